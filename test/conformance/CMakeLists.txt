@@ -1,0 +1,32 @@
+# Runs the corpus on libkeen, with a disk cache of the test's own.
+function(keen_add_conformance_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ARGS;ENVIRONMENT")
+  add_test(NAME conformance.${name}
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+            --lib $<TARGET_FILE:keen> --timeout 120 ${arg_ARGS})
+  set(environment
+    ${KEEN_SANITIZER_PRELOAD_ENV}
+    KEEN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/${name}
+    ${arg_ENVIRONMENT})
+  set_tests_properties(conformance.${name} PROPERTIES
+    ENVIRONMENT "${environment}" LABELS conformance TIMEOUT 3600)
+endfunction()
+
+foreach(shard 1 2)
+  keen_add_conformance_test(compiled.${shard}
+    ARGS --shard ${shard}/2
+    ENVIRONMENT KEEN_JIT=always KEEN_GUARD_PAGES=1)
+endforeach()
+
+keen_add_conformance_test(interpreted ENVIRONMENT KEEN_JIT=never)
+
+foreach(cpu avx2 sse2)
+  keen_add_conformance_test(${cpu}
+    ARGS --tier programs
+    ENVIRONMENT KEEN_JIT=always KEEN_GUARD_PAGES=1 KEEN_CPU=${cpu})
+endforeach()
+
+add_test(NAME conformance.runner
+  COMMAND ${Python3_EXECUTABLE} -B -m unittest discover --pattern *_test.py
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(conformance.runner PROPERTIES LABELS conformance)
