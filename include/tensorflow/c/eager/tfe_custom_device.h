@@ -44,8 +44,10 @@ typedef struct TFE_CustomDevice {
 
   // Optional. Serves TFE_CreatePackedTensorHandle when a handle is on this device, which is
   // UNIMPLEMENTED without it.
+  // clang-format off
   TFE_TensorHandle* (*pack)(TFE_Context* context, TFE_TensorHandle** handles, int num_handles,
-                            TF_Status* status, void* device_info)KEEN_MEMBER_DEFAULT(nullptr);
+                            TF_Status* status, void* device_info) KEEN_MEMBER_DEFAULT(nullptr);
+  // clang-format on
 
   // Optional. False sends an op that its inputs would draw here to a physical device instead.
   bool (*shall_pin_to_this_device)(const TFE_Op* op, TF_Status* status)
@@ -63,7 +65,9 @@ typedef struct TFE_CustomDeviceTensorHandleMethods {
   void (*deallocator)(void* data);
 
   // Optional. Returns a new buffer with the value as messages should show it, or null on failure.
-  TF_Buffer* (*summarize)(void* data, TF_Status* status)KEEN_MEMBER_DEFAULT(nullptr);
+  // clang-format off
+  TF_Buffer* (*summarize)(void* data, TF_Status* status) KEEN_MEMBER_DEFAULT(nullptr);
+  // clang-format on
 } TFE_CustomDeviceTensorHandle;
 
 #undef KEEN_MEMBER_DEFAULT
