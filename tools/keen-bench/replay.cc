@@ -1,0 +1,72 @@
+// Times a program (program.py) on any library that exports the eager C API.
+// Prints: median step (us), first step (ms), checksum of the second step, peak memory (MB).
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+#include <vector>
+
+#include "library.h"
+#include "replayer.h"
+
+namespace keen::bench {
+namespace {
+
+constexpr int kBatches = 10;
+
+// Weighted by position, so that a permuted result differs too.
+double Checksum(TF_Tensor* tensor) {
+  const auto* values = static_cast<const float*>(CALL(TF_TensorData, tensor));
+  size_t count = CALL(TF_TensorByteSize, tensor) / sizeof(float);
+  double sum = 0;
+  for (size_t i = 0; i < count; ++i) sum += std::abs(values[i]) * static_cast<double>(1 + i % 7);
+  return sum;
+}
+
+double Seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// The median over batches of equal duration. A batch's mean includes any work that was deferred
+// from earlier steps.
+double SecondsPerStep(Replayer& replayer, double duration) {
+  std::vector<double> means;
+  for (int number = 0; means.size() < kBatches;) {
+    int steps = 0;
+    double start = Seconds();
+    for (; Seconds() - start < duration / kBatches; ++steps) {
+      CALL(TF_DeleteTensor, replayer.RunStep(number++));
+    }
+    means.push_back((Seconds() - start) / steps);
+  }
+  std::ranges::sort(means);
+  return means[kBatches / 2];
+}
+
+void Main(int argc, char** argv) {
+  double duration = argc == 3 ? std::strtod(argv[2], nullptr) : 0;
+  if (!(duration > 0)) Die("usage: keen-bench-replay LIBRARY SECONDS < program");
+  LoadLibrary(argv[1]);
+  Replayer replayer;
+
+  double start = Seconds();
+  CALL(TF_DeleteTensor, replayer.RunStep(0));
+  double first = Seconds() - start;
+  double checksum = Checksum(replayer.RunStep(1));
+  double step = SecondsPerStep(replayer, duration);
+
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::cout.precision(9);
+  std::cout << step * 1e6 << " " << first * 1e3 << " " << checksum << " " << usage.ru_maxrss / 1024
+            << "\n"
+            << std::flush;
+}
+
+}  // namespace
+}  // namespace keen::bench
+
+int main(int argc, char** argv) { keen::bench::Main(argc, argv); }

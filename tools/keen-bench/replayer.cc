@@ -1,0 +1,185 @@
+#include "replayer.h"
+
+#include <cstdint>
+#include <cstring>
+#include <iostream>
+
+#include "library.h"
+
+namespace keen::bench {
+namespace {
+
+template <typename T>
+T Read() {
+  T value{};
+  if (!(std::cin >> value)) Die("the program is malformed");
+  return value;
+}
+
+template <typename T>
+std::vector<T> ReadList() {
+  std::vector<T> items(Read<size_t>());
+  for (T& item : items) item = Read<T>();
+  return items;
+}
+
+template <typename T>
+TF_Tensor* MakeTensor(TF_DataType dtype, const std::vector<int64_t>& dims,
+                      const std::vector<T>& values) {
+  size_t bytes = values.size() * sizeof(T);
+  TF_Tensor* tensor = CALL(TF_AllocateTensor, dtype, dims.data(), dims.size(), bytes);
+  std::memcpy(CALL(TF_TensorData, tensor), values.data(), bytes);
+  return tensor;
+}
+
+// Hands the tensor over: the caller keeps only the handle.
+TFE_TensorHandle* IntoHandle(TF_Tensor* tensor) {
+  TFE_TensorHandle* handle = CALL(TFE_NewTensorHandle, tensor, status);
+  CheckStatus();
+  CALL(TF_DeleteTensor, tensor);
+  return handle;
+}
+
+// The same values as noise() in peers.py.
+TF_Tensor* MakeNoise(const std::vector<int64_t>& dims, uint32_t seed, float scale, float offset) {
+  size_t count = 1;
+  for (int64_t dim : dims) count *= dim;
+  std::vector<float> values(count);
+  for (uint32_t i = 0; i < count; ++i) {
+    uint32_t hash = (i + seed * 7919u + 1) * 2654435761u;
+    hash = (hash ^ (hash >> 15)) * 2246822519u;
+    values[i] = (static_cast<float>(hash >> 8) / (1 << 23) - 1) * scale + offset;
+  }
+  return MakeTensor(TF_FLOAT, dims, values);
+}
+
+TF_Tensor* ReadConstant() {
+  auto type = Read<std::string>();
+  if (type == "float") return MakeTensor(TF_FLOAT, {}, std::vector{Read<float>()});
+  if (type == "int") return MakeTensor(TF_INT32, {}, std::vector{Read<int32_t>()});
+  auto values = ReadList<int32_t>();
+  return MakeTensor(TF_INT32, {static_cast<int64_t>(values.size())}, values);
+}
+
+AttrSetter ReadAttr() {
+  auto name = Read<std::string>();
+  auto type = Read<std::string>();
+  if (type == "bool") {
+    return [name, value = Read<bool>()](TFE_Op* op) {
+      CALL(TFE_OpSetAttrBool, op, name.c_str(), value);
+    };
+  }
+  if (type == "int") {
+    return [name, value = Read<int64_t>()](TFE_Op* op) {
+      CALL(TFE_OpSetAttrInt, op, name.c_str(), value);
+    };
+  }
+  if (type == "str") {
+    return [name, value = Read<std::string>()](TFE_Op* op) {
+      CALL(TFE_OpSetAttrString, op, name.c_str(), value.data(), value.size());
+    };
+  }
+  if (type != "ints") Die("unknown attribute type " + type);
+  return [name, values = ReadList<int64_t>()](TFE_Op* op) {
+    CALL(TFE_OpSetAttrIntList, op, name.c_str(), values.data(), values.size());
+  };
+}
+
+TFE_Op* NewOp(TFE_Context* context, const std::string& name) {
+  TFE_Op* op = CALL(TFE_NewOp, context, name.c_str(), status);
+  TF_Code code = CALL(TF_GetCode, status);
+  if (code == TF_NOT_FOUND) Die("lacks the op " + name);
+  if (code != TF_OK) Die(CALL(TF_Message, status));
+  return op;
+}
+
+}  // namespace
+
+Replayer::Replayer() : context_(CALL(TFE_NewContext, CALL(TFE_NewContextOptions), status)) {
+  CheckStatus();
+  for (std::string kind; std::cin >> kind;) ReadRecord(kind);
+  if (ops_.empty()) Die("the program has no op");
+  PlanReleases();
+}
+
+TF_Tensor* Replayer::RunStep(int number) {
+  for (auto& [slot, sets] : inputs_) {
+    handles_[slot] = CALL(TFE_TensorHandleCopySharingTensor, sets[number % 2], status);
+  }
+  for (const Op& op : ops_) Execute(op);
+  for (auto [param, next] : carries_) {
+    Release(param);
+    handles_[param] = handles_[next];
+  }
+  TF_Tensor* tensor = CALL(TFE_TensorHandleResolve, handles_[result_], status);
+  CheckStatus();
+  Release(result_);
+  return tensor;
+}
+
+void Replayer::ReadRecord(const std::string& kind) {
+  if (kind == "op") return ReadOp();
+  int slot = Slot(Read<std::string>());
+  if (kind == "result") {
+    result_ = slot;
+  } else if (kind == "carry") {
+    carries_[slot] = Slot(Read<std::string>());
+  } else if (kind == "const") {
+    handles_[slot] = IntoHandle(ReadConstant());
+  } else {
+    auto dims = ReadList<int64_t>();
+    auto scale = Read<float>();
+    auto offset = Read<float>();
+    auto noise = [&](int set) {
+      return IntoHandle(MakeNoise(dims, 2 * slot + set, scale, offset));
+    };
+    if (kind == "input") {
+      inputs_[slot] = {noise(0), noise(1)};
+    } else {
+      handles_[slot] = noise(0);
+    }
+  }
+}
+
+void Replayer::ReadOp() {
+  Op& op = ops_.emplace_back();
+  op.name = Read<std::string>();
+  for (const auto& name : ReadList<std::string>()) op.outputs.push_back(Slot(name));
+  for (const auto& name : ReadList<std::string>()) op.inputs.push_back(Slot(name));
+  for (int i = Read<int>(); i > 0; --i) op.attrs.push_back(ReadAttr());
+}
+
+// Frees each temporary after its last use, as a reference-counting client does.
+void Replayer::PlanReleases() {
+  std::map<int, Op*> last_use;
+  for (Op& op : ops_) {
+    for (int slot : op.outputs) last_use[slot] = &op;
+    for (int slot : op.inputs) {
+      if (last_use.contains(slot) || inputs_.contains(slot)) last_use[slot] = &op;
+    }
+  }
+  last_use.erase(result_);
+  for (auto [param, next] : carries_) last_use.erase(next);
+  for (auto [slot, op] : last_use) op->releases.push_back(slot);
+}
+
+void Replayer::Execute(const Op& op) {
+  TFE_Op* call = NewOp(context_, op.name);
+  for (int slot : op.inputs) CALL(TFE_OpAddInput, call, handles_[slot], status);
+  for (const AttrSetter& set : op.attrs) set(call);
+  int count = op.outputs.size();
+  CALL(TFE_Execute, call, &handles_[op.outputs[0]], &count, status);  // The slots are adjacent.
+  CheckStatus();
+  CALL(TFE_DeleteOp, call);
+  for (int slot : op.releases) Release(slot);
+}
+
+int Replayer::Slot(const std::string& name) {
+  int slot = slots_.try_emplace(name, slots_.size()).first->second;
+  handles_.resize(slots_.size());
+  return slot;
+}
+
+void Replayer::Release(int slot) { CALL(TFE_DeleteTensorHandle, handles_[slot]); }
+
+}  // namespace keen::bench
