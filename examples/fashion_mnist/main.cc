@@ -1,0 +1,124 @@
+// Trains a classifier on Fashion-MNIST, one TensorFlow op at a time.
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cinttypes>
+#include <cstdio>
+#include <numeric>
+#include <random>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "dataset.h"
+#include "eager.h"
+#include "fail.h"
+#include "keen/statistics.h"
+#include "model.h"
+
+namespace fashion_mnist {
+namespace {
+
+constexpr const char* kUsage = "usage: fashion_mnist [--epochs N] [DATA_FOLDER]";
+constexpr int64_t kBatchSize = 200;  // Divides both sets, so that all batches have one shape.
+constexpr float kFirstLearningRate = 2e-3f;
+constexpr unsigned kSeed = 1;
+
+struct Options {
+  std::filesystem::path folder = "/usr/share/datasets/fashion-mnist";
+  int epochs = 5;
+};
+
+int ParseEpochs(std::string_view text) {
+  int epochs = 0;
+  const char* end = std::from_chars(text.begin(), text.end(), epochs).ptr;
+  if (end != text.end() || epochs < 1) Fail("--epochs takes a positive number, not '", text, "'");
+  return epochs;
+}
+
+Options ParseOptions(int argc, char** argv) {
+  Options options;
+  for (int i = 1; i < argc; ++i) {
+    std::string_view argument = argv[i];
+    if (argument == "--help" || argument == "-h") {
+      std::puts(kUsage);
+      std::exit(EXIT_SUCCESS);
+    } else if (argument == "--epochs") {
+      options.epochs = ParseEpochs(++i < argc ? argv[i] : "");
+    } else if (argument.starts_with('-')) {
+      Fail("unknown option ", argument, "\n", kUsage);
+    } else {
+      options.folder = argument;
+    }
+  }
+  return options;
+}
+
+Batch MakeBatch(const Dataset& data, std::span<const int64_t> indices) {
+  int64_t size = indices.size();
+  std::vector<uint8_t> pixels(size * kPixels);
+  std::vector<int32_t> labels(size);
+  for (int64_t i = 0; i < size; ++i) {
+    std::copy_n(&data.pixels[indices[i] * kPixels], kPixels, &pixels[i * kPixels]);
+    labels[i] = data.labels[indices[i]];
+  }
+  return {.pixels = FromHost(TF_UINT8, {size, kPixels}, pixels.data()),
+          .labels = FromHost(TF_INT32, {size}, labels.data())};
+}
+
+// Applies `step` to shuffled batches, and returns the sum of its results per image.
+template <typename Step>
+double MeanOverBatches(const Dataset& data, std::mt19937& random, Step step) {
+  std::vector<int64_t> order(data.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, random);
+  double total = 0;
+  for (int64_t first = 0; first < data.size(); first += kBatchSize) {
+    auto indices = std::span(order).subspan(first, std::min(kBatchSize, data.size() - first));
+    Tensor result = step(MakeBatch(data, indices));
+    // The step's one read comes after its temporaries are gone, so Keen compiles the whole step
+    // and stores only the result and the variables.
+    total += ToHost(result);
+  }
+  return total / data.size();
+}
+
+double SecondsSince(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void TrainAndReport(const Options& options) {
+  Dataset training_set = ReadDataset(options.folder, "train");
+  Dataset test_set = ReadDataset(options.folder, "t10k");
+  std::mt19937 random(kSeed);  // NOLINT(bugprone-random-generator-seed): runs should repeat.
+  Model model({kPixels, 256, 128, kClasses}, random);
+
+  double accuracy = 0;
+  double total_seconds = 0;
+  for (int epoch = 0; epoch < options.epochs; ++epoch) {
+    auto start = std::chrono::steady_clock::now();
+    int64_t compiled_before = KEEN_GetCounter(KEEN_COUNTER_COMPILATIONS);
+    float rate = kFirstLearningRate * (options.epochs - epoch) / options.epochs;
+    double loss = MeanOverBatches(training_set, random,
+                                  [&](const Batch& batch) { return model.Train(batch, rate); });
+    accuracy = MeanOverBatches(test_set, random,
+                               [&](const Batch& batch) { return model.CountCorrect(batch); });
+    double seconds = SecondsSince(start);
+    total_seconds += seconds;
+    std::printf("epoch %d/%d  loss %.3f  test accuracy %.1f%%  %.2f s  %" PRId64
+                " kernels compiled\n",
+                epoch + 1, options.epochs, loss, 100 * accuracy, seconds,
+                KEEN_GetCounter(KEEN_COUNTER_COMPILATIONS) - compiled_before);
+    std::fflush(stdout);
+  }
+  std::printf("%.0f training images/s over %.2f s, compiling and testing included\n",
+              training_set.size() * options.epochs / total_seconds, total_seconds);
+  std::printf("test accuracy %.1f%%\n", 100 * accuracy);
+}
+
+}  // namespace
+}  // namespace fashion_mnist
+
+int main(int argc, char** argv) {
+  fashion_mnist::TrainAndReport(fashion_mnist::ParseOptions(argc, argv));
+}
