@@ -1,0 +1,10 @@
+keen_library(keen_ops PCH keen_base_pch
+  SOURCES attr_value.cc expansion.cc families.cc op_context.cc registry.cc signature.cc
+          value_checks.cc
+          array/fill.cc array/gather.cc array/join.cc array/rearrange.cc array/shape.cc
+          array/slice.cc array/strided_window.cc
+          builder/builder.cc builder/complex.cc builder/complex_math.cc builder/elementwise.cc
+          builder/layout.cc builder/reduction.cc builder/shapes.cc
+          math/binary.cc math/cast.cc math/logic.cc math/matmul.cc math/reduce.cc math/unary.cc
+          nn/activation.cc nn/bias.cc nn/softmax.cc
+  DEPENDS keen_primitives)

@@ -1,0 +1,124 @@
+// Ops that make a tensor from a shape and a few numbers.
+#include <cmath>
+
+#include "lib/ops/families.h"
+
+namespace keen::ops {
+namespace {
+
+constexpr double kSizeLimit = 0x1p63;
+
+void Fill(OpContext& op) {
+  const Value value = op.input(1);
+  Require(value.rank() <= 1 && value.element_count() == 1, "value has shape ", value.shape(),
+          "; expected a scalar");
+  op.Return(Broadcast(Reshape(value, {}), op.constant(0).OfRank(0, 1).Ints()));
+}
+
+void OneHot(OpContext& op) {
+  Value indices = op.input(0);
+  const int64_t depth = op.constant(1).OfRank(0).Int();
+  const int64_t axis = op.attr<int64_t>("axis");
+  Require(axis >= -1 && axis <= indices.rank(), "axis is ", axis, "; expected -1 to ",
+          indices.rank());
+  Require(depth >= 0, "depth is ", depth, "; expected at least 0");
+  for (int argument : {2, 3})
+    RequireRank(op.input_name(argument), op.input(argument).shape(), 0, 0);
+
+  if (indices.dtype() != DType::kI64) indices = Convert(indices, DType::kI32);
+  indices = ExpandDims(indices, axis);
+  TensorType type = indices.type();
+  type.shape[NormalizeAxis(axis, type.rank())] = depth;
+  op.Return(Select(op.builder().Iota(type, axis) == indices, op.input(2), op.input(3)));
+}
+
+template <typename Number>
+void RequireProgress(Number start, Number limit, Number delta) {
+  Require(delta != 0, "delta is 0");
+  Require(delta > 0 ? start <= limit : start >= limit, "steps of ", delta, " do not lead from ",
+          start, " to ", limit);
+}
+
+int64_t IntegerRangeSize(int64_t start, int64_t limit, int64_t delta) {
+  RequireProgress(start, limit, delta);
+  const __int128 size = (__int128{limit} - start + delta - (delta > 0 ? 1 : -1)) / delta;
+  Require(size <= INT64_MAX, "the range has more than 2^63 - 1 elements");
+  return static_cast<int64_t>(size);
+}
+
+// Rounds to `dtype` after each step, as TensorFlow does: that decides whether the last one fits.
+int64_t FloatRangeSize(DType dtype, double start, double limit, double delta) {
+  RequireProgress(start, limit, delta);
+  const auto rounded = [dtype](double number) {
+    const uint64_t bits = BitsOf(dtype, number);
+    return LoadScalar<double>(dtype, &bits);
+  };
+  const double size = std::ceil(std::fabs(rounded(rounded(limit - start) / delta)));
+  Require(size < kSizeLimit, "the range has ", size, " elements; expected at most 2^63 - 1");
+  return static_cast<int64_t>(size);
+}
+
+Value Progression(Value start, Value delta, int64_t size) {
+  return start +
+         Convert(start.builder().Iota({IndexTypeFor(size), {size}}, 0), start.dtype()) * delta;
+}
+
+void Range(OpContext& op) {
+  const ConstantInput start = op.constant(0).OfRank(0, 1);
+  const ConstantInput limit = op.constant(1).OfRank(0, 1);
+  const ConstantInput delta = op.constant(2).OfRank(0, 1);
+  const DType dtype = op.output_dtype();
+  const bool is_float = IsFloat(dtype);
+  const auto argument = [&](const ConstantInput& input) {
+    return is_float ? op.builder().Literal(dtype, input.Number())
+                    : op.builder().Literal({dtype, {}}, {input.Int()});
+  };
+  const int64_t size = is_float
+                           ? FloatRangeSize(dtype, start.Number(), limit.Number(), delta.Number())
+                           : IntegerRangeSize(start.Int(), limit.Int(), delta.Int());
+  op.Return(Progression(argument(start), argument(delta), size));
+}
+
+}  // namespace
+
+void DefineFillOps(OpRegistry& registry) {
+  const auto like = [&](absl::string_view name, DTypeSet dtypes) {
+    return registry.Define(name).Type("T", dtypes).Input("x: T").Output("y: T");
+  };
+  like("ZerosLike", DTypeSet::All()).Lacks("T", kHandleTypes).Expand(Unary([](Value x) {
+    return FullLike(x, 0);
+  }));
+  like("OnesLike", kNumberTypes | DType::kBool).Expand(Unary([](Value x) {
+    return FullLike(x, 1);
+  }));
+  registry.Define("Fill")
+      .Type("T")
+      .Lacks("T", kHandleTypes)
+      .Type("index_type", kIndexTypes, DType::kI32)
+      .ConstantInput("dims: index_type")
+      .Input("value: T")
+      .Output("output: T")
+      .Expand(Fill);
+  registry.Define("OneHot")
+      .Attr("axis", int64_t{-1})
+      .Type("T")
+      .Lacks("T", kHandleTypes)
+      .Type("TI", kIndexTypes | DType::kU8 | DType::kI8, DType::kI64)
+      .Input("indices: TI")
+      .ConstantInput("depth: i32")
+      .Input("on_value: T")
+      .Input("off_value: T")
+      .Output("output: T")
+      .Expand(OneHot);
+  constexpr DTypeSet kRareRangeTypes = {DType::kI8, DType::kI16, DType::kU16, DType::kU32};
+  registry.Define("Range")
+      .Type("Tidx", kFloatTypes | kIndexTypes | kRareRangeTypes, DType::kI32)
+      .Lacks("Tidx", kRareRangeTypes)
+      .ConstantInput("start: Tidx")
+      .ConstantInput("limit: Tidx")
+      .ConstantInput("delta: Tidx")
+      .Output("output: Tidx")
+      .Expand(Range);
+}
+
+}  // namespace keen::ops

@@ -1,0 +1,74 @@
+// Ops that reorder, repeat or pad the elements of one tensor.
+#include "lib/ops/families.h"
+
+namespace keen::ops {
+namespace {
+
+// Gives each repeated axis a new one before it, broadcasts along those, and merges them again.
+Value Tile(Value x, DimSpan multiples) {
+  Dims once;
+  Dims repeated;
+  Dims shape;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    Require(multiples[axis] >= 0, "multiples is ", multiples, "; expected no negative count");
+    shape.push_back(MultiplySizes(multiples[axis], x.size(axis)));
+    if (multiples[axis] != 1) {
+      once.push_back(1);
+      repeated.push_back(multiples[axis]);
+    }
+    if (x.size(axis) != 1) {
+      once.push_back(x.size(axis));
+      repeated.push_back(x.size(axis));
+    }
+  }
+  if (ProductOfSizes(shape) == 0) return x.builder().Constant({x.dtype(), shape}, 0);
+  return Reshape(Broadcast(Reshape(x, once), repeated), shape);
+}
+
+void PadWithZeros(OpContext& op) {
+  const Value x = op.input(0);
+  const Dims amounts = op.constant(1).OfShape({x.rank(), 2}).Ints();
+  Dims before;
+  Dims after;
+  for (size_t i = 0; i < amounts.size(); ++i) (i % 2 == 0 ? before : after).push_back(amounts[i]);
+  op.Return(Pad(x, op.builder().Constant({x.dtype(), {}}, 0), before, after));
+}
+
+}  // namespace
+
+void DefineRearrangeOps(OpRegistry& registry) {
+  const auto define = [&](absl::string_view name, absl::string_view index_attr) {
+    return registry.Define(name)
+        .Type("T")
+        .Lacks("T", kHandleTypes)
+        .Type(index_attr, kIndexTypes, DType::kI32);
+  };
+  define("Transpose", "Tperm")
+      .Input("x: T")
+      .ConstantInput("perm: Tperm")
+      .Output("y: T")
+      .Expand([](OpContext& op) {
+        op.Return(Transpose(op.input(0), op.constant(1).OfShape({op.input(0).rank()}).Ints()));
+      });
+  define("BroadcastTo", "Tidx")
+      .Input("input: T")
+      .ConstantInput("shape: Tidx")
+      .Output("output: T")
+      .Expand([](OpContext& op) {
+        op.Return(Broadcast(op.input(0), op.constant(1).OfRank(1).Ints()));
+      });
+  define("Tile", "Tmultiples")
+      .Input("input: T")
+      .ConstantInput("multiples: Tmultiples")
+      .Output("output: T")
+      .Expand([](OpContext& op) {
+        op.Return(Tile(op.input(0), op.constant(1).OfShape({op.input(0).rank()}).Ints()));
+      });
+  define("Pad", "Tpaddings")
+      .Input("input: T")
+      .ConstantInput("paddings: Tpaddings")
+      .Output("output: T")
+      .Expand(PadWithZeros);
+}
+
+}  // namespace keen::ops

@@ -1,0 +1,23 @@
+#include "lib/ops/expansion.h"
+
+#include <new>
+
+#include "lib/ops/op_context.h"
+
+namespace keen {
+
+absl::StatusOr<Expansion> Expand(const Signature& signature, absl::Span<const TensorType> operands,
+                                 absl::Span<const HostTensor> constants) {
+  const OpDef& op = *signature.op;
+  try {
+    OpContext context(signature, operands, constants);
+    op.expand(context);
+    return context.Finish();
+  } catch (const ops::Failure& failure) {
+    return WithContext(op.name, failure.status);
+  } catch (const std::bad_alloc&) {
+    return Error(absl::StatusCode::kResourceExhausted, op.name, ": out of memory");
+  }
+}
+
+}  // namespace keen

@@ -1,0 +1,48 @@
+#include "lib/ops/families.h"
+
+#include <utility>
+
+namespace keen::ops {
+
+Expander Unary(UnaryFormula formula) {
+  return [formula = std::move(formula)](OpContext& op) { op.Return(formula(op.input(0))); };
+}
+
+Expander WideUnary(UnaryFormula formula) {
+  return Unary([formula = std::move(formula)](Value x) { return formula(Widen(x)); });
+}
+
+Expander Binary(BinaryFormula formula) {
+  return [formula = std::move(formula)](OpContext& op) {
+    op.Return(formula(op.input(0), op.input(1)));
+  };
+}
+
+Expander WideBinary(BinaryFormula formula) {
+  return Binary(
+      [formula = std::move(formula)](Value x, Value y) { return formula(Widen(x), Widen(y)); });
+}
+
+void RequireSameShape(const OpContext& op, int argument, int other) {
+  const DimSpan shape = op.input(argument).shape();
+  const DimSpan other_shape = op.input(other).shape();
+  Require(shape == other_shape, op.input_name(argument), " has shape ", shape, " and ",
+          op.input_name(other), " has ", other_shape, "; expected the same");
+}
+
+}  // namespace keen::ops
+
+namespace keen {
+
+void DefineTensorOps(OpRegistry& registry) {
+  using namespace ops;
+  for (const auto define :
+       {DefineFillOps, DefineGatherOps, DefineJoinOps, DefineRearrangeOps, DefineShapeOps,
+        DefineSliceOps, DefineBinaryOps, DefineCastOps, DefineLogicOps, DefineMatMulOps,
+        DefineReduceOps, DefineUnaryOps, DefineActivationOps, DefineBiasOps, DefineSoftmaxOps}) {
+    define(registry);
+  }
+  registry.Define("NoOp").Expand([](OpContext&) {});
+}
+
+}  // namespace keen

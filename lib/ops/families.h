@@ -1,0 +1,53 @@
+// The families of tensor ops, and what their definitions share.
+#ifndef KEEN_LIB_OPS_FAMILIES_H_
+#define KEEN_LIB_OPS_FAMILIES_H_
+
+#include <functional>
+
+#include "lib/ops/op_context.h"
+#include "lib/ops/registry.h"
+
+namespace keen::ops {
+
+// Sets that recur in TensorFlow's signatures.
+inline constexpr DTypeSet kQuantizedTypes = {DType::kQI8, DType::kQU8, DType::kQI16, DType::kQU16,
+                                             DType::kQI32};
+inline constexpr DTypeSet kInexactTypes = kFloatTypes | kComplexTypes;
+inline constexpr DTypeSet kHandleTypes = {DType::kResource, DType::kVariant};
+
+using Expander = std::function<void(OpContext&)>;
+using UnaryFormula = std::function<Value(Value)>;
+using BinaryFormula = std::function<Value(Value, Value)>;
+
+// Expansions that return a formula of the op's inputs. The wide ones give it f16 and bf16 as f32,
+// which suits a formula that rounds more than once.
+Expander Unary(UnaryFormula formula);
+Expander WideUnary(UnaryFormula formula);
+Expander Binary(BinaryFormula formula);
+Expander WideBinary(BinaryFormula formula);
+
+// Rejects inputs of different shapes, for ops that do not broadcast.
+void RequireSameShape(const OpContext& op, int argument, int other);
+
+// array/
+void DefineFillOps(OpRegistry& registry);
+void DefineGatherOps(OpRegistry& registry);
+void DefineJoinOps(OpRegistry& registry);
+void DefineRearrangeOps(OpRegistry& registry);
+void DefineShapeOps(OpRegistry& registry);
+void DefineSliceOps(OpRegistry& registry);
+// math/
+void DefineBinaryOps(OpRegistry& registry);
+void DefineCastOps(OpRegistry& registry);
+void DefineLogicOps(OpRegistry& registry);
+void DefineMatMulOps(OpRegistry& registry);
+void DefineReduceOps(OpRegistry& registry);
+void DefineUnaryOps(OpRegistry& registry);
+// nn/
+void DefineActivationOps(OpRegistry& registry);
+void DefineBiasOps(OpRegistry& registry);
+void DefineSoftmaxOps(OpRegistry& registry);
+
+}  // namespace keen::ops
+
+#endif  // KEEN_LIB_OPS_FAMILIES_H_

@@ -1,0 +1,66 @@
+// Reductions along axes.
+#include <cmath>
+
+#include "lib/ops/families.h"
+
+namespace keen::ops {
+namespace {
+
+using Reduction = Value (*)(Value, const Axes&, ReducedDims);
+
+// A reduction of bools alone has no type attribute.
+void DefineReduction(OpRegistry& registry, absl::string_view name, DTypeSet dtypes,
+                     Reduction reduction) {
+  const bool is_logical = dtypes == DType::kBool;
+  OpDefBuilder definition = registry.Define(name).Attr("keep_dims", false);
+  if (!is_logical) definition.Type("T", dtypes | kQuantizedTypes).Lacks("T", kQuantizedTypes);
+  definition.Type("Tidx", kIndexTypes, DType::kI32)
+      .Input(is_logical ? "input: bool" : "input: T")
+      .ConstantInput("reduction_indices: Tidx")
+      .Output(is_logical ? "output: bool" : "output: T")
+      .Expand([reduction](OpContext& op) {
+        const ReducedDims dims = op.attr<bool>("keep_dims") ? kKeepDims : kDropDims;
+        op.Return(reduction(op.input(0), op.constant(1).Ints(), dims));
+      });
+}
+
+// The first position of the extreme that `reduction` finds. NaN counts as `worst`.
+Value ArgExtreme(Value x, int64_t axis, Reduction reduction, double worst) {
+  const int64_t size = x.size(axis);
+  Require(size > 0, "axis ", axis, " of ", x.shape(), " is empty");
+  if (IsFloat(x.dtype())) x = Select(IsNan(x), worst, x);
+  const Value positions = x.builder().Iota({IndexTypeFor(size), x.type().shape}, axis);
+  return Min(Select(x == reduction(x, axis, kKeepDims), positions, INFINITY), axis);
+}
+
+void DefineArgReduction(OpRegistry& registry, absl::string_view name, DTypeSet axis_dtypes,
+                        DTypeSet output_dtypes, Reduction reduction, double worst) {
+  registry.Define(name)
+      .Type("T", kMachineTypes | kQuantizedTypes)
+      .Lacks("T", kQuantizedTypes)
+      .Type("Tidx", axis_dtypes, DType::kI32)
+      .Type("output_type", output_dtypes, DType::kI64)
+      .Input("input: T")
+      .ConstantInput("dimension: Tidx")
+      .Output("output: output_type")
+      .Expand([reduction, worst](OpContext& op) {
+        op.Return(ArgExtreme(op.input(0), op.constant(1).OfRank(0).Int(), reduction, worst));
+      });
+}
+
+}  // namespace
+
+void DefineReduceOps(OpRegistry& registry) {
+  DefineReduction(registry, "Sum", kNumberTypes, Sum);
+  DefineReduction(registry, "Prod", kNumberTypes, Prod);
+  DefineReduction(registry, "Mean", kNumberTypes, Mean);
+  DefineReduction(registry, "Max", kRealTypes, Max);
+  DefineReduction(registry, "Min", kRealTypes, Min);
+  DefineReduction(registry, "Any", DType::kBool, Max);
+  DefineReduction(registry, "All", DType::kBool, Min);
+  DefineArgReduction(registry, "ArgMax", kIndexTypes | DType::kI16,
+                     kIndexTypes | DType::kI16 | DType::kU16, Max, -INFINITY);
+  DefineArgReduction(registry, "ArgMin", kIndexTypes, kIndexTypes, Min, INFINITY);
+}
+
+}  // namespace keen::ops

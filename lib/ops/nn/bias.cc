@@ -1,0 +1,40 @@
+// Adding one number to each channel.
+#include "lib/ops/families.h"
+#include "lib/primitives/verifier.h"
+
+namespace keen::ops {
+namespace {
+
+int ChannelAxis(const OpContext& op) {
+  RequireRank(op.input_name(0), op.input(0).shape(), 2, kMaxRank);
+  return op.attr<std::string>("data_format") == "NCHW" ? 1 : op.input(0).rank() - 1;
+}
+
+void BiasAdd(OpContext& op) {
+  const Value x = op.input(0);
+  const Value bias = op.input(1);
+  const int axis = ChannelAxis(op);
+  RequireShape("bias", bias.shape(), {x.size(axis)});
+  op.Return(x + Reshape(bias, Join({bias.shape(), Dims(x.rank() - 1 - axis, 1)})));
+}
+
+void BiasAddGrad(OpContext& op) {
+  const Value gradients = op.input(0);
+  op.Return(Sum(gradients, ReducedShape(Sequence(gradients.rank()), {ChannelAxis(op)})));
+}
+
+}  // namespace
+
+void DefineBiasOps(OpRegistry& registry) {
+  const auto define = [&](absl::string_view name) {
+    return registry.Define(name)
+        .Type("T", kNumberTypes | kQuantizedTypes)
+        .Lacks("T", kQuantizedTypes)
+        .Choice("data_format", {"NHWC", "NCHW"})
+        .Output("output: T");
+  };
+  define("BiasAdd").Input("value: T").Input("bias: T").Expand(BiasAdd);
+  define("BiasAddGrad").Input("out_backprop: T").Expand(BiasAddGrad);
+}
+
+}  // namespace keen::ops

@@ -1,0 +1,84 @@
+// Softmax and the losses built on it. All the reductions of an op run over the last axis of one
+// shape, so that they fuse into one kernel.
+#include "lib/ops/families.h"
+#include "lib/ops/value_checks.h"
+
+namespace keen::ops {
+namespace {
+
+// The steps that the ops share. Those that an op does not use never reach its program.
+class SoftmaxTerms {
+ public:
+  explicit SoftmaxTerms(Value logits)
+      : shifted_(logits - Max(logits, -1, kKeepDims)),
+        exponentials_(Exp(shifted_)),
+        total_(Sum(exponentials_, -1, kKeepDims)) {}
+
+  Value Probabilities() const { return exponentials_ * (1 / total_); }
+  Value LogProbabilities() const { return shifted_ - Log(total_); }
+  Value Surprisals() const { return Log(total_) - shifted_; }
+
+ private:
+  Value shifted_;
+  Value exponentials_;
+  Value total_;
+};
+
+SoftmaxTerms TermsOf(Value logits) {
+  RequireRank("logits", logits.shape(), 1, kMaxRank);
+  return SoftmaxTerms(logits);
+}
+
+void CrossEntropy(OpContext& op) {
+  const Dims shape = BroadcastShapes(op.input(0).shape(), op.input(1).shape());
+  RequireRank("the broadcast of features and labels", shape, 2, 2);
+  const SoftmaxTerms terms(Broadcast(Widen(op.input(0)), shape));
+  const Value labels = Widen(op.input(1));
+  op.Return(Sum(labels * terms.Surprisals(), -1));
+  op.Return(terms.Probabilities() - labels);
+}
+
+void SparseCrossEntropy(OpContext& op) {
+  const Value logits = Widen(op.input(0));
+  RequireRank("features", logits.shape(), 2, 2);
+  RequireShape("labels", op.input(1).shape(), {logits.size(0)});
+  const int64_t classes = logits.size(1);
+  Require(classes > 0, "features has shape ", logits.shape(), "; expected at least one class");
+  CheckIndices(op, 1, classes);
+
+  const Value labels = Convert(op.input(1), IndexTypeFor(classes));
+  const Value is_label =
+      op.builder().Iota({labels.dtype(), logits.type().shape}, 1) == ExpandDims(labels, 1);
+  const SoftmaxTerms terms(logits);
+  op.Return(Sum(Select(is_label, terms.Surprisals(), 0), -1));
+  op.Return(terms.Probabilities() - Convert(is_label, logits.dtype()));
+}
+
+}  // namespace
+
+void DefineSoftmaxOps(OpRegistry& registry) {
+  const auto normalization = [&](absl::string_view name, absl::string_view output) {
+    return registry.Define(name).Type("T", kFloatTypes).Input("logits: T").Output(output);
+  };
+  normalization("Softmax", "softmax: T").Expand(WideUnary([](Value logits) {
+    return TermsOf(logits).Probabilities();
+  }));
+  normalization("LogSoftmax", "logsoftmax: T").Expand(WideUnary([](Value logits) {
+    return TermsOf(logits).LogProbabilities();
+  }));
+
+  const auto loss = [&](absl::string_view name) {
+    return registry.Define(name)
+        .Type("T", kFloatTypes)
+        .Input("features: T")
+        .Output("loss: T")
+        .Output("backprop: T");
+  };
+  loss("SoftmaxCrossEntropyWithLogits").Input("labels: T").Expand(CrossEntropy);
+  loss("SparseSoftmaxCrossEntropyWithLogits")
+      .Type("Tlabels", kIndexTypes, DType::kI64)
+      .Input("labels: Tlabels")
+      .Expand(SparseCrossEntropy);
+}
+
+}  // namespace keen::ops

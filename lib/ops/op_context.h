@@ -1,0 +1,80 @@
+// What an op's expansion sees of one call, and the builder's whole vocabulary.
+#ifndef KEEN_LIB_OPS_OP_CONTEXT_H_
+#define KEEN_LIB_OPS_OP_CONTEXT_H_
+
+#include <functional>
+#include <vector>
+
+#include "lib/ops/builder/builder.h"
+#include "lib/ops/builder/complex.h"
+#include "lib/ops/builder/elementwise.h"
+#include "lib/ops/builder/layout.h"
+#include "lib/ops/builder/reduction.h"
+#include "lib/ops/builder/require.h"
+#include "lib/ops/builder/shapes.h"
+#include "lib/ops/expansion.h"
+#include "lib/ops/signature.h"
+
+namespace keen {
+
+// The values of a constant input. Each accessor rejects a tensor that does not fit it.
+class ConstantInput {
+ public:
+  ConstantInput(absl::string_view name, const HostTensor& tensor) : name_(name), tensor_(tensor) {}
+
+  ConstantInput OfRank(int rank) const { return OfRank(rank, rank); }
+  ConstantInput OfRank(int lowest, int highest) const;
+  ConstantInput OfShape(DimSpan shape) const;
+
+  // The only element.
+  int64_t Int() const { return Single().At<int64_t>(0); }
+  double Number() const { return Single().At<double>(0); }
+  // Every element, in row-major order.
+  Dims Ints() const;
+
+ private:
+  const HostTensor& Single() const;
+
+  absl::string_view name_;
+  const HostTensor& tensor_;
+};
+
+// Arguments are named by their position in OpDef::inputs.
+class OpContext {
+ public:
+  OpContext(const Signature& signature, absl::Span<const TensorType> operands,
+            absl::Span<const HostTensor> constants);
+
+  ops::Builder& builder() { return builder_; }
+
+  ops::Value input(int argument) const { return operands_[signature_.input_starts[argument]]; }
+  absl::Span<const ops::Value> input_list(int argument) const;
+  const std::string& input_name(int argument) const { return signature_.op->inputs[argument].name; }
+  ConstantInput constant(int argument) const;
+
+  template <typename T>
+  const T& attr(absl::string_view name) const {
+    return signature_.attr<T>(name);
+  }
+  DType output_dtype() const { return signature_.output_dtypes[outputs_.size()]; }
+
+  // Gives the next output, converted to its declared dtype, so a formula may work in a wider one.
+  void Return(ops::Value value);
+
+  // Has the runtime test an input's values. `test` outlives the context.
+  void Check(int argument, std::function<absl::Status(const HostTensor&)> test);
+
+  Expansion Finish();
+
+ private:
+  const Signature& signature_;
+  absl::Span<const HostTensor> constants_;
+  ops::Builder builder_;
+  std::vector<ops::Value> operands_;
+  std::vector<ops::Value> outputs_;
+  std::vector<ValueCheck> checks_;
+};
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_OPS_OP_CONTEXT_H_

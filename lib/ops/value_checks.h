@@ -1,0 +1,22 @@
+// The tests of input values that ops share. Each failure is INVALID_ARGUMENT, and names the first
+// element at fault.
+#ifndef KEEN_LIB_OPS_VALUE_CHECKS_H_
+#define KEEN_LIB_OPS_VALUE_CHECKS_H_
+
+#include <cstdint>
+#include <string>
+
+#include "lib/ops/op_context.h"
+
+namespace keen::ops {
+
+// Every integer of the input is in [0, limit).
+void CheckIndices(OpContext& op, int argument, int64_t limit);
+// `problem` starts the message.
+void CheckNonZero(OpContext& op, int argument, const std::string& problem);
+void CheckNonNegative(OpContext& op, int argument, const std::string& problem);
+void CheckFinite(OpContext& op, int argument, const std::string& problem);
+
+}  // namespace keen::ops
+
+#endif  // KEEN_LIB_OPS_VALUE_CHECKS_H_
