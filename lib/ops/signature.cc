@@ -18,14 +18,28 @@ absl::Span<const T> ElementsOf(const AttrValue& value) {
   return {};
 }
 
-absl::Status MissingAttr(const OpDef& op, int attr) {
+const AttrValue& GivenOrDefault(const OpDef& op, const AttrValues& attrs, int attr) {
+  return attr < attrs.size() && !IsUnset(attrs[attr]) ? attrs[attr] : op.attrs[attr].default_value;
+}
+
+// Whether the op has kernels for only some dtypes, and the attribute that picks one is missing.
+bool CannotPickKernel(const OpDef& op, const AttrValues& attrs) {
+  const auto def = std::ranges::find(op.attrs, AttrKind::kType, &AttrDef::kind);
+  return def != op.attrs.end() && def->allowed_dtypes - def->lacking_dtypes != DTypeSet::All() &&
+         IsUnset(GivenOrDefault(op, attrs, def - op.attrs.begin()));
+}
+
+// libtensorflow's code depends on which step misses the attribute first: picking a kernel, typing
+// the arguments, or validating the rest. Only the second gives NOT_FOUND.
+absl::Status MissingAttr(const OpDef& op, const AttrValues& attrs, int attr) {
   const auto depends = [attr](const ArgDef& argument) {
     return argument.type_attr == attr || argument.count_attr == attr ||
            argument.type_list_attr == attr;
   };
-  const bool shapes_signature =
-      std::ranges::any_of(op.inputs, depends) || std::ranges::any_of(op.outputs, depends);
-  return Error(shapes_signature ? absl::StatusCode::kNotFound : absl::StatusCode::kInvalidArgument,
+  const bool is_not_found =
+      !CannotPickKernel(op, attrs) &&
+      (std::ranges::any_of(op.inputs, depends) || std::ranges::any_of(op.outputs, depends));
+  return Error(is_not_found ? absl::StatusCode::kNotFound : absl::StatusCode::kInvalidArgument,
                "attribute ", op.attrs[attr].name, " is not set and has no default");
 }
 
@@ -57,9 +71,8 @@ absl::Status CheckAttr(const AttrDef& def, const AttrValue& value) {
 // The checked value of an attribute: the one given, or its default.
 absl::StatusOr<AttrValue> ResolveAttr(const OpDef& op, const AttrValues& attrs, int attr) {
   const AttrDef& def = op.attrs[attr];
-  const bool is_given = attr < attrs.size() && !IsUnset(attrs[attr]);
-  AttrValue value = is_given ? attrs[attr] : def.default_value;
-  if (IsUnset(value)) return MissingAttr(op, attr);
+  AttrValue value = GivenOrDefault(op, attrs, attr);
+  if (IsUnset(value)) return MissingAttr(op, attrs, attr);
   if (def.is_list && ListLength(value) == 0) value = EmptyList(def.kind);
   if (const absl::Status status = CheckAttr(def, value); !status.ok()) {
     return InvalidArgument("attribute ", def.name, " ", status.message());

@@ -30,8 +30,9 @@ struct Signature {
 };
 
 // Fills in defaults and checks everything but shapes and values. As in libtensorflow, NOT_FOUND is
-// for a missing attribute that an argument depends on, and for an allowed dtype that the op does
-// not compute; other faults are INVALID_ARGUMENT. Messages start with the op's name.
+// for an allowed dtype that the op does not compute, and for a missing attribute that an argument
+// depends on, unless the one that picks the kernel is missing. Other faults are INVALID_ARGUMENT.
+// Messages start with the op's name.
 absl::StatusOr<Signature> Bind(const OpDef& op, const AttrValues& attrs,
                                absl::Span<const DType> input_dtypes);
 

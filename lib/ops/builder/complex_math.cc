@@ -64,7 +64,9 @@ Value ComplexSqrt(Value a, Value b) {
 
 Value ComplexExp(Value a, Value b) {
   const Value length = Exp(a);
-  return Complex(MultiplyOrZero(length, Cos(b)), MultiplyOrZero(length, Sin(b)));
+  // An infinite result stays infinite though its angle is unknown, as in C.
+  const Value real = Select(IsInf(length) & ~IsFinite(b), length, MultiplyOrZero(length, Cos(b)));
+  return Complex(real, MultiplyOrZero(length, Sin(b)));
 }
 
 Value ComplexExpm1(Value a, Value b) {

@@ -9,10 +9,11 @@ namespace {
 // How many low bits of the fraction a truncating cast clears. TensorFlow rounds all other pairs.
 int TruncatedBits(DType from, DType to) {
   if (from == DType::kF32 && to == DType::kBF16) return 23 - 7;
+  from = PartType(from);
+  to = PartType(to);
   if (from == DType::kF32 && to == DType::kF16) return 23 - 10;
   if (from == DType::kF64 && to == DType::kF16) return 52 - 10;
   if (from == DType::kF64 && to == DType::kF32) return 52 - 23;
-  if (from == DType::kC128 && to == DType::kC64) return 52 - 23;
   return 0;
 }
 

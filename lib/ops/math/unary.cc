@@ -56,15 +56,21 @@ void DefineGradients(OpRegistry& registry) {
         .Input("dy: T")
         .Output("z: T")
         .Expand(WideBinary(
-            [formula](Value y, Value dy) { return formula(Conj(y), Reshape(dy, y.shape())); }));
+            [formula](Value y, Value dy) { return formula(y, Reshape(dy, y.shape())); }));
   };
+  // Unlike the rest, these two leave it to the caller to conjugate `y`.
   define("TanhGrad", [](Value y, Value dy) { return dy * (1 - Square(y)); });
   define("SigmoidGrad", [](Value y, Value dy) { return dy * y * (1 - y); });
   // Where these functions have a pole, no gradient still gives no gradient.
-  define("SqrtGrad", [](Value y, Value dy) { return Select(dy == 0, 0, 0.5 * dy / y); });
-  define("RsqrtGrad",
-         [](Value y, Value dy) { return Select(dy == 0, 0, -0.5 * (dy * y) * Square(y)); });
-  define("ReciprocalGrad", [](Value y, Value dy) { return Select(dy == 0, 0, -dy * y * y); });
+  define("SqrtGrad", [](Value y, Value dy) { return Select(dy == 0, 0, 0.5 * dy / Conj(y)); });
+  define("RsqrtGrad", [](Value y, Value dy) {
+    y = Conj(y);
+    return Select(dy == 0, 0, -0.5 * (dy * y) * Square(y));
+  });
+  define("ReciprocalGrad", [](Value y, Value dy) {
+    y = Conj(y);
+    return Select(dy == 0, 0, -dy * y * y);
+  });
 }
 
 }  // namespace
