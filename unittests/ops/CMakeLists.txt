@@ -1,0 +1,3 @@
+keen_unittest(ops
+  SOURCES builder_test.cc complex_test.cc expansion_test.cc signature_test.cc testing.cc
+  DEPENDS keen_ops keen_interpreter)
