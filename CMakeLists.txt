@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+
+include(cmake/DefaultToolchain.cmake)
+project(Keen VERSION 0.1.0 LANGUAGES C CXX)
+
+option(KEEN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KEEN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(KEEN_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+set(KEEN_SANITIZER "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")
+
+include(cmake/Dependencies.cmake)
+include(cmake/CompileOptions.cmake)
+include(cmake/KeenTargets.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(dialects)
+add_subdirectory(tools)
+if(KEEN_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(KEEN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(unittests)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,160 @@
+#include "lib/base/options.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "lib/base/status.h"
+
+namespace keen {
+namespace {
+
+using Text = absl::string_view;
+
+std::string DefaultCacheDir() {
+  // The XDG specification says to ignore relative paths.
+  if (const char* xdg = secure_getenv("XDG_CACHE_HOME"); xdg != nullptr && xdg[0] == '/') {
+    return absl::StrCat(xdg, "/keen");
+  }
+  const char* home = secure_getenv("HOME");
+  return home != nullptr && home[0] == '/' ? absl::StrCat(home, "/.cache/keen") : "";
+}
+
+bool ParseJit(Text text, Options& options) {
+  options.jit = text == "always"  ? JitMode::kAlways
+                : text == "never" ? JitMode::kNever
+                                  : JitMode::kAuto;
+  return options.jit != JitMode::kAuto || text == "auto";
+}
+
+bool ParseCpu(Text text, Options& options) {
+  const std::optional<CpuLevel> level = ParseCpuLevel(text);
+  options.cpu = level.value_or(CpuLevel::kHost);
+  return level && *level <= HostCpuLevel();
+}
+
+bool ParseThreads(Text text, Options& options) {
+  return absl::SimpleAtoi(text, &options.threads) && options.threads >= 0 &&
+         options.threads <= 1024;
+}
+
+bool ParseCacheDir(Text text, Options& options) {
+  options.cache_dir = text.empty() ? DefaultCacheDir() : std::string(text);
+  return true;
+}
+
+bool ParseCacheSize(Text text, Options& options) {
+  int megabytes = 0;
+  if (!absl::SimpleAtoi(text, &megabytes) || megabytes < 0) return false;
+  options.cache_bytes = int64_t{megabytes} << 20;
+  return true;
+}
+
+bool ParseDump(Text text, Options& options) {
+  options.dump_dir = std::string(text);
+  return true;
+}
+
+bool ParseGuardPages(Text text, Options& options) {
+  options.guard_pages = text == "1";
+  return text == "0" || text == "1";
+}
+
+struct OptionDef {
+  const char* name;
+  const char* default_value;
+  const char* expected;
+  bool (*parse)(Text, Options&);
+};
+
+constexpr std::array<OptionDef, 7> kOptionDefs = {{
+    {"KEEN_JIT", "auto", "auto, always or never", ParseJit},
+    {"KEEN_CPU", "host", "host, or one of sse2, avx2 and avx512 that this CPU has", ParseCpu},
+    {"KEEN_NUM_THREADS", "0", "a number from 1 to 1024, or 0 for one per CPU", ParseThreads},
+    {"KEEN_CACHE_DIR", "", "a folder", ParseCacheDir},
+    {"KEEN_CACHE_MB", "128", "a number of megabytes, or 0 for no disk cache", ParseCacheSize},
+    {"KEEN_DUMP", "", "a folder", ParseDump},
+    {"KEEN_GUARD_PAGES", "0", "0 or 1", ParseGuardPages},
+}};
+
+class OptionStore {
+ public:
+  static OptionStore& Get() {
+    static auto* store = new OptionStore;
+    return *store;
+  }
+
+  const Options& current() const { return *current_.load(std::memory_order_acquire); }
+
+  absl::Status Set(const OptionDef& option, Text value) {
+    const std::scoped_lock lock(mutex_);
+    const Options& before = current();
+    Options after = before;
+    if (!option.parse(value.empty() ? option.default_value : value, after)) {
+      return InvalidArgument(option.name, " is \"", value, "\"; expected ", option.expected);
+    }
+    if (after.cpu != before.cpu || after.threads != before.threads ||
+        after.dump_dir != before.dump_dir) {
+      ++after.plan_generation;
+    }
+    current_.store(&snapshots_.emplace_back(std::move(after)), std::memory_order_release);
+    environment_errors_.erase(option.name);
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckEnvironment() {
+    const std::scoped_lock lock(mutex_);
+    return environment_errors_.empty() ? absl::OkStatus() : environment_errors_.begin()->second;
+  }
+
+ private:
+  OptionStore() : current_(&snapshots_.emplace_back()) {
+    for (const OptionDef& option : kOptionDefs) {
+      const char* value = secure_getenv(option.name);
+      const absl::Status status = Set(option, value != nullptr ? value : "");
+      if (!status.ok()) environment_errors_[option.name] = status;
+    }
+  }
+
+  std::mutex mutex_;
+  std::deque<Options> snapshots_;  // Never freed, so that readers need no lock.
+  std::atomic<const Options*> current_;
+  std::map<std::string, absl::Status> environment_errors_;
+};
+
+}  // namespace
+
+const Options& CurrentOptions() { return OptionStore::Get().current(); }
+
+absl::Status SetOption(Text name, Text value) {
+  for (const OptionDef& option : kOptionDefs) {
+    if (name == option.name) return OptionStore::Get().Set(option, value);
+  }
+  const auto print_name = [](std::string* out, const OptionDef& option) { *out += option.name; };
+  return InvalidArgument("unknown option \"", name, "\"; expected one of ",
+                         absl::StrJoin(kOptionDefs, ", ", print_name));
+}
+
+absl::Status CheckEnvironmentOptions() { return OptionStore::Get().CheckEnvironment(); }
+
+std::optional<CpuLevel> ParseCpuLevel(Text name) {
+  if (name == "host") return CpuLevel::kHost;
+  if (name == "sse2") return CpuLevel::kSse2;
+  if (name == "avx2") return CpuLevel::kAvx2;
+  if (name == "avx512") return CpuLevel::kAvx512;
+  return std::nullopt;
+}
+
+CpuLevel HostCpuLevel() {
+  __builtin_cpu_init();
+  if (!__builtin_cpu_supports("x86-64-v3")) return CpuLevel::kSse2;
+  return __builtin_cpu_supports("x86-64-v4") ? CpuLevel::kAvx512 : CpuLevel::kAvx2;
+}
+
+}  // namespace keen

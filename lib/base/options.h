@@ -1,0 +1,45 @@
+// Process-wide options, from the environment and from KEEN_SetOption. See docs/options.md.
+#ifndef KEEN_LIB_BASE_OPTIONS_H_
+#define KEEN_LIB_BASE_OPTIONS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+namespace keen {
+
+enum class JitMode { kAuto, kAlways, kNever };
+enum class CpuLevel { kHost, kSse2, kAvx2, kAvx512 };
+
+struct Options {
+  JitMode jit = JitMode::kAuto;
+  CpuLevel cpu = CpuLevel::kHost;
+  int threads = 0;        // 0: one per available CPU
+  std::string cache_dir;  // empty: no disk cache
+  int64_t cache_bytes = 0;  // 0: no disk cache
+  std::string dump_dir;  // empty: no dumps
+  bool guard_pages = false;
+  // Differs after every change that makes compiled plans out of date.
+  int plan_generation = 0;
+};
+
+// A snapshot, which stays valid when the options change later. Never blocks after the first call.
+const Options& CurrentOptions();
+
+// An empty `value` restores the default.
+absl::Status SetOption(absl::string_view name, absl::string_view value);
+
+// INVALID_ARGUMENT while an environment variable has a bad value that SetOption has not replaced.
+absl::Status CheckEnvironmentOptions();
+
+std::optional<CpuLevel> ParseCpuLevel(absl::string_view name);
+
+// The highest level that this machine runs.
+CpuLevel HostCpuLevel();
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_BASE_OPTIONS_H_

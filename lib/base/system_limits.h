@@ -1,0 +1,20 @@
+// What this process may use of the machine.
+#ifndef KEEN_LIB_BASE_SYSTEM_LIMITS_H_
+#define KEEN_LIB_BASE_SYSTEM_LIMITS_H_
+
+#include <cstddef>
+
+namespace keen {
+
+// The CPUs in the affinity mask, capped by the cgroup's quota. Read once.
+int AvailableCpus();
+
+// Memory and swap, capped by the cgroup's limit. Read once.
+size_t MachineMemoryBytes();
+
+// What the address-space limit (`ulimit -v`) leaves for new mappings at this moment.
+size_t FreeAddressSpaceBytes();
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_BASE_SYSTEM_LIMITS_H_

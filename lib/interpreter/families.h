@@ -1,0 +1,24 @@
+// One evaluator for each family of primitives. Each fills a `result` that is allocated and not
+// empty.
+#ifndef KEEN_LIB_INTERPRETER_FAMILIES_H_
+#define KEEN_LIB_INTERPRETER_FAMILIES_H_
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "lib/base/host_tensor.h"
+#include "lib/primitives/program.h"
+
+namespace keen::interpreter {
+
+using Operands = absl::Span<const HostTensor* const>;
+
+void EvaluateElementwise(Opcode opcode, Operands operands, const HostTensor& result);
+// Sources, views and movement.
+void EvaluateMovement(const Primitive& primitive, Operands operands, const HostTensor& result);
+absl::Status EvaluateReduction(const Primitive& primitive, const HostTensor& operand,
+                               const HostTensor& result);
+absl::Status EvaluateDot(const HostTensor& lhs, const HostTensor& rhs, const HostTensor& result);
+
+}  // namespace keen::interpreter
+
+#endif  // KEEN_LIB_INTERPRETER_FAMILIES_H_

@@ -1,0 +1,87 @@
+// The primitives that every op expands into.
+#ifndef KEEN_LIB_PRIMITIVES_OPCODE_H_
+#define KEEN_LIB_PRIMITIVES_OPCODE_H_
+
+#include <array>
+#include <cstdint>
+
+#include "lib/base/dtype.h"
+#include "lib/base/scalar.h"
+
+namespace keen {
+
+enum class Opcode : uint8_t {
+#define KEEN_PRIMITIVE(name, ...) k##name,
+#include "lib/primitives/opcodes.def"
+};
+
+enum class Family : uint8_t {
+  kElementwise,
+  kSource,    // has no operands
+  kView,      // only changes which element of its first operand is read
+  kMovement,  // copies elements, but not by an affine map of one operand
+  kReduction,
+  kContraction,
+};
+
+// Only the interpreter moves elements that are not of kMachineTypes.
+inline constexpr DTypeSet kMovableTypes = DTypeSet::All() - DType::kResource - DType::kVariant;
+
+struct OpcodeInfo {
+  const char* mnemonic;
+  Family family;
+  int operand_count;  // -1: one or more
+  DTypeSet dtypes;
+};
+
+inline constexpr std::array kOpcodeInfo = {
+#define KEEN_PRIMITIVE(name, mnemonic, family, operand_count, dtypes) \
+  OpcodeInfo{mnemonic, Family::family, operand_count, dtypes},
+#include "lib/primitives/opcodes.def"
+};
+
+constexpr const OpcodeInfo& InfoOf(Opcode opcode) { return kOpcodeInfo[static_cast<int>(opcode)]; }
+constexpr Family FamilyOf(Opcode opcode) { return InfoOf(opcode).family; }
+
+constexpr bool IsComparison(Opcode opcode) {
+  return opcode >= Opcode::kEq && opcode <= Opcode::kLe;
+}
+
+// A rough count of machine instructions per element, for cost models.
+constexpr int CostOf(Opcode opcode) {
+  if (opcode == Opcode::kPow || opcode == Opcode::kRem) return 64;
+  if (opcode >= Opcode::kExp && opcode <= Opcode::kCos) return 16;
+  return opcode == Opcode::kSqrt || opcode == Opcode::kDiv ? 6 : 1;
+}
+
+// The elementwise primitive that a reduction folds with.
+constexpr Opcode CombinerOf(Opcode reduction) {
+  switch (reduction) {
+    case Opcode::kReduceSum:
+      return Opcode::kAdd;
+    case Opcode::kReduceProd:
+      return Opcode::kMul;
+    case Opcode::kReduceMax:
+      return Opcode::kMax;
+    default:
+      return Opcode::kMin;
+  }
+}
+
+// The bits of a reduction's result over no elements.
+inline uint64_t IdentityBits(Opcode reduction, DType dtype) {
+  switch (reduction) {
+    case Opcode::kReduceSum:
+      return 0;
+    case Opcode::kReduceProd:
+      return BitsOf(dtype, 1);
+    case Opcode::kReduceMax:
+      return LowestBits(dtype);
+    default:
+      return HighestBits(dtype);
+  }
+}
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_PRIMITIVES_OPCODE_H_

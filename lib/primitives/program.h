@@ -1,0 +1,64 @@
+// A straight-line function of primitives as plain data. It says the same as a function in the
+// `keen` dialect, but needs no MLIRContext, so recipes can keep one and the interpreter can run
+// it without starting the compiler.
+#ifndef KEEN_LIB_PRIMITIVES_PROGRAM_H_
+#define KEEN_LIB_PRIMITIVES_PROGRAM_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/types/span.h"
+#include "lib/base/tensor_type.h"
+#include "lib/primitives/opcode.h"
+
+namespace keen {
+
+// One primitive with its attributes, named as in the dialect, and its result type.
+struct Primitive {
+  Opcode opcode;
+  TensorType type;
+  Dims axes;          // iota, transpose, gather, concatenate, reductions
+  Dims offsets;       // slice, update_slice, pad
+  Dims strides;       // slice
+  uint64_t bits = 0;  // constant: one element, in the low bytes
+};
+
+// Values are numbered: first the inputs, then one for each instruction.
+using ValueId = int32_t;
+
+struct Instruction : Primitive {
+  absl::InlinedVector<ValueId, 4> operands;
+};
+
+struct Program {
+  int value_count() const { return static_cast<int>(inputs.size() + instructions.size()); }
+  bool IsInput(ValueId value) const { return value < static_cast<int>(inputs.size()); }
+  const Instruction& DefinitionOf(ValueId value) const {
+    return instructions[value - inputs.size()];
+  }
+  const TensorType& TypeOf(ValueId value) const {
+    return IsInput(value) ? inputs[value] : DefinitionOf(value).type;
+  }
+
+  // Every input must have been added before the first instruction is.
+  ValueId Append(Instruction instruction);
+
+  // Appends the instructions of `callee` and returns its results. An argument whose shape is not
+  // the input's is reshaped.
+  std::vector<ValueId> AppendCall(const Program& callee, absl::Span<const ValueId> arguments);
+
+  // Removes the instructions that no result depends on. Inputs stay.
+  void RemoveDeadInstructions();
+
+  std::vector<TensorType> inputs;
+  std::vector<Instruction> instructions;
+  std::vector<ValueId> results;
+};
+
+// Words that are equal for two programs only if the programs are.
+std::vector<int64_t> Encode(const Program& program);
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_PRIMITIVES_PROGRAM_H_
