@@ -1,0 +1,25 @@
+add_library(keen SHARED buffer.cc context.cc keen.cc op.cc op_attrs.cc status.cc tensor.cc
+            tensor_handle.cc tstring.cc)
+add_library(Keen::keen ALIAS keen)
+target_include_directories(keen PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(keen PRIVATE keen_protos keen_runtime)
+target_precompile_headers(keen PRIVATE ${keen_base_headers})
+target_compile_definitions(keen PRIVATE KEEN_VERSION="${PROJECT_VERSION}")
+
+# nodelete: pool threads and thread-exit hooks run Keen's code after a dlclose.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(keen PRIVATE LINKER:--version-script=${exports} LINKER:--exclude-libs,ALL
+                    LINKER:-z,nodelete)
+if(NOT KEEN_SANITIZER)
+  target_link_options(keen PRIVATE LINKER:-z,defs)
+endif()
+set_target_properties(keen PROPERTIES SOVERSION 0 LINK_DEPENDS ${exports})
+
+# The names that clients of libtensorflow link and load. They have a folder of their own, so that
+# Keen replaces libtensorflow only for those who put that folder on their library path.
+set(compat ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/keen/compat)
+file(MAKE_DIRECTORY ${compat})
+foreach(name tensorflow.so tensorflow.so.2 tensorflow_framework.so tensorflow_framework.so.2)
+  file(CREATE_LINK ../../libkeen.so.0 ${compat}/lib${name} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../../libkeen.so.0 ${compat}/libkeen.so.0 SYMBOLIC)

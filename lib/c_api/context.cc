@@ -1,0 +1,185 @@
+#include <limits>
+#include <vector>
+
+#include "lib/base/memory_pool.h"
+#include "lib/base/system_limits.h"
+#include "lib/c_api/boundary.h"
+#include "lib/protos/config.pb.h"
+#include "lib/runtime/thread_state.h"
+
+struct TFE_ContextOptions {
+  keen::ContextOptions options;
+};
+
+struct TF_DeviceList {
+  std::vector<const keen::Device*> devices;
+};
+
+using namespace keen;
+using namespace keen::c_api;
+
+namespace {
+
+std::optional<CopyPolicy> ToCopyPolicy(const TFE_ContextDevicePlacementPolicy& policy) {
+  const int raw = RawValue(policy);
+  if (raw < TFE_DEVICE_PLACEMENT_EXPLICIT || raw > TFE_DEVICE_PLACEMENT_SILENT_FOR_INT32)
+    return std::nullopt;
+  return CopyPolicy{raw};
+}
+
+template <typename Result, typename Question>
+Result AskDevice(const TF_DeviceList* list, int index, TF_Status* status, Result fallback,
+                 Question question) {
+  return Guard<Result>(status, fallback, [&]() -> absl::StatusOr<Result> {
+    KEEN_REQUIRE_NON_NULL(list);
+    if (index >= 0 && index < list->devices.size()) return question(*list->devices[index]);
+    return InvalidArgument("index is ", index, ", but the list has ", list->devices.size(),
+                           " devices");
+  });
+}
+
+}  // namespace
+
+TFE_ContextOptions* TFE_NewContextOptions() { return new (std::nothrow) TFE_ContextOptions; }
+
+void TFE_DeleteContextOptions(TFE_ContextOptions* options) { delete options; }
+
+void TFE_ContextOptionsSetConfig(TFE_ContextOptions* options, const void* proto,
+                                 size_t proto_length, TF_Status* status) {
+  Guard(status, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(options);
+    if (proto_length != 0) KEEN_REQUIRE_NON_NULL(proto);
+    proto::ConfigProto config;
+    if (proto_length > std::numeric_limits<int>::max() ||
+        !config.ParseFromArray(proto, static_cast<int>(proto_length))) {
+      return InvalidArgument("the ", proto_length, " bytes are not a ConfigProto");
+    }
+    options->options.cpu_count = 1;
+    for (const auto& entry : config.device_count()) {
+      if (entry.type() == "CPU") options->options.cpu_count = entry.count();
+    }
+    options->options.max_threads = config.intra_op_parallelism_threads();
+    options->options.soft_placement = config.allow_soft_placement();
+    return absl::OkStatus();
+  });
+}
+
+// Keen has only the synchronous executor, which differs in reporting errors sooner.
+void TFE_ContextOptionsSetAsync(TFE_ContextOptions* /*options*/, unsigned char /*enable*/) {}
+
+void TFE_ContextOptionsSetDevicePlacementPolicy(TFE_ContextOptions* options,
+                                                TFE_ContextDevicePlacementPolicy policy) {
+  const std::optional<CopyPolicy> valid = ToCopyPolicy(policy);
+  if (options != nullptr && valid) options->options.copy_policy = *valid;
+}
+
+TFE_Context* TFE_NewContext(const TFE_ContextOptions* options, TF_Status* status) {
+  return Guard<TFE_Context*>(status, nullptr, [&]() -> absl::StatusOr<TFE_Context*> {
+    KEEN_REQUIRE_NON_NULL(options);
+    KEEN_ASSIGN_OR_RETURN(Ref<Context> context, Context::Create(options->options));
+    return Wrap(context.release());
+  });
+}
+
+void TFE_DeleteContext(TFE_Context* context) {
+  Guard(nullptr, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(context);
+    Ref<Context>::Adopt(Unwrap(context))->Close();
+    return absl::OkStatus();
+  });
+}
+
+void TFE_ContextAsyncWait(TFE_Context* context, TF_Status* status) {
+  Guard(status, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(context);
+    for (Trace* trace : ThreadState::AllTraces()) KEEN_RETURN_IF_ERROR(trace->Flush());
+    return absl::OkStatus();
+  });
+}
+
+// Plans and kernels stay: they hold no state, and other contexts share them.
+void TFE_ContextClearCaches(TFE_Context* context) {
+  Guard(nullptr, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(context);
+    ThreadState::Current().recipes.Clear();
+    ThreadState::Current().trace.DropIfUnreferenced();
+    TrimMemoryPool();
+    return absl::OkStatus();
+  });
+}
+
+void TFE_ContextSetThreadLocalDevicePlacementPolicy(TFE_Context* context,
+                                                    TFE_ContextDevicePlacementPolicy policy) {
+  Guard(nullptr, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(context);
+    if (const std::optional<CopyPolicy> valid = ToCopyPolicy(policy))
+      Unwrap(context)->set_copy_policy_for_thread(*valid);
+    return absl::OkStatus();
+  });
+}
+
+TFE_ContextDevicePlacementPolicy TFE_ContextGetDevicePlacementPolicy(TFE_Context* context) {
+  return static_cast<TFE_ContextDevicePlacementPolicy>(
+      context != nullptr ? Unwrap(context)->copy_policy_for_thread() : CopyPolicy::kSilent);
+}
+
+void TFE_ContextSetSoftDevicePlacement(TFE_Context* context, unsigned char enable,
+                                       TF_Status* status) {
+  Guard(status, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(context);
+    Unwrap(context)->set_soft_placement(enable != 0);
+    return absl::OkStatus();
+  });
+}
+
+void TFE_HostAddressSpace(TFE_Context* context, TF_Buffer* buffer) {
+  Guard(nullptr, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(context);
+    KEEN_REQUIRE_NON_NULL(buffer);
+    const std::string& name = Unwrap(context)->devices().front()->name;
+    FillBuffer(*buffer, name.substr(0, name.rfind('/')));
+    return absl::OkStatus();
+  });
+}
+
+TF_DeviceList* TFE_ContextListDevices(TFE_Context* context, TF_Status* status) {
+  return Guard<TF_DeviceList*>(status, nullptr, [&]() -> absl::StatusOr<TF_DeviceList*> {
+    KEEN_REQUIRE_NON_NULL(context);
+    return new TF_DeviceList{Unwrap(context)->devices()};
+  });
+}
+
+void TF_DeleteDeviceList(TF_DeviceList* list) { delete list; }
+
+int TF_DeviceListCount(const TF_DeviceList* list) {
+  return list != nullptr ? static_cast<int>(list->devices.size()) : -1;
+}
+
+const char* TF_DeviceListName(const TF_DeviceList* list, int index, TF_Status* status) {
+  return AskDevice<const char*>(list, index, status, nullptr,
+                                [](const Device& device) { return device.name.c_str(); });
+}
+
+const char* TF_DeviceListType(const TF_DeviceList* list, int index, TF_Status* status) {
+  return AskDevice<const char*>(list, index, status, nullptr,
+                                [](const Device& device) { return device.spec.type.c_str(); });
+}
+
+int64_t TF_DeviceListMemoryBytes(const TF_DeviceList* list, int index, TF_Status* status) {
+  return AskDevice<int64_t>(list, index, status, -1, [](const Device&) {
+    return static_cast<int64_t>(MachineMemoryBytes());
+  });
+}
+
+uint64_t TF_DeviceListIncarnation(const TF_DeviceList* list, int index, TF_Status* status) {
+  // Abseil seeds its hashes anew in each process.
+  return AskDevice<uint64_t>(list, index, status, 0,
+                             [](const Device& device) { return absl::HashOf(device.name) | 1; });
+}
+
+// No call makes any of these objects, so null is the only valid argument. Clients' clean-up code
+// passes it.
+void TF_DeleteGraph(TF_Graph* /*graph*/) {}
+void TF_DeleteFunction(TF_Function* /*function*/) {}
+void TFE_DeleteExecutor(TFE_Executor* /*executor*/) {}
+void TFE_DeleteCancellationManager(TFE_CancellationManager* /*manager*/) {}

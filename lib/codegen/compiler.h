@@ -1,0 +1,24 @@
+// The compiler as the runtime sees it: no MLIR or LLVM type shows here. Any thread may call it.
+#ifndef KEEN_LIB_CODEGEN_COMPILER_H_
+#define KEEN_LIB_CODEGEN_COMPILER_H_
+
+#include "absl/status/statusor.h"
+#include "lib/codegen/executable.h"
+#include "lib/primitives/program.h"
+
+namespace keen {
+
+// Takes each kernel from the memory cache, the disk cache or LLVM. With `dump_id` from
+// DumpProgram, writes the later stages beside the first.
+absl::StatusOr<Executable> Compile(const Program& program, int dump_id = -1);
+
+// Writes the program into the KEEN_DUMP folder and returns its number there, or -1 if that option
+// is not set.
+int DumpProgram(const Program& program);
+
+// Forgets the kernels in memory. Executables keep the ones they use.
+void ClearKernelCache();
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_CODEGEN_COMPILER_H_

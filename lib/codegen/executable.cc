@@ -1,0 +1,74 @@
+#include "lib/codegen/executable.h"
+
+#include <algorithm>
+
+#include "lib/base/float_mode.h"
+#include "lib/base/options.h"
+#include "lib/base/statistics.h"
+#include "lib/base/status.h"
+#include "lib/base/thread_pool.h"
+
+namespace keen {
+namespace {
+
+// Memory that lives for one run.
+class Workspace {
+ public:
+  absl::StatusOr<char*> Allocate(size_t bytes) {
+    if (bytes == 0) return nullptr;
+    KEEN_ASSIGN_OR_RETURN(Ref<Buffer> buffer, Buffer::Allocate(bytes));
+    return static_cast<char*>(buffers_.emplace_back(std::move(buffer))->data());
+  }
+
+ private:
+  absl::InlinedVector<Ref<Buffer>, 2> buffers_;
+};
+
+}  // namespace
+
+absl::Status Executable::Run(absl::Span<Buffer* const> inputs,
+                             absl::FunctionRef<bool(int)> may_overwrite, int max_threads,
+                             absl::Span<Ref<Buffer>> outputs) const {
+  absl::InlinedVector<char*, 64> addresses;
+  for (Buffer* input : inputs) addresses.push_back(static_cast<char*>(input->data()));
+  for (size_t i = 0; i < results.size(); ++i) {
+    const auto [bytes, donor] = results[i];
+    if (donor >= 0 && inputs[donor]->size() == bytes && may_overwrite(donor)) {
+      outputs[i] = Ref<Buffer>::Share(inputs[donor]);
+    } else {
+      KEEN_ASSIGN_OR_RETURN(outputs[i], Buffer::Allocate(bytes));
+    }
+    addresses.push_back(static_cast<char*>(outputs[i]->data()));
+  }
+
+  Workspace workspace;
+  const bool guard_each = CurrentOptions().guard_pages;
+  KEEN_ASSIGN_OR_RETURN(char* const arena, workspace.Allocate(guard_each ? 0 : arena_bytes));
+  for (const Temporary& temporary : temporaries) {
+    if (guard_each) {
+      KEEN_ASSIGN_OR_RETURN(addresses.emplace_back(), workspace.Allocate(temporary.bytes));
+    } else {
+      addresses.push_back(arena + temporary.arena_offset);
+    }
+  }
+  max_threads = std::min(max_threads, threads);
+  KEEN_ASSIGN_OR_RETURN(char* const scratch, workspace.Allocate(scratch_bytes * max_threads));
+
+  const ScopedFloatMode float_mode;
+  absl::InlinedVector<void*, 64> arguments;
+  for (const Launch& launch : launches) {
+    arguments.resize(launch.arguments.size());
+    std::ranges::transform(launch.arguments, arguments.begin(),
+                           [&](const Launch::Argument& argument) {
+                             return addresses[argument.buffer] + argument.byte_offset;
+                           });
+    ParallelFor(launch.tasks, launch.grain, std::min(launch.threads, max_threads),
+                [&](int64_t begin, int64_t end, int thread) {
+                  launch.function(arguments.data(), begin, end, scratch + scratch_bytes * thread);
+                });
+  }
+  Count(KEEN_COUNTER_LAUNCHES, static_cast<int64_t>(launches.size()));
+  return absl::OkStatus();
+}
+
+}  // namespace keen

@@ -1,0 +1,15 @@
+#include "lib/runtime/builtin_ops.h"
+
+namespace keen {
+
+const OpRegistry& BuiltinOps() {
+  static const OpRegistry* const ops = [] {
+    auto* registry = new OpRegistry;
+    DefineTensorOps(*registry);
+    DefineVariableOps(*registry);
+    return registry;
+  }();
+  return *ops;
+}
+
+}  // namespace keen

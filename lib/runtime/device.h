@@ -1,0 +1,43 @@
+// Devices and their names.
+#ifndef KEEN_LIB_RUNTIME_DEVICE_H_
+#define KEEN_LIB_RUNTIME_DEVICE_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace keen {
+
+// A device's name, or a pattern for several: "/job:J/replica:R/task:T/device:TYPE:N", with every
+// part optional.
+struct DeviceSpec {
+  // INVALID_ARGUMENT unless `text` is such a name. "/CPU:1" and "/cpu:1" mean "/device:CPU:1".
+  static absl::StatusOr<DeviceSpec> Parse(absl::string_view text);
+
+  std::string ToString() const;
+  // Whether every part given here has the same value in `device`.
+  bool Matches(const DeviceSpec& device) const;
+
+  std::string job;
+  std::optional<int> replica;
+  std::optional<int> task;
+  std::string type;
+  std::optional<int> index;
+};
+
+// Devices are never destroyed, so tensors can point at them after their context is gone.
+struct Device {
+  // "/job:localhost/replica:0/task:0/device:CPU:<index>"
+  static const Device& LocalCpu(int index);
+  // Where tensors that clients make live: CPU:0.
+  static const Device& Host();
+
+  DeviceSpec spec;
+  std::string name;
+};
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_DEVICE_H_

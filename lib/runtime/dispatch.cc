@@ -1,0 +1,74 @@
+#include "lib/runtime/dispatch.h"
+
+#include "lib/interpreter/interpreter.h"
+#include "lib/runtime/thread_state.h"
+
+namespace keen {
+namespace {
+
+absl::Status InterpretNow(const Recipe& recipe, TensorRefs operands, Trace::Cells& results) {
+  std::vector<HostTensor> values;
+  std::vector<Buffer*> buffers;
+  for (const Source& source : recipe.inputs) {
+    KEEN_ASSIGN_OR_RETURN(values.emplace_back(), source.kind == Source::kLiteral
+                                                     ? recipe.literals[source.index]
+                                                     : operands[source.index]->Evaluate());
+    buffers.push_back(values.back().buffer.get());
+  }
+  KEEN_ASSIGN_OR_RETURN(values, Interpret(recipe.program, buffers));
+  for (HostTensor& value : values) results.push_back(MakeRef<Cell>(std::move(value.buffer)));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Ref<Cell>> CellOf(const Expansion::Result& result, const Recipe& recipe,
+                                 TensorRefs operands, const Trace::Cells& computed) {
+  const int index = result.source.index;
+  if (result.source.kind == Source::kComputed) return computed[index];
+  if (result.source.kind == Source::kLiteral) {
+    // A client may write to what it is given, and the recipe is used again.
+    KEEN_ASSIGN_OR_RETURN(HostTensor copy, recipe.literals[index].Clone());
+    return MakeRef<Cell>(std::move(copy.buffer));
+  }
+  KEEN_ASSIGN_OR_RETURN(Tensor snapshot, operands[index]->Snapshot());
+  return std::move(snapshot.cell);
+}
+
+absl::Status Apply(const Ref<Recipe>& recipe, const HostCall& call, Trace& trace) {
+  Trace::Cells computed;
+  if (!recipe->program.results.empty()) {
+    KEEN_RETURN_IF_ERROR(recipe->is_traceable ? trace.Record(recipe, call.inputs,
+                                                             call.context.max_threads(), computed)
+                                              : InterpretNow(*recipe, call.inputs, computed));
+  }
+  for (const Expansion::Result& result : recipe->results) {
+    KEEN_ASSIGN_OR_RETURN(Ref<Cell> cell, CellOf(result, *recipe, call.inputs, computed));
+    call.outputs.push_back({result.type, std::move(cell), &call.device});
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Dispatch(Context& context, const Device& device, const OpDef& op,
+                      const AttrValues& attrs, TensorRefs inputs, int max_outputs,
+                      Tensors& outputs) {
+  ThreadState& thread = ThreadState::Current();
+  KEEN_ASSIGN_OR_RETURN(const Ref<CallType> type, thread.recipes.FindCallType(op, attrs, inputs));
+  const int output_count = static_cast<int>(type->signature.output_dtypes.size());
+  if (output_count > max_outputs) {
+    return InvalidArgument(op.name, ": has ", output_count, " outputs, but there is room for ",
+                           max_outputs);
+  }
+  HostCall call{context, device, type->signature, inputs, outputs};
+  if (op.host_function) return WithContext(op.name, op.host_function(call));
+
+  KEEN_ASSIGN_OR_RETURN(const Ref<Recipe> recipe, thread.recipes.FindRecipe(*type, inputs));
+  for (const ValueCheck& check : recipe->checks) {
+    const absl::StatusOr<HostTensor> operand = inputs[check.operand]->Evaluate();
+    KEEN_RETURN_IF_ERROR(operand.ok() ? check.test(*operand)
+                                      : WithContext(op.name, operand.status()));
+  }
+  return WithContext(op.name, Apply(recipe, call, thread.trace));
+}
+
+}  // namespace keen

@@ -1,0 +1,48 @@
+// What a flush runs: a program, in whichever tier its work has earned.
+#ifndef KEEN_LIB_RUNTIME_PLAN_H_
+#define KEEN_LIB_RUNTIME_PLAN_H_
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "lib/codegen/executable.h"
+#include "lib/primitives/program.h"
+
+namespace keen {
+
+class Plan {
+ public:
+  explicit Plan(Program program);
+
+  // As Executable::Run. Any number of threads may run a plan at once.
+  absl::Status Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(int)> may_overwrite,
+                   int max_threads, absl::Span<Ref<Buffer>> outputs);
+
+  size_t instruction_count() const { return program_.instructions.size(); }
+
+ private:
+  // Tries once; later calls give the first outcome.
+  const absl::StatusOr<Executable>& Compiled();
+
+  const Program program_;
+  const int dump_id_;
+  std::atomic<int> runs_before_compiling_;
+  std::once_flag compile_once_;
+  absl::StatusOr<Executable> executable_;
+};
+
+using PlanKey = std::vector<uint64_t>;
+
+// The plan for `key` from the process's cache, which keeps the most recently used.
+std::shared_ptr<Plan> FindPlan(const PlanKey& key, absl::FunctionRef<Program()> build);
+
+void ClearPlanCache();
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_PLAN_H_

@@ -1,0 +1,60 @@
+// An op made concrete, and the memo that lets a warm call skip all checking and expanding.
+#ifndef KEEN_LIB_RUNTIME_RECIPE_H_
+#define KEEN_LIB_RUNTIME_RECIPE_H_
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "lib/ops/expansion.h"
+#include "lib/ops/signature.h"
+#include "lib/runtime/tensor.h"
+
+namespace keen {
+
+struct Recipe : RefCounted<Recipe>, Expansion {
+  explicit Recipe(Expansion expansion);
+
+  // A hash of the program alone: calls that differ only in their literals share their plans.
+  std::array<uint64_t, 2> fingerprint{};
+  size_t computed_bytes = 0;
+  // False if the program has a dtype, such as string, that only the interpreter knows.
+  bool is_traceable = true;
+};
+
+// An op with its attributes and operand types.
+struct CallType : RefCounted<CallType> {
+  Signature signature;
+  // Null for a host op, and for one that has constant inputs.
+  Ref<Recipe> recipe;
+};
+
+// For one thread. Bounded: when full, it starts over.
+class RecipeCache {
+ public:
+  absl::StatusOr<Ref<CallType>> FindCallType(const OpDef& op, const AttrValues& attrs,
+                                             TensorRefs inputs);
+
+  // `type` must come from the latest FindCallType. Evaluates the constant inputs.
+  absl::StatusOr<Ref<Recipe>> FindRecipe(CallType& type, TensorRefs inputs);
+
+  void Clear();
+
+ private:
+  // Looks up `key_`, or calls `make` and remembers what it made.
+  template <typename T, typename Maker>
+  absl::StatusOr<Ref<T>> Memoize(absl::flat_hash_map<std::vector<int64_t>, Ref<T>>& memo,
+                                 Maker make);
+
+  std::vector<int64_t> key_;
+  bool key_is_complete_ = false;  // Tensor and function attributes are left out of keys.
+  absl::flat_hash_map<std::vector<int64_t>, Ref<CallType>> call_types_;
+  absl::flat_hash_map<std::vector<int64_t>, Ref<Recipe>> recipes_;
+  size_t weight_ = 0;
+};
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_RECIPE_H_

@@ -1,0 +1,62 @@
+// A value as clients see it: its type is known at once, its contents perhaps later.
+#ifndef KEEN_LIB_RUNTIME_TENSOR_H_
+#define KEEN_LIB_RUNTIME_TENSOR_H_
+
+#include <atomic>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "lib/base/host_tensor.h"
+#include "lib/runtime/device.h"
+
+namespace keen {
+
+class Trace;
+
+// The bytes of a value. Tensors that differ only by a reshape share one. A pending cell that only
+// its trace refers to is never stored.
+struct Cell : RefCounted<Cell> {
+  explicit Cell(Ref<Buffer> finished) : buffer(std::move(finished)) {}
+  Cell(Trace* owner, int slot_index) : trace(owner), slot(slot_index) {}
+
+  // Null once `buffer` is set, after which neither changes. Traces are never destroyed.
+  Trace* pending_in() const { return trace.load(std::memory_order_acquire); }
+
+  std::atomic<Trace*> trace = nullptr;
+  int slot = 0;
+  Ref<Buffer> buffer;
+};
+
+struct Tensor {
+  static Tensor FromHost(HostTensor value, const Device& device) {
+    return {std::move(value.type), MakeRef<Cell>(std::move(value.buffer)), &device};
+  }
+
+  // The values for the runtime's own use, aligned for their dtype. Runs only what they depend on.
+  absl::StatusOr<HostTensor> Evaluate() const;
+
+  // The values for a client, who may write to them. Flushes their trace. The caller must undo the
+  // buffer's AddClientWriter when the client has lost its access.
+  absl::StatusOr<HostTensor> ExposeToClient() const;
+
+  // This tensor, or a copy if a client could still change it.
+  absl::StatusOr<Tensor> Snapshot() const;
+
+  TensorType type;
+  Ref<Cell> cell;
+  const Device* device = nullptr;
+};
+
+using Tensors = absl::InlinedVector<Tensor, 2>;
+using TensorRefs = absl::Span<const Tensor* const>;
+
+// Whether typed loads of `dtype` may be used on the buffer. Only borrowed memory can fail this.
+inline bool IsAlignedFor(const Buffer& buffer, DType dtype) {
+  const size_t width = ByteWidth(dtype);
+  return width == 0 || reinterpret_cast<uintptr_t>(buffer.data()) % std::min<size_t>(width, 8) == 0;
+}
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_TENSOR_H_

@@ -1,0 +1,66 @@
+#include "lib/runtime/thread_state.h"
+
+#include <pthread.h>
+
+#include <deque>
+#include <mutex>
+
+namespace keen {
+namespace {
+
+// Has no destructor, so the API still works while a thread's or the program's destructors run.
+thread_local ThreadState* current_state = nullptr;
+
+class ThreadStates {
+ public:
+  static ThreadStates& Get() {
+    static auto* states = new ThreadStates;
+    return *states;
+  }
+
+  ThreadState& Acquire() {
+    const std::scoped_lock lock(mutex_);
+    if (unused_.empty()) unused_.push_back(&states_.emplace_back());
+    ThreadState& state = *unused_.back();
+    unused_.pop_back();
+    state.thread_id = ++last_thread_id_;
+    pthread_setspecific(exit_hook_, &state);
+    return state;
+  }
+
+  std::vector<Trace*> Traces() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Trace*> traces;
+    for (ThreadState& state : states_) traces.push_back(&state.trace);
+    return traces;
+  }
+
+ private:
+  ThreadStates() { pthread_key_create(&exit_hook_, OnThreadExit); }
+
+  static void OnThreadExit(void* argument) {
+    auto* state = static_cast<ThreadState*>(argument);
+    current_state = nullptr;
+    state->trace.DropIfUnreferenced();
+    const std::scoped_lock lock(Get().mutex_);
+    Get().unused_.push_back(state);
+  }
+
+  std::mutex mutex_;
+  std::deque<ThreadState> states_;
+  std::vector<ThreadState*> unused_;
+  uint64_t last_thread_id_ = 0;
+  pthread_key_t exit_hook_{};
+};
+
+}  // namespace
+
+ThreadState& ThreadState::Current() {
+  if (current_state == nullptr) [[unlikely]]
+    current_state = &ThreadStates::Get().Acquire();
+  return *current_state;
+}
+
+std::vector<Trace*> ThreadState::AllTraces() { return ThreadStates::Get().Traces(); }
+
+}  // namespace keen

@@ -1,0 +1,26 @@
+// What each thread that runs ops has for itself.
+#ifndef KEEN_LIB_RUNTIME_THREAD_STATE_H_
+#define KEEN_LIB_RUNTIME_THREAD_STATE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "lib/runtime/recipe.h"
+#include "lib/runtime/trace.h"
+
+namespace keen {
+
+// Never destroyed, because pending values point at their trace and outlive their thread. When a
+// thread ends, the next new thread takes its state over.
+struct ThreadState {
+  static ThreadState& Current();
+  static std::vector<Trace*> AllTraces();
+
+  Trace trace;  // of the synchronous executors
+  RecipeCache recipes;
+  uint64_t thread_id = 0;  // never given to a second thread
+};
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_THREAD_STATE_H_

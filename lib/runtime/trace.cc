@@ -1,0 +1,198 @@
+// Recording, and deciding when to cut.
+#include "lib/runtime/trace.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "lib/base/memory_pool.h"
+
+namespace keen {
+namespace {
+
+// Past either bound a trace is cut where it began, in the sense of the last few ops being the
+// same, so that a loop that never reads yields the same trace each time. Past twice the bound it
+// is cut anywhere.
+constexpr size_t kMaxNodes = 1024;
+constexpr size_t kMaxOrphanedBytes = size_t{16} << 20;  // inputs that only the trace keeps alive
+
+// Looking through the slots costs nothing beside moving this much memory.
+constexpr size_t kBytesBetweenScans = size_t{4} << 20;
+
+// Up to this size, copying memory that a client may overwrite is cheaper than losing fusion.
+constexpr size_t kMaxSnapshotBytes = size_t{64} << 10;
+
+absl::StatusOr<Ref<Cell>> CopyOf(const Buffer& buffer) {
+  KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, Buffer::Allocate(buffer.size()));
+  if (buffer.size() != 0) std::memcpy(copy->data(), buffer.data(), buffer.size());
+  return MakeRef<Cell>(std::move(copy));
+}
+
+}  // namespace
+
+absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_threads,
+                           Cells& results) {
+  // Before taking the lock, so that no thread ever holds two.
+  for (const Source& source : recipe->inputs) {
+    if (source.kind != Source::kOperand) continue;
+    const Cell& cell = *operands[source.index]->cell;
+    Trace* owner = cell.pending_in();
+    if (owner != nullptr && owner != this) KEEN_RETURN_IF_ERROR(owner->FlushFor(cell));
+  }
+
+  const std::scoped_lock lock(mutex_);
+  const uint64_t history = (history_ << 8) ^ recipe->fingerprint[0];
+  if (ShouldCutBefore(history)) KEEN_RETURN_IF_ERROR(FlushLocked());
+  KEEN_RETURN_IF_ERROR(CheckRoomFor(*recipe));
+  if (nodes_.empty()) first_history_ = history;
+  max_threads_ = nodes_.empty() ? max_threads : std::min(max_threads_, max_threads);
+  history_ = history;
+
+  const size_t node_count = nodes_.size();
+  const size_t operand_count = operands_.size();
+  const size_t slot_count = slots_.size();
+  bool must_run_now = false;
+  absl::Status status = Append(std::move(recipe), operands, results, must_run_now);
+  if (status.ok() && must_run_now) status = FlushLocked();
+  if (!status.ok()) {
+    results.clear();
+    Truncate(node_count, operand_count, slot_count);
+  }
+  return status;
+}
+
+bool Trace::ShouldCutBefore(uint64_t history) {
+  if (input_bytes_since_scan_ >= kBytesBetweenScans) {
+    input_bytes_since_scan_ = orphaned_bytes_ = 0;
+    for (const Slot& slot : slots_) {
+      if (slot.buffer != nullptr && slot.is_orphaned()) orphaned_bytes_ += slot.buffer->size();
+    }
+  }
+  const size_t factor = history == first_history_ ? 1 : 2;
+  return nodes_.size() >= factor * kMaxNodes || orphaned_bytes_ >= factor * kMaxOrphanedBytes;
+}
+
+// An op whose results cannot fit must fail when it is issued, not when they are read.
+absl::Status Trace::CheckRoomFor(const Recipe& recipe) {
+  result_bytes_since_scan_ += recipe.computed_bytes;
+  if (result_bytes_since_scan_ < 8 * kBytesBetweenScans) return absl::OkStatus();
+  result_bytes_since_scan_ = 0;
+  size_t bytes = recipe.computed_bytes;
+  for (size_t index = 0; index < slots_.size(); ++index) {
+    if (!slots_[index].is_wanted()) continue;
+    const Node& node = nodes_[slots_[index].node];
+    const Program& program = node.recipe->program;
+    bytes += program.TypeOf(program.results[index - node.first_result]).byte_size();
+  }
+  return CheckMemoryAvailable(bytes);
+}
+
+absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results,
+                           bool& must_run_now) {
+  const int first_operand = static_cast<int>(operands_.size());
+  for (const Source& source : recipe->inputs) {
+    int slot = 0;
+    if (source.kind == Source::kLiteral) {
+      // Never shared with another call: that two literals are equal must not shape the plan.
+      slot = AddFinishedSlot(nullptr, recipe->literals[source.index].buffer.get());
+    } else {
+      KEEN_ASSIGN_OR_RETURN(slot, SlotFor(*operands[source.index], must_run_now));
+    }
+    ++slots_[slot].uses;
+    operands_.push_back(slot);
+  }
+  const int first_result = static_cast<int>(slots_.size());
+  const int result_count = static_cast<int>(recipe->program.results.size());
+  nodes_.push_back({std::move(recipe), first_operand, first_result});
+  for (int i = 0; i < result_count; ++i) {
+    results.push_back(MakeRef<Cell>(this, first_result + i));
+    slots_.push_back({.cell = results.back(), .node = static_cast<int>(nodes_.size()) - 1});
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int> Trace::SlotFor(const Tensor& operand, bool& must_run_now) {
+  if (operand.cell->pending_in() == this) return operand.cell->slot;
+  Buffer* buffer = operand.cell->buffer.get();
+  const auto [known, is_new] = slot_of_finished_.try_emplace(operand.cell.get(), slots_.size());
+  const int index = known->second;
+  if (is_new) AddFinishedSlot(operand.cell, buffer);
+  if (buffer->client_can_write()) {
+    if (buffer->size() <= kMaxSnapshotBytes || !IsAlignedFor(*buffer, operand.type.dtype)) {
+      if (is_new) Truncate(nodes_.size(), operands_.size(), index);
+      KEEN_ASSIGN_OR_RETURN(Ref<Cell> copy, CopyOf(*buffer));
+      return AddFinishedSlot(copy, copy->buffer.get());
+    }
+    must_run_now = true;
+  }
+  return index;
+}
+
+int Trace::AddFinishedSlot(Ref<Cell> cell, Buffer* buffer) {
+  slots_.push_back({.cell = std::move(cell), .buffer = buffer});
+  buffer->AddPendingReader();
+  input_bytes_since_scan_ += buffer->size();
+  return static_cast<int>(slots_.size()) - 1;
+}
+
+void Trace::ReleaseBuffer(Slot& slot) {
+  if (slot.buffer == nullptr) return;
+  slot_of_finished_.erase(slot.cell.get());
+  std::exchange(slot.buffer, nullptr)->RemovePendingReader();
+}
+
+void Trace::Truncate(size_t nodes, size_t operands, size_t slots) {
+  for (size_t index = slots; index < slots_.size(); ++index) ReleaseBuffer(slots_[index]);
+  slots_.resize(slots);
+  operands_.resize(operands);
+  nodes_.resize(nodes);
+  if (slots == 0) orphaned_bytes_ = input_bytes_since_scan_ = 0;
+}
+
+absl::Status Trace::FlushLocked() {
+  wanted_.clear();
+  for (size_t index = 0; index < slots_.size(); ++index) {
+    if (slots_[index].is_wanted()) wanted_.push_back(index);
+  }
+  if (!wanted_.empty()) KEEN_RETURN_IF_ERROR(Run(wanted_, /*is_final=*/true));
+  Truncate(0, 0, 0);
+  return absl::OkStatus();
+}
+
+absl::Status Trace::Flush() {
+  const std::scoped_lock lock(mutex_);
+  return FlushLocked();
+}
+
+absl::Status Trace::FlushFor(const Cell& cell) {
+  const std::scoped_lock lock(mutex_);
+  if (cell.pending_in() != this || FlushLocked().ok()) return absl::OkStatus();
+  // Some other value may be the one that does not fit.
+  return Run({cell.slot}, /*is_final=*/false);
+}
+
+absl::Status Trace::EvaluateOnly(const Cell& cell) {
+  const std::scoped_lock lock(mutex_);
+  return cell.pending_in() == this ? Run({cell.slot}, /*is_final=*/false) : absl::OkStatus();
+}
+
+void Trace::DropIfUnreferenced() {
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::none_of(slots_, &Slot::is_wanted)) Truncate(0, 0, 0);
+}
+
+absl::Status Trace::StopReading(const Buffer& buffer) {
+  const std::scoped_lock lock(mutex_);
+  for (Slot& slot : slots_) {
+    if (slot.buffer != &buffer) continue;
+    if (buffer.size() > kMaxSnapshotBytes && slot.uses > 0) return FlushLocked();
+    // A slot that no op reads still needs a buffer to count as finished, but any will do.
+    KEEN_ASSIGN_OR_RETURN(Ref<Cell> copy, CopyOf(slot.uses > 0 ? buffer : *Buffer::Hold(nullptr)));
+    ReleaseBuffer(slot);
+    slot.cell = std::move(copy);
+    slot.buffer = slot.cell->buffer.get();
+    slot.buffer->AddPendingReader();
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace keen

@@ -1,0 +1,114 @@
+// The ops that have been accepted but have not run.
+#ifndef KEEN_LIB_RUNTIME_TRACE_H_
+#define KEEN_LIB_RUNTIME_TRACE_H_
+
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "lib/runtime/plan.h"
+#include "lib/runtime/recipe.h"
+#include "lib/runtime/tensor.h"
+
+namespace keen {
+
+// One thread records; any thread may flush. A run that fails, which takes a lack of memory, leaves
+// everything pending, so that it can succeed once the client has freed something.
+class Trace {
+ public:
+  using Cells = absl::InlinedVector<Ref<Cell>, 2>;
+
+  // Appends a call and gives a cell for each result of the recipe's program. No memory that a
+  // client can write to is read after this returns. On failure nothing has been appended.
+  absl::Status Record(Ref<Recipe> recipe, TensorRefs operands, int max_threads, Cells& results);
+
+  // Computes every cell that is still referred to, and empties the trace.
+  absl::Status Flush();
+  // The same, unless `cell` has been computed in the meantime.
+  absl::Status FlushFor(const Cell& cell);
+  // Runs only what `cell` depends on. The rest stays pending.
+  absl::Status EvaluateOnly(const Cell& cell);
+  // Empties the trace if that takes no computing.
+  void DropIfUnreferenced();
+
+  // Ends the dependence of pending ops on `buffer`, by a copy or a flush.
+  absl::Status StopReading(const Buffer& buffer);
+
+ private:
+  // A value that ops of the trace read or produce.
+  struct Slot {
+    // Whether something outside the trace could still ask for a value that is not computed yet.
+    bool is_wanted() const { return !buffer && !cell->HasOneReference(); }
+    // Whether nothing outside the trace can reach the buffer.
+    bool is_orphaned() const {
+      return (!cell || cell->HasOneReference()) && buffer->HasOneReference() &&
+             !buffer->client_can_write();
+    }
+
+    Ref<Cell> cell;            // null for a literal
+    Buffer* buffer = nullptr;  // null while pending; counted as a pending reader otherwise
+    int node = -1;             // the producer, if it is in this trace
+    int uses = 0;
+  };
+
+  struct Node {
+    Ref<Recipe> recipe;
+    int first_operand;  // into `operands_`
+    int first_result;   // into `slots_`
+  };
+
+  // The part of the trace that one run covers. Kept between runs for its memory.
+  struct Selection {
+    std::vector<int> nodes;   // in order of recording
+    std::vector<int> inputs;  // slots
+    std::vector<int> stored;  // slots
+    std::vector<Buffer*> input_buffers;
+    std::vector<Ref<Buffer>> stored_buffers;
+    PlanKey key;
+    // By node and by slot. Only the entries of selected nodes and their slots mean anything.
+    std::vector<bool> is_selected;
+    std::vector<int> numbers;  // inputs count down from -1, results of nodes up from 0
+    std::vector<int> uses;
+  };
+
+  absl::Span<const int> OperandsOf(const Node& node) const {
+    return {operands_.data() + node.first_operand, node.recipe->inputs.size()};
+  }
+
+  // trace.cc. These and all below need the lock.
+  bool ShouldCutBefore(uint64_t history);
+  absl::Status CheckRoomFor(const Recipe& recipe);
+  absl::Status Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results, bool& must_run_now);
+  absl::StatusOr<int> SlotFor(const Tensor& operand, bool& must_run_now);
+  int AddFinishedSlot(Ref<Cell> cell, Buffer* buffer);
+  void ReleaseBuffer(Slot& slot);
+  void Truncate(size_t nodes, size_t operands, size_t slots);
+  absl::Status FlushLocked();
+
+  // trace_evaluation.cc. Runs the producers of the slots in `targets`, and what they depend on.
+  absl::Status Run(absl::Span<const int> targets, bool is_final);
+  void SelectNodes(absl::Span<const int> targets);
+  void NumberValues(bool is_final);
+  Program BuildProgram() const;
+
+  std::mutex mutex_;
+  std::vector<Slot> slots_;
+  std::vector<Node> nodes_;
+  std::vector<int> operands_;  // slots
+  absl::flat_hash_map<const Cell*, int> slot_of_finished_;
+  Selection selection_;
+  std::vector<int> wanted_;
+  int max_threads_ = 1;
+
+  uint64_t history_ = 0;        // a hash of the last few ops, across flushes
+  uint64_t first_history_ = 0;  // what that was at this trace's first op
+  size_t orphaned_bytes_ = 0;
+  size_t input_bytes_since_scan_ = 0;
+  size_t result_bytes_since_scan_ = 0;
+};
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_TRACE_H_

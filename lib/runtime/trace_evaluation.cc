@@ -1,0 +1,138 @@
+// Turning a part of the trace into a plan, and running it.
+#include <algorithm>
+
+#include "lib/base/options.h"
+#include "lib/base/statistics.h"
+#include "lib/runtime/trace.h"
+
+namespace keen {
+
+absl::Status Trace::Run(absl::Span<const int> targets, bool is_final) {
+  Selection& selection = selection_;
+  SelectNodes(targets);
+  NumberValues(is_final);
+  const std::shared_ptr<Plan> plan = FindPlan(selection.key, [&] { return BuildProgram(); });
+
+  selection.input_buffers.clear();
+  for (int slot : selection.inputs) selection.input_buffers.push_back(slots_[slot].buffer);
+  selection.stored_buffers.resize(selection.stored.size());
+  const auto may_overwrite = [&](int input) {
+    const Slot& slot = slots_[selection.inputs[input]];
+    return is_final && slot.cell && slot.is_orphaned();
+  };
+  absl::Status status = plan->Run(selection.input_buffers, may_overwrite, max_threads_,
+                                  absl::MakeSpan(selection.stored_buffers));
+
+  for (size_t i = 0; status.ok() && i < selection.stored.size(); ++i) {
+    Slot& slot = slots_[selection.stored[i]];
+    slot.cell->buffer = std::move(selection.stored_buffers[i]);
+    if (!is_final) {
+      slot.buffer = slot.cell->buffer.get();
+      slot.buffer->AddPendingReader();
+      slot_of_finished_.emplace(slot.cell.get(), selection.stored[i]);
+      input_bytes_since_scan_ += slot.buffer->size();
+    }
+    slot.cell->trace.store(nullptr, std::memory_order_release);
+  }
+  selection.stored_buffers.clear();
+  if (status.ok()) Count(KEEN_COUNTER_FLUSHES);
+  return status;
+}
+
+// Takes time in proportion to what it selects, since a long trace may be asked for many constants.
+void Trace::SelectNodes(absl::Span<const int> targets) {
+  Selection& selection = selection_;
+  selection.nodes.clear();
+  if (selection.is_selected.size() < nodes_.size()) selection.is_selected.resize(nodes_.size());
+  const auto select_producer = [&](int index) {
+    const Slot& slot = slots_[index];
+    if (slot.buffer != nullptr || selection.is_selected[slot.node]) return;
+    selection.nodes.push_back(slot.node);
+    selection.is_selected[slot.node] = true;
+  };
+  std::ranges::for_each(targets, select_producer);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows as it is walked.
+  for (size_t i = 0; i < selection.nodes.size(); ++i) {
+    std::ranges::for_each(OperandsOf(nodes_[selection.nodes[i]]), select_producer);
+  }
+  for (int node : selection.nodes) selection.is_selected[node] = false;
+  std::ranges::sort(selection.nodes);
+}
+
+// Finds the inputs and the values to store, and writes the key: each node's program and where its
+// operands come from, then which values are stored. The operands' types follow from the programs.
+void Trace::NumberValues(bool is_final) {
+  Selection& selection = selection_;
+  selection.inputs.clear();
+  selection.stored.clear();
+  selection.key.assign(
+      {static_cast<uint64_t>(CurrentOptions().plan_generation), selection.nodes.size()});
+  if (selection.uses.size() < slots_.size()) {
+    selection.uses.resize(slots_.size());
+    selection.numbers.resize(slots_.size());
+  }
+  for (int index : selection.nodes) {
+    for (int slot : OperandsOf(nodes_[index])) selection.uses[slot] = 0;
+  }
+
+  int next_number = 0;
+  for (int index : selection.nodes) {
+    const Node& node = nodes_[index];
+    selection.key.push_back(node.recipe->fingerprint[0]);
+    selection.key.push_back(node.recipe->fingerprint[1]);
+    for (int slot : OperandsOf(node)) {
+      if (selection.uses[slot]++ == 0 && slots_[slot].buffer != nullptr) {
+        selection.inputs.push_back(slot);
+        selection.numbers[slot] = -static_cast<int>(selection.inputs.size());
+      }
+      selection.key.push_back(selection.numbers[slot]);
+    }
+    for (size_t i = 0; i < node.recipe->program.results.size(); ++i) {
+      selection.numbers[node.first_result + i] = next_number++;
+      selection.uses[node.first_result + i] = 0;
+    }
+  }
+
+  for (int index : selection.nodes) {
+    const Node& node = nodes_[index];
+    for (size_t i = 0; i < node.recipe->program.results.size(); ++i) {
+      const int slot = node.first_result + static_cast<int>(i);
+      const bool is_read_later = !is_final && selection.uses[slot] < slots_[slot].uses;
+      if (slots_[slot].is_wanted() || (slots_[slot].buffer == nullptr && is_read_later)) {
+        selection.stored.push_back(slot);
+        selection.key.push_back(selection.numbers[slot]);
+      }
+    }
+  }
+}
+
+Program Trace::BuildProgram() const {
+  const Selection& selection = selection_;
+  Program program;
+  for (int index : selection.nodes) {
+    const Node& node = nodes_[index];
+    const absl::Span<const int> operands = OperandsOf(node);
+    for (size_t i = 0; i < operands.size(); ++i) {
+      const bool is_next_input =
+          -selection.numbers[operands[i]] == static_cast<int>(program.inputs.size()) + 1;
+      if (is_next_input) program.inputs.push_back(node.recipe->program.inputs[i]);
+    }
+  }
+
+  std::vector<ValueId> computed;
+  const auto value_of = [&](int slot) {
+    const int number = selection.numbers[slot];
+    return number < 0 ? -number - 1 : computed[number];
+  };
+  for (int index : selection.nodes) {
+    std::vector<ValueId> arguments;
+    for (int slot : OperandsOf(nodes_[index])) arguments.push_back(value_of(slot));
+    for (ValueId result : program.AppendCall(nodes_[index].recipe->program, arguments))
+      computed.push_back(result);
+  }
+  for (int slot : selection.stored) program.results.push_back(value_of(slot));
+  program.RemoveDeadInstructions();
+  return program;
+}
+
+}  // namespace keen

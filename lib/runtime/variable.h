@@ -1,0 +1,32 @@
+// Resource variables. They live on the host and never enter a trace: only the values they hold do.
+#ifndef KEEN_LIB_RUNTIME_VARIABLE_H_
+#define KEEN_LIB_RUNTIME_VARIABLE_H_
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "lib/runtime/tensor.h"
+
+namespace keen {
+
+struct Variable : HostObject {
+  std::string name;
+  const Device* device = nullptr;
+  // An anonymous variable has its dtype from the start; a named one, from its first assignment.
+  std::optional<DType> fixed_dtype;
+
+  std::mutex mutex;  // Taken before any trace's lock.
+  std::optional<Tensor> value;
+};
+
+// Null unless the tensor is a variable's handle.
+inline Variable* VariableOf(const Tensor& tensor) {
+  if (tensor.type.dtype != DType::kResource) return nullptr;
+  return dynamic_cast<Variable*>(tensor.cell->buffer->object().get());
+}
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_VARIABLE_H_

@@ -1,0 +1,154 @@
+#include <memory>
+#include <mutex>
+
+#include "lib/runtime/builtin_ops.h"
+#include "lib/runtime/dispatch.h"
+#include "lib/runtime/variable.h"
+
+namespace keen {
+namespace {
+
+// The shared_name that asks for a new variable which no name leads to.
+constexpr absl::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
+using VariableFunction = std::function<absl::Status(HostCall&, Variable&)>;
+
+// A host function that runs `function` on the variable in input 0, holding its lock.
+auto WithVariable(VariableFunction function) {
+  return [function = std::move(function)](HostCall& call) {
+    Variable* variable = VariableOf(*call.inputs[0]);
+    if (variable == nullptr) return InvalidArgument("input 0 is not the handle of a variable");
+    const std::scoped_lock lock(variable->mutex);
+    return function(call, *variable);
+  };
+}
+
+absl::Status HasNoValue(absl::StatusCode code, const Variable& variable) {
+  return Error(code, "variable \"", variable.name,
+               "\" has no value: it was never assigned, or was destroyed");
+}
+
+absl::Status CheckDType(const HostCall& call, const Variable& variable) {
+  const auto requested = call.signature.attr<DType>("dtype");
+  const DType actual =
+      variable.value ? variable.value->type.dtype : variable.fixed_dtype.value_or(requested);
+  if (requested == actual) return absl::OkStatus();
+  return InvalidArgument("dtype is ", Name(requested), ", but variable \"", variable.name,
+                         "\" holds ", Name(actual));
+}
+
+absl::Status CheckSameShape(const Tensor& given, const Tensor& held, const Variable& variable) {
+  if (given.type.shape == held.type.shape) return absl::OkStatus();
+  return InvalidArgument("the value's shape is ", ToString(given.type.shape),
+                         ", but that of variable \"", variable.name, "\" is ",
+                         ToString(held.type.shape));
+}
+
+absl::Status MakeHandle(HostCall& call) {
+  const Signature& signature = call.signature;
+  const auto& name = signature.attr<std::string>("shared_name");
+  std::shared_ptr<Variable> variable;
+  if (name == kAnonymous) {
+    const auto& debug_name = signature.attr<std::string>("debug_name");
+    variable = std::make_shared<Variable>();
+    variable->name = debug_name.empty() ? "anonymous" : debug_name;
+    variable->device = &call.device;
+    variable->fixed_dtype = signature.attr<DType>("dtype");
+  } else {
+    variable =
+        call.context.NamedVariable(call.device, signature.attr<std::string>("container"), name);
+  }
+  call.outputs.push_back(
+      Tensor::FromHost({{DType::kResource, {}}, Buffer::Hold(variable)}, call.device));
+  return absl::OkStatus();
+}
+
+absl::Status Read(HostCall& call, Variable& variable) {
+  if (!variable.value) return HasNoValue(absl::StatusCode::kFailedPrecondition, variable);
+  KEEN_RETURN_IF_ERROR(CheckDType(call, variable));
+  call.outputs.push_back(*variable.value);
+  return absl::OkStatus();
+}
+
+absl::Status Assign(HostCall& call, Variable& variable) {
+  KEEN_RETURN_IF_ERROR(CheckDType(call, variable));
+  if (variable.value && call.signature.attr<bool>("validate_shape")) {
+    KEEN_RETURN_IF_ERROR(CheckSameShape(*call.inputs[1], *variable.value, variable));
+  }
+  KEEN_ASSIGN_OR_RETURN(Tensor value, call.inputs[1]->Snapshot());
+  value.device = variable.device;
+  variable.value = std::move(value);
+  return absl::OkStatus();
+}
+
+// Replaces the value by `combine(value, input 1)`. If nothing else holds the old value when the
+// trace runs, the new one takes over its memory.
+VariableFunction UpdateWith(const OpDef& combine) {
+  return [&combine](HostCall& call, Variable& variable) {
+    if (!variable.value) return HasNoValue(absl::StatusCode::kNotFound, variable);
+    KEEN_RETURN_IF_ERROR(CheckDType(call, variable));
+    KEEN_RETURN_IF_ERROR(CheckSameShape(*call.inputs[1], *variable.value, variable));
+    AttrValues attrs(combine.attrs.size());
+    attrs[combine.inputs[0].type_attr] = variable.value->type.dtype;
+    Tensors updated;
+    KEEN_RETURN_IF_ERROR(Dispatch(call.context, call.device, combine, attrs,
+                                  {&*variable.value, call.inputs[1]}, 1, updated));
+    variable.value = std::move(updated[0]);
+    return absl::OkStatus();
+  };
+}
+
+absl::Status IsInitialized(HostCall& call, Variable& variable) {
+  KEEN_ASSIGN_OR_RETURN(HostTensor answer, HostTensor::FromValues<bool>(
+                                               {DType::kBool, {}}, {variable.value.has_value()}));
+  call.outputs.push_back(Tensor::FromHost(std::move(answer), call.device));
+  return absl::OkStatus();
+}
+
+absl::Status Destroy(HostCall& call, Variable& variable) {
+  // An anonymous variable lives as long as its handles do.
+  if (variable.fixed_dtype) return absl::OkStatus();
+  if (!variable.value && !call.signature.attr<bool>("ignore_lookup_error")) {
+    return HasNoValue(absl::StatusCode::kNotFound, variable);
+  }
+  variable.value.reset();
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void DefineVariableOps(OpRegistry& registry) {
+  registry.Define("VarHandleOp")
+      .Attr("container", std::string())
+      .Attr("shared_name", std::string())
+      .Attr("debug_name", std::string())
+      .Type("dtype")
+      .Attr({.name = "shape", .kind = AttrKind::kShape})
+      .Attr("allowed_devices", std::vector<std::string>())
+      .Output("resource: resource")
+      .Stateful()
+      .RunOnHost(MakeHandle);
+
+  const auto define = [&](absl::string_view name) {
+    return registry.Define(name).Stateful().Input("resource: resource");
+  };
+  define("ReadVariableOp").Type("dtype").Output("value: dtype").RunOnHost(WithVariable(Read));
+  define("AssignVariableOp")
+      .Type("dtype")
+      .Attr("validate_shape", false)
+      .Input("value: dtype")
+      .RunOnHost(WithVariable(Assign));
+  for (const auto& [name, combine] :
+       {std::pair{"AssignAddVariableOp", "AddV2"}, {"AssignSubVariableOp", "Sub"}}) {
+    define(name)
+        .Type("dtype")
+        .Input("value: dtype")
+        .RunOnHost(WithVariable(UpdateWith(*registry.Find(combine))));
+  }
+  define("VarIsInitializedOp")
+      .Output("is_initialized: bool")
+      .RunOnHost(WithVariable(IsInitialized));
+  define("DestroyResourceOp").Attr("ignore_lookup_error", true).RunOnHost(WithVariable(Destroy));
+}
+
+}  // namespace keen
