@@ -1,0 +1,2 @@
+add_subdirectory(keen/ir)
+add_subdirectory(keen/transforms)

@@ -1,0 +1,98 @@
+#ifndef KEEN_BASE_TD
+#define KEEN_BASE_TD
+
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Keen_Dialect : Dialect {
+  let name = "keen";
+  let cppNamespace = "::keen::ir";
+  let summary = "Primitives on statically shaped tensors, which every TensorFlow op expands into.";
+  let description = [{
+    The interpreter, the passes and the back end are written per primitive, never per TensorFlow
+    op, so the set is small. What can be composed is left out: `rsqrt` is a division and a square
+    root, `argmax` two reductions, `reverse` a slice, and a complex tensor a real one with a last
+    axis of 2. Variables and control flow stay on the host and never appear.
+
+    Every primitive is total. It has a defined result for every input and stays within its
+    operands, so kernels cannot fail. Operands never broadcast implicitly. `i8` to `i64` are
+    signed, `ui8` to `ui64` unsigned, and `i1` is a bool. Integer arithmetic wraps. Arithmetic on
+    `f16` and `bf16` is done in `f32` and rounded once. Denormal `f32` and `f64` operands of
+    arithmetic count as zero.
+
+    Simplification never changes a result: it neither reassociates nor assumes that values are
+    finite.
+  }];
+  let hasConstantMaterializer = 1;
+}
+
+def Keen_Tensor : StaticShapeTensorOf<
+    [I1, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F16, BF16, F32, F64]> {
+  let summary = "static tensor of bools, integers or floats";
+}
+
+def Keen_PrimitiveOpInterface : OpInterface<"PrimitiveOp"> {
+  let cppNamespace = "::keen::ir";
+  let description = "An op that stands for a `keen::Opcode`.";
+  let methods = [InterfaceMethod<"", "::keen::Opcode", "getOpcode">];
+}
+
+// `opcode` is the name in lib/primitives/opcodes.def. The typing rule that the op builder checks
+// is the verifier, and the interpreter is the constant folder.
+class Keen_Primitive<string mnemonic, string opcode, list<Trait> traits = []>
+    : Op<Keen_Dialect, mnemonic, traits # [Pure, Keen_PrimitiveOpInterface]> {
+  let results = (outs Keen_Tensor:$result);
+  let hasVerifier = 1;
+  let hasFolder = 1;
+  let extraClassDeclaration =
+      "::keen::Opcode getOpcode() { return ::keen::Opcode::k" # opcode # "; }";
+  let extraClassDefinition = [{
+    ::llvm::LogicalResult $cppClass::verify() { return VerifyPrimitive(*this); }
+    ::mlir::OpFoldResult $cppClass::fold(FoldAdaptor adaptor) {
+      return FoldPrimitive(*this, adaptor.getOperands());
+    }
+  }];
+}
+
+class Keen_UnaryOp<string mnemonic, string opcode, string text>
+    : Keen_Primitive<mnemonic, opcode, [SameOperandsAndResultType]> {
+  let summary = text;
+  let arguments = (ins Keen_Tensor:$operand);
+  let assemblyFormat = "$operand attr-dict `:` type($result)";
+}
+
+class Keen_BinaryOp<string mnemonic, string opcode, string text>
+    : Keen_Primitive<mnemonic, opcode, [SameOperandsAndResultType]> {
+  let summary = text;
+  let arguments = (ins Keen_Tensor:$lhs, Keen_Tensor:$rhs);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
+}
+
+class Keen_BoolsLike<string source, string bools> : TypesMatchWith<
+    bools # " is a tensor of i1 with the shape of " # source, source, bools, "BoolsLike($_self)">;
+
+class Keen_CompareOp<string mnemonic, string opcode, string text>
+    : Keen_Primitive<mnemonic, opcode, [SameTypeOperands, Keen_BoolsLike<"lhs", "result">]> {
+  let summary = text;
+  let arguments = (ins Keen_Tensor:$lhs, Keen_Tensor:$rhs);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($lhs)";
+}
+
+// One operand, and a result whose type says the rest.
+class Keen_RetypeOp<string mnemonic, string opcode, string text>
+    : Keen_Primitive<mnemonic, opcode> {
+  let summary = text;
+  let arguments = (ins Keen_Tensor:$operand);
+  let assemblyFormat = "$operand attr-dict `:` type($operand) `->` type($result)";
+}
+
+class Keen_ReduceOp<string mnemonic, string opcode, string text>
+    : Keen_Primitive<mnemonic, opcode> {
+  let summary = text;
+  let description = "`axes` increase, and the result lacks them. Elements combine in any order.";
+  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
+  let assemblyFormat = "$operand `over` $axes attr-dict `:` type($operand) `->` type($result)";
+}
+
+#endif  // KEEN_BASE_TD

@@ -1,0 +1,66 @@
+#include "dialects/keen/transforms/emitter.h"
+#include "dialects/keen/transforms/passes.h"
+
+namespace keen::ir {
+
+#define GEN_PASS_DEF_DECOMPOSEPASS
+#include "dialects/keen/transforms/passes.h.inc"
+
+namespace {
+
+mlir::Value DecomposeConcatenate(const Primitive& concatenate, mlir::ValueRange pieces,
+                                 const Emitter& emit) {
+  const int64_t axis = concatenate.axes[0];
+  Primitive update{.opcode = Opcode::kUpdateSlice,
+                   .type = concatenate.type,
+                   .offsets = Dims(concatenate.type.rank(), 0)};
+  mlir::Value joined = emit.Emit({Opcode::kEmpty, concatenate.type});
+  for (const mlir::Value piece : pieces) {
+    joined = emit.Emit(update, {joined, piece});
+    update.offsets[axis] += TypeOf(piece).shape[axis];
+  }
+  return joined;
+}
+
+mlir::Value DecomposePad(Primitive pad, mlir::Value operand, mlir::Value fill,
+                         const Emitter& emit) {
+  pad.opcode = Opcode::kUpdateSlice;
+  return emit.Emit(pad, {emit.Emit({Opcode::kBroadcast, pad.type}, fill), operand});
+}
+
+mlir::Value DecomposeVectorDot(const TensorType& result, mlir::Value lhs, mlir::Value rhs,
+                               const Emitter& emit) {
+  const int last = result.rank() - 1;
+  const bool has_one_column = result.shape[last] == 1;
+  // Halves would be rounded after each product.
+  if ((!has_one_column && result.shape[last - 1] != 1) || IsHalf(result.dtype)) return nullptr;
+  const mlir::Value matrix = has_one_column ? lhs : rhs;
+  mlir::Value vector = has_one_column ? rhs : lhs;
+  Dims turned = TypeOf(vector).shape;
+  std::swap(turned[last], turned[last - 1]);
+  vector = emit.Broadcast(emit.Reshape(vector, turned), TypeOf(matrix).shape);
+  const mlir::Value products = emit.Emit({Opcode::kMul, TypeOf(matrix)}, {matrix, vector});
+  return emit.Reshape(emit.Reduce(Opcode::kReduceSum, products, {has_one_column ? last : last - 1}),
+                      result.shape);
+}
+
+mlir::Value Decomposed(PrimitiveOp op, const Emitter& emit) {
+  const mlir::OperandRange operands = op->getOperands();
+  switch (op.getOpcode()) {
+    case Opcode::kConcatenate:
+      return DecomposeConcatenate(Describe(op), operands, emit);
+    case Opcode::kPad:
+      return DecomposePad(Describe(op), operands[0], operands[1], emit);
+    case Opcode::kDot:
+      return DecomposeVectorDot(Describe(op).type, operands[0], operands[1], emit);
+    default:
+      return nullptr;
+  }
+}
+
+struct DecomposePass : impl::DecomposePassBase<DecomposePass> {
+  void runOnOperation() override { RewritePrimitives(getOperation(), Decomposed); }
+};
+
+}  // namespace
+}  // namespace keen::ir

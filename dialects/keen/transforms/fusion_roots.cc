@@ -1,0 +1,136 @@
+#include "dialects/keen/transforms/fusion_roots.h"
+
+#include "dialects/keen/ir/primitive.h"
+
+namespace keen::ir {
+namespace {
+
+// Kernels are lowered by recursion, so even free views must not nest without end.
+constexpr int kMaxViewDepth = 16;
+
+bool IsFree(Opcode opcode) {
+  return keen::FamilyOf(opcode) == Family::kView || keen::FamilyOf(opcode) == Family::kSource;
+}
+
+// Whether the user may read an element of this operand many times, or not in its own order.
+bool ReadsAtRandom(mlir::OpOperand& use) {
+  const Opcode opcode = mlir::cast<PrimitiveOp>(use.getOwner()).getOpcode();
+  const bool is_first = use.getOperandNumber() == 0;
+  return opcode == Opcode::kDot || (opcode == Opcode::kDynamicSlice && !is_first) ||
+         (opcode == Opcode::kGather && is_first);
+}
+
+class RootFinder {
+ public:
+  explicit RootFinder(int max_ops) : max_ops_(max_ops) {}
+
+  std::vector<Root> Find(mlir::Block& body) {
+    std::vector<Root> roots;
+    for (mlir::Operation& operation : body.without_terminator()) {
+      auto op = mlir::cast<PrimitiveOp>(operation);
+      const mlir::Value value = op->getResult(0);
+      Size& size = sizes_[value] = SizeOf(op);
+      if (!MustStore(op) && size.computing_ops < max_ops_ / 2 && size.view_depth < kMaxViewDepth)
+        continue;
+      Root& root = roots.emplace_back(Root{.op = op, .computing_ops = size.computing_ops});
+      Collect(op, Read{}, root);
+      stored_.insert(value);
+      size = {};
+    }
+    return roots;
+  }
+
+ private:
+  // Of what is computed inside a value that is not stored.
+  struct Size {
+    int computing_ops = 0;
+    int view_depth = 0;
+  };
+
+  Size SizeOf(PrimitiveOp op) const {
+    const bool is_free = IsFree(op.getOpcode());
+    Size size{is_free ? 0 : 1, is_free ? 1 : 0};
+    for (const mlir::Value operand : op->getOperands()) {
+      const Size inner = sizes_.lookup(operand);
+      size.computing_ops += inner.computing_ops;
+      if (is_free) size.view_depth += inner.view_depth;
+    }
+    return size;
+  }
+
+  bool IsStored(mlir::Value value) const {
+    return mlir::isa<mlir::BlockArgument>(value) || stored_.contains(value);
+  }
+
+  bool MustStore(PrimitiveOp op) const {
+    const Opcode opcode = op.getOpcode();
+    const mlir::Value value = op->getResult(0);
+    if (llvm::any_of(value.getUses(), [&](mlir::OpOperand& use) { return NeedsMemory(use); }))
+      return true;
+    if (IsFree(opcode)) return false;
+    const bool is_per_element =
+        keen::FamilyOf(opcode) == Family::kElementwise || opcode == Opcode::kGather;
+    return !is_per_element || !IsReadOnce(value);
+  }
+
+  bool NeedsMemory(mlir::OpOperand& use) const {
+    auto user = mlir::dyn_cast<PrimitiveOp>(use.getOwner());
+    if (!user) return true;
+    if (user.getOpcode() == Opcode::kUpdateSlice) return use.getOperandNumber() == 0;
+    return user.getOpcode() == Opcode::kDot &&
+           !ResolveViews(use.get(), [&](mlir::Value value) { return IsStored(value); });
+  }
+
+  // Whether computing the value where it is read does no more work than storing it.
+  static bool IsReadOnce(mlir::Value value) {
+    // A kernel computes a scalar once, before its loops.
+    const bool is_scalar = TypeOf(value).element_count() == 1;
+    while (value.hasOneUse()) {
+      mlir::OpOperand& use = *value.use_begin();
+      auto user = mlir::dyn_cast<PrimitiveOp>(use.getOwner());
+      if (!user) return true;
+      if (ReadsAtRandom(use)) return false;
+      if (keen::FamilyOf(user.getOpcode()) != Family::kView) return true;
+      if (user.getOpcode() == Opcode::kBroadcast && !is_scalar) return false;
+      value = user->getResult(0);
+    }
+    return false;
+  }
+
+  // `read` says how the root reads the result of `op`.
+  void Collect(PrimitiveOp op, const Read& read, Root& root) const {
+    root.ops.push_back(op);
+    for (mlir::OpOperand& use : op->getOpOperands()) {
+      Read inner = ReadOf(use, read);
+      if (IsStored(use.get())) {
+        inner.source = use.get();
+        root.reads.push_back(std::move(inner));
+      } else {
+        Collect(use.get().getDefiningOp<PrimitiveOp>(), inner, root);
+      }
+    }
+  }
+
+  static Read ReadOf(mlir::OpOperand& use, const Read& of_result) {
+    auto op = mlir::cast<PrimitiveOp>(use.getOwner());
+    const Opcode opcode = op.getOpcode();
+    if (opcode == Opcode::kBroadcast && of_result.kind == Read::kSameIndex) {
+      return {nullptr, Read::kOwnRow,
+              RowLayout::OfBroadcast(TypeOf(use.get()).shape, TypeOf(op->getResult(0)).shape)};
+    }
+    const bool moves = keen::FamilyOf(opcode) == Family::kView && opcode != Opcode::kReshape;
+    return moves || ReadsAtRandom(use) ? Read{nullptr, Read::kAnyIndex} : of_result;
+  }
+
+  const int max_ops_;
+  llvm::DenseSet<mlir::Value> stored_;
+  llvm::DenseMap<mlir::Value, Size> sizes_;
+};
+
+}  // namespace
+
+std::vector<Root> FindRoots(mlir::Block& body, int max_ops) {
+  return RootFinder(max_ops).Find(body);
+}
+
+}  // namespace keen::ir

@@ -1,0 +1,32 @@
+// The passes on the `keen` dialect, which passes.td describes, and their pipelines.
+#ifndef KEEN_DIALECTS_KEEN_TRANSFORMS_PASSES_H_
+#define KEEN_DIALECTS_KEEN_TRANSFORMS_PASSES_H_
+
+#include "dialects/keen/ir/dialect.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace keen::ir {
+
+#define GEN_PASS_DECL
+#include "dialects/keen/transforms/passes.h.inc"
+
+// The attributes that keen-plan-buffers sets.
+inline constexpr llvm::StringLiteral kArenaBytesAttr = "keen.arena_bytes";
+inline constexpr llvm::StringLiteral kArenaOffsetsAttr = "keen.arena_offsets";
+inline constexpr llvm::StringLiteral kDonorAttr = "keen.donor";
+
+// A step from a traced module to a planned one.
+struct Stage {
+  const char* result;  // what the module is afterwards, such as "fused"
+  void (*add_passes)(mlir::OpPassManager& module_passes);
+};
+llvm::ArrayRef<Stage> PlanStages();
+
+// For tools: every pass, and the pipelines keen-prepare and keen-plan.
+void RegisterPasses();
+
+}  // namespace keen::ir
+
+#endif  // KEEN_DIALECTS_KEEN_TRANSFORMS_PASSES_H_

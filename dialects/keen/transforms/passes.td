@@ -1,0 +1,73 @@
+#ifndef KEEN_PASSES_TD
+#define KEEN_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class Keen_Pass<string flag> : Pass<flag, "::mlir::func::FuncOp"> {
+  let dependentDialects = ["::keen::ir::KeenDialect"];
+}
+
+def SimplifyPass : Keen_Pass<"keen-simplify"> {
+  let summary = "Fold constants, merge views, and remove repeated, dead and empty work";
+  let description = [{
+    Changes no result's bits. Afterwards no primitive reads a tensor without elements, and a view or
+    reduction that moves nothing is a reshape, which the later passes rely on.
+  }];
+}
+
+def WidenHalvesPass : Keen_Pass<"keen-widen-halves"> {
+  let summary = "Do arithmetic on f16 and bf16 in f32";
+  let description = [{
+    Converts the operands of each arithmetic primitive and rounds its result, so that a back end
+    without half arithmetic only has to move and convert halves.
+  }];
+}
+
+def DecomposePass : Keen_Pass<"keen-decompose"> {
+  let summary = "Rewrite the primitives that have no kernel of their own";
+  let description = [{
+    `concatenate` and `pad` become `update_slice` ops, so that each piece is computed straight into
+    its place. A `dot` with one row or one column becomes a product and a sum, since it reads each
+    element of the matrix once and has nothing to gain from packing.
+  }];
+}
+
+def SplitReductionsPass : Keen_Pass<"keen-split-reductions"> {
+  let summary = "Reduce long axes in two steps";
+  let description = [{
+    A kernel gives each result of a reduction to one thread. Reducing chunks first and then their
+    results lets threads share a long reduction, and limits its rounding error. The chunks depend
+    on the shape alone, so results do not depend on the number of threads.
+  }];
+}
+
+def FusePass : Keen_Pass<"keen-fuse"> {
+  let summary = "Group primitives into kernels";
+  let description = [{
+    Expects the passes above to have run. Afterwards the function holds only `keen.fusion` and
+    `keen.empty`, and returns distinct results of theirs. A fusion is one of:
+
+    - a loop of elementwise primitives and gathers, with any number of results;
+    - reductions over the same axes, with what produces their operands and what uses their results;
+    - one `dot` with an elementwise epilogue;
+    - one `update_slice`, with what produces the update.
+
+    Views and constants are copied into every kernel that reads them. Nothing else is computed
+    twice.
+  }];
+  let options = [
+    Option<"max_ops", "max-ops", "int", "160", "The most computing primitives in one kernel">
+  ];
+}
+
+def PlanBuffersPass : Keen_Pass<"keen-plan-buffers"> {
+  let summary = "Lay out the memory of a fused function";
+  let description = [{
+    Values that are not returned share one arena of `keen.arena_bytes`, where those whose lives do
+    not overlap may have the same place. `keen.arena_offsets` gives the place of each result of an
+    op, or -1 if it is returned or updates another value in place. `keen.donor` on a function's
+    result names an argument whose memory it may take, if the caller has no further use for it.
+  }];
+}
+
+#endif  // KEEN_PASSES_TD

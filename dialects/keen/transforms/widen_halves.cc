@@ -1,0 +1,47 @@
+#include "dialects/keen/transforms/emitter.h"
+#include "dialects/keen/transforms/passes.h"
+
+namespace keen::ir {
+
+#define GEN_PASS_DEF_WIDENHALVESPASS
+#include "dialects/keen/transforms/passes.h.inc"
+
+namespace {
+
+bool IsArithmetic(Opcode opcode) {
+  const Family family = keen::FamilyOf(opcode);
+  if (family != Family::kElementwise)
+    return family == Family::kReduction || family == Family::kContraction;
+  return opcode != Opcode::kSelect && opcode != Opcode::kConvert && opcode != Opcode::kBitcast;
+}
+
+// A dot reads its operands from memory, so converting before a transpose or a broadcast keeps
+// those free.
+mlir::Value WidenBeneathViews(mlir::Value value, const Emitter& emit) {
+  const std::optional<Opcode> opcode = OpcodeOf(value);
+  if (opcode != Opcode::kTranspose && opcode != Opcode::kBroadcast)
+    return emit.Convert(value, DType::kF32);
+  const auto view = value.getDefiningOp<PrimitiveOp>();
+  Primitive widened = Describe(view);
+  widened.type.dtype = DType::kF32;
+  return emit.Emit(widened, WidenBeneathViews(view->getOperand(0), emit));
+}
+
+mlir::Value Widened(PrimitiveOp op, const Emitter& emit) {
+  if (!IsArithmetic(op.getOpcode()) || !IsHalf(TypeOf(op->getOperand(0)).dtype)) return nullptr;
+  Primitive primitive = Describe(op);
+  const DType result_dtype = primitive.type.dtype;
+  if (IsHalf(result_dtype)) primitive.type.dtype = DType::kF32;
+  const auto operands = llvm::map_to_vector(op->getOperands(), [&](mlir::Value operand) {
+    return primitive.opcode == Opcode::kDot ? WidenBeneathViews(operand, emit)
+                                            : emit.Convert(operand, DType::kF32);
+  });
+  return emit.Convert(emit.Emit(primitive, operands), result_dtype);
+}
+
+struct WidenHalvesPass : impl::WidenHalvesPassBase<WidenHalvesPass> {
+  void runOnOperation() override { RewritePrimitives(getOperation(), Widened); }
+};
+
+}  // namespace
+}  // namespace keen::ir
