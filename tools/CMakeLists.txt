@@ -1,1 +1,2 @@
 add_subdirectory(keen-bench)
+add_subdirectory(keen-opt)

@@ -17,6 +17,8 @@ namespace {
 
 using Text = absl::string_view;
 
+constexpr std::array kCpuLevelNames = {"host", "sse2", "avx2", "avx512"};
+
 std::string DefaultCacheDir() {
   // The XDG specification says to ignore relative paths.
   if (const char* xdg = secure_getenv("XDG_CACHE_HOME"); xdg != nullptr && xdg[0] == '/') {
@@ -143,12 +145,12 @@ absl::Status SetOption(Text name, Text value) {
 
 absl::Status CheckEnvironmentOptions() { return OptionStore::Get().CheckEnvironment(); }
 
+std::string Name(CpuLevel level) { return kCpuLevelNames[static_cast<int>(level)]; }
+
 std::optional<CpuLevel> ParseCpuLevel(Text name) {
-  if (name == "host") return CpuLevel::kHost;
-  if (name == "sse2") return CpuLevel::kSse2;
-  if (name == "avx2") return CpuLevel::kAvx2;
-  if (name == "avx512") return CpuLevel::kAvx512;
-  return std::nullopt;
+  const auto* found = std::ranges::find(kCpuLevelNames, name);
+  if (found == kCpuLevelNames.end()) return std::nullopt;
+  return static_cast<CpuLevel>(found - kCpuLevelNames.begin());
 }
 
 CpuLevel HostCpuLevel() {

@@ -17,10 +17,10 @@ enum class CpuLevel { kHost, kSse2, kAvx2, kAvx512 };
 struct Options {
   JitMode jit = JitMode::kAuto;
   CpuLevel cpu = CpuLevel::kHost;
-  int threads = 0;        // 0: one per available CPU
-  std::string cache_dir;  // empty: no disk cache
+  int threads = 0;          // 0: one per available CPU
+  std::string cache_dir;    // empty: no disk cache
   int64_t cache_bytes = 0;  // 0: no disk cache
-  std::string dump_dir;  // empty: no dumps
+  std::string dump_dir;     // empty: no dumps
   bool guard_pages = false;
   // Differs after every change that makes compiled plans out of date.
   int plan_generation = 0;
@@ -35,6 +35,7 @@ absl::Status SetOption(absl::string_view name, absl::string_view value);
 // INVALID_ARGUMENT while an environment variable has a bad value that SetOption has not replaced.
 absl::Status CheckEnvironmentOptions();
 
+std::string Name(CpuLevel level);
 std::optional<CpuLevel> ParseCpuLevel(absl::string_view name);
 
 // The highest level that this machine runs.

@@ -1,1 +1,16 @@
-keen_library(keen_codegen PCH keen_base_pch SOURCES executable.cc compiler.cc DEPENDS keen_primitives)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cpu)
+keen_tablegen(cpu/passes.h.inc cpu/passes.td -gen-pass-decls -name KeenCpu)
+keen_tablegen(cpu/passes.md cpu/passes.td -gen-pass-doc)
+
+keen_library(keen_codegen PCH keen_mlir_pch
+  SOURCES compiler.cc dump.cc executable.cc workbench.cc
+          kernel/kernel.cc kernel/kernel_builder.cc kernel/lower_fusion.cc
+          cpu/elementwise.cc cpu/emit_dot.cc cpu/emit_loops.cc cpu/lower_to_llvm.cc
+          cpu/object_compiler.cc cpu/passes.cc cpu/schedule.cc cpu/schedule_dot.cc
+          cpu/schedule_loops.cc cpu/scope.cc cpu/shuffles.cc cpu/simd.cc cpu/transcendentals.cc
+          cpu/passes.h.inc cpu/passes.md
+          jit/disk_cache.cc jit/loader.cc
+  DEPENDS keen_transforms absl::cleanup
+          MLIRArithToLLVM MLIRBuiltinToLLVMIRTranslation MLIRControlFlowToLLVM MLIRFuncToLLVM
+          MLIRLLVMToLLVMIRTranslation MLIRMathToLLVM MLIRSCFToControlFlow MLIRTargetLLVMIRExport
+          MLIRVectorToLLVM)

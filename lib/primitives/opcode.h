@@ -47,6 +47,14 @@ constexpr bool IsComparison(Opcode opcode) {
   return opcode >= Opcode::kEq && opcode <= Opcode::kLe;
 }
 
+// Whether the primitive computes on its operands' values, and does not just move or convert them.
+constexpr bool IsArithmetic(Opcode opcode) {
+  const Family family = FamilyOf(opcode);
+  if (family != Family::kElementwise)
+    return family == Family::kReduction || family == Family::kContraction;
+  return opcode != Opcode::kSelect && opcode != Opcode::kConvert && opcode != Opcode::kBitcast;
+}
+
 // A rough count of machine instructions per element, for cost models.
 constexpr int CostOf(Opcode opcode) {
   if (opcode == Opcode::kPow || opcode == Opcode::kRem) return 64;

@@ -8,13 +8,6 @@ namespace keen::ir {
 
 namespace {
 
-bool IsArithmetic(Opcode opcode) {
-  const Family family = keen::FamilyOf(opcode);
-  if (family != Family::kElementwise)
-    return family == Family::kReduction || family == Family::kContraction;
-  return opcode != Opcode::kSelect && opcode != Opcode::kConvert && opcode != Opcode::kBitcast;
-}
-
 // A dot reads its operands from memory, so converting before a transpose or a broadcast keeps
 // those free.
 mlir::Value WidenBeneathViews(mlir::Value value, const Emitter& emit) {

@@ -1,0 +1,252 @@
+// Matrix products. The left operand is read where it lies, an element at a time; the right one in
+// vectors, from a packed panel. A tile's sums go through scratch memory to the epilogue, which can
+// then be a loop, however many registers the tile has.
+#include "lib/codegen/cpu/emit.h"
+#include "lib/codegen/cpu/scope.h"
+#include "lib/codegen/cpu/shuffles.h"
+
+namespace keen::codegen {
+namespace {
+
+// A task's part of the result.
+struct Block {
+  Val first_row;
+  Val end_row;
+  Val first_column;
+  int64_t columns;
+};
+
+struct DepthRange {
+  Val begin;
+  Val length;
+};
+
+class DotEmitter {
+ public:
+  DotEmitter(Simd& simd, const Kernel& kernel, const DotSchedule& schedule)
+      : simd_(simd),
+        kernel_(kernel),
+        schedule_(schedule),
+        dot_(kernel.FindDot()),
+        dtype_(kernel.nodes[dot_].dtype),
+        lhs_(kernel.nodes[kernel.nodes[dot_].operands[0]]),
+        rhs_id_(kernel.nodes[dot_].operands[1]),
+        rhs_(kernel.nodes[rhs_id_]),
+        row_loop_(static_cast<int>(kernel.loops.size()) - 3),
+        column_loop_(row_loop_ + 1),
+        depth_loop_(row_loop_ + 2),
+        rows_(kernel.loops[row_loop_].extent),
+        columns_(kernel.loops[column_loop_].extent),
+        depth_(kernel.loops[depth_loop_].extent) {
+    for (const Store& store : kernel.stores) {
+      stores_.push_back(&store);
+      results_.push_back(store.value);
+    }
+  }
+
+  void Emit() {
+    Scope outer(simd_, kernel_);
+    outer.HoistFor(results_);
+    const int64_t width = schedule_.panel_width();
+    Dims sizes;
+    for (int loop = 0; loop < row_loop_; ++loop) sizes.push_back(kernel_.loops[loop].extent);
+    sizes.insert(sizes.end(), {CeilDiv(rows_, schedule_.block_rows), CeilDiv(columns_, width)});
+
+    simd_.For(simd_.first_task(), simd_.end_task(), 1, [&](Val task) {
+      const Vals counters = SplitTask(task, sizes);
+      Scope scope = outer;
+      for (int loop = 0; loop < row_loop_; ++loop) scope = scope.At(loop, counters[loop]);
+      scope.HoistFor(results_);
+      const Val first_row = counters[row_loop_] * Integer(schedule_.block_rows);
+      const Val end_row = Lesser(first_row + Integer(schedule_.block_rows), Integer(rows_));
+      const Val first_column = counters[column_loop_] * Integer(width);
+      const auto emit = [&](int64_t columns) {
+        EmitBlock(scope, {first_row, end_row, first_column, columns});
+      };
+      const int64_t rest = columns_ % width;
+      if (rest == 0 || columns_ < width) return emit(std::min(columns_, width));
+      simd_.IfElse(
+          first_column < Integer(columns_ - rest), [&] { emit(width); }, [&] { emit(rest); });
+    });
+  }
+
+ private:
+  Val Integer(int64_t number) const { return simd_.Integer(number); }
+  Pointer Panel() const { return simd_.Scratch(schedule_.panel_offset_bytes, dtype_); }
+  Lanes Whole() const { return {schedule_.lanes, schedule_.lanes}; }
+  int64_t VectorsIn(const Block& block) const { return CeilDiv(block.columns, schedule_.lanes); }
+  int64_t RowStride(const Block& block) const { return VectorsIn(block) * schedule_.lanes; }
+  Lanes LanesOf(const Block& block, int64_t vector) const {
+    return {schedule_.lanes, static_cast<int>(std::min<int64_t>(
+                                 schedule_.lanes, block.columns - vector * schedule_.lanes))};
+  }
+
+  void EmitBlock(const Scope& scope, const Block& block) {
+    if (schedule_.block_depth == depth_)
+      return EmitDepthRange(scope, block, {Integer(0), Integer(depth_)});
+    simd_.For(Integer(0), Integer(depth_), schedule_.block_depth, [&](Val begin) {
+      EmitDepthRange(scope, block,
+                     {begin, Lesser(Integer(schedule_.block_depth), Integer(depth_) - begin)});
+    });
+  }
+
+  void EmitDepthRange(const Scope& scope, const Block& block, DepthRange range) {
+    if (schedule_.packs_panel) PackPanel(scope, block, range);
+    const bool is_whole_depth = schedule_.block_depth == depth_;
+    simd_.For(block.first_row, block.end_row, schedule_.tile_rows, [&](Val row) {
+      // The last tile moves up to fit, and computes some rows again, which the epilogue skips.
+      const Val top = rows_ % schedule_.tile_rows == 0
+                          ? row
+                          : Lesser(row, Integer(rows_ - schedule_.tile_rows));
+      Pointer tile = simd_.Scratch(0, dtype_);
+      if (!is_whole_depth) tile = tile + (row - block.first_row) * Integer(RowStride(block));
+      if (is_whole_depth) PrefetchForEpilogue(scope, block, top);
+      const Vals sums = MultiplyTile(scope.At(row_loop_, top), block, range);
+      for (const auto [i, sum] : llvm::enumerate(sums)) {
+        const Pointer place = tile + static_cast<int64_t>(i) * schedule_.lanes;
+        simd_.Store(place,
+                    is_whole_depth
+                        ? sum
+                        : Select(range.begin > Integer(0), simd_.Load(place, Whole()) + sum, sum),
+                    Whole());
+      }
+      const auto finish = [&] { EmitEpilogue(scope, block, tile, top, row); };
+      if (is_whole_depth) return finish();
+      simd_.IfElse(range.begin + range.length >= Integer(depth_), finish, [] {});
+    });
+  }
+
+  // Row by row. `scope` stands at the tile's first row.
+  Vals MultiplyTile(const Scope& scope, const Block& block, DepthRange range) {
+    Scope corner = scope.At(column_loop_, block.first_column).At(depth_loop_, range.begin);
+    const Pointer lhs = corner.AddressOf(lhs_.argument, lhs_.index);
+    const Pointer rhs =
+        schedule_.packs_panel ? Panel() : corner.AddressOf(rhs_.argument, rhs_.index);
+    const int64_t rhs_stride =
+        schedule_.packs_panel ? RowStride(block) : rhs_.index.strides[depth_loop_];
+    const int64_t vectors = VectorsIn(block);
+    const Vals zeros(schedule_.tile_rows * vectors,
+                     simd_.Splat(simd_.Constant(dtype_, 0), schedule_.lanes));
+
+    return simd_.For(Integer(0), range.length, 1, zeros, [&](Val step, Vals sums) {
+      const Pointer lhs_column = lhs + step * Integer(lhs_.index.strides[depth_loop_]);
+      const Pointer rhs_row = rhs + step * Integer(rhs_stride);
+      Vals right;
+      for (int64_t vector = 0; vector < vectors; ++vector) {
+        right.push_back(simd_.Load(rhs_row + vector * schedule_.lanes,
+                                   schedule_.packs_panel ? Whole() : LanesOf(block, vector)));
+      }
+      for (int64_t row = 0; row < schedule_.tile_rows; ++row) {
+        const Val left = simd_.Splat(simd_.Load(lhs_column + row * lhs_.index.strides[row_loop_]),
+                                     schedule_.lanes);
+        for (int64_t vector = 0; vector < vectors; ++vector) {
+          sums[row * vectors + vector] =
+              MultiplyAdd(left, right[vector], sums[row * vectors + vector]);
+        }
+      }
+      return sums;
+    });
+  }
+
+  void PackPanel(const Scope& scope, const Block& block, DepthRange range) {
+    const Dims& strides = rhs_.index.strides;
+    const int64_t shortest_range = (depth_ - 1) % schedule_.block_depth + 1;
+    if (strides[column_loop_] != 1 && strides[depth_loop_] == 1 &&
+        shortest_range >= schedule_.lanes && schedule_.lanes <= 16) {
+      return PackTransposedPanel(scope, block, range);
+    }
+    simd_.For(Integer(0), range.length, 1, [&](Val step) {
+      const Scope at_step = scope.At(depth_loop_, range.begin + step);
+      for (int64_t vector = 0; vector < VectorsIn(block); ++vector) {
+        const Val column = Integer(vector * schedule_.lanes);
+        Scope inner =
+            at_step.AtLanes(column_loop_, block.first_column + column, LanesOf(block, vector));
+        simd_.Store(Panel() + (step * Integer(RowStride(block)) + column), inner.Evaluate(rhs_id_),
+                    Whole());
+      }
+    });
+  }
+
+  // In squares. The last in the depth moves back to fit; columns past the end repeat the last.
+  void PackTransposedPanel(const Scope& scope, const Block& block, DepthRange range) {
+    const int side = schedule_.lanes;
+    simd_.For(Integer(0), Integer(RowStride(block)), side, [&](Val column) {
+      simd_.For(Integer(0), range.length, side, [&](Val unclamped_step) {
+        const Val step = Lesser(unclamped_step, range.length - Integer(side));
+        Vals square;
+        for (int i = 0; i < side; ++i) {
+          Val source = block.first_column + column + Integer(i);
+          if (block.columns % side != 0) source = Lesser(source, Integer(columns_ - 1));
+          square.push_back(scope.At(column_loop_, source)
+                               .AtLanes(depth_loop_, range.begin + step, Whole())
+                               .Evaluate(rhs_id_));
+        }
+        const Pointer corner = Panel() + (step * Integer(RowStride(block)) + column);
+        for (const auto [i, row] : llvm::enumerate(Transpose(square)))
+          simd_.Store(corner + static_cast<int64_t>(i) * RowStride(block), row, Whole());
+      });
+    });
+  }
+
+  // The epilogue touches a few cache lines in each of several rows, which no hardware prefetcher
+  // foresees. Asked for now, they arrive while the tile is multiplied.
+  void PrefetchForEpilogue(const Scope& scope, const Block& block, Val top) {
+    constexpr int64_t kCacheLine = 64;
+    constexpr int64_t kCachedElements = 32768;
+    if (rows_ * columns_ <= kCachedElements) return;
+    simd_.For(top, top + Integer(schedule_.tile_rows), 1, [&](Val row) {
+      Scope inner = scope.At(row_loop_, row).At(column_loop_, block.first_column);
+      const auto prefetch = [&](int argument, const Index& index, bool for_writing) {
+        if (!index.terms.empty() || index.strides[row_loop_] == 0 ||
+            index.strides[column_loop_] != 1)
+          return;
+        const Pointer first = inner.AddressOf(argument, index);
+        for (int64_t column = 0; column < block.columns;
+             column += kCacheLine / ByteWidth(first.dtype)) {
+          simd_.Prefetch(first + column, for_writing);
+        }
+      };
+      for (const Node& node : kernel_.nodes) {
+        if (node.kind == Node::kLoad && node.index.strides[depth_loop_] == 0)
+          prefetch(node.argument, node.index, false);
+      }
+      for (const Store* store : stores_) prefetch(store->argument, store->index, true);
+    });
+  }
+
+  // `tile` has the sums from row `top` on.
+  void EmitEpilogue(const Scope& scope, const Block& block, Pointer tile, Val top, Val first_row) {
+    simd_.For(first_row, top + Integer(schedule_.tile_rows), 1, [&](Val row) {
+      Scope in_row = scope.At(row_loop_, row);
+      in_row.HoistFor(results_);
+      const Pointer sums = tile + ((row - top) * Integer(RowStride(block)) - block.first_column);
+      in_row.ForEachVector(column_loop_, block.first_column, block.columns, schedule_.lanes, {},
+                           [&](Scope& inner, Val column, const Vals&) {
+                             inner.Define(dot_, simd_.Load(sums + column, Whole()));
+                             inner.EmitStores(stores_);
+                             return Vals();
+                           });
+    });
+  }
+
+  Simd& simd_;
+  const Kernel& kernel_;
+  const DotSchedule& schedule_;
+  const NodeId dot_;
+  const DType dtype_;
+  const Node& lhs_;
+  const NodeId rhs_id_;
+  const Node& rhs_;
+  const int row_loop_, column_loop_, depth_loop_;
+  const int64_t rows_, columns_, depth_;
+  std::vector<const Store*> stores_;
+  std::vector<NodeId> results_;
+};
+
+}  // namespace
+
+void EmitDot(Simd& simd, const Kernel& kernel, const DotSchedule& schedule) {
+  DotEmitter(simd, kernel, schedule).Emit();
+}
+
+}  // namespace keen::codegen

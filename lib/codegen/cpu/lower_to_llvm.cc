@@ -1,0 +1,55 @@
+#include "lib/codegen/cpu/passes.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace keen::codegen {
+
+#define GEN_PASS_DEF_LOWERTOLLVMPASS
+#include "lib/codegen/cpu/passes.h.inc"
+
+namespace {
+
+// One conversion in place of MLIR's six passes, with its patterns built once: for a small kernel,
+// building them takes longer than applying them.
+struct LowerToLlvmPass : impl::LowerToLlvmPassBase<LowerToLlvmPass> {
+  void getDependentDialects(mlir::DialectRegistry& registry) const override {
+    registry.insert<mlir::cf::ControlFlowDialect, mlir::LLVM::LLVMDialect>();
+  }
+
+  mlir::LogicalResult initialize(mlir::MLIRContext* context) override {
+    converter = std::make_shared<mlir::LLVMTypeConverter>(context);
+    mlir::RewritePatternSet set(context);
+    mlir::populateSCFToControlFlowConversionPatterns(set);
+    mlir::arith::populateArithToLLVMConversionPatterns(*converter, set);
+    mlir::cf::populateControlFlowToLLVMConversionPatterns(*converter, set);
+    mlir::populateFuncToLLVMConversionPatterns(*converter, set);
+    mlir::populateMathToLLVMConversionPatterns(*converter, set);
+    mlir::populateVectorToLLVMConversionPatterns(*converter, set);
+    patterns = std::move(set);
+    return mlir::success();
+  }
+
+  void runOnOperation() override {
+    mlir::LLVMConversionTarget target(getContext());
+    target.addLegalOp<mlir::ModuleOp>();
+    const mlir::ConversionConfig config{.allowPatternRollback = false,
+                                        .foldingMode = mlir::DialectConversionFoldingMode::Never};
+    if (mlir::failed(mlir::applyFullConversion(getOperation(), target, patterns, config)))
+      signalPassFailure();
+  }
+
+  std::shared_ptr<mlir::LLVMTypeConverter> converter;
+  mlir::FrozenRewritePatternSet patterns;
+};
+
+}  // namespace
+}  // namespace keen::codegen

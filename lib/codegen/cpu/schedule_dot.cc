@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "lib/codegen/cpu/schedule.h"
+
+namespace keen::codegen {
+namespace {
+
+// A panel, and a block of rows that is used for several panels, should each stay in a 1 MB L2.
+constexpr int64_t kPanelBytes = int64_t{256} << 10;
+constexpr int64_t kRowBlockBytes = int64_t{384} << 10;
+// A transposed left operand takes a cache line for each step of the depth.
+constexpr int64_t kMaxStridedDepth = 256;
+constexpr int64_t kMaxDepth = 1024;
+// With fewer rows in a block, packing its panel starts to show.
+constexpr int64_t kMinBlockRows = 192;
+constexpr int64_t kMaxBlockRows = 1024;
+constexpr double kNanosecondsPerCycle = 0.28;
+
+// For one step of the depth: two multiply-adds or two loads a cycle, with a latency of four, and a
+// cache line from L2 every other cycle.
+double TileCycles(int64_t rows, int64_t vectors) {
+  const double loads = rows + vectors;
+  return std::max({rows * vectors / 2.0, loads / 2, 4.0, 2.0 * vectors}) + loads / 8;
+}
+
+double Cycles(int64_t rows, int64_t vectors, const DotSchedule& tiling) {
+  const int64_t rest = vectors % tiling.tile_vectors;
+  const int64_t full_panels = vectors / tiling.tile_vectors;
+  const double per_tile_row = full_panels * TileCycles(tiling.tile_rows, tiling.tile_vectors) +
+                              (rest != 0 ? TileCycles(tiling.tile_rows, rest) : 0);
+  return per_tile_row * CeilDiv(rows, tiling.tile_rows);
+}
+
+DotSchedule ChooseTile(int64_t rows, int64_t columns, DType dtype, const CpuTarget& target) {
+  DotSchedule best{.lanes = target.LanesOf(dtype)};
+  const int64_t vectors = CeilDiv(columns, best.lanes);
+  // One register holds an element of the left operand, and without FMA another the product.
+  const int registers = target.vector_registers - (target.is_v3_or_later && IsFloat(dtype) ? 1 : 2);
+  DotSchedule tile = best;
+  for (tile.tile_vectors = 1; tile.tile_vectors <= std::min<int64_t>(vectors, 6);
+       ++tile.tile_vectors) {
+    // More rows than L1 has ways would evict each other when their stride is a power of two.
+    const int64_t max_rows = std::min<int64_t>({rows, 8, registers / tile.tile_vectors - 1});
+    for (tile.tile_rows = 1; tile.tile_rows <= max_rows; ++tile.tile_rows) {
+      // A last, narrower panel doubles the code and unbalances the threads.
+      const auto cost = [&](const DotSchedule& choice) {
+        return Cycles(rows, vectors, choice) * (vectors % choice.tile_vectors != 0 ? 1.03 : 1);
+      };
+      if (cost(tile) < cost(best)) best = tile;
+    }
+  }
+  return best;
+}
+
+// The number of blocks of rows, at least `least`, with which the threads finish soonest.
+int64_t BalanceRowBlocks(int64_t tiles, int64_t least, int64_t other_tasks, int threads,
+                         double packing_in_tiles) {
+  int64_t best = least;
+  double best_time = std::numeric_limits<double>::infinity();
+  for (int64_t blocks = least; blocks <= std::min<int64_t>(tiles, least + 2 * int64_t{threads});
+       ++blocks) {
+    const double time =
+        CeilDiv(blocks * other_tasks, threads) * (CeilDiv(tiles, blocks) + packing_in_tiles);
+    if (time < 0.98 * best_time) std::tie(best, best_time) = std::pair(blocks, time);
+  }
+  return best;
+}
+
+}  // namespace
+
+Schedule ScheduleDot(const Kernel& kernel, const CpuTarget& target, int threads) {
+  const Node& dot = kernel.nodes[kernel.FindDot()];
+  const size_t row_loop = kernel.loops.size() - 3;
+  const int64_t rows = kernel.loops[row_loop].extent;
+  const int64_t columns = kernel.loops[row_loop + 1].extent;
+  const int64_t depth = kernel.loops[row_loop + 2].extent;
+  const Dims& lhs_strides = kernel.nodes[dot.operands[0]].index.strides;
+  const Dims& rhs_strides = kernel.nodes[dot.operands[1]].index.strides;
+  const auto element_bytes = static_cast<int64_t>(ByteWidth(dot.dtype));
+  int64_t batches = 1;
+  for (size_t loop = 0; loop < row_loop; ++loop) batches *= kernel.loops[loop].extent;
+
+  DotSchedule tiling = ChooseTile(rows, columns, dot.dtype, target);
+  const int64_t panel_row_bytes = tiling.panel_width() * element_bytes;
+  const int64_t max_depth = std::abs(lhs_strides.back()) >= 16
+                                ? kMaxStridedDepth
+                                : std::min(kMaxDepth, kPanelBytes / panel_row_bytes);
+  tiling.block_depth = CeilDiv(depth, CeilDiv(depth, max_depth));
+
+  const int64_t tiles = CeilDiv(rows, tiling.tile_rows);
+  const bool is_packed_already =
+      rhs_strides.back() == tiling.panel_width() && columns == tiling.panel_width();
+  tiling.packs_panel = rhs_strides[row_loop + 1] != 1 || (tiles > 2 && !is_packed_already);
+
+  Schedule schedule;
+  const int64_t vectors = CeilDiv(columns, tiling.lanes);
+  const double epilogue_cycles = 1.0 * BodyCost(kernel) * rows * vectors;
+  schedule.nanoseconds =
+      kNanosecondsPerCycle * batches * (Cycles(rows, vectors, tiling) * depth + epilogue_cycles);
+
+  const int64_t panels = CeilDiv(columns, tiling.panel_width());
+  const int64_t cached_rows = kRowBlockBytes / (depth * element_bytes);
+  const int64_t max_rows =
+      cached_rows >= kMinBlockRows ? std::min(cached_rows, kMaxBlockRows) : kMaxBlockRows;
+  const int64_t blocks = BalanceRowBlocks(tiles, CeilDiv(rows, max_rows), batches * panels,
+                                          UsefulThreads(schedule.nanoseconds, threads),
+                                          tiling.packs_panel ? 1.5 : 0.1);
+  tiling.block_rows = CeilDiv(tiles, blocks) * tiling.tile_rows;
+  schedule.tasks = batches * panels * CeilDiv(rows, tiling.block_rows);
+
+  // Scratch holds the sums of one tile, or of the whole block if they must outlast a depth block.
+  tiling.panel_offset_bytes = RoundUp(
+      (tiling.block_depth < depth ? tiling.block_rows : tiling.tile_rows) * panel_row_bytes, 64);
+  schedule.scratch_bytes =
+      tiling.panel_offset_bytes +
+      (tiling.packs_panel ? RoundUp(tiling.block_depth * panel_row_bytes, 64) : 0);
+  schedule.tiling = tiling;
+  return schedule;
+}
+
+}  // namespace keen::codegen

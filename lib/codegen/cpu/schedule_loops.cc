@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <functional>
+
+#include "lib/codegen/cpu/schedule.h"
+
+namespace keen::codegen {
+namespace {
+
+constexpr int64_t kBlockElements = 2048;
+constexpr int64_t kMaxKeptBytes = int64_t{256} << 10;
+constexpr int kMinCostToKeep = 6;
+constexpr double kNanosecondsPerInstruction = 0.2;
+
+std::vector<const Index*> AccessesOf(const Kernel& kernel) {
+  std::vector<const Index*> accesses;
+  for (const Node& node : kernel.nodes) {
+    if (node.kind == Node::kLoad) accesses.push_back(&node.index);
+  }
+  for (const Store& store : kernel.stores) accesses.push_back(&store.index);
+  return accesses;
+}
+
+// Whether neighbouring lanes along `loop` need elements that are not neighbours.
+bool IsScattered(const Kernel& kernel, const Index& index, int loop) {
+  const auto varies = [&](const Index::Term& term) {
+    return (kernel.nodes[term.node].loops & LoopBit(loop)) != 0;
+  };
+  return std::abs(index.strides[loop]) > 1 || std::ranges::any_of(index.terms, varies);
+}
+
+// Indices are i64 whatever the data is, and mostly scalar, so they do not count.
+int LanesFor(const Kernel& kernel, const CpuTarget& target) {
+  size_t widest = 1;
+  for (const Node& node : kernel.nodes) {
+    const bool is_data =
+        node.dtype != DType::kI64 || node.kind == Node::kLoad || node.is_reduction();
+    widest = std::max(widest, is_data && node.loops != 0 ? ByteWidth(node.dtype) : 1);
+  }
+  for (const Store& store : kernel.stores)
+    widest = std::max(widest, ByteWidth(kernel.nodes[store.value].dtype));
+  return target.vector_bytes / static_cast<int>(widest);
+}
+
+// Instructions for each point of the iteration space, if `loop` is the vectorised one.
+double CostPerPoint(const Kernel& kernel, int loop, int lanes) {
+  constexpr double kHorizontalCost = 12;
+  const int64_t extent = kernel.loops[loop].extent;
+  double per_vector = BodyCost(kernel);
+  for (const Index* index : AccessesOf(kernel)) {
+    if (IsScattered(kernel, *index, loop)) per_vector += 2.0 * std::min<int64_t>(lanes, extent);
+  }
+  double per_row = 2 + per_vector * CeilDiv(extent, lanes);
+  if (kernel.loops[loop].is_reduced)
+    per_row += kHorizontalCost * std::ranges::count_if(kernel.nodes, &Node::is_reduction);
+  return per_row / extent;
+}
+
+// A reduction needs several independent sums to hide its latency. Down columns, more also means
+// that more of each cache line and page is used at once.
+int RegistersPerValue(const Kernel& kernel, bool lanes_are_reduced) {
+  const int reductions = static_cast<int>(std::ranges::count_if(kernel.nodes, &Node::is_reduction));
+  const int cost = BodyCost(kernel);
+  if (reductions == 0) return cost <= 8 ? 2 : 1;
+  if (reductions > 3 || cost > 48) return reductions > 6 || cost > 96 ? 1 : 2;
+  return !lanes_are_reduced && reductions == 1 && cost <= 8 ? 8 : 4;
+}
+
+// The costly nodes that more than one sweep needs, outermost first.
+std::vector<NodeId> NodesWorthKeeping(const Kernel& kernel, int lane_loop) {
+  std::vector<std::vector<NodeId>> needed_by_sweep(kernel.nodes.size() + 1);
+  for (const Node& node : kernel.nodes) {
+    if (node.is_reduction()) needed_by_sweep[node.sweep - 1].push_back(node.operands[0]);
+  }
+  for (const Store& store : kernel.stores)
+    needed_by_sweep[kernel.nodes[store.value].sweep].push_back(store.value);
+
+  std::vector<NodeId> kept;
+  std::vector<int> last_sweep(kernel.nodes.size(), -1);
+  for (int sweep = 0; sweep < needed_by_sweep.size(); ++sweep) {
+    for (std::vector<NodeId>& stack = needed_by_sweep[sweep]; !stack.empty();) {
+      const NodeId id = stack.back();
+      stack.pop_back();
+      const Node& node = kernel.nodes[id];
+      const int previous = std::exchange(last_sweep[id], sweep);
+      if (previous == sweep || (node.loops & LoopBit(lane_loop)) == 0) continue;
+      const bool is_costly = node.kind == Node::kLoad ? IsScattered(kernel, node.index, lane_loop)
+                                                      : CostOf(node.opcode) >= kMinCostToKeep;
+      if (previous < 0 || !is_costly) {
+        std::ranges::copy(node.Dependencies(), std::back_inserter(stack));
+      } else if (std::ranges::find(kept, id) == kept.end()) {
+        kept.push_back(id);
+      }
+    }
+  }
+  return kept;
+}
+
+void KeepCostlyNodes(const Kernel& kernel, LoopSchedule& tiling) {
+  if (kernel.ReducedLoops() != LoopBit(tiling.lane_loop)) return;
+  tiling.kept_nodes = NodesWorthKeeping(kernel, tiling.lane_loop);
+  for (NodeId id : tiling.kept_nodes) {
+    const int64_t bytes = RoundUp(kernel.loops[tiling.lane_loop].extent, tiling.width) *
+                          ByteWidth(kernel.nodes[id].dtype);
+    tiling.kept_stride_bytes = std::max(tiling.kept_stride_bytes, RoundUp(bytes, 64));
+  }
+  if (tiling.kept_stride_bytes * tiling.kept_nodes.size() > kMaxKeptBytes)
+    tiling.kept_nodes.clear();
+}
+
+// If an access is transposed, consecutive tasks should follow its rows, while they are in cache.
+void OrderTasks(const Kernel& kernel, LoopSchedule& tiling) {
+  for (int loop = 0; loop < kernel.loops.size(); ++loop) {
+    if (!kernel.loops[loop].is_reduced) tiling.task_loops.push_back(loop);
+  }
+  if (kernel.ReducedLoops() != 0) return;
+  const auto make_fastest = [&](int loop) {
+    std::erase(tiling.task_loops, loop);
+    tiling.task_loops.push_back(loop);
+  };
+  make_fastest(tiling.lane_loop);
+  for (const Index* index : AccessesOf(kernel)) {
+    const auto along_rows = std::ranges::find(index->strides, 1);
+    if (std::abs(index->strides[tiling.lane_loop]) < 16 || along_rows == index->strides.end())
+      continue;
+    tiling.block = std::max(tiling.width, 32);
+    make_fastest(static_cast<int>(along_rows - index->strides.begin()));
+    return;
+  }
+}
+
+}  // namespace
+
+Schedule ScheduleLoops(const Kernel& kernel, const CpuTarget& target) {
+  const int lanes = LanesFor(kernel, target);
+  LoopSchedule tiling;
+  for (int loop = 1; loop < kernel.loops.size(); ++loop) {
+    if (CostPerPoint(kernel, loop, lanes) <= CostPerPoint(kernel, tiling.lane_loop, lanes))
+      tiling.lane_loop = loop;
+  }
+  const Loop& lane_loop = kernel.loops[tiling.lane_loop];
+  const int64_t wanted = std::min(lanes * RegistersPerValue(kernel, lane_loop.is_reduced), 128);
+  const auto extent = static_cast<uint64_t>(lane_loop.extent);
+  tiling.width = static_cast<int>(
+      extent < lanes ? std::bit_ceil(extent) : std::min<int64_t>(wanted, std::bit_floor(extent)));
+  tiling.block = kernel.ReducedLoops() != 0 ? tiling.width : kBlockElements;
+  OrderTasks(kernel, tiling);
+  KeepCostlyNodes(kernel, tiling);
+
+  Schedule schedule{.scratch_bytes =
+                        tiling.kept_stride_bytes * static_cast<int64_t>(tiling.kept_nodes.size())};
+  for (int loop : tiling.task_loops)
+    schedule.tasks *=
+        CeilDiv(kernel.loops[loop].extent, loop == tiling.lane_loop ? tiling.block : 1);
+  // Streaming a vector through the caches takes about as long as this many instructions.
+  const double memory_cost = 4.0 * AccessesOf(kernel).size() / lanes;
+  schedule.nanoseconds =
+      kNanosecondsPerInstruction * (CostPerPoint(kernel, tiling.lane_loop, lanes) + memory_cost);
+  for (const Loop& loop : kernel.loops) schedule.nanoseconds *= loop.extent;
+  schedule.tiling = std::move(tiling);
+  return schedule;
+}
+
+}  // namespace keen::codegen

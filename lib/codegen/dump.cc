@@ -1,0 +1,37 @@
+#include "lib/codegen/dump.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <fstream>
+
+#include "absl/strings/str_cat.h"
+#include "dialects/keen/ir/program_conversion.h"
+#include "lib/codegen/compiler.h"
+#include "lib/codegen/workbench.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/raw_os_ostream.h"
+
+namespace keen {
+
+void codegen::DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage) {
+  const std::string& folder = CurrentOptions().dump_dir;
+  if (folder.empty() || llvm::sys::fs::create_directories(folder)) return;
+  // Not LLVM's file stream, which ends the process if a write has failed.
+  std::ofstream file(absl::StrCat(folder, "/trace-", getpid(), "-",
+                                  absl::Dec(dump_id, absl::kZeroPad4), ".", number, "-",
+                                  stage.str(), ".mlir"));
+  llvm::raw_os_ostream stream(file);
+  stream << module << "\n";
+}
+
+int DumpProgram(const Program& program) {
+  if (CurrentOptions().dump_dir.empty()) return -1;
+  static std::atomic<int> next_id = 0;
+  const int id = next_id++;
+  const auto bench = codegen::Workbench::Borrow();
+  codegen::DumpStage(*ir::ToModule(program, bench->context()), id, 0, "traced");
+  return id;
+}
+
+}  // namespace keen

@@ -1,0 +1,15 @@
+// The files of KEEN_DUMP: trace-<process>-<trace>.<number>-<stage>.mlir.
+#ifndef KEEN_LIB_CODEGEN_DUMP_H_
+#define KEEN_LIB_CODEGEN_DUMP_H_
+
+#include "llvm/ADT/StringRef.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace keen::codegen {
+
+// A folder that cannot be written gets no file.
+void DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage);
+
+}  // namespace keen::codegen
+
+#endif  // KEEN_LIB_CODEGEN_DUMP_H_

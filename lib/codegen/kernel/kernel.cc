@@ -1,0 +1,75 @@
+#include "lib/codegen/kernel/kernel.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+namespace keen::codegen {
+
+void Index::AddScaled(const Index& other, int64_t scale) {
+  offset += other.offset * scale;
+  for (size_t loop = 0; loop < strides.size(); ++loop) strides[loop] += other.strides[loop] * scale;
+  for (const Term& term : other.terms) terms.push_back({term.node, term.scale * scale});
+}
+
+std::string Index::ToString() const {
+  std::string text = absl::StrCat(offset);
+  for (size_t loop = 0; loop < strides.size(); ++loop) {
+    if (strides[loop] != 0) absl::StrAppend(&text, " + ", strides[loop], "*i", loop);
+  }
+  for (const Term& term : terms) absl::StrAppend(&text, " + ", term.scale, "*n", term.node);
+  return text;
+}
+
+absl::InlinedVector<NodeId, 3> Node::Dependencies() const {
+  absl::InlinedVector<NodeId, 3> dependencies = operands;
+  for (const Index::Term& term : index.terms) dependencies.push_back(term.node);
+  return dependencies;
+}
+
+std::string Node::ToString() const {
+  if (kind == kLoad) return absl::StrCat(Name(dtype), " a", argument, "[", index.ToString(), "]");
+  if (kind == kIndex) return absl::StrCat(Name(dtype), " ", index.ToString());
+  std::string text = absl::StrCat(Name(dtype), " ", InfoOf(opcode).mnemonic);
+  if (opcode == Opcode::kConstant) absl::StrAppend(&text, " 0x", absl::Hex(bits));
+  for (NodeId operand : operands) absl::StrAppend(&text, " n", operand);
+  return text;
+}
+
+LoopSet Kernel::ReducedLoops() const {
+  LoopSet set = 0;
+  for (size_t loop = 0; loop < loops.size(); ++loop)
+    set |= loops[loop].is_reduced ? LoopBit(loop) : 0;
+  return set;
+}
+
+LoopSet Kernel::LoopsOf(const Index& index) const {
+  LoopSet set = 0;
+  for (size_t loop = 0; loop < index.strides.size(); ++loop)
+    set |= index.strides[loop] != 0 ? LoopBit(loop) : 0;
+  for (const Index::Term& term : index.terms) set |= nodes[term.node].loops;
+  return set;
+}
+
+NodeId Kernel::FindDot() const {
+  const auto found =
+      std::ranges::find_if(nodes, [](const Node& node) { return node.Is(Opcode::kDot); });
+  return found == nodes.end() ? -1 : static_cast<NodeId>(found - nodes.begin());
+}
+
+std::string Kernel::ToString() const {
+  std::string text;
+  for (size_t loop = 0; loop < loops.size(); ++loop) {
+    absl::StrAppend(&text, loops[loop].is_reduced ? "reduce i" : "for i", loop, " < ",
+                    loops[loop].extent, "\n");
+  }
+  for (size_t node = 0; node < nodes.size(); ++node)
+    absl::StrAppend(&text, "n", node, " = ", nodes[node].ToString(), "\n");
+  for (const Store& store : stores) {
+    absl::StrAppend(&text, "a", store.argument, "[", store.index.ToString(), "] = n", store.value,
+                    "\n");
+  }
+  return text;
+}
+
+}  // namespace keen::codegen

@@ -1,0 +1,98 @@
+// A fusion as loops, index maps and a scalar body. It knows no target: a back end only decides in
+// which order, and how many at a time, the points of the loops are visited.
+#ifndef KEEN_LIB_CODEGEN_KERNEL_KERNEL_H_
+#define KEEN_LIB_CODEGEN_KERNEL_KERNEL_H_
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "lib/base/tensor_type.h"
+#include "lib/primitives/opcode.h"
+
+namespace keen::codegen {
+
+using NodeId = int;
+using LoopSet = uint64_t;  // a bit for each loop
+
+constexpr LoopSet LoopBit(int loop) { return LoopSet{1} << loop; }
+
+struct Loop {
+  int64_t extent;
+  bool is_reduced;
+};
+
+// offset + the sum of strides[l] * (counter of loop l) + the sum of scale * (value of node)
+struct Index {
+  struct Term {
+    NodeId node;  // an i64
+    int64_t scale;
+  };
+
+  void AddScaled(const Index& other, int64_t scale);
+  std::string ToString() const;
+
+  int64_t offset = 0;
+  Dims strides;
+  absl::InlinedVector<Term, 1> terms;
+};
+
+struct Node {
+  enum Kind : uint8_t {
+    kLoad,       // element `index` of `argument`
+    kIndex,      // `index` itself
+    kPrimitive,  // a constant, an elementwise primitive, or a reduction or dot over the reduced
+                 // loops
+  };
+
+  bool Is(Opcode wanted) const { return kind == kPrimitive && opcode == wanted; }
+  bool is_reduction() const { return kind == kPrimitive && FamilyOf(opcode) == Family::kReduction; }
+  // The operands and the nodes in the index.
+  absl::InlinedVector<NodeId, 3> Dependencies() const;
+  std::string ToString() const;
+
+  Kind kind;
+  DType dtype;
+  Opcode opcode = Opcode::kConstant;
+  absl::InlinedVector<NodeId, 3> operands;
+  uint64_t bits = 0;
+  int argument = -1;
+  Index index;
+
+  LoopSet loops = 0;  // those that the value varies with
+  int sweep = 0;      // how many passes over the reduced loops must be complete to know it
+};
+
+struct Store {
+  NodeId value;
+  int argument;
+  Index index;
+};
+
+struct Kernel {
+  // A pointer that the kernel takes: into an input or a result of the fusion. Offsets are left to
+  // the caller so that kernels which differ only in them are the same.
+  struct Argument {
+    bool is_result;
+    int position;
+    int64_t byte_offset = 0;
+  };
+
+  LoopSet ReducedLoops() const;
+  LoopSet LoopsOf(const Index& index) const;
+  // The dot, or -1. Its operands are loads without terms, and the last three loops are its rows,
+  // its columns and its depth.
+  NodeId FindDot() const;
+  // Equal for two kernels only if they compute the same.
+  std::string ToString() const;
+
+  std::vector<Loop> loops;  // outermost first; at least one
+  std::vector<Node> nodes;  // each after its dependencies
+  std::vector<Store> stores;
+  std::vector<Argument> arguments;
+};
+
+}  // namespace keen::codegen
+
+#endif  // KEEN_LIB_CODEGEN_KERNEL_KERNEL_H_

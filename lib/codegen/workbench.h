@@ -1,0 +1,45 @@
+// What one thread needs to compile: an MLIR context, with pipelines that are built once.
+#ifndef KEEN_LIB_CODEGEN_WORKBENCH_H_
+#define KEEN_LIB_CODEGEN_WORKBENCH_H_
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "lib/codegen/cpu/object_compiler.h"
+#include "lib/codegen/cpu/schedule.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace keen::codegen {
+
+class Workbench {
+ public:
+  // A context never frees a type or an attribute, so a bench is not lent again once it has done a
+  // fixed amount of work.
+  struct Return {
+    void operator()(Workbench* bench) const;
+  };
+  static std::unique_ptr<Workbench, Return> Borrow();
+
+  mlir::MLIRContext& context() { return context_; }
+
+  // What MLIR reports goes into the status, and is never printed.
+  absl::Status Run(mlir::PassManager& passes, mlir::ModuleOp module);
+  absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const Schedule& schedule,
+                                            const CpuTarget& target);
+
+ private:
+  Workbench();
+
+  mlir::MLIRContext context_;
+  std::unique_ptr<mlir::PassManager>
+      lower_to_llvm_;  // Made for the first kernel; a warm process has none.
+  ObjectCompiler object_compiler_;
+  std::string diagnostics_;
+  size_t ops_seen_ = 0;
+};
+
+}  // namespace keen::codegen
+
+#endif  // KEEN_LIB_CODEGEN_WORKBENCH_H_
