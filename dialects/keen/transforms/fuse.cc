@@ -31,8 +31,9 @@ mlir::LogicalResult CheckPrepared(mlir::Block& body) {
 }
 
 void EraseDeadOps(mlir::Block& body) {
-  for (mlir::Operation& op : llvm::make_early_inc_range(llvm::reverse(body.without_terminator()))) {
-    if (op.use_empty()) op.erase();
+  const auto ops = llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
+  for (mlir::Operation* op : llvm::reverse(ops)) {
+    if (op->use_empty()) op->erase();
   }
 }
 
