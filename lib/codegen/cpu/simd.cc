@@ -276,14 +276,10 @@ Pointer Simd::Advance(Pointer pointer, Val elements) {
 }
 
 Val Simd::Load(Pointer pointer) { return Load(pointer, Val{}, 0); }
-void Simd::Store(Pointer pointer, Val value) { Store(pointer, value, Val{}, 0); }
+void Simd::Store(Pointer pointer, Val value) { Store(pointer, value, {0, 0}); }
 
 Val Simd::Load(Pointer pointer, Lanes lanes) {
   return Load(pointer, lanes.active < lanes.width ? Mask(lanes) : Val{}, lanes.width);
-}
-
-void Simd::Store(Pointer pointer, Val value, Lanes lanes) {
-  Store(pointer, value, lanes.active < lanes.width ? Mask(lanes) : Val{}, lanes.width);
 }
 
 Val Simd::Load(Pointer pointer, Val mask, int width) {
@@ -306,18 +302,22 @@ Val Simd::Load(Pointer pointer, Val mask, int width) {
   return stored == pointer.dtype ? loaded : Cast(loaded, pointer.dtype);
 }
 
-void Simd::Store(Pointer pointer, Val value, Val mask, int width) {
+// Part of a vector is stored in pieces whose lengths are powers of two. A masked store would be
+// slower on AMD, and LLVM 22 writes too many bytes for one that truncates a single active lane.
+void Simd::Store(Pointer pointer, Val value, Lanes lanes) {
   const DType stored = StoredDType(pointer.dtype);
-  const mlir::Value data =
-      Splat(stored == pointer.dtype ? value : Cast(value, stored), width).value;
+  const Val data = Splat(stored == pointer.dtype ? value : Cast(value, stored), lanes.width);
   const auto alignment = static_cast<uint32_t>(ByteWidth(stored));
   if (mlir::isa<mlir::VectorType>(pointer.address.getType())) {
-    Make<LLVM::masked_scatter>(data, pointer.address, (mask ? mask : Mask({width, width})).value,
-                               alignment);
-  } else if (mask) {
-    Make<LLVM::MaskedStoreOp>(data, pointer.address, mask.value, alignment);
+    Make<LLVM::masked_scatter>(data.value, pointer.address, Mask(lanes).value, alignment);
+  } else if (lanes.active == lanes.width) {
+    Make<LLVM::StoreOp>(data.value, pointer.address, alignment);
   } else {
-    Make<LLVM::StoreOp>(data, pointer.address, alignment);
+    for (int64_t first = 0, count = 0; first < lanes.active; first += count) {
+      count = static_cast<int64_t>(llvm::bit_floor<uint64_t>(lanes.active - first));
+      const Val piece = Shuffle(data, data, llvm::to_vector(llvm::seq(first, first + count)));
+      Make<LLVM::StoreOp>(piece.value, (pointer + first).address, alignment);
+    }
   }
 }
 

@@ -91,7 +91,7 @@ class Simd {
   void Store(Pointer pointer, Val value);
   // Adjacent elements, or one for each of a vector of addresses. Inactive lanes read as zero.
   Val Load(Pointer pointer, Val mask, int width);
-  void Store(Pointer pointer, Val value, Val mask, int width);
+
   Val Load(Pointer pointer, Lanes lanes);
   void Store(Pointer pointer, Val value, Lanes lanes);
   void Prefetch(Pointer pointer, bool for_writing);

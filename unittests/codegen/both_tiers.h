@@ -1,0 +1,45 @@
+// Runs a program compiled and interpreted, to compare the two.
+#ifndef KEEN_UNITTESTS_CODEGEN_BOTH_TIERS_H_
+#define KEEN_UNITTESTS_CODEGEN_BOTH_TIERS_H_
+
+#include <gtest/gtest.h>
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "lib/base/host_tensor.h"
+#include "lib/base/options.h"
+#include "lib/primitives/program.h"
+
+namespace keen {
+
+// Runs each test once for each CPU level that this machine has, with guard pages around buffers,
+// three threads and no disk cache.
+class EveryCpuTest : public testing::TestWithParam<CpuLevel> {
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+};
+
+#define KEEN_INSTANTIATE_FOR_EVERY_CPU(Suite)                                                    \
+  INSTANTIATE_TEST_SUITE_P(Cpu, Suite,                                                           \
+                           testing::Values(CpuLevel::kSse2, CpuLevel::kAvx2, CpuLevel::kAvx512), \
+                           [](const auto& info) { return Name(info.param); })
+
+// Appends a primitive that the test knows to be valid.
+ValueId Append(Program& program, const Primitive& primitive, std::vector<ValueId> operands = {});
+
+// Whole numbers in [-4, 4], whose sums and products are exact in any order.
+HostTensor SmallIntegers(const TensorType& type, std::mt19937& random);
+std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937& random);
+
+// Lets the program overwrite copies of its inputs.
+std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs);
+
+// Expects the same bits from both tiers, except that any NaN equals any other.
+void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs);
+
+}  // namespace keen
+
+#endif  // KEEN_UNITTESTS_CODEGEN_BOTH_TIERS_H_
