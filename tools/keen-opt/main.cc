@@ -1,11 +1,26 @@
 // Runs Keen's passes and pipelines on a file, like mlir-opt.
 #include "dialects/keen/transforms/passes.h"
+#include "lib/base/status.h"
 #include "lib/codegen/cpu/passes.h"
 #include "lib/codegen/cpu/simd.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/ToolOutputFile.h"
+#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
+#include "tools/common/files.h"
+
+namespace {
+
+int Fail(const std::string& message) {
+  llvm::errs() << "keen-opt: " << message << "\n";
+  return EXIT_FAILURE;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
+  const llvm::InitLLVM init(argc, argv);
   keen::ir::RegisterPasses();
   keen::codegen::RegisterCpuPasses();
   mlir::registerCanonicalizerPass();
@@ -14,6 +29,19 @@ int main(int argc, char** argv) {
   mlir::DialectRegistry registry;
   registry.insert<keen::ir::KeenDialect>();
   keen::codegen::Simd::RegisterDialects(registry);
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "Keen's optimizer driver\n", registry));
+  const auto [input_path, output_path] =
+      mlir::registerAndParseCLIOptions(argc, argv, "Keen's optimizer driver\n", registry);
+  const auto config = mlir::MlirOptMainConfig::createFromCLOptions();
+
+  const bool only_lists = config.shouldShowDialects() || config.shouldListPasses();
+  auto input =
+      only_lists ? llvm::MemoryBuffer::getMemBuffer("") : keen::tools::ReadIrFile(input_path);
+  if (!input.ok()) return Fail(absl::StrCat(input_path, ": ", input.status().message()));
+  std::string error;
+  const std::unique_ptr<llvm::ToolOutputFile> output = mlir::openOutputFile(output_path, &error);
+  if (!output) return Fail(error);
+  if (mlir::failed(mlir::MlirOptMain(output->os(), *std::move(input), registry, config)))
+    return EXIT_FAILURE;
+  output->keep();
+  return EXIT_SUCCESS;
 }

@@ -27,8 +27,9 @@ def Keen_Dialect : Dialect {
   let hasConstantMaterializer = 1;
 }
 
-def Keen_Tensor : StaticShapeTensorOf<
-    [I1, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F16, BF16, F32, F64]> {
+def Keen_Tensor : RankedTensorOf<
+    [I1, I8, I16, I32, I64, UI8, UI16, UI32, UI64, F16, BF16, F32, F64],
+    [HasStaticShapePred, CPred<"!::llvm::cast<::mlir::RankedTensorType>($_self).getEncoding()">]> {
   let summary = "static tensor of bools, integers or floats";
 }
 

@@ -56,7 +56,11 @@ bool IsIdentity(const Primitive& primitive) {
 mlir::OpFoldResult FoldPrimitive(PrimitiveOp op, llvm::ArrayRef<mlir::Attribute> constants) {
   const Opcode opcode = op.getOpcode();
   if (opcode == Opcode::kConstant) return op->getAttr("value");
-  if (op->getNumOperands() == 0) return nullptr;
+  // Another dialect's constant need not be a splat.
+  const auto is_foreign = [](mlir::Attribute constant) {
+    return constant && !mlir::isa<mlir::SplatElementsAttr>(constant);
+  };
+  if (op->getNumOperands() == 0 || llvm::any_of(constants, is_foreign)) return nullptr;
   const mlir::Value first = op->getOperand(0);
   const auto type = mlir::cast<mlir::RankedTensorType>(op->getResult(0).getType());
   if (first.getType() == type && IsIdentity(Describe(op))) return first;

@@ -17,6 +17,12 @@ mlir::LogicalResult VerifyPrimitive(PrimitiveOp op) {
       return op.emitOpError("must have one value for all its elements");
     }
   }
+  // MLIR itself allows cycles in a module's body and in unreachable blocks.
+  for (const mlir::Value operand : op->getOperands()) {
+    mlir::Operation* producer = operand.getDefiningOp();
+    if (producer && producer->getBlock() == op->getBlock() && !producer->isBeforeInBlock(op))
+      return op.emitOpError("must come after its operands");
+  }
   const absl::Status status = Verify(op);
   return status.ok() ? mlir::success() : op.emitOpError(std::string(status.message()));
 }
@@ -56,6 +62,9 @@ mlir::LogicalResult FusionOp::verifyRegions() {
   mlir::Block& body = *getBody();
   if (!llvm::equal(body.getArgumentTypes(), getInputs().getTypes())) {
     return emitOpError("must have a block argument of the same type for each input");
+  }
+  if (!llvm::all_of(getInputs().getTypes(), IsTensor)) {
+    return emitOpError("has an input that is beyond the limits on rank and size");
   }
   if (body.empty() || !mlir::isa<YieldOp>(body.back()) ||
       !llvm::equal(getYielded().getTypes(), getResultTypes())) {

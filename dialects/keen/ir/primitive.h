@@ -18,6 +18,7 @@ mlir::RankedTensorType ToMlirType(const TensorType& type, mlir::MLIRContext* con
 
 // Empty unless the dialect has such a type.
 std::optional<TensorType> ToTensorType(mlir::Type type);
+inline bool IsTensor(mlir::Type type) { return ToTensorType(type).has_value(); }
 // For a value whose type the dialect has.
 TensorType TypeOf(mlir::Value value);
 

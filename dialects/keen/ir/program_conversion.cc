@@ -10,12 +10,8 @@ class ProgramWriter {
  public:
   absl::StatusOr<Program> Write(mlir::Block& body) {
     for (const mlir::BlockArgument argument : body.getArguments()) {
-      const std::optional<TensorType> type = ToTensorType(argument.getType());
-      if (!type)
-        return InvalidArgument("argument ", argument.getArgNumber(),
-                               " is not a tensor of the keen dialect");
       ids_[argument] = program_.value_count();
-      program_.inputs.push_back(*type);
+      program_.inputs.push_back(TypeOf(argument));
     }
     KEEN_RETURN_IF_ERROR(WriteOps(body));
     for (const mlir::Value result : body.getTerminator()->getOperands())
@@ -82,11 +78,20 @@ mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::MLIRCon
   return module;
 }
 
-absl::StatusOr<Program> ToProgram(mlir::func::FuncOp function) {
+absl::Status CheckStraightLine(mlir::func::FuncOp function) {
   if (!function.getBody().hasOneBlock() ||
       !mlir::isa<mlir::func::ReturnOp>(function.front().back())) {
     return InvalidArgument("the function must have one block that ends in a return");
   }
+  for (const auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
+    if (!IsTensor(type))
+      return InvalidArgument("argument ", index, " is not a tensor of the keen dialect");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Program> ToProgram(mlir::func::FuncOp function) {
+  KEEN_RETURN_IF_ERROR(CheckStraightLine(function));
   return ProgramWriter().Write(function.front());
 }
 

@@ -13,6 +13,9 @@ namespace keen::ir {
 // A module with one function, @trace. Every dtype must be one of kMachineTypes.
 mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::MLIRContext& context);
 
+// INVALID_ARGUMENT unless the function is one block that returns, on tensors of the dialect.
+absl::Status CheckStraightLine(mlir::func::FuncOp function);
+
 // Fusions are replaced by their bodies. INVALID_ARGUMENT if the function holds anything else.
 absl::StatusOr<Program> ToProgram(mlir::func::FuncOp function);
 

@@ -1,9 +1,11 @@
 #include "dialects/keen/ir/ops.h"
+#include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/transforms/emitter.h"
 #include "dialects/keen/transforms/fusion_groups.h"
 #include "dialects/keen/transforms/passes.h"
 #include "llvm/ADT/SetVector.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/PatternMatch.h"
 
 namespace keen::ir {
 
@@ -11,6 +13,16 @@ namespace keen::ir {
 #include "dialects/keen/transforms/passes.h.inc"
 
 namespace {
+
+void DissolveFusions(mlir::Block& body) {
+  mlir::IRRewriter rewriter(body.getParentOp()->getContext());
+  for (FusionOp fusion : llvm::make_early_inc_range(body.getOps<FusionOp>())) {
+    mlir::Operation* yield = fusion.getBody()->getTerminator();
+    rewriter.inlineBlockBefore(fusion.getBody(), fusion, fusion.getInputs());
+    rewriter.replaceOp(fusion, yield->getOperands());
+    rewriter.eraseOp(yield);
+  }
+}
 
 mlir::LogicalResult CheckPrepared(mlir::Block& body) {
   for (mlir::Operation& op : body.without_terminator()) {
@@ -21,11 +33,6 @@ mlir::LogicalResult CheckPrepared(mlir::Block& body) {
                           (is_void(op.getResult(0)) && !mlir::isa<EmptyOp>(op));
     if (has_void || mlir::isa<ConcatenateOp, PadOp>(op))
       return op.emitOpError("cannot be fused before keen-prepare has run");
-  }
-  if (!llvm::all_of(body.getArgumentTypes(),
-                    [](mlir::Type type) { return ToTensorType(type).has_value(); })) {
-    return body.getParentOp()->emitOpError(
-        "has an argument that is not a tensor of the keen dialect");
   }
   return mlir::success();
 }
@@ -139,9 +146,14 @@ struct FusePass : impl::FusePassBase<FusePass> {
   using FusePassBase::FusePassBase;
 
   void runOnOperation() override {
-    if (!getOperation().getBody().hasOneBlock()) return;
-    mlir::Block& body = getOperation().front();
-    if (!body.getOps<FusionOp>().empty()) return;
+    mlir::func::FuncOp function = getOperation();
+    if (function.isDeclaration()) return;
+    if (const absl::Status status = CheckStraightLine(function); !status.ok()) {
+      function.emitOpError("cannot be fused: ") << std::string(status.message());
+      return signalPassFailure();
+    }
+    mlir::Block& body = function.front();
+    DissolveFusions(body);
     if (mlir::failed(CheckPrepared(body))) return signalPassFailure();
     InsertCopies(body);
     EraseDeadOps(body);

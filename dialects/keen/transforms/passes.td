@@ -44,8 +44,9 @@ def SplitReductionsPass : Keen_Pass<"keen-split-reductions"> {
 def FusePass : Keen_Pass<"keen-fuse"> {
   let summary = "Group primitives into kernels";
   let description = [{
-    Expects the passes above to have run. Afterwards the function holds only `keen.fusion` and
-    `keen.empty`, and returns distinct results of theirs. A fusion is one of:
+    Expects a function of one block, after `keen-prepare`. Fusions that it already has are taken
+    apart first. Afterwards it holds only `keen.fusion` and `keen.empty`, and returns distinct
+    results of theirs. A fusion is one of:
 
     - a loop of elementwise primitives and gathers, with any number of results;
     - reductions over the same axes, with what produces their operands and what uses their results;

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "dialects/keen/ir/ops.h"
+#include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/transforms/passes.h"
 #include "lib/base/buffer.h"
 
@@ -57,7 +58,7 @@ void PlanArena(mlir::func::FuncOp function) {
         offset = tenant.end;
       }
       const int64_t end = std::min(offset + bytes, kMaxArenaBytes);
-      tenants[offset] = {end, last_reader};
+      if (end > offset) tenants[offset] = {end, last_reader};
       arena_bytes = std::max(arena_bytes, end);
       offsets.push_back(offset);
     }
@@ -110,15 +111,25 @@ void PlanDonations(mlir::func::FuncOp function) {
   }
 }
 
+mlir::LogicalResult CheckFused(mlir::func::FuncOp function) {
+  if (const absl::Status status = CheckStraightLine(function); !status.ok())
+    return function.emitOpError("cannot be planned: ") << std::string(status.message());
+  for (mlir::Operation& op : function.front().without_terminator()) {
+    if (mlir::isa<EmptyOp>(op)) continue;
+    auto fusion = mlir::dyn_cast<FusionOp>(op);
+    if (!fusion) return op.emitOpError("has no buffer before keen-fuse has run");
+    const mlir::Value updated = fusion.getUpdatedInput();
+    if (updated && (mlir::isa<mlir::BlockArgument>(updated) || !updated.hasOneUse()))
+      return op.emitOpError("updates an argument or a shared value, which keen-fuse would copy");
+  }
+  return mlir::success();
+}
+
 struct PlanBuffersPass : impl::PlanBuffersPassBase<PlanBuffersPass> {
   void runOnOperation() override {
     mlir::func::FuncOp function = getOperation();
-    if (!function.getBody().hasOneBlock()) return;
-    for (mlir::Operation& op : function.front().without_terminator()) {
-      if (mlir::isa<FusionOp, EmptyOp>(op)) continue;
-      op.emitOpError("has no buffer before keen-fuse has run");
-      return signalPassFailure();
-    }
+    if (function.isDeclaration()) return;
+    if (mlir::failed(CheckFused(function))) return signalPassFailure();
     PlanArena(function);
     PlanDonations(function);
   }

@@ -23,7 +23,8 @@ constexpr int64_t kMaxLengthWithManyResults = 65536;
 // A number of chunks near `wanted` that divides `size`, or else `wanted`.
 int64_t ChooseChunkCount(int64_t size, int64_t wanted) {
   if (size <= 4 * wanted) return size;
-  for (int64_t count = wanted; count <= 4 * wanted; ++count) {
+  constexpr int64_t kMaxTrials = 4096;
+  for (int64_t count = wanted; count <= std::min(4 * wanted, wanted + kMaxTrials); ++count) {
     if (size % count == 0) return count;
   }
   return wanted;

@@ -1,0 +1,54 @@
+// RUN: keen-opt %s --keen-decompose | FileCheck %s \
+// RUN:   --implicit-check-not=keen.concatenate --implicit-check-not=keen.pad \
+// RUN:   --implicit-check-not=keen.dot
+
+!m = tensor<3x3xf32>
+!row = tensor<1x3xf32>
+!column = tensor<3x1xf32>
+
+// CHECK-LABEL: func @concatenate_fills_an_empty_tensor
+// CHECK-NEXT:    %0 = keen.empty : tensor<3x4xf32>
+// CHECK-NEXT:    %1 = keen.update_slice %0 at [0, 0] with %arg0
+// CHECK-NEXT:    %2 = keen.update_slice %1 at [0, 3] with %arg1
+func.func @concatenate_fills_an_empty_tensor(%x: !m, %y: !column) -> tensor<3x4xf32> {
+  %0 = keen.concatenate %x, %y along [1] : !m, !column -> tensor<3x4xf32>
+  return %0 : tensor<3x4xf32>
+}
+
+// CHECK-LABEL: func @pad_updates_its_fill
+// CHECK-NEXT:    %0 = keen.broadcast %arg1
+// CHECK-NEXT:    keen.update_slice %0 at [1, 0] with %arg0
+func.func @pad_updates_its_fill(%x: !row, %fill: tensor<f32>) -> !m {
+  %0 = keen.pad %x at [1, 0] with %fill : !row, tensor<f32> -> !m
+  return %0 : !m
+}
+
+// CHECK-LABEL: func @matrix_times_column_sums_rows
+// CHECK:         keen.mul %arg0
+// CHECK-NEXT:    keen.reduce_sum {{.*}} over [1]
+func.func @matrix_times_column_sums_rows(%x: !m, %y: !column) -> !column {
+  %0 = keen.dot %x, %y : !m, !column -> !column
+  return %0 : !column
+}
+
+// CHECK-LABEL: func @row_times_matrix_sums_columns
+// CHECK:         keen.mul %arg1
+// CHECK-NEXT:    keen.reduce_sum {{.*}} over [0]
+func.func @row_times_matrix_sums_columns(%x: !row, %y: !m) -> !row {
+  %0 = keen.dot %x, %y : !row, !m -> !row
+  return %0 : !row
+}
+
+// CHECK-LABEL: func @matrix_product_stays
+// CHECK-NEXT:    keen.dot
+func.func @matrix_product_stays(%x: !m) -> !m {
+  %0 = keen.dot %x, %x : !m, !m -> !m
+  return %0 : !m
+}
+
+// CHECK-LABEL: func @product_of_halves_stays
+// CHECK-NEXT:    keen.dot
+func.func @product_of_halves_stays(%x: tensor<1x3xf16>, %y: tensor<3x3xf16>) -> tensor<1x3xf16> {
+  %0 = keen.dot %x, %y : tensor<1x3xf16>, tensor<3x3xf16> -> tensor<1x3xf16>
+  return %0 : tensor<1x3xf16>
+}
