@@ -1,0 +1,20 @@
+// NumPy's .npy format. It has no bf16, which is a two-byte void here, as ml_dtypes saves it.
+#ifndef KEEN_TOOLS_KEEN_RUN_NPY_H_
+#define KEEN_TOOLS_KEEN_RUN_NPY_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "lib/base/host_tensor.h"
+
+namespace keen::tools {
+
+// INVALID_ARGUMENT unless `file` holds exactly one array of `type`.
+absl::StatusOr<HostTensor> ParseNpy(absl::string_view file, const TensorType& type);
+
+std::string EncodeNpy(const HostTensor& tensor);
+
+}  // namespace keen::tools
+
+#endif  // KEEN_TOOLS_KEEN_RUN_NPY_H_

@@ -1,0 +1,79 @@
+#include "tools/keen-run/npy.h"
+
+#include "unittests/tools/testing.h"
+
+namespace keen::tools {
+namespace {
+
+using namespace std::string_literals;
+
+std::string Header(absl::string_view descr, absl::string_view shape, bool is_fortran = false) {
+  return absl::StrCat("{'descr': ", descr, ", 'fortran_order': ", is_fortran ? "True" : "False",
+                      ", 'shape': ", shape, ", }  \n");
+}
+
+std::string File(const std::string& header, const std::string& data, char version = 1) {
+  std::string length(version == 1 ? 2 : 4, '\0');
+  length[0] = static_cast<char>(header.size());
+  return "\x93NUMPY"s + version + '\0' + length + header + data;
+}
+
+TEST(Npy, ReadsEachVersion) {
+  for (const char version : {1, 2, 3}) {
+    EXPECT_THAT(NumbersOf(ParseNpy(File(Header("'|i1'", "(2,)"), "\1\xff", version), {kI8, {2}})),
+                ElementsAre(1, -1));
+  }
+}
+
+TEST(Npy, ReadsBigEndianInFortranOrder) {
+  const std::string file = File(Header("'>u2'", "(2, 3)", true), "\0\1\0\4\0\2\0\5\0\3\1\0"s);
+  EXPECT_THAT(NumbersOf(ParseNpy(file, {kU16, {2, 3}})), ElementsAre(1, 2, 3, 4, 5, 256));
+}
+
+TEST(Npy, ReadsScalarsAndEmptyArrays) {
+  EXPECT_THAT(NumbersOf(ParseNpy(File(Header("'<f2'", "()"), "\0\x3c"s), {kF16, {}})),
+              ElementsAre(1));
+  EXPECT_THAT(NumbersOf(ParseNpy(File(Header("'<f8'", "(0, 3)", true), ""), {kF64, {0, 3}})),
+              IsEmpty());
+}
+
+TEST(Npy, ReadsTheHeadersOfOtherWriters) {
+  const std::string header = R"({"shape":(1L,1L),"fortran_order":False,"descr":"<u1"})";
+  EXPECT_THAT(NumbersOf(ParseNpy(File(header, "\7"), {kU8, {1, 1}})), ElementsAre(7));
+}
+
+TEST(Npy, ErrorsSayWhatWasExpected) {
+  const auto error = [](const std::string& file) { return ErrorOf(ParseNpy(file, {kF32, {1}})); };
+  EXPECT_EQ(error(File(Header("'<f8'", "(1,)"), "")), "holds f64[1]; expected f32[1]");
+  EXPECT_EQ(error(File(Header("'<f4'", "(1, 1)"), "")), "holds f32[1,1]; expected f32[1]");
+  EXPECT_EQ(error(File(Header("'<c8'", "(1,)"), "")), "holds NumPy's 'c8' [1]; expected f32[1]");
+  EXPECT_EQ(error(File(Header("'<f4'", "(1,)"), "12345")), "has 5 bytes of data; expected 4");
+  EXPECT_EQ(error(File(Header("[('a', '<f4')]", "(1,)"), "")),
+            "holds a structured array; expected plain numbers");
+  EXPECT_EQ(error(File("", "", 4)), "has format version 4; expected 1, 2 or 3");
+  EXPECT_THAT(error(File("{'descr': '<f4'}", "")), testing::HasSubstr("damaged header"));
+  EXPECT_THAT(error("PK\3\4"), testing::HasSubstr(".npz"));
+}
+
+TEST(Npy, EveryTruncationAndEveryDamagedHeaderByteIsAnError) {
+  const std::string header = Header("'<i2'", "(2,)");
+  const std::string file = File(header, "1234");
+  for (size_t size = 0; size < file.size(); ++size)
+    EXPECT_FALSE(ParseNpy(file.substr(0, size), {kI16, {2}}).ok()) << size;
+  for (size_t at = 0; at < header.size(); ++at) {
+    const std::string damaged = std::string(header).replace(at, 1, "\xff");
+    EXPECT_FALSE(ParseNpy(File(damaged, "1234"), {kI16, {2}}).ok()) << damaged;
+  }
+}
+
+TEST(Npy, WhatIsWrittenIsAlignedAndReadsBack) {
+  for (const DType dtype : {kBool, kI8, kU32, kI64, kF16, kBF16, kF64}) {
+    const TensorType type{dtype, {3}};
+    const std::string file = EncodeNpy(*HostTensor::FromValues<int>(type, {1, 0, 1}));
+    EXPECT_EQ((file.size() - type.byte_size()) % 64, 0);
+    EXPECT_THAT(NumbersOf(ParseNpy(file, type)), ElementsAre(1, 0, 1));
+  }
+}
+
+}  // namespace
+}  // namespace keen::tools
