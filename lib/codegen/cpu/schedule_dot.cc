@@ -19,10 +19,11 @@ constexpr int64_t kMaxBlockRows = 1024;
 constexpr double kNanosecondsPerCycle = 0.28;
 
 // For one step of the depth: two multiply-adds or two loads a cycle, with a latency of four, and a
-// cache line from L2 every other cycle.
+// cache line from L2 every other cycle. Below those limits, loads still cost a little.
 double TileCycles(int64_t rows, int64_t vectors) {
   const double loads = rows + vectors;
-  return std::max({rows * vectors / 2.0, loads / 2, 4.0, 2.0 * vectors}) + loads / 8;
+  return std::max({rows * vectors / 2.0, loads / 2, 4.0, 2.0 * vectors}) + rows / 8.0 +
+         vectors / 2.0;
 }
 
 double Cycles(int64_t rows, int64_t vectors, const DotSchedule& tiling) {

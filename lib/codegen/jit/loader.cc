@@ -75,13 +75,13 @@ class Loader {
   absl::StatusOr<std::shared_ptr<const LoadedKernel>> Load(absl::string_view object) {
     // Every kernel has the same symbol, so each gets a library, and with it a resource tracker.
     orc::JITDylib& library = session_.createBareJITDylib(absl::StrCat(++library_count_));
-    const std::shared_ptr<LoadedKernel> kernel(
-        new LoadedKernel{}, [this, &library](const LoadedKernel* unused) {
-          const std::scoped_lock lock(mutex_);
-          llvm::consumeError(session_.removeJITDylib(library));
-          session_.getSymbolStringPool()->clearDeadEntries();
-          delete unused;
-        });
+    std::shared_ptr<LoadedKernel> kernel(new LoadedKernel{},
+                                         [this, &library](const LoadedKernel* unused) {
+                                           const std::scoped_lock lock(mutex_);
+                                           llvm::consumeError(session_.removeJITDylib(library));
+                                           session_.getSymbolStringPool()->clearDeadEntries();
+                                           delete unused;
+                                         });
     const std::scoped_lock lock(mutex_);
     library.addToLinkOrder(runtime_);
     KEEN_RETURN_IF_ERROR(ToStatus(
