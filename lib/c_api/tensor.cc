@@ -1,6 +1,8 @@
 #include <cstring>
 
+#include "lib/base/system_limits.h"
 #include "lib/c_api/boundary.h"
+#include "lib/runtime/thread_state.h"
 
 namespace keen::c_api {
 
@@ -24,10 +26,18 @@ absl::Status CheckMemoryFits(const TensorType& type, const void* data, size_t le
 
 namespace {
 
+absl::StatusOr<Ref<Buffer>> AllocateBuffer(size_t length) {
+  absl::StatusOr<Ref<Buffer>> buffer = Buffer::Allocate(length);
+  if (buffer.ok() || length > MachineMemoryBytes()) return buffer;
+  // Running the traces lets go of the memory that only they hold.
+  for (Trace* trace : ThreadState::AllTraces()) trace->Flush().IgnoreError();
+  return Buffer::Allocate(length);
+}
+
 absl::StatusOr<TF_Tensor*> Allocate(TensorType type, size_t length) {
   if (length < type.byte_size())
     return InvalidArgument("the length is too short for ", ToString(type));
-  KEEN_ASSIGN_OR_RETURN(Ref<Buffer> buffer, Buffer::Allocate(length));
+  KEEN_ASSIGN_OR_RETURN(Ref<Buffer> buffer, AllocateBuffer(length));
   // The cells start empty. What the client puts in them is the client's to free.
   if (type.dtype == DType::kString) std::memset(buffer->data(), 0, length);
   return new TF_Tensor({std::move(type), std::move(buffer)});

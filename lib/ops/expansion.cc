@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "lib/base/float_mode.h"
 #include "lib/ops/op_context.h"
 
 namespace keen {
@@ -9,6 +10,7 @@ namespace keen {
 absl::StatusOr<Expansion> Expand(const Signature& signature, absl::Span<const TensorType> operands,
                                  absl::Span<const HostTensor> constants) {
   const OpDef& op = *signature.op;
+  const ScopedFloatMode float_mode(FloatMode::kStandard);
   try {
     OpContext context(signature, operands, constants);
     op.expand(context);

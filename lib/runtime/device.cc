@@ -60,8 +60,10 @@ std::string DeviceSpec::ToString() const {
   if (!job.empty()) absl::StrAppend(&text, "/job:", job);
   if (replica) absl::StrAppend(&text, "/replica:", *replica);
   if (task) absl::StrAppend(&text, "/task:", *task);
-  if (!type.empty())
-    absl::StrAppend(&text, "/device:", type, ":", index ? absl::StrCat(*index) : "*");
+  if (!type.empty() || index) {
+    absl::StrAppend(&text, "/device:", type.empty() ? "*" : type, ":",
+                    index ? absl::StrCat(*index) : "*");
+  }
   return text;
 }
 

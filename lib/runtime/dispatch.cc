@@ -1,5 +1,6 @@
 #include "lib/runtime/dispatch.h"
 
+#include "lib/base/float_mode.h"
 #include "lib/interpreter/interpreter.h"
 #include "lib/runtime/thread_state.h"
 
@@ -60,10 +61,14 @@ absl::Status Dispatch(Context& context, const Device& device, const OpDef& op,
                            max_outputs);
   }
   HostCall call{context, device, type->signature, inputs, outputs};
-  if (op.host_function) return WithContext(op.name, op.host_function(call));
+  if (op.host_function) {
+    const ScopedFloatMode float_mode;
+    return WithContext(op.name, op.host_function(call));
+  }
 
   KEEN_ASSIGN_OR_RETURN(const Ref<Recipe> recipe, thread.recipes.FindRecipe(*type, inputs));
   for (const ValueCheck& check : recipe->checks) {
+    const ScopedFloatMode float_mode;
     const absl::StatusOr<HostTensor> operand = inputs[check.operand]->Evaluate();
     KEEN_RETURN_IF_ERROR(operand.ok() ? check.test(*operand)
                                       : WithContext(op.name, operand.status()));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/base/float_mode.h"
 #include "lib/base/lru_cache.h"
 #include "lib/base/options.h"
 #include "lib/base/statistics.h"
@@ -71,6 +72,7 @@ std::shared_ptr<Plan> FindPlan(const PlanKey& key, absl::FunctionRef<Program()> 
     Count(KEEN_COUNTER_PLAN_CACHE_HITS);
     return plan;
   }
+  const ScopedFloatMode float_mode(FloatMode::kStandard);
   const auto plan = std::make_shared<Plan>(build());
   return Plans().Insert(key, plan, kPlanWeight + plan->instruction_count());
 }

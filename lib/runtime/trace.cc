@@ -42,7 +42,11 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
   const std::scoped_lock lock(mutex_);
   const uint64_t history = (history_ << 8) ^ recipe->fingerprint[0];
   if (ShouldCutBefore(history)) KEEN_RETURN_IF_ERROR(FlushLocked());
-  KEEN_RETURN_IF_ERROR(CheckRoomFor(*recipe));
+  if (!CheckRoomFor(*recipe).ok()) {
+    // Running the trace lets go of the memory that only it holds.
+    KEEN_RETURN_IF_ERROR(FlushLocked());
+    KEEN_RETURN_IF_ERROR(CheckMemoryAvailable(recipe->computed_bytes));
+  }
   if (nodes_.empty()) first_history_ = history;
   max_threads_ = nodes_.empty() ? max_threads : std::min(max_threads_, max_threads);
   history_ = history;

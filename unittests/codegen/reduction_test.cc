@@ -41,7 +41,7 @@ TEST_P(ReductionTest, LongFloatSumStaysAccurate) {
 
 TEST_P(ReductionTest, MaxAndMinFindANanAnywhere) {
   constexpr int64_t kSide = 83;
-  std::mt19937 random(kSide);
+  std::mt19937 random(kSide);  // NOLINT(bugprone-random-generator-seed): meant to repeat
   const HostTensor matrix = SmallIntegers({DType::kF32, {kSide, kSide}}, random);
   for (int64_t i = 0; i < kSide; ++i) matrix.data<float>()[i * kSide + i] = NAN;
   for (Opcode opcode : {Opcode::kReduceMax, Opcode::kReduceMin}) {

@@ -1,0 +1,3 @@
+keen_unittest(base
+  SOURCES buffer_test.cc lru_cache_test.cc scalar_test.cc tensor_type_test.cc thread_pool_test.cc
+  DEPENDS keen_base)

@@ -1,0 +1,1 @@
+keen_unittest(interpreter SOURCES interpreter_test.cc DEPENDS keen_interpreter)
