@@ -2,6 +2,8 @@
 #ifndef KEEN_LIB_BASE_STATUS_H_
 #define KEEN_LIB_BASE_STATUS_H_
 
+#include <exception>
+#include <new>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -23,6 +25,19 @@ absl::Status InvalidArgument(const Parts&... parts) {
 // The same status with "<context>: " before its message.
 inline absl::Status WithContext(absl::string_view context, const absl::Status& status) {
   return status.ok() ? status : Error(status.code(), context, ": ", status.message());
+}
+
+// Runs `body`, which returns a status, and turns an exception into one too.
+template <typename Body>
+absl::Status CatchExceptions(Body body) {
+  try {
+    return body();
+  } catch (const std::bad_alloc&) {
+    // Without a message, which would need memory.
+    return absl::ResourceExhaustedError("");
+  } catch (const std::exception& error) {
+    return absl::InternalError(error.what());
+  }
 }
 
 }  // namespace keen

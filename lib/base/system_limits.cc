@@ -1,5 +1,6 @@
 #include "lib/base/system_limits.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
@@ -68,6 +69,24 @@ size_t FreeAddressSpaceBytes() {
   const std::vector<int64_t> pages = ReadNumbers("/proc/self/statm");
   const size_t used = pages.empty() ? 0 : pages[0] * getpagesize();
   return limit.rlim_cur - std::min<size_t>(used, limit.rlim_cur);
+}
+
+size_t FreeStackBytes() {
+  struct Extent {
+    void* lowest = nullptr;
+    size_t size = 0;
+  };
+  thread_local const Extent stack = [] {
+    Extent extent;
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return extent;
+    pthread_attr_getstack(&attributes, &extent.lowest, &extent.size);
+    pthread_attr_destroy(&attributes);
+    return extent;
+  }();
+  const uintptr_t room = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) -
+                         reinterpret_cast<uintptr_t>(stack.lowest);
+  return room <= stack.size ? room : std::numeric_limits<size_t>::max();
 }
 
 }  // namespace keen

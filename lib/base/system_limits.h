@@ -15,6 +15,10 @@ size_t MachineMemoryBytes();
 // What the address-space limit (`ulimit -v`) leaves for new mappings at this moment.
 size_t FreeAddressSpaceBytes();
 
+// What is left of the calling thread's stack. The most there can be if that is unknown, as on a
+// coroutine.
+size_t FreeStackBytes();
+
 }  // namespace keen
 
 #endif  // KEEN_LIB_BASE_SYSTEM_LIMITS_H_

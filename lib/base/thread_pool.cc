@@ -10,9 +10,9 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <deque>
 
+#include "lib/base/background_thread.h"
 #include "lib/base/float_mode.h"
 #include "lib/base/options.h"
 #include "lib/base/system_limits.h"
@@ -92,8 +92,6 @@ class ThreadPool {
     std::atomic<uint32_t> state = kIdle;
     std::atomic<int64_t> next = 0;
     int64_t end = 0;
-    ThreadPool* pool = nullptr;
-    int index = 0;
   };
 
   // Takes the thread's own share first, then helps with the others'.
@@ -107,38 +105,25 @@ class ThreadPool {
     }
   }
 
-  static void* WorkerMain(void* argument) {
-    Member& self = *static_cast<Member*>(argument);
+  [[noreturn]] void Serve(Member& self, int index) {
     const ScopedFloatMode float_mode;
-    pthread_setname_np(pthread_self(), "keen-worker");
     while (true) {
       self.AwaitInvitation();
-      self.pool->Work(self.index);
+      Work(index);
       self.state.store(kIdle, std::memory_order_release);
     }
   }
 
   // Makes do with fewer if the system refuses a thread.
   void StartWorkers(int threads) {
-    if (members_.size() >= threads) return;
-    // Workers inherit a full mask, so that the host's signal handlers never run on them.
-    sigset_t all;
-    sigset_t saved;
-    sigfillset(&all);
-    sigdelset(&all, SIGSEGV);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
     while (members_.size() < threads) {
+      const int index = static_cast<int>(members_.size());
       Member& member = members_.emplace_back();
-      member.pool = this;
-      member.index = static_cast<int>(members_.size()) - 1;
-      pthread_t thread{};
-      if (pthread_create(&thread, nullptr, WorkerMain, &member) != 0) {
-        members_.pop_back();
-        break;
-      }
-      pthread_detach(thread);
+      if (!StartBackgroundThread("keen-worker", [this, &member, index] {
+             Serve(member, index);
+           }).ok())
+        return members_.pop_back();
     }
-    pthread_sigmask(SIG_SETMASK, &saved, nullptr);
   }
 
   std::atomic<bool> in_use_ = false;

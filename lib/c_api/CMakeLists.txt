@@ -1,8 +1,10 @@
-add_library(keen SHARED buffer.cc context.cc keen.cc op.cc op_attrs.cc status.cc tensor.cc
-            tensor_handle.cc tstring.cc)
+add_library(keen SHARED
+  buffer.cc context.cc custom_device.cc executor.cc keen.cc op.cc op_attrs.cc status.cc tensor.cc
+  tensor_handle.cc tstring.cc
+)
 add_library(Keen::keen ALIAS keen)
 target_include_directories(keen PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(keen PRIVATE keen_protos keen_runtime)
+target_link_libraries(keen PRIVATE keen_catalog keen_protos)
 target_precompile_headers(keen PRIVATE ${keen_base_headers})
 target_compile_definitions(keen PRIVATE KEEN_VERSION="${PROJECT_VERSION}")
 

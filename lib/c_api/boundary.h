@@ -48,6 +48,23 @@ inline TFE_TensorHandle* Wrap(Handle* handle) {
 }
 inline TFE_Op* Wrap(Operation* op) { return reinterpret_cast<TFE_Op*>(op); }
 
+inline const TFE_Op* Wrap(const Operation* op) { return reinterpret_cast<const TFE_Op*>(op); }
+// An op's attributes are the op itself.
+inline const Operation* Unwrap(const TFE_OpAttrs* attrs) {
+  return reinterpret_cast<const Operation*>(attrs);
+}
+
+// The handles as a client borrows them.
+inline std::vector<TFE_TensorHandle*> Lend(HandleSpan handles) {
+  std::vector<TFE_TensorHandle*> lent;
+  for (const Ref<Handle>& handle : handles) lent.push_back(Wrap(handle.get()));
+  return lent;
+}
+
+// References to a client's list of handles, of which none may be null. `name` is the list's.
+absl::StatusOr<Handles> ShareHandles(absl::string_view name, TFE_TensorHandle* const* handles,
+                                     int count);
+
 // Clients may pass any int as an enum, which C++ does not let one read as that enum.
 template <typename Enum>
 int RawValue(const Enum& value) {
@@ -61,21 +78,21 @@ inline DType ToDType(const TF_DataType& dtype) { return DType{RawValue(dtype)}; 
 // `status` may be null.
 void SetStatus(TF_Status* status, TF_Code code, absl::string_view message) noexcept;
 
+inline absl::Status ToStatus(const TF_Status& status) {
+  return {static_cast<absl::StatusCode>(status.code), status.message};
+}
+
 inline void Report(TF_Status* status, const absl::Status& outcome) {
   if (outcome.ok() && (status == nullptr || status->code == TF_OK)) return;
-  SetStatus(status, static_cast<TF_Code>(outcome.code()), outcome.message());
+  const bool is_out_of_memory = absl::IsResourceExhausted(outcome) && outcome.message().empty();
+  SetStatus(status, static_cast<TF_Code>(outcome.code()),
+            is_out_of_memory ? "out of memory" : outcome.message());
 }
 
 // Runs `body`, which returns an absl::Status, and reports its outcome. No exception gets out.
 template <typename Body>
 void Guard(TF_Status* status, Body body) {
-  try {
-    Report(status, body());
-  } catch (const std::bad_alloc&) {
-    SetStatus(status, TF_RESOURCE_EXHAUSTED, "out of memory");
-  } catch (const std::exception& error) {
-    SetStatus(status, TF_INTERNAL, error.what());
-  }
+  Report(status, CatchExceptions(body));
 }
 
 // The same for a `body` that returns an absl::StatusOr<Result>. Gives `fallback` on failure.

@@ -1,11 +1,10 @@
 #include <limits>
 #include <vector>
 
-#include "lib/base/memory_pool.h"
 #include "lib/base/system_limits.h"
 #include "lib/c_api/boundary.h"
+#include "lib/catalog/builtin_ops.h"
 #include "lib/protos/config.pb.h"
-#include "lib/runtime/thread_state.h"
 
 struct TFE_ContextOptions {
   keen::ContextOptions options;
@@ -25,6 +24,15 @@ std::optional<CopyPolicy> ToCopyPolicy(const TFE_ContextDevicePlacementPolicy& p
   if (raw < TFE_DEVICE_PLACEMENT_EXPLICIT || raw > TFE_DEVICE_PLACEMENT_SILENT_FOR_INT32)
     return std::nullopt;
   return CopyPolicy{raw};
+}
+
+template <typename Action>
+void With(TFE_Context* context, TF_Status* status, Action action) {
+  Guard(status, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(context);
+    action(*Unwrap(context));
+    return absl::OkStatus();
+  });
 }
 
 template <typename Result, typename Question>
@@ -60,12 +68,14 @@ void TFE_ContextOptionsSetConfig(TFE_ContextOptions* options, const void* proto,
     }
     options->options.max_threads = config.intra_op_parallelism_threads();
     options->options.soft_placement = config.allow_soft_placement();
+    options->options.log_placement = config.log_device_placement();
     return absl::OkStatus();
   });
 }
 
-// Keen has only the synchronous executor, which differs in reporting errors sooner.
-void TFE_ContextOptionsSetAsync(TFE_ContextOptions* /*options*/, unsigned char /*enable*/) {}
+void TFE_ContextOptionsSetAsync(TFE_ContextOptions* options, unsigned char enable) {
+  if (options != nullptr) options->options.is_async = enable != 0;
+}
 
 void TFE_ContextOptionsSetDevicePlacementPolicy(TFE_ContextOptions* options,
                                                 TFE_ContextDevicePlacementPolicy policy) {
@@ -76,36 +86,25 @@ void TFE_ContextOptionsSetDevicePlacementPolicy(TFE_ContextOptions* options,
 TFE_Context* TFE_NewContext(const TFE_ContextOptions* options, TF_Status* status) {
   return Guard<TFE_Context*>(status, nullptr, [&]() -> absl::StatusOr<TFE_Context*> {
     KEEN_REQUIRE_NON_NULL(options);
-    KEEN_ASSIGN_OR_RETURN(Ref<Context> context, Context::Create(options->options));
+    KEEN_ASSIGN_OR_RETURN(Ref<Context> context, Context::Create(BuiltinOps(), options->options));
     return Wrap(context.release());
   });
 }
 
 void TFE_DeleteContext(TFE_Context* context) {
-  Guard(nullptr, [&]() -> absl::Status {
-    KEEN_REQUIRE_NON_NULL(context);
-    Ref<Context>::Adopt(Unwrap(context))->Close();
-    return absl::OkStatus();
-  });
+  With(context, nullptr, [](Context& self) { Ref<Context>::Adopt(&self)->Close(); });
 }
 
-void TFE_ContextAsyncWait(TFE_Context* context, TF_Status* status) {
-  Guard(status, [&]() -> absl::Status {
-    KEEN_REQUIRE_NON_NULL(context);
-    for (Trace* trace : ThreadState::AllTraces()) KEEN_RETURN_IF_ERROR(trace->Flush());
-    return absl::OkStatus();
-  });
-}
-
-// Plans and kernels stay: they hold no state, and other contexts share them.
 void TFE_ContextClearCaches(TFE_Context* context) {
-  Guard(nullptr, [&]() -> absl::Status {
-    KEEN_REQUIRE_NON_NULL(context);
-    ThreadState::Current().recipes.Clear();
-    ThreadState::Current().trace.DropIfUnreferenced();
-    TrimMemoryPool();
-    return absl::OkStatus();
-  });
+  With(context, nullptr, [](Context& self) { self.ClearCaches(); });
+}
+
+void TFE_ContextStartStep(TFE_Context* context) {
+  With(context, nullptr, [](Context& self) { self.StartStep(); });
+}
+
+void TFE_ContextEndStep(TFE_Context* context) {
+  With(context, nullptr, [](Context& self) { self.EndStep(); });
 }
 
 void TFE_ContextSetThreadLocalDevicePlacementPolicy(TFE_Context* context,
@@ -113,30 +112,56 @@ void TFE_ContextSetThreadLocalDevicePlacementPolicy(TFE_Context* context,
   Guard(nullptr, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(context);
     if (const std::optional<CopyPolicy> valid = ToCopyPolicy(policy))
-      Unwrap(context)->set_copy_policy_for_thread(*valid);
+      Unwrap(context)->placement().set_copy_policy_for_thread(*valid);
     return absl::OkStatus();
   });
 }
 
 TFE_ContextDevicePlacementPolicy TFE_ContextGetDevicePlacementPolicy(TFE_Context* context) {
   return static_cast<TFE_ContextDevicePlacementPolicy>(
-      context != nullptr ? Unwrap(context)->copy_policy_for_thread() : CopyPolicy::kSilent);
+      context != nullptr ? Unwrap(context)->placement().copy_policy_for_thread()
+                         : CopyPolicy::kSilent);
 }
 
 void TFE_ContextSetSoftDevicePlacement(TFE_Context* context, unsigned char enable,
                                        TF_Status* status) {
+  With(context, status, [&](Context& self) { self.placement().set_soft(enable != 0); });
+}
+
+void TFE_ContextSetLogDevicePlacement(TFE_Context* context, unsigned char enable,
+                                      TF_Status* status) {
+  With(context, status, [&](Context& self) { self.placement().set_logging(enable != 0); });
+}
+
+void TFE_SetLogicalCpuDevices(TFE_Context* context, int num_cpus, const char* prefix,
+                              TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(context);
-    Unwrap(context)->set_soft_placement(enable != 0);
-    return absl::OkStatus();
+    KEEN_ASSIGN_OR_RETURN(DeviceSpec task, DeviceSpec::Parse(prefix != nullptr ? prefix : ""));
+    const DeviceSpec& host = Device::Host().spec;
+    if (task.job.empty()) task.job = host.job;
+    if (!task.replica) task.replica = host.replica;
+    if (!task.task) task.task = host.task;
+    return Unwrap(context)->placement().SetCpus(task, num_cpus);
   });
+}
+
+// These choose among TensorFlow's ways of running an op, which give the same results. Keen has one.
+void TFE_ContextOptionsSetTfrt(TFE_ContextOptions* /*options*/, bool /*enable*/) {}
+void TFE_ContextSetRunEagerOpAsFunction(TFE_Context* context, unsigned char /*enable*/,
+                                        TF_Status* status) {
+  With(context, status, [](Context&) {});
+}
+void TFE_ContextSetJitCompileRewrite(TFE_Context* context, unsigned char /*enable*/,
+                                     TF_Status* status) {
+  With(context, status, [](Context&) {});
 }
 
 void TFE_HostAddressSpace(TFE_Context* context, TF_Buffer* buffer) {
   Guard(nullptr, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_REQUIRE_NON_NULL(buffer);
-    const std::string& name = Unwrap(context)->devices().front()->name;
+    const std::string& name = Unwrap(context)->placement().devices().front()->name;
     FillBuffer(*buffer, name.substr(0, name.rfind('/')));
     return absl::OkStatus();
   });
@@ -145,7 +170,7 @@ void TFE_HostAddressSpace(TFE_Context* context, TF_Buffer* buffer) {
 TF_DeviceList* TFE_ContextListDevices(TFE_Context* context, TF_Status* status) {
   return Guard<TF_DeviceList*>(status, nullptr, [&]() -> absl::StatusOr<TF_DeviceList*> {
     KEEN_REQUIRE_NON_NULL(context);
-    return new TF_DeviceList{Unwrap(context)->devices()};
+    return new TF_DeviceList{Unwrap(context)->placement().devices()};
   });
 }
 
@@ -181,5 +206,3 @@ uint64_t TF_DeviceListIncarnation(const TF_DeviceList* list, int index, TF_Statu
 // passes it.
 void TF_DeleteGraph(TF_Graph* /*graph*/) {}
 void TF_DeleteFunction(TF_Function* /*function*/) {}
-void TFE_DeleteExecutor(TFE_Executor* /*executor*/) {}
-void TFE_DeleteCancellationManager(TFE_CancellationManager* /*manager*/) {}

@@ -31,8 +31,8 @@ TFE_Op* TFE_NewOp(TFE_Context* context, const char* name, TF_Status* status) {
   return Guard<TFE_Op*>(status, nullptr, [&]() -> absl::StatusOr<TFE_Op*> {
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_REQUIRE_NON_NULL(name);
-    KEEN_ASSIGN_OR_RETURN(const OpDef* op, Operation::FindOp(name));
-    return Wrap(new Operation(Ref<Context>::Share(Unwrap(context)), *op));
+    KEEN_ASSIGN_OR_RETURN(OpRef op, FindOp({Unwrap(context)}, name));
+    return Wrap(new Operation(Ref<Context>::Share(Unwrap(context)), std::move(op)));
   });
 }
 
@@ -42,10 +42,10 @@ void TFE_OpReset(TFE_Op* op, const char* name, const char* device_name, TF_Statu
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(op);
     KEEN_REQUIRE_NON_NULL(name);
-    KEEN_ASSIGN_OR_RETURN(const OpDef* definition, Operation::FindOp(name));
+    KEEN_ASSIGN_OR_RETURN(OpRef definition, FindOp({&Unwrap(op)->context()}, name));
     // The name may be the op's own, which resetting frees.
     const std::string device = device_name != nullptr ? device_name : "";
-    Unwrap(op)->Reset(*definition);
+    Unwrap(op)->Reset(std::move(definition));
     return Unwrap(op)->SetDevice(device);
   });
 }
@@ -84,15 +84,7 @@ void TFE_OpAddInput(TFE_Op* op, TFE_TensorHandle* input, TF_Status* status) {
 void TFE_OpAddInputList(TFE_Op* op, TFE_TensorHandle** inputs, int num_inputs, TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(op);
-    if (num_inputs < 0 || num_inputs > kMaxArgumentCount) {
-      return InvalidArgument("num_inputs is ", num_inputs, "; expected 0 to ", kMaxArgumentCount);
-    }
-    if (num_inputs != 0) KEEN_REQUIRE_NON_NULL(inputs);
-    absl::InlinedVector<Handle*, 8> handles;
-    for (int i = 0; i < num_inputs; ++i) {
-      if (inputs[i] == nullptr) return InvalidArgument("input ", i, " of the list is null");
-      handles.push_back(Unwrap(inputs[i]));
-    }
+    KEEN_ASSIGN_OR_RETURN(const Handles handles, ShareHandles("inputs", inputs, num_inputs));
     return Unwrap(op)->AddInputList(handles);
   });
 }
@@ -131,13 +123,12 @@ void TFE_Execute(TFE_Op* op, TFE_TensorHandle** retvals, int* num_retvals, TF_St
     KEEN_REQUIRE_NON_NULL(num_retvals);
     const int room = *num_retvals;
     if (room > 0) KEEN_REQUIRE_NON_NULL(retvals);
-    Tensors outputs;
+    Handles outputs;
     if (absl::Status outcome = Unwrap(op)->Execute(room, outputs); !outcome.ok()) {
       std::fill_n(retvals, std::max(room, 0), nullptr);
       return outcome;
     }
-    for (size_t i = 0; i < outputs.size(); ++i)
-      retvals[i] = Wrap(new Handle(std::move(outputs[i])));
+    for (size_t i = 0; i < outputs.size(); ++i) retvals[i] = Wrap(outputs[i].release());
     *num_retvals = static_cast<int>(outputs.size());
     return absl::OkStatus();
   });

@@ -63,13 +63,7 @@ absl::StatusOr<PartialShape> ReadShape(const int64_t* dims, int num_dims) {
 
 absl::StatusOr<FunctionRef> ReadFunction(const TFE_Op* value) {
   KEEN_REQUIRE_NON_NULL(value);
-  const Operation& operation = *Unwrap(value);
-  NamedAttrs function{operation.op().name, {}};
-  for (size_t i = 0; i < operation.attrs().size(); ++i) {
-    if (std::holds_alternative<std::monostate>(operation.attrs()[i])) continue;
-    function.attrs.emplace_back(operation.op().attrs[i].name, operation.attrs()[i]);
-  }
-  return std::make_shared<const NamedAttrs>(std::move(function));
+  return std::make_shared<const NamedAttrs>(NameAttrs(Unwrap(value)->op(), Unwrap(value)->attrs()));
 }
 
 absl::StatusOr<TF_AttrType> KindOf(const OpDef& op, const char* attr_name, unsigned char* is_list) {
@@ -96,7 +90,7 @@ TF_AttrType TFE_OpNameGetAttrType(TFE_Context* context, const char* op_name, con
   return Guard(status, TF_ATTR_INT, [&]() -> absl::StatusOr<TF_AttrType> {
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_REQUIRE_NON_NULL(op_name);
-    KEEN_ASSIGN_OR_RETURN(const OpDef* op, Operation::FindOp(op_name));
+    KEEN_ASSIGN_OR_RETURN(const OpRef op, FindOp({Unwrap(context)}, op_name));
     return KindOf(*op, attr_name, is_list);
   });
 }
@@ -186,4 +180,18 @@ void TFE_OpSetAttrFunctionList(TFE_Op* op, const char* attr_name, const TFE_Op**
                                int num_values) {
   SetList<std::vector<FunctionRef>>(op, attr_name, values != nullptr, num_values, nullptr,
                                     [&](int i) { return ReadFunction(values[i]); });
+}
+
+const TFE_OpAttrs* TFE_OpGetAttrs(const TFE_Op* op) {
+  return reinterpret_cast<const TFE_OpAttrs*>(op);
+}
+
+void TFE_OpAddAttrs(TFE_Op* op, const TFE_OpAttrs* attrs) {
+  Guard(nullptr, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(op);
+    KEEN_REQUIRE_NON_NULL(attrs);
+    NamedAttrs named = NameAttrs(Unwrap(attrs)->op(), Unwrap(attrs)->attrs());
+    for (auto& [name, value] : named.attrs) Unwrap(op)->SetAttr(name, std::move(value));
+    return absl::OkStatus();
+  });
 }

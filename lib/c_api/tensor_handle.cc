@@ -6,6 +6,23 @@ struct TFE_TensorDebugInfo {
   keen::Dims shape;
 };
 
+namespace keen::c_api {
+
+absl::StatusOr<Handles> ShareHandles(absl::string_view name, TFE_TensorHandle* const* handles,
+                                     int count) {
+  if (count < 0 || count > kMaxArgumentCount)
+    return InvalidArgument("there are ", count, " ", name, "; expected 0 to ", kMaxArgumentCount);
+  Handles shared;
+  for (int i = 0; i < count; ++i) {
+    if (handles == nullptr || handles[i] == nullptr)
+      return InvalidArgument(name, "[", i, "] is null");
+    shared.push_back(Ref<Handle>::Share(Unwrap(handles[i])));
+  }
+  return shared;
+}
+
+}  // namespace keen::c_api
+
 using namespace keen;
 using namespace keen::c_api;
 
@@ -13,13 +30,28 @@ namespace {
 
 TFE_TensorHandle* NewHandle(Tensor tensor) { return Wrap(new Handle(std::move(tensor))); }
 
-// Answers a question about a handle's tensor.
 template <typename Result, typename Question>
 Result Ask(TFE_TensorHandle* handle, TF_Status* status, Result fallback, Question question) {
   return Guard<Result>(status, fallback, [&]() -> absl::StatusOr<Result> {
     KEEN_REQUIRE_NON_NULL(handle);
-    return question(Unwrap(handle)->tensor);
+    return question(*Unwrap(handle));
   });
+}
+
+// `question` takes whether the rank is known, and the sizes, which are -1 where they are not.
+template <typename Result, typename Question>
+Result AskShape(TFE_TensorHandle* handle, TF_Status* status, Result fallback, Question question) {
+  return Ask<Result>(handle, status, fallback, [&](const Handle& self) -> absl::StatusOr<Result> {
+    if (const Tensor* tensor = self.direct()) return question(true, tensor->type.shape);
+    KEEN_ASSIGN_OR_RETURN(const PartialShape shape, self.Shape());
+    return question(shape.has_rank, shape.sizes);
+  });
+}
+
+absl::StatusOr<const Tensor*> AwaitForReading(const Handle& handle) {
+  if (handle.direct() != nullptr) return handle.direct();
+  if (const auto* promise = handle.As<Promise>()) KEEN_RETURN_IF_ERROR(promise->AwaitForReading());
+  return handle.Await();
 }
 
 }  // namespace
@@ -49,7 +81,8 @@ TFE_TensorHandle* TFE_NewTensorHandleFromDeviceMemory(TFE_Context* context, cons
     Ref<Buffer> borrowed = Buffer::Borrow(data, length, deallocator, deallocator_arg);
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_REQUIRE_NON_NULL(device_name);
-    KEEN_ASSIGN_OR_RETURN(const Device* device, Unwrap(context)->FindDevice(device_name));
+    KEEN_ASSIGN_OR_RETURN(const Device* device,
+                          Unwrap(context)->placement().FindDevice(device_name));
     KEEN_ASSIGN_OR_RETURN(TensorType type, ReadTensorType(dtype, dims, num_dims));
     KEEN_RETURN_IF_ERROR(CheckMemoryFits(type, data, length));
     return NewHandle(Tensor::FromHost({std::move(type), std::move(borrowed)}, *device));
@@ -61,8 +94,8 @@ void TFE_DeleteTensorHandle(TFE_TensorHandle* handle) {
 }
 
 TFE_TensorHandle* TFE_TensorHandleCopySharingTensor(TFE_TensorHandle* handle, TF_Status* status) {
-  return Ask<TFE_TensorHandle*>(handle, status, nullptr, [&](const Tensor&) {
-    Unwrap(handle)->Retain();
+  return Ask<TFE_TensorHandle*>(handle, status, nullptr, [&](const Handle& self) {
+    self.Retain();
     return handle;
   });
 }
@@ -70,62 +103,96 @@ TFE_TensorHandle* TFE_TensorHandleCopySharingTensor(TFE_TensorHandle* handle, TF
 TFE_TensorHandle* TFE_TensorHandleCopyToDevice(TFE_TensorHandle* handle, TFE_Context* context,
                                                const char* device_name, TF_Status* status) {
   return Ask<TFE_TensorHandle*>(
-      handle, status, nullptr, [&](Tensor tensor) -> absl::StatusOr<TFE_TensorHandle*> {
+      handle, status, nullptr, [&](Handle& self) -> absl::StatusOr<TFE_TensorHandle*> {
         KEEN_REQUIRE_NON_NULL(context);
         KEEN_REQUIRE_NON_NULL(device_name);
-        // CPU devices share their memory.
-        KEEN_ASSIGN_OR_RETURN(tensor.device, Unwrap(context)->FindDevice(device_name));
-        return NewHandle(std::move(tensor));
+        const auto custom = Unwrap(context)->FindCustomDevice(device_name);
+        KEEN_ASSIGN_OR_RETURN(
+            const Device* device,
+            custom ? &custom->device() : Unwrap(context)->placement().FindDevice(device_name));
+        KEEN_ASSIGN_OR_RETURN(Ref<Handle> copy,
+                              CopyToDevice({Unwrap(context)}, Ref<Handle>::Share(&self), *device));
+        return Wrap(copy.release());
       });
 }
 
+TFE_TensorHandle* TFE_CreatePackedTensorHandle(TFE_Context* context, TFE_TensorHandle** handles,
+                                               int* num_handles, TF_Status* status) {
+  return Guard<TFE_TensorHandle*>(status, nullptr, [&]() -> absl::StatusOr<TFE_TensorHandle*> {
+    KEEN_REQUIRE_NON_NULL(context);
+    KEEN_REQUIRE_NON_NULL(num_handles);
+    KEEN_ASSIGN_OR_RETURN(const Handles components, ShareHandles("handles", handles, *num_handles));
+    const auto custom = std::ranges::find_if(components, &Handle::As<CustomValue>);
+    KEEN_ASSIGN_OR_RETURN(Ref<Handle> packed, custom == components.end()
+                                                  ? PackedValue::Pack(components)
+                                                  : (*custom)->As<CustomValue>()->device().Pack(
+                                                        *Unwrap(context), components));
+    return Wrap(packed.release());
+  });
+}
+
 TF_Tensor* TFE_TensorHandleResolve(TFE_TensorHandle* handle, TF_Status* status) {
-  return Ask<TF_Tensor*>(handle, status, nullptr,
-                         [](const Tensor& tensor) -> absl::StatusOr<TF_Tensor*> {
-                           KEEN_ASSIGN_OR_RETURN(HostTensor value, tensor.ExposeToClient());
-                           return new TF_Tensor(std::move(value), TF_Tensor::AlreadyCounted{});
-                         });
+  return Ask<TF_Tensor*>(handle, status, nullptr, [](Handle& self) -> absl::StatusOr<TF_Tensor*> {
+    Ref<Handle> copy;
+    if (self.direct() == nullptr) {
+      KEEN_ASSIGN_OR_RETURN(copy, OnPhysicalDevice(Ref<Handle>::Share(&self)));
+    }
+    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, AwaitForReading(copy ? *copy : self));
+    KEEN_ASSIGN_OR_RETURN(HostTensor value, tensor->ExposeToClient());
+    return new TF_Tensor(std::move(value), TF_Tensor::AlreadyCounted{});
+  });
 }
 
 void* TFE_TensorHandleDevicePointer(TFE_TensorHandle* handle, TF_Status* status) {
-  return Ask<void*>(handle, status, nullptr, [](const Tensor& tensor) -> absl::StatusOr<void*> {
+  return Ask<void*>(handle, status, nullptr, [](const Handle& self) -> absl::StatusOr<void*> {
+    if (const auto* custom = self.As<CustomValue>()) return custom->data();
+    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, AwaitForReading(self));
     // Nothing tells when the client is done with the pointer, so the memory stays writable.
     const bool is_exposed =
-        tensor.cell->pending_in() == nullptr && tensor.cell->buffer->is_borrowed();
-    if (!is_exposed) KEEN_RETURN_IF_ERROR(tensor.ExposeToClient().status());
-    return tensor.cell->buffer->data();
+        tensor->cell->pending_in() == nullptr && tensor->cell->buffer->is_borrowed();
+    if (!is_exposed) KEEN_RETURN_IF_ERROR(tensor->ExposeToClient().status());
+    return tensor->cell->buffer->data();
   });
 }
 
 size_t TFE_TensorHandleDeviceMemorySize(TFE_TensorHandle* handle, TF_Status* status) {
-  return Ask<size_t>(handle, status, 0,
-                     [](const Tensor& tensor) { return tensor.type.byte_size(); });
-}
-
-TF_DataType TFE_TensorHandleDataType(TFE_TensorHandle* handle) {
-  return static_cast<TF_DataType>(handle != nullptr ? Unwrap(handle)->tensor.type.dtype
-                                                    : DType::kInvalid);
-}
-
-int TFE_TensorHandleNumDims(TFE_TensorHandle* handle, TF_Status* status) {
-  return Ask<int>(handle, status, -1, [](const Tensor& tensor) { return tensor.type.rank(); });
-}
-
-int64_t TFE_TensorHandleDim(TFE_TensorHandle* handle, int dim_index, TF_Status* status) {
-  return Ask<int64_t>(handle, status, -1, [&](const Tensor& tensor) -> absl::StatusOr<int64_t> {
-    if (dim_index >= 0 && dim_index < tensor.type.rank()) return tensor.type.shape[dim_index];
-    return InvalidArgument(ToString(tensor.type), " has no dimension ", dim_index);
+  return Ask<size_t>(handle, status, 0, [](const Handle& self) -> absl::StatusOr<size_t> {
+    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, self.Await());
+    return tensor->type.byte_size();
   });
 }
 
+TF_DataType TFE_TensorHandleDataType(TFE_TensorHandle* handle) {
+  return static_cast<TF_DataType>(handle != nullptr ? Unwrap(handle)->dtype() : DType::kInvalid);
+}
+
+int TFE_TensorHandleNumDims(TFE_TensorHandle* handle, TF_Status* status) {
+  return AskShape<int>(handle, status, -1, [](bool has_rank, DimSpan sizes) {
+    return has_rank ? static_cast<int>(sizes.size()) : -1;
+  });
+}
+
+int64_t TFE_TensorHandleDim(TFE_TensorHandle* handle, int dim_index, TF_Status* status) {
+  return AskShape<int64_t>(
+      handle, status, -1, [&](bool has_rank, DimSpan sizes) -> absl::StatusOr<int64_t> {
+        if (dim_index >= 0 && dim_index < sizes.size()) return sizes[dim_index];
+        return InvalidArgument(has_rank ? ToString(sizes) : "a shape of unknown rank",
+                               " has no dimension ", dim_index);
+      });
+}
+
 int64_t TFE_TensorHandleNumElements(TFE_TensorHandle* handle, TF_Status* status) {
-  return Ask<int64_t>(handle, status, -1,
-                      [](const Tensor& tensor) { return tensor.type.element_count(); });
+  return AskShape<int64_t>(handle, status, -1,
+                           [](bool has_rank, DimSpan sizes) -> absl::StatusOr<int64_t> {
+                             if (!has_rank) return InvalidArgument("the rank is unknown");
+                             KEEN_RETURN_IF_ERROR(CheckShape(sizes));
+                             return ElementCount(sizes);
+                           });
 }
 
 const char* TFE_TensorHandleDeviceName(TFE_TensorHandle* handle, TF_Status* status) {
   return Ask<const char*>(handle, status, nullptr,
-                          [](const Tensor& tensor) { return tensor.device->name.c_str(); });
+                          [](const Handle& self) { return self.device().name.c_str(); });
 }
 
 const char* TFE_TensorHandleBackingDeviceName(TFE_TensorHandle* handle, TF_Status* status) {
@@ -134,23 +201,26 @@ const char* TFE_TensorHandleBackingDeviceName(TFE_TensorHandle* handle, TF_Statu
 
 const char* TFE_TensorHandleDeviceType(TFE_TensorHandle* handle, TF_Status* status) {
   return Ask<const char*>(handle, status, nullptr,
-                          [](const Tensor& tensor) { return tensor.device->spec.type.c_str(); });
+                          [](const Handle& self) { return self.device().spec.type.c_str(); });
 }
 
 int TFE_TensorHandleDeviceID(TFE_TensorHandle* handle, TF_Status* status) {
   return Ask<int>(handle, status, -1,
-                  [](const Tensor& tensor) { return tensor.device->spec.index.value_or(-1); });
+                  [](const Handle& self) { return self.device().spec.index.value_or(-1); });
 }
 
 void TFE_TensorHandleGetStatus(TFE_TensorHandle* handle, TF_Status* status) {
-  // An op that fails on a synchronous executor gives no handle.
-  Ask<bool>(handle, status, false, [](const Tensor&) { return true; });
+  Guard(status, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(handle);
+    return Unwrap(handle)->status();
+  });
 }
 
 TFE_TensorDebugInfo* TFE_TensorHandleTensorDebugInfo(TFE_TensorHandle* handle, TF_Status* status) {
-  return Ask<TFE_TensorDebugInfo*>(handle, status, nullptr, [](const Tensor& tensor) {
-    return new TFE_TensorDebugInfo{tensor.type.shape};
-  });
+  return AskShape<TFE_TensorDebugInfo*>(
+      handle, status, nullptr, [](bool /*has_rank*/, DimSpan sizes) {
+        return new TFE_TensorDebugInfo{{sizes.begin(), sizes.end()}};
+      });
 }
 
 void TFE_DeleteTensorDebugInfo(TFE_TensorDebugInfo* info) { delete info; }

@@ -15,7 +15,10 @@
 namespace keen {
 
 class OpContext;  // what an expansion sees: lib/ops/op_context.h
-class HostCall;   // what a host function sees; the runtime defines it
+// What the other kinds of function see. The runtime defines them.
+class BackwardCall;
+class CompositeCall;
+class HostCall;
 
 inline constexpr int kNoAttr = -1;
 
@@ -56,11 +59,20 @@ struct OpDef {
   std::vector<ArgDef> outputs;
   std::vector<AttrDef> attrs;
   bool is_stateful = false;
+  // Running it a second time would change something, or give other values from the same state.
+  bool has_effects = false;
+  // It may take any time, or wait for another thread. An asynchronous executor queues it.
+  bool may_block = false;
 
   // An op has exactly one of these. An expansion builds primitives, and depends on nothing but
-  // attributes, operand types and constant inputs. A host function runs at every call.
+  // attributes, operand types and constant inputs. A host function runs at every call, on
+  // tensors. A composite function does too, on handles, by calling other ops.
   std::function<void(OpContext&)> expand;
   std::function<absl::Status(HostCall&)> host_function;
+  std::function<absl::Status(CompositeCall&)> composite_function;
+
+  // A gradient that is made of calls of other ops, as that of a host function has to be.
+  std::function<absl::Status(BackwardCall&)> host_gradient;
 };
 
 }  // namespace keen

@@ -76,7 +76,22 @@ OpDefBuilder& OpDefBuilder::Output(absl::string_view spec) {
 }
 
 OpDefBuilder& OpDefBuilder::Stateful() {
-  op_.is_stateful = true;
+  op_.is_stateful = op_.has_effects = true;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::WithoutEffects() {
+  op_.has_effects = false;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::MayBlock() {
+  op_.may_block = true;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::HostGradient(std::function<absl::Status(BackwardCall&)> gradient) {
+  op_.host_gradient = std::move(gradient);
   return *this;
 }
 
@@ -86,6 +101,10 @@ void OpDefBuilder::Expand(std::function<void(OpContext&)> expand) {
 
 void OpDefBuilder::RunOnHost(std::function<absl::Status(HostCall&)> function) {
   op_.host_function = std::move(function);
+}
+
+void OpDefBuilder::Compose(std::function<absl::Status(CompositeCall&)> function) {
+  op_.composite_function = std::move(function);
 }
 
 OpDefBuilder OpRegistry::Define(absl::string_view name) {

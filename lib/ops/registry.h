@@ -38,10 +38,15 @@ class OpDefBuilder {
   OpDefBuilder& Input(absl::string_view spec);
   OpDefBuilder& ConstantInput(absl::string_view spec);
   OpDefBuilder& Output(absl::string_view spec);
+  // A stateful op has effects, unless it then says otherwise.
   OpDefBuilder& Stateful();
+  OpDefBuilder& WithoutEffects();
+  OpDefBuilder& MayBlock();
+  OpDefBuilder& HostGradient(std::function<absl::Status(BackwardCall&)> gradient);
 
   void Expand(std::function<void(OpContext&)> expand);
   void RunOnHost(std::function<absl::Status(HostCall&)> function);
+  void Compose(std::function<absl::Status(CompositeCall&)> function);
 
  private:
   OpDef& op_;

@@ -1,103 +1,89 @@
 #include "lib/runtime/context.h"
 
 #include <algorithm>
-#include <cstdio>
+#include <utility>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_join.h"
+#include "lib/base/memory_pool.h"
 #include "lib/base/options.h"
 #include "lib/base/thread_pool.h"
 #include "lib/runtime/thread_state.h"
 
 namespace keen {
-namespace {
 
-absl::Status NoSuchDevice(absl::string_view name, const std::vector<const Device*>& devices) {
-  return InvalidArgument("no device matches \"", name, "\"; the context has ",
-                         devices.front()->name,
-                         devices.size() > 1 ? " to " + devices.back()->name : "");
-}
-
-}  // namespace
-
-absl::StatusOr<Ref<Context>> Context::Create(const ContextOptions& options) {
+absl::StatusOr<Ref<Context>> Context::Create(const OpRegistry& ops, const ContextOptions& options,
+                                             std::unique_ptr<Tracer> tracer) {
   KEEN_RETURN_IF_ERROR(CheckEnvironmentOptions());
   if (options.cpu_count < 1) {
     return Error(absl::StatusCode::kNotFound, "device_count[\"CPU\"] is ", options.cpu_count,
                  "; a context needs a CPU");
   }
-  if (options.cpu_count > kMaxCpuDevices) {
-    return InvalidArgument("device_count[\"CPU\"] is ", options.cpu_count, "; the limit is ",
-                           kMaxCpuDevices);
-  }
-  return MakeRef<Context>(options);
+  auto context = MakeRef<Context>(ops, options, std::move(tracer));
+  KEEN_RETURN_IF_ERROR(context->placement_.SetCpus(Device::Host().spec, options.cpu_count));
+  context->placement_.set_soft(options.soft_placement);
+  context->placement_.set_logging(options.log_placement);
+  return context;
 }
 
-Context::Context(const ContextOptions& options)
-    : options_(options), soft_placement_(options.soft_placement) {
-  for (int index = 0; index < options.cpu_count; ++index)
-    devices_.push_back(&Device::LocalCpu(index));
-}
+Context::Context(const OpRegistry& ops, const ContextOptions& options,
+                 std::unique_ptr<Tracer> tracer)
+    : ops_(ops),
+      max_threads_(options.max_threads),
+      tracer_(std::move(tracer)),
+      default_executor_(MakeRef<Executor>(options.is_async, /*in_flight_limit=*/0)),
+      placement_(options.copy_policy),
+      may_be_async_(options.is_async) {}
 
 int Context::max_threads() const {
-  return options_.max_threads > 0 ? std::min(options_.max_threads, ThreadLimit()) : ThreadLimit();
+  return max_threads_ > 0 ? std::min(max_threads_, ThreadLimit()) : ThreadLimit();
 }
 
-absl::StatusOr<const Device*> Context::FindDevice(absl::string_view name) const {
-  for (const Device* device : devices_) {
-    const absl::string_view full = device->name;
-    const absl::string_view local = full.substr(full.rfind('/'));
-    if (name == full || name == local || name == local.substr(local.find(':') + 1)) return device;
-  }
-  return NoSuchDevice(name, devices_);
+absl::Status Context::AddCustomDevice(std::shared_ptr<CustomDevice> device) {
+  const std::string& name = device->device().name;
+  const std::scoped_lock lock(mutex_);
+  if (placement_.FindDevice(name).ok() || !custom_devices_.try_emplace(name, device).second)
+    return Error(absl::StatusCode::kAlreadyExists, "there is already a device called ", name);
+  has_custom_devices_ = true;
+  return absl::OkStatus();
 }
 
-absl::StatusOr<const Device*> Context::ChooseDevice(const DeviceSpec* request,
-                                                    TensorRefs inputs) const {
-  for (const Tensor* input : inputs) {
-    if (const Variable* variable = VariableOf(*input)) return variable->device;
-  }
-  if (request == nullptr) return devices_.front();
-  for (const Device* device : devices_) {
-    if (request->Matches(device->spec)) return device;
-  }
-  if (soft_placement_) return devices_.front();
-  return NoSuchDevice(request->ToString(), devices_);
+std::shared_ptr<CustomDevice> Context::FindCustomDevice(absl::string_view name) const {
+  if (!has_custom_devices()) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  const auto found = custom_devices_.find(name);
+  return found == custom_devices_.end() ? nullptr : found->second;
 }
 
-absl::StatusOr<const Device*> Context::Place(const DeviceSpec* request, TensorRefs inputs) const {
-  KEEN_ASSIGN_OR_RETURN(const Device* device, ChooseDevice(request, inputs));
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Tensor& input = *inputs[i];
-    if (input.device == device || input.type.dtype == DType::kResource) continue;
-    const CopyPolicy policy = copy_policy_for_thread();
-    if (policy == CopyPolicy::kSilent ||
-        (policy == CopyPolicy::kSilentForInt32 && input.type.dtype == DType::kI32))
-      continue;
-    const std::string problem = absl::StrCat("input ", i, " is on ", input.device->name,
-                                             " but the op runs on ", device->name);
-    if (policy != CopyPolicy::kWarn)
-      return InvalidArgument(problem, ", and the placement policy forbids copying it");
-    std::fprintf(stderr, "keen: %s; copying it\n", problem.c_str());
-  }
-  return device;
-}
-
-CopyPolicy Context::copy_policy_for_thread() const {
+Ref<Executor> Context::executor_for_thread() const {
   const uint64_t thread = ThreadState::Current().thread_id;
   const std::scoped_lock lock(mutex_);
-  const auto found = thread_copy_policies_.find(thread);
-  return found == thread_copy_policies_.end() ? options_.copy_policy : found->second;
+  const auto found = thread_executors_.find(thread);
+  return found == thread_executors_.end() ? default_executor_ : found->second;
 }
 
-void Context::set_copy_policy_for_thread(CopyPolicy policy) {
+void Context::set_executor_for_thread(Ref<Executor> executor) {
   const uint64_t thread = ThreadState::Current().thread_id;
   const std::scoped_lock lock(mutex_);
-  if (policy == options_.copy_policy) {
-    thread_copy_policies_.erase(thread);
+  if (executor->is_async()) may_be_async_ = true;
+  if (executor == default_executor_) {
+    thread_executors_.erase(thread);
   } else {
-    thread_copy_policies_[thread] = policy;
+    thread_executors_[thread] = std::move(executor);
   }
+}
+
+absl::Status Context::WaitForExecutors() {
+  std::vector<Ref<Executor>> executors = {default_executor_};
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [thread, executor] : thread_executors_) executors.push_back(executor);
+  }
+  absl::Status status;
+  for (const Ref<Executor>& executor : executors) {
+    status.Update(executor->Wait());
+    executor->ClearError();
+  }
+  status.Update(ThreadState::Current().trace.Flush());
+  return status;
 }
 
 std::shared_ptr<Variable> Context::NamedVariable(const Device& device, const std::string& container,
@@ -121,11 +107,56 @@ std::shared_ptr<Variable> Context::NamedVariable(const Device& device, const std
   return variable;
 }
 
-void Context::Close() {
+ContextState& Context::FindState(std::type_index type, ContextState* (*make)()) {
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<ContextState>& state = states_[type];
+  if (!state) {
+    state.reset(make());
+    if (is_closed_) state->OnClose();
+  }
+  return *state;
+}
+
+void Context::TellStates(void (ContextState::*event)()) {
+  std::vector<ContextState*> states;
   {
     const std::scoped_lock lock(mutex_);
-    variables_.clear();
+    for (const auto& [type, state] : states_) {
+      if (state) states.push_back(state.get());
+    }
   }
+  for (ContextState* state : states) (state->*event)();
+}
+
+void Context::EndStep() {
+  int open = open_steps_;
+  while (open > 0 && !open_steps_.compare_exchange_weak(open, open - 1)) {
+  }
+  if (open <= 1) TellStates(&ContextState::OnEndStep);
+}
+
+// Plans and kernels stay: they hold no state, and other contexts share them.
+void Context::ClearCaches() {
+  // Queued ops must still see the state that they were issued in.
+  executor_for_thread()->Drain();
+  TellStates(&ContextState::OnClearCaches);
+  ThreadState::Current().recipes.Clear();
+  ThreadState::Current().trace.DropIfUnreferenced();
+  TrimMemoryPool();
+}
+
+void Context::Close() {
+  std::unique_lock lock(mutex_);
+  is_closed_ = true;
+  const auto custom_devices = std::exchange(custom_devices_, {});
+  lock.unlock();
+  TellStates(&ContextState::OnClose);
+  for (const auto& [name, device] : custom_devices) device->Close();
+  default_executor_->Drain();
+
+  lock.lock();
+  variables_.clear();
+  lock.unlock();
   for (Trace* trace : ThreadState::AllTraces()) trace->DropIfUnreferenced();
 }
 

@@ -1,4 +1,4 @@
-// An eager context: its devices, its placement settings and its named variables.
+// An eager context: its devices, executors, functions, named variables and the state of its ops.
 #ifndef KEEN_LIB_RUNTIME_CONTEXT_H_
 #define KEEN_LIB_RUNTIME_CONTEXT_H_
 
@@ -8,64 +8,110 @@
 #include <mutex>
 #include <string>
 #include <tuple>
+#include <typeindex>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "lib/base/ref.h"
-#include "lib/runtime/device.h"
+#include "lib/runtime/custom_device.h"
+#include "lib/runtime/executor.h"
+#include "lib/runtime/function_library.h"
+#include "lib/runtime/placement.h"
+#include "lib/runtime/tracer.h"
 #include "lib/runtime/variable.h"
 
 namespace keen {
-
-// What happens to an input on another device. The values are TFE_ContextDevicePlacementPolicy's.
-enum class CopyPolicy : int { kExplicit = 0, kWarn = 1, kSilent = 2, kSilentForInt32 = 3 };
 
 struct ContextOptions {
   int cpu_count = 1;
   int max_threads = 0;  // 0: as many as the process may use
   bool soft_placement = false;
+  bool log_placement = false;
+  bool is_async = false;
   CopyPolicy copy_policy = CopyPolicy::kSilent;
+};
+
+// What a family of ops keeps for each context, such as random generators. Any thread may use it.
+class ContextState {
+ public:
+  virtual ~ContextState() = default;
+
+  virtual void OnClearCaches() {}
+  // The outermost step has ended.
+  virtual void OnEndStep() {}
+  // The client is deleting the context. Ops that wait for others must give up, now and later.
+  virtual void OnClose() {}
 };
 
 // Any thread may use it. Ops hold a reference, so it outlives the client's last use of them.
 class Context : public RefCounted<Context> {
  public:
-  static constexpr int kMaxCpuDevices = 4096;
+  // With a tracer, calls are recorded by it and never run. `ops` must last for good.
+  static absl::StatusOr<Ref<Context>> Create(const OpRegistry& ops, const ContextOptions& options,
+                                             std::unique_ptr<Tracer> tracer = nullptr);
+  Context(const OpRegistry& ops, const ContextOptions& options, std::unique_ptr<Tracer> tracer);
 
-  static absl::StatusOr<Ref<Context>> Create(const ContextOptions& options);
-  explicit Context(const ContextOptions& options);
-
-  const std::vector<const Device*>& devices() const { return devices_; }
+  const OpRegistry& ops() const { return ops_; }
+  FunctionLibrary& functions() { return functions_; }
+  Placement& placement() { return placement_; }
+  Tracer* tracer() const { return tracer_.get(); }
   int max_threads() const;
 
-  // The device called `name`: its full name, "/device:CPU:1" or "CPU:1".
-  absl::StatusOr<const Device*> FindDevice(absl::string_view name) const;
+  // ALREADY_EXISTS if a physical or custom device has its name.
+  absl::Status AddCustomDevice(std::shared_ptr<CustomDevice> device);
+  bool has_custom_devices() const { return has_custom_devices_.load(std::memory_order_relaxed); }
+  // By full name, or null.
+  std::shared_ptr<CustomDevice> FindCustomDevice(absl::string_view name) const;
 
-  // Where an op runs, given what it asked for (null: nothing). Fails if an input is elsewhere and
-  // the calling thread's policy forbids copying it.
-  absl::StatusOr<const Device*> Place(const DeviceSpec* request, TensorRefs inputs) const;
-
-  void set_soft_placement(bool enabled) { soft_placement_ = enabled; }
-  CopyPolicy copy_policy_for_thread() const;
-  void set_copy_policy_for_thread(CopyPolicy policy);
+  Ref<Executor> executor_for_thread() const;
+  void set_executor_for_thread(Ref<Executor> executor);
+  // The calling thread's executor, or null if that is synchronous.
+  Ref<Executor> async_executor() const {
+    if (!may_be_async_.load(std::memory_order_relaxed)) return nullptr;
+    Ref<Executor> executor = executor_for_thread();
+    return executor->is_async() ? executor : nullptr;
+  }
+  // Waits for every thread's executor, then returns and clears their errors.
+  absl::Status WaitForExecutors();
 
   // The one variable of that name, which starts without a value.
   std::shared_ptr<Variable> NamedVariable(const Device& device, const std::string& container,
                                           const std::string& name);
 
-  // The client is done with the context: lets go of the named variables and of unread work.
+  // The context's one `State`, a ContextState that is made on first use.
+  template <typename State>
+  State& state() {
+    return static_cast<State&>(
+        FindState(typeid(State), []() -> ContextState* { return new State; }));
+  }
+
+  void StartStep() { ++open_steps_; }
+  void EndStep();
+  void ClearCaches();
+  // The client is done with the context: finishes its queue, and lets go of custom devices, named
+  // variables and unread work.
   void Close();
 
  private:
-  absl::StatusOr<const Device*> ChooseDevice(const DeviceSpec* request, TensorRefs inputs) const;
+  ContextState& FindState(std::type_index type, ContextState* (*make)());
+  void TellStates(void (ContextState::*event)());
 
-  const ContextOptions options_;
-  std::vector<const Device*> devices_;
-  std::atomic<bool> soft_placement_;
+  const OpRegistry& ops_;
+  const int max_threads_;
+  const std::unique_ptr<Tracer> tracer_;
+  const Ref<Executor> default_executor_;
+  Placement placement_;
+  FunctionLibrary functions_;
+  std::atomic<bool> may_be_async_;
+  std::atomic<bool> has_custom_devices_ = false;
+  std::atomic<int> open_steps_ = 0;
 
   mutable std::mutex mutex_;
-  absl::flat_hash_map<uint64_t, CopyPolicy> thread_copy_policies_;
+  bool is_closed_ = false;
+  absl::flat_hash_map<uint64_t, Ref<Executor>> thread_executors_;
+  absl::flat_hash_map<std::string, std::shared_ptr<CustomDevice>> custom_devices_;
+  std::map<std::type_index, std::unique_ptr<ContextState>> states_;
   std::map<std::tuple<const Device*, std::string, std::string>, std::shared_ptr<Variable>>
       variables_;
   size_t variables_after_pruning_ = 0;

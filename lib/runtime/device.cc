@@ -73,16 +73,16 @@ bool DeviceSpec::Matches(const DeviceSpec& device) const {
          (!index || index == device.index);
 }
 
-const Device& Device::LocalCpu(int index) {
+const Device& Device::Named(const DeviceSpec& spec) {
   static std::mutex mutex;
-  static auto& devices = *new std::map<int, Device>;
-  const DeviceSpec spec{"localhost", 0, 0, "CPU", index};
+  static auto& devices = *new std::map<std::string, Device>;
+  const std::string name = spec.ToString();
   const std::scoped_lock lock(mutex);
-  return devices.try_emplace(index, Device{spec, spec.ToString()}).first->second;
+  return devices.try_emplace(name, Device{spec, name}).first->second;
 }
 
 const Device& Device::Host() {
-  static const Device& host = LocalCpu(0);
+  static const Device& host = Named({"localhost", 0, 0, "CPU", 0});
   return host;
 }
 

@@ -20,6 +20,8 @@ struct DeviceSpec {
   // Whether every part given here has the same value in `device`.
   bool Matches(const DeviceSpec& device) const;
 
+  bool is_complete() const { return !job.empty() && replica && task && !type.empty() && index; }
+
   std::string job;
   std::optional<int> replica;
   std::optional<int> task;
@@ -29,8 +31,8 @@ struct DeviceSpec {
 
 // Devices are never destroyed, so tensors can point at them after their context is gone.
 struct Device {
-  // "/job:localhost/replica:0/task:0/device:CPU:<index>"
-  static const Device& LocalCpu(int index);
+  // The one device of that name.
+  static const Device& Named(const DeviceSpec& spec);
   // Where tensors that clients make live: CPU:0.
   static const Device& Host();
 

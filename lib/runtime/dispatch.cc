@@ -2,6 +2,7 @@
 
 #include "lib/base/float_mode.h"
 #include "lib/interpreter/interpreter.h"
+#include "lib/runtime/context.h"
 #include "lib/runtime/thread_state.h"
 
 namespace keen {
@@ -38,7 +39,7 @@ absl::Status Apply(const Ref<Recipe>& recipe, const HostCall& call, Trace& trace
   Trace::Cells computed;
   if (!recipe->program.results.empty()) {
     KEEN_RETURN_IF_ERROR(recipe->is_traceable ? trace.Record(recipe, call.inputs,
-                                                             call.context.max_threads(), computed)
+                                                             call.context().max_threads(), computed)
                                               : InterpretNow(*recipe, call.inputs, computed));
   }
   for (const Expansion::Result& result : recipe->results) {
@@ -50,17 +51,20 @@ absl::Status Apply(const Ref<Recipe>& recipe, const HostCall& call, Trace& trace
 
 }  // namespace
 
-absl::Status Dispatch(Context& context, const Device& device, const OpDef& op,
+absl::Status CheckRoom(const Signature& signature, int max_outputs) {
+  const int count = static_cast<int>(signature.output_dtypes.size());
+  if (count <= max_outputs) return absl::OkStatus();
+  return InvalidArgument(signature.op->name, ": has ", count, " outputs, but there is room for ",
+                         max_outputs);
+}
+
+absl::Status Dispatch(const CallSite& site, const Device& device, const OpDef& op,
                       const AttrValues& attrs, TensorRefs inputs, int max_outputs,
                       Tensors& outputs) {
   ThreadState& thread = ThreadState::Current();
   KEEN_ASSIGN_OR_RETURN(const Ref<CallType> type, thread.recipes.FindCallType(op, attrs, inputs));
-  const int output_count = static_cast<int>(type->signature.output_dtypes.size());
-  if (output_count > max_outputs) {
-    return InvalidArgument(op.name, ": has ", output_count, " outputs, but there is room for ",
-                           max_outputs);
-  }
-  HostCall call{context, device, type->signature, inputs, outputs};
+  KEEN_RETURN_IF_ERROR(CheckRoom(type->signature, max_outputs));
+  HostCall call{site, device, type->signature, inputs, outputs};
   if (op.host_function) {
     const ScopedFloatMode float_mode;
     return WithContext(op.name, op.host_function(call));
@@ -73,7 +77,8 @@ absl::Status Dispatch(Context& context, const Device& device, const OpDef& op,
     KEEN_RETURN_IF_ERROR(operand.ok() ? check.test(*operand)
                                       : WithContext(op.name, operand.status()));
   }
-  return WithContext(op.name, Apply(recipe, call, thread.trace));
+  return WithContext(op.name,
+                     Apply(recipe, call, site.trace != nullptr ? *site.trace : thread.trace));
 }
 
 }  // namespace keen

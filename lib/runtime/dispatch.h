@@ -1,10 +1,10 @@
-// The synchronous executor: checks one op and records it, or runs it if it is a host op.
+// Checks one op on tensors and records it, or runs it if it is a host op.
 #ifndef KEEN_LIB_RUNTIME_DISPATCH_H_
 #define KEEN_LIB_RUNTIME_DISPATCH_H_
 
 #include "absl/status/status.h"
 #include "lib/ops/signature.h"
-#include "lib/runtime/context.h"
+#include "lib/runtime/call.h"
 #include "lib/runtime/tensor.h"
 
 namespace keen {
@@ -13,18 +13,25 @@ namespace keen {
 // of its messages.
 class HostCall {
  public:
-  Context& context;
+  Context& context() const { return *site.context; }
+  // Appends finished values as the next result.
+  void Return(HostTensor value) { outputs.push_back(Tensor::FromHost(std::move(value), device)); }
+
+  const CallSite& site;
   const Device& device;
   const Signature& signature;
   TensorRefs inputs;
   Tensors& outputs;
 };
 
-// Every error of the op, whether of types, shapes or values, is returned here. More than
-// `max_outputs` results is an error that is found before the op has any effect.
-absl::Status Dispatch(Context& context, const Device& device, const OpDef& op,
+// For an op with an expansion or a host function. Every error of the op, whether of types, shapes
+// or values, is returned here.
+absl::Status Dispatch(const CallSite& site, const Device& device, const OpDef& op,
                       const AttrValues& attrs, TensorRefs inputs, int max_outputs,
                       Tensors& outputs);
+
+// INVALID_ARGUMENT if the call has more than `max_outputs` results.
+absl::Status CheckRoom(const Signature& signature, int max_outputs);
 
 }  // namespace keen
 

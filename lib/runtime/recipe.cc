@@ -51,6 +51,24 @@ struct KeyWriter {
   bool is_complete = true;
 };
 
+KeyWriter StartKey(std::vector<int64_t>& key, const OpDef& op, const AttrValues& attrs) {
+  key.clear();
+  KeyWriter writer{key};
+  writer(reinterpret_cast<int64_t>(&op));
+  for (const AttrValue& attr : attrs) {
+    writer(static_cast<int64_t>(attr.index()));
+    std::visit(writer, attr);
+  }
+  return writer;
+}
+
+absl::StatusOr<Ref<CallType>> MakeCallType(const OpDef& op, const AttrValues& attrs,
+                                           absl::Span<const DType> dtypes) {
+  auto type = MakeRef<CallType>();
+  KEEN_ASSIGN_OR_RETURN(type->signature, Bind(op, attrs, dtypes));
+  return type;
+}
+
 absl::StatusOr<Ref<Recipe>> MakeRecipe(const Signature& signature, TensorRefs inputs,
                                        absl::Span<const HostTensor> constants) {
   std::vector<TensorType> types;
@@ -89,13 +107,7 @@ absl::StatusOr<Ref<T>> RecipeCache::Memoize(absl::flat_hash_map<std::vector<int6
 
 absl::StatusOr<Ref<CallType>> RecipeCache::FindCallType(const OpDef& op, const AttrValues& attrs,
                                                         TensorRefs inputs) {
-  key_.clear();
-  KeyWriter writer{key_};
-  writer(reinterpret_cast<int64_t>(&op));
-  for (const AttrValue& attr : attrs) {
-    writer(static_cast<int64_t>(attr.index()));
-    std::visit(writer, attr);
-  }
+  KeyWriter writer = StartKey(key_, op, attrs);
   writer(static_cast<int64_t>(inputs.size()));
   for (const Tensor* input : inputs) {
     writer(input->type.dtype);
@@ -106,10 +118,18 @@ absl::StatusOr<Ref<CallType>> RecipeCache::FindCallType(const OpDef& op, const A
   return Memoize(call_types_, [&]() -> absl::StatusOr<Ref<CallType>> {
     std::vector<DType> dtypes;
     for (const Tensor* input : inputs) dtypes.push_back(input->type.dtype);
-    auto type = MakeRef<CallType>();
-    KEEN_ASSIGN_OR_RETURN(type->signature, Bind(op, attrs, dtypes));
-    return type;
+    return MakeCallType(op, attrs, dtypes);
   });
+}
+
+absl::StatusOr<Ref<CallType>> RecipeCache::FindSignature(const OpDef& op, const AttrValues& attrs,
+                                                         absl::Span<const DType> dtypes) {
+  KeyWriter writer = StartKey(key_, op, attrs);
+  writer(int64_t{-1});  // where FindCallType has a count
+  writer.Each(dtypes);
+  // A function's address may come to be another's.
+  key_is_complete_ = writer.is_complete && !op.composite_function;
+  return Memoize(call_types_, [&] { return MakeCallType(op, attrs, dtypes); });
 }
 
 absl::StatusOr<Ref<Recipe>> RecipeCache::FindRecipe(CallType& type, TensorRefs inputs) {

@@ -37,6 +37,9 @@ class RecipeCache {
   absl::StatusOr<Ref<CallType>> FindCallType(const OpDef& op, const AttrValues& attrs,
                                              TensorRefs inputs);
 
+  // The same without a recipe, for operands whose shapes are not known yet.
+  absl::StatusOr<Ref<CallType>> FindSignature(const OpDef& op, const AttrValues& attrs,
+                                              absl::Span<const DType> dtypes);
   // `type` must come from the latest FindCallType. Evaluates the constant inputs.
   absl::StatusOr<Ref<Recipe>> FindRecipe(CallType& type, TensorRefs inputs);
 

@@ -24,8 +24,19 @@ class ThreadStates {
     ThreadState& state = *unused_.back();
     unused_.pop_back();
     state.thread_id = ++last_thread_id_;
+    return state;
+  }
+
+  ThreadState& AcquireUntilExit() {
+    ThreadState& state = Acquire();
     pthread_setspecific(exit_hook_, &state);
     return state;
+  }
+
+  void Release(ThreadState& state) {
+    state.trace.DropIfUnreferenced();
+    const std::scoped_lock lock(mutex_);
+    unused_.push_back(&state);
   }
 
   std::vector<Trace*> Traces() {
@@ -40,10 +51,9 @@ class ThreadStates {
 
   static void OnThreadExit(void* argument) {
     auto* state = static_cast<ThreadState*>(argument);
+    std::exchange(state->observers, {});
     current_state = nullptr;
-    state->trace.DropIfUnreferenced();
-    const std::scoped_lock lock(Get().mutex_);
-    Get().unused_.push_back(state);
+    Get().Release(*state);
   }
 
   std::mutex mutex_;
@@ -57,9 +67,13 @@ class ThreadStates {
 
 ThreadState& ThreadState::Current() {
   if (current_state == nullptr) [[unlikely]]
-    current_state = &ThreadStates::Get().Acquire();
+    current_state = &ThreadStates::Get().AcquireUntilExit();
   return *current_state;
 }
+
+ThreadState& ThreadState::Acquire() { return ThreadStates::Get().Acquire(); }
+
+void ThreadState::Release(ThreadState& state) { ThreadStates::Get().Release(state); }
 
 std::vector<Trace*> ThreadState::AllTraces() { return ThreadStates::Get().Traces(); }
 

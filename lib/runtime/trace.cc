@@ -50,6 +50,7 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
   if (nodes_.empty()) first_history_ = history;
   max_threads_ = nodes_.empty() ? max_threads : std::min(max_threads_, max_threads);
   history_ = history;
+  ++recorded_count_;
 
   const size_t node_count = nodes_.size();
   const size_t operand_count = operands_.size();
@@ -172,6 +173,16 @@ absl::Status Trace::FlushFor(const Cell& cell) {
   if (cell.pending_in() != this || FlushLocked().ok()) return absl::OkStatus();
   // Some other value may be the one that does not fit.
   return Run({cell.slot}, /*is_final=*/false);
+}
+
+absl::Status Trace::FlushIfUnchanged(uint64_t activity) {
+  const std::scoped_lock lock(mutex_);
+  return recorded_count_ == activity ? FlushLocked() : absl::OkStatus();
+}
+
+uint64_t Trace::activity() {
+  const std::scoped_lock lock(mutex_);
+  return recorded_count_;
 }
 
 absl::Status Trace::EvaluateOnly(const Cell& cell) {

@@ -14,7 +14,7 @@
 
 namespace keen {
 
-// One thread records; any thread may flush. A run that fails, which takes a lack of memory, leaves
+// Any thread may record or flush. A run that fails, which takes a lack of memory, leaves
 // everything pending, so that it can succeed once the client has freed something.
 class Trace {
  public:
@@ -28,6 +28,10 @@ class Trace {
   absl::Status Flush();
   // The same, unless `cell` has been computed in the meantime.
   absl::Status FlushFor(const Cell& cell);
+  // The same, unless activity() has changed.
+  absl::Status FlushIfUnchanged(uint64_t activity);
+  // Changes with every op that is recorded.
+  uint64_t activity();
   // Runs only what `cell` depends on. The rest stays pending.
   absl::Status EvaluateOnly(const Cell& cell);
   // Empties the trace if that takes no computing.
@@ -101,6 +105,7 @@ class Trace {
   Selection selection_;
   std::vector<int> wanted_;
   int max_threads_ = 1;
+  uint64_t recorded_count_ = 0;
 
   uint64_t history_ = 0;        // a hash of the last few ops, across flushes
   uint64_t first_history_ = 0;  // what that was at this trace's first op

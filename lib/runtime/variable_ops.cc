@@ -1,7 +1,8 @@
 #include <memory>
 #include <mutex>
 
-#include "lib/runtime/builtin_ops.h"
+#include "lib/runtime/backward_call.h"
+#include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/variable.h"
 
@@ -56,10 +57,9 @@ absl::Status MakeHandle(HostCall& call) {
     variable->fixed_dtype = signature.attr<DType>("dtype");
   } else {
     variable =
-        call.context.NamedVariable(call.device, signature.attr<std::string>("container"), name);
+        call.context().NamedVariable(call.device, signature.attr<std::string>("container"), name);
   }
-  call.outputs.push_back(
-      Tensor::FromHost({{DType::kResource, {}}, Buffer::Hold(variable)}, call.device));
+  call.Return({{DType::kResource, {}}, Buffer::Hold(variable)});
   return absl::OkStatus();
 }
 
@@ -67,6 +67,12 @@ absl::Status Read(HostCall& call, Variable& variable) {
   if (!variable.value) return HasNoValue(absl::StatusCode::kFailedPrecondition, variable);
   KEEN_RETURN_IF_ERROR(CheckDType(call, variable));
   call.outputs.push_back(*variable.value);
+  return absl::OkStatus();
+}
+
+// The gradient of a variable has the type of its value.
+absl::Status ReadBack(BackwardCall& call) {
+  call.input_gradients[0] = call.output_gradients[0];
   return absl::OkStatus();
 }
 
@@ -91,7 +97,7 @@ VariableFunction UpdateWith(const OpDef& combine) {
     AttrValues attrs(combine.attrs.size());
     attrs[combine.inputs[0].type_attr] = variable.value->type.dtype;
     Tensors updated;
-    KEEN_RETURN_IF_ERROR(Dispatch(call.context, call.device, combine, attrs,
+    KEEN_RETURN_IF_ERROR(Dispatch(call.site, call.device, combine, attrs,
                                   {&*variable.value, call.inputs[1]}, 1, updated));
     variable.value = std::move(updated[0]);
     return absl::OkStatus();
@@ -101,7 +107,7 @@ VariableFunction UpdateWith(const OpDef& combine) {
 absl::Status IsInitialized(HostCall& call, Variable& variable) {
   KEEN_ASSIGN_OR_RETURN(HostTensor answer, HostTensor::FromValues<bool>(
                                                {DType::kBool, {}}, {variable.value.has_value()}));
-  call.outputs.push_back(Tensor::FromHost(std::move(answer), call.device));
+  call.Return(std::move(answer));
   return absl::OkStatus();
 }
 
@@ -127,12 +133,18 @@ void DefineVariableOps(OpRegistry& registry) {
       .Attr("allowed_devices", std::vector<std::string>())
       .Output("resource: resource")
       .Stateful()
+      .WithoutEffects()
       .RunOnHost(MakeHandle);
 
   const auto define = [&](absl::string_view name) {
     return registry.Define(name).Stateful().Input("resource: resource");
   };
-  define("ReadVariableOp").Type("dtype").Output("value: dtype").RunOnHost(WithVariable(Read));
+  define("ReadVariableOp")
+      .Type("dtype")
+      .Output("value: dtype")
+      .WithoutEffects()
+      .HostGradient(ReadBack)
+      .RunOnHost(WithVariable(Read));
   define("AssignVariableOp")
       .Type("dtype")
       .Attr("validate_shape", false)
@@ -147,6 +159,7 @@ void DefineVariableOps(OpRegistry& registry) {
   }
   define("VarIsInitializedOp")
       .Output("is_initialized: bool")
+      .WithoutEffects()
       .RunOnHost(WithVariable(IsInitialized));
   define("DestroyResourceOp").Attr("ignore_lookup_error", true).RunOnHost(WithVariable(Destroy));
 }

@@ -1,1 +1,1 @@
-keen_unittest(runtime SOURCES device_test.cc plan_test.cc recipe_test.cc DEPENDS keen_runtime)
+keen_unittest(runtime SOURCES device_test.cc plan_test.cc recipe_test.cc DEPENDS keen_catalog)

@@ -17,7 +17,7 @@ TEST(DeviceSpec, HasOneSpellingThatMeansTheSame) {
 }
 
 TEST(DeviceSpec, MatchesOnTheGivenPartsAlone) {
-  const DeviceSpec& cpu = Device::LocalCpu(1).spec;
+  const DeviceSpec& cpu = Device::Named({"localhost", 0, 0, "CPU", 1}).spec;
   for (const char* text : {"", "/job:localhost", "/replica:0/cpu:1"})
     EXPECT_TRUE(DeviceSpec::Parse(text)->Matches(cpu)) << text;
   for (const char* text : {"/job:worker", "/replica:1", "/task:1", "/gpu:1", "/cpu:0"})

@@ -1,7 +1,7 @@
 #include "lib/runtime/recipe.h"
 
 #include "gmock/gmock.h"
-#include "lib/runtime/builtin_ops.h"
+#include "lib/catalog/builtin_ops.h"
 
 namespace keen {
 namespace {

@@ -1,4 +1,6 @@
-#include "lib/runtime/builtin_ops.h"
+#include "lib/catalog/builtin_ops.h"
+
+#include "lib/runtime/variable.h"
 
 namespace keen {
 

@@ -1,0 +1,3 @@
+keen_library(keen_catalog PCH keen_base_pch SOURCES builtin_ops.cc
+  DEPENDS keen_runtime
+)

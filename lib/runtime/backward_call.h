@@ -1,0 +1,27 @@
+// What a gradient function that works on handles is given: OpDef::host_gradient, or a client's.
+#ifndef KEEN_LIB_RUNTIME_BACKWARD_CALL_H_
+#define KEEN_LIB_RUNTIME_BACKWARD_CALL_H_
+
+#include "lib/runtime/call.h"
+
+namespace keen {
+
+// The function computes by making calls at `site`. Those may be traced into a graph, so it should
+// ask for shapes with ops and not from the handles.
+class BackwardCall {
+ public:
+  const CallSite& site;
+  // The forward call. Attributes that it left to their defaults are unset: see BindCall.
+  const OpRef& op;
+  const AttrValues& attrs;
+  HandleSpan inputs;
+  HandleSpan outputs;
+
+  HandleSpan output_gradients;    // null for an output that nothing used; never all null
+  absl::Span<const bool> wanted;  // for each input
+  Handles& input_gradients;       // for each input; starts null, which means unconnected
+};
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_BACKWARD_CALL_H_

@@ -1,0 +1,268 @@
+#include "lib/runtime/call.h"
+
+#include "lib/base/statistics.h"
+#include "lib/base/system_limits.h"
+#include "lib/ops/named_attrs.h"
+#include "lib/runtime/backward_call.h"
+#include "lib/runtime/call_observer.h"
+#include "lib/runtime/context.h"
+#include "lib/runtime/dispatch.h"
+#include "lib/runtime/thread_state.h"
+
+namespace keen {
+namespace {
+
+// A flush at the innermost call may run the compiler. Shallow calls are not held to it, so that a
+// small stack serves as well as it does for plain ops.
+constexpr size_t kStackReserveBytes = size_t{512} << 10;
+constexpr int kShallowDepth = 16;
+
+absl::Status CheckDepth(int depth) {
+  if (depth >= kMaxCallDepth) {
+    return Error(absl::StatusCode::kResourceExhausted, "calls are nested ", depth,
+                 " deep, which is the limit");
+  }
+  if (depth <= kShallowDepth || FreeStackBytes() >= kStackReserveBytes) return absl::OkStatus();
+  return Error(absl::StatusCode::kResourceExhausted, "calls are nested ", depth,
+               " deep, which is all that the thread's stack holds");
+}
+
+// Names the op once for each level, but only near the top, so that recursion cannot bloat it.
+absl::Status InCall(const CallSite& site, const OpDef& op, const absl::Status& status) {
+  return site.depth < 4 ? WithContext(op.name, status) : status;
+}
+
+absl::Status CopyBack(BackwardCall& call) {
+  KEEN_ASSIGN_OR_RETURN(call.input_gradients[0], CopyToDevice(call.site, call.output_gradients[0],
+                                                              call.inputs[0]->device()));
+  return absl::OkStatus();
+}
+
+void ReportCopy(const CallSite& site, const Ref<Handle>& value, const Ref<Handle>& copy) {
+  static const OpRef& op = *new OpRef(BuiltinRef(*new OpDef{
+      .name = "CopyToDevice",
+      .host_gradient = CopyBack,
+  }));
+  if (ThreadState::Current().observers.empty()) return;
+  const AttrValues attrs;
+  const OpCall call{op, attrs, {&value, 1}};
+  ObservedCall(site, call, /*has_inner_calls=*/false).Finish({&copy, 1});
+}
+
+// A result is on the call's device, and is a handle of its own even if it is an input unchanged.
+void Relabel(const CallSite& site, const Device& device, Ref<Handle>& result) {
+  const Tensor* tensor = result->direct();
+  if (tensor == nullptr || result->dtype() == DType::kResource) return;
+  if (tensor->device == &device && result->HasOneReference()) return;
+  Ref<Handle> copy = MakeRef<Handle>(Tensor{tensor->type, tensor->cell, &device});
+  ReportCopy(site, result, copy);
+  result = std::move(copy);
+}
+
+absl::Status CheckResults(const Signature& signature, HandleSpan results) {
+  const std::vector<DType>& expected = signature.output_dtypes;
+  if (results.size() != expected.size()) {
+    return Error(absl::StatusCode::kInternal, "gave ", results.size(), " results; expected ",
+                 expected.size());
+  }
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (results[i]->dtype() == expected[i]) continue;
+    return Error(absl::StatusCode::kInternal, "result ", i, " is ", Name(results[i]->dtype()),
+                 "; expected ", Name(expected[i]));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RunBody(const Device& device, const CallSite& site, const Signature& signature,
+                     HandleSpan inputs, Handles& outputs) {
+  KEEN_RETURN_IF_ERROR(CheckDepth(site.depth));
+  if (site.cancellation != nullptr && signature.op->may_block)
+    KEEN_RETURN_IF_ERROR(site.cancellation->Check());
+  CallSite inner = site.On(nullptr);
+  ++inner.depth;
+  inner.outer_device = &device;
+  Ref<FunctionTable> functions;
+  if (inner.functions == nullptr) {
+    functions = site.context->functions().Snapshot();
+    inner.functions = functions.get();
+  }
+  CompositeCall call{inner, signature, inputs, outputs};
+  KEEN_RETURN_IF_ERROR(signature.op->composite_function(call));
+  KEEN_RETURN_IF_ERROR(CheckResults(signature, outputs));
+  for (Ref<Handle>& result : outputs) Relabel(site, device, result);
+  return absl::OkStatus();
+}
+
+absl::Status RunComposite(const Device& device, const CallSite& site, const OpCall& call,
+                          Handles& outputs) {
+  KEEN_ASSIGN_OR_RETURN(const Signature signature, BindCall(call));
+  Handles inputs(call.inputs.begin(), call.inputs.end());
+  for (Ref<Handle>& input : inputs) {
+    if (input->direct() != nullptr || input->As<PackedValue>() != nullptr) continue;
+    // So that the composite sees no pending or poisoned handle.
+    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, input->Await());
+    Ref<Handle> settled = MakeRef<Handle>(*tensor);
+    ReportCopy(site, input, settled);
+    input = std::move(settled);
+  }
+  const absl::Status status = RunBody(device, site, signature, inputs, outputs);
+  if (!status.ok()) outputs.clear();
+  return InCall(site, *call.op, status);
+}
+
+absl::Status RunPhysically(const CallSite& site, const OpCall& call, bool is_observed_inside,
+                           Handles& outputs) {
+  KEEN_ASSIGN_OR_RETURN(const Device* device,
+                        site.context->placement().Place(site, *call.op, call.inputs));
+  const Ref<Executor> executor = site.depth == 0 ? site.context->async_executor() : nullptr;
+  if (!executor) return RunOn(*device, site, call, outputs);
+  return executor->Submit(*device, site, call, /*must_run_here=*/is_observed_inside, outputs);
+}
+
+absl::Status CopyOffCustomDevices(const CallSite& site, const OpDef& op, Handles& inputs) {
+  for (Ref<Handle>& input : inputs) {
+    if (input->As<CustomValue>() == nullptr) continue;
+    KEEN_ASSIGN_OR_RETURN(const Device* device, site.context->placement().Place(site, op, {}));
+    KEEN_ASSIGN_OR_RETURN(input, CopyToDevice(site, input, *device));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RunAnywhere(const CallSite& site, const OpCall& call, Handles& outputs) {
+  Context& context = *site.context;
+  Tracer* tracer = context.tracer();
+  std::shared_ptr<CustomDevice> custom;
+  Handles copies;
+  const bool has_custom_input = std::ranges::any_of(call.inputs, [](const Ref<Handle>& input) {
+    return !input->direct() && input->As<CustomValue>();
+  });
+  if (tracer == nullptr && site.depth == 0 && (has_custom_input || context.has_custom_devices())) {
+    KEEN_ASSIGN_OR_RETURN(custom, ChooseCustomDevice(site, call));
+    if (!custom && has_custom_input) {
+      copies.assign(call.inputs.begin(), call.inputs.end());
+      KEEN_RETURN_IF_ERROR(CopyOffCustomDevices(site, *call.op, copies));
+    }
+  }
+  const OpCall actual{call.op, call.attrs, copies.empty() ? call.inputs : copies, call.max_outputs};
+
+  const bool is_physical = tracer == nullptr && !custom;
+  ObservedCall observed(site, actual, is_physical && call.op->composite_function);
+  KEEN_RETURN_IF_ERROR(is_physical
+                           ? RunPhysically(site, actual, observed.is_observed_inside(), outputs)
+                       : custom ? custom->Execute(site, actual, outputs)
+                                : tracer->Record(site, actual, outputs));
+  observed.Finish(outputs);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Ref<Handle>> CopyUnobserved(const CallSite& site, const Ref<Handle>& value,
+                                           const Device& device) {
+  Context& context = *site.context;
+  const auto* source = value->As<CustomValue>();
+  if (source != nullptr && &value->device() != &device) {
+    const ScopedUnobserved unobserved;
+    return source->device().CopyFrom(context, value, device);
+  }
+  if (const std::shared_ptr<CustomDevice> target = context.FindCustomDevice(device.name)) {
+    const ScopedUnobserved unobserved;
+    return target->CopyTo(context, value);
+  }
+  if (value->is_pending()) return Promise::CopyOf(value, device);
+  // CPU devices share their memory.
+  KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, value->Await());
+  return MakeRef<Handle>(Tensor{tensor->type, tensor->cell, &device});
+}
+
+// Sets the attributes that the dtypes and the number of `inputs` imply.
+void InferAttrs(const OpDef& op, HandleSpan inputs, AttrValues& attrs) {
+  const auto set = [&](int attr, AttrValue value) {
+    if (attr != kNoAttr && !IsSet(attrs[attr])) attrs[attr] = std::move(value);
+  };
+  const size_t list_length = inputs.size() + 1 - std::min(op.inputs.size(), inputs.size() + 1);
+  for (const ArgDef& argument : op.inputs) {
+    const HandleSpan handles = inputs.subspan(0, argument.is_list() ? list_length : 1);
+    inputs.remove_prefix(handles.size());
+    if (!handles.empty()) set(argument.type_attr, handles[0]->dtype());
+    set(argument.count_attr, static_cast<int64_t>(handles.size()));
+    if (argument.type_list_attr != kNoAttr) set(argument.type_list_attr, DTypesOf(handles));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Signature> BindCall(const OpCall& call) {
+  KEEN_ASSIGN_OR_RETURN(Signature signature, Bind(*call.op, call.attrs, DTypesOf(call.inputs)));
+  KEEN_RETURN_IF_ERROR(CheckRoom(signature, call.max_outputs));
+  return signature;
+}
+
+absl::Status RunOn(const Device& device, const CallSite& site, const OpCall& call,
+                   Handles& outputs) {
+  const OpDef& op = *call.op;
+  if (site.forbids_effects && op.has_effects) {
+    return Error(absl::StatusCode::kFailedPrecondition, op.name,
+                 ": has effects, so the call around it cannot be run again to differentiate it");
+  }
+  if (op.composite_function) return RunComposite(device, site, call, outputs);
+
+  absl::InlinedVector<const Tensor*, 8> inputs;
+  for (const Ref<Handle>& input : call.inputs) {
+    const Tensor* tensor = input->direct();
+    if (tensor == nullptr) [[unlikely]] {
+      const auto* packed = input->As<PackedValue>();
+      KEEN_ASSIGN_OR_RETURN(tensor, packed ? packed->ComponentOn(device) : input->Await());
+    }
+    inputs.push_back(tensor);
+  }
+  Tensors results;
+  KEEN_RETURN_IF_ERROR(Dispatch(site, device, op, call.attrs, inputs, call.max_outputs, results));
+  for (Tensor& result : results) outputs.push_back(MakeRef<Handle>(std::move(result)));
+  return absl::OkStatus();
+}
+
+absl::Status Call(const CallSite& site, const OpCall& call, Handles& outputs) {
+  if (absl::Status status = RunAnywhere(site, call, outputs); !status.ok()) [[unlikely]] {
+    outputs.clear();
+    return status;
+  }
+  Count(KEEN_COUNTER_OPS);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<OpRef> FindOp(const CallSite& site, absl::string_view name) {
+  const OpRegistry& ops = site.context->ops();
+  if (const OpDef* op = ops.Find(name)) return BuiltinRef(*op);
+  if (site.functions != nullptr) return FindOp(ops, site.functions, name);
+  return FindOp(ops, site.context->functions().Snapshot().get(), name);
+}
+
+absl::StatusOr<Handles> CallByName(const CallSite& site, absl::string_view name, HandleSpan inputs,
+                                   AttrList attrs) {
+  KEEN_ASSIGN_OR_RETURN(const OpRef op, FindOp(site, name));
+  AttrValues values(op->attrs.size());
+  for (const auto& [attr_name, value] : attrs) {
+    if (const int attr = op->FindAttr(attr_name); attr != kNoAttr) values[attr] = value;
+  }
+  InferAttrs(*op, inputs, values);
+  Handles outputs;
+  KEEN_RETURN_IF_ERROR(Call(site, {op, values, inputs}, outputs));
+  return outputs;
+}
+
+absl::StatusOr<Ref<Handle>> Compute(const CallSite& site, absl::string_view name, HandleSpan inputs,
+                                    AttrList attrs) {
+  KEEN_ASSIGN_OR_RETURN(Handles outputs, CallByName(site, name, inputs, attrs));
+  if (outputs.size() == 1) return std::move(outputs[0]);
+  return Error(absl::StatusCode::kInternal, name, ": gave ", outputs.size(),
+               " results; expected 1");
+}
+
+absl::StatusOr<Ref<Handle>> CopyToDevice(const CallSite& site, const Ref<Handle>& value,
+                                         const Device& device) {
+  if (site.context->tracer() != nullptr) return Compute(site.On(&device.spec), "Identity", {value});
+  KEEN_ASSIGN_OR_RETURN(Ref<Handle> copy, CopyUnobserved(site, value, device));
+  ReportCopy(site, value, copy);
+  return copy;
+}
+
+}  // namespace keen

@@ -1,0 +1,106 @@
+// The asynchronous executor.
+//
+// Ops are lazy under any executor, so this one also records most of them on the caller's thread,
+// into a trace of its own, and differs in keeping their errors for later. It queues an op for its
+// worker thread only if the op may block, or has to wait for one that is queued. Whichever thread
+// records, the trace is the same, so it fuses and cuts as a synchronous one does.
+#ifndef KEEN_LIB_RUNTIME_EXECUTOR_H_
+#define KEEN_LIB_RUNTIME_EXECUTOR_H_
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "lib/runtime/call.h"
+
+namespace keen {
+
+struct ThreadState;
+class Promise;
+
+// Any thread may use it.
+class Executor : public RefCounted<Executor> {
+ public:
+  // A synchronous executor has no state, and takes no op: calls go straight to RunOn.
+  Executor(bool is_async, int in_flight_limit);
+  ~Executor();
+
+  bool is_async() const { return state_ != nullptr; }
+
+  // Returns a stuck error, or one of the op's signature. Any other goes to `outputs`, and sticks.
+  // With `must_run_here` the op runs on the calling thread, after those that are queued.
+  absl::Status Submit(const Device& device, const CallSite& site, const OpCall& call,
+                      bool must_run_here, Handles& outputs);
+
+  // Waits for the ops issued so far, computes them, and returns the stuck error.
+  absl::Status Wait();
+  // Only waits: what the ops have recorded may still be pending.
+  void Drain();
+  void ClearError();
+
+ private:
+  friend Promise;
+  struct QueuedOp;
+  using Lock = std::unique_lock<std::mutex>;
+
+  absl::Status RunHere(const Device& device, const CallSite& site, const OpCall& call,
+                       Handles& outputs);
+  absl::Status Enqueue(const Device& device, const CallSite& site, const OpCall& call,
+                       Handles& outputs);
+  void MakePromises(const Signature& signature, const Device& device, Handles& outputs);
+  void Work();
+  void RunNext(Lock& lock);
+
+  // These need the lock.
+  void Fail(const absl::Status& error);
+  absl::Status WakeWorker();
+  // Waits until at most `length` ops are unfinished, but not for one that seems to be blocked.
+  void WaitWhileProgressing(Lock& lock, size_t length);
+  size_t unfinished() const { return issued_ - finished_; }
+
+  ThreadState* const state_;  // for its trace
+  const int in_flight_limit_;
+
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::condition_variable has_progressed_;
+  std::deque<std::unique_ptr<QueuedOp>> queue_;
+  uint64_t issued_ = 0;  // counts of queued ops
+  uint64_t finished_ = 0;
+  uint64_t discard_until_ = 0;
+  std::optional<uint64_t> stalled_at_;
+  absl::Status error_;
+  absl::Status discard_reason_;
+  std::atomic<bool> is_clear_ = true;  // nothing unfinished, and no error
+  std::atomic<bool> has_worker_ = false;
+};
+
+// The result of an op that is queued, or that failed on an asynchronous executor.
+class Promise : public IndirectValue {
+ public:
+  explicit Promise(Ref<Executor> executor) : executor_(std::move(executor)) {}
+
+  absl::StatusOr<const Tensor*> Await() const override;
+  bool is_pending() const override { return !is_settled_.load(std::memory_order_acquire); }
+  absl::Status status() const override { return Await().status(); }
+  // Await, for a client who is about to read. Also gives the ops queued after this one the time to
+  // be recorded, so that the flush does not depend on how far the worker has come.
+  absl::Status AwaitForReading() const;
+  // The value of a pending handle, seen on another device. Never waits.
+  static Ref<Handle> CopyOf(const Ref<Handle>& pending, const Device& device);
+
+ private:
+  friend Executor;
+  void Settle(absl::StatusOr<Tensor> outcome);
+
+  const Ref<Executor> executor_;
+  absl::StatusOr<Tensor> outcome_;
+  std::atomic<bool> is_settled_ = false;
+};
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_EXECUTOR_H_
