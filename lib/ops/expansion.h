@@ -31,6 +31,8 @@ struct Expansion {
   struct Result {
     TensorType type;
     Source source;
+    // Of a gradient op: the result is zero because no differentiable path leads to it.
+    bool is_unconnected = false;
   };
 
   // Has no dead instruction and no unused input. Its results are distinct and not empty, and none

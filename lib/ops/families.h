@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "lib/ops/gradient_context.h"
 #include "lib/ops/op_context.h"
 #include "lib/ops/registry.h"
 

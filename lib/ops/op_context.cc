@@ -36,11 +36,21 @@ Dims ConstantInput::Ints() const {
 
 OpContext::OpContext(const Signature& signature, absl::Span<const TensorType> operands,
                      absl::Span<const HostTensor> constants)
-    : signature_(signature), constants_(constants) {
+    : signature_(signature), constants_(constants), builder_(own_builder_.emplace()) {
   assert(operands.size() == signature.input_starts.back());
   assert(constants.size() == signature.constant_inputs.size());
   operands_.reserve(operands.size());
   for (int i = 0; i < operands.size(); ++i) operands_.push_back(builder_.Operand(i, operands[i]));
+}
+
+OpContext::OpContext(OpContext& outer, const Signature& signature)
+    : signature_(signature),
+      constants_(outer.constants_),
+      builder_(outer.builder_),
+      operands_(outer.operands_.begin(), outer.operands_.begin() + signature.input_starts.back()) {}
+
+void OpContext::WidenOperands() {
+  for (ops::Value& operand : operands_) operand = Widen(operand);
 }
 
 absl::Span<const ops::Value> OpContext::input_list(int argument) const {
@@ -60,6 +70,11 @@ void OpContext::Return(ops::Value value) {
   outputs_.push_back(Convert(value, output_dtype()));
 }
 
+void OpContext::ReturnUnconnected(ops::Value value) {
+  unconnected_outputs_.push_back(outputs_.size());
+  Return(value);
+}
+
 void OpContext::Check(int argument, std::function<absl::Status(const HostTensor&)> test) {
   checks_.push_back({signature_.input_starts[argument],
                      [op = signature_.op, test = std::move(test)](const HostTensor& tensor) {
@@ -71,6 +86,7 @@ Expansion OpContext::Finish() {
   assert(outputs_.size() == signature_.output_dtypes.size());
   Expansion expansion = builder_.Finish(outputs_);
   expansion.checks = std::move(checks_);
+  for (size_t output : unconnected_outputs_) expansion.results[output].is_unconnected = true;
   return expansion;
 }
 

@@ -3,10 +3,12 @@
 #define KEEN_LIB_OPS_OP_CONTEXT_H_
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "lib/ops/builder/builder.h"
 #include "lib/ops/builder/complex.h"
+#include "lib/ops/builder/derivative.h"
 #include "lib/ops/builder/elementwise.h"
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/reduction.h"
@@ -44,8 +46,14 @@ class OpContext {
  public:
   OpContext(const Signature& signature, absl::Span<const TensorType> operands,
             absl::Span<const HostTensor> constants);
+  // For an op whose inputs are the first of `outer`, in the same builder. Its checks are dropped.
+  OpContext(OpContext& outer, const Signature& signature);
 
   ops::Builder& builder() { return builder_; }
+  const Signature& signature() const { return signature_; }
+  // Every input, and every output so far, by flat position.
+  ops::Values operands() const { return operands_; }
+  ops::Values outputs() const { return outputs_; }
 
   ops::Value input(int argument) const { return operands_[signature_.input_starts[argument]]; }
   absl::Span<const ops::Value> input_list(int argument) const;
@@ -60,18 +68,25 @@ class OpContext {
 
   // Gives the next output, converted to its declared dtype, so a formula may work in a wider one.
   void Return(ops::Value value);
+  // See Expansion::Result::is_unconnected.
+  void ReturnUnconnected(ops::Value value);
 
   // Has the runtime test an input's values. `test` outlives the context.
   void Check(int argument, std::function<absl::Status(const HostTensor&)> test);
 
   Expansion Finish();
 
+ protected:
+  void WidenOperands();
+
  private:
   const Signature& signature_;
   absl::Span<const HostTensor> constants_;
-  ops::Builder builder_;
+  std::optional<ops::Builder> own_builder_;
+  ops::Builder& builder_;
   std::vector<ops::Value> operands_;
   std::vector<ops::Value> outputs_;
+  std::vector<size_t> unconnected_outputs_;
   std::vector<ValueCheck> checks_;
 };
 

@@ -14,7 +14,8 @@
 
 namespace keen {
 
-class OpContext;  // what an expansion sees: lib/ops/op_context.h
+class GradientContext;  // what a gradient rule sees: lib/ops/gradient_context.h
+class OpContext;        // what an expansion sees: lib/ops/op_context.h
 // What the other kinds of function see. The runtime defines them.
 class BackwardCall;
 class CompositeCall;
@@ -73,6 +74,10 @@ struct OpDef {
 
   // A gradient that is made of calls of other ops, as that of a host function has to be.
   std::function<absl::Status(BackwardCall&)> host_gradient;
+
+  bool has_gradient = true;  // If not, no gradient passes through the op.
+  // Without this, the expansion is differentiated.
+  std::function<void(GradientContext&)> gradient;
 };
 
 }  // namespace keen

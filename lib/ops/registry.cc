@@ -95,6 +95,16 @@ OpDefBuilder& OpDefBuilder::HostGradient(std::function<absl::Status(BackwardCall
   return *this;
 }
 
+OpDefBuilder& OpDefBuilder::Gradient(std::function<void(GradientContext&)> rule) {
+  op_.gradient = std::move(rule);
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::NoGradient() {
+  op_.has_gradient = false;
+  return *this;
+}
+
 void OpDefBuilder::Expand(std::function<void(OpContext&)> expand) {
   op_.expand = std::move(expand);
 }

@@ -43,6 +43,9 @@ class OpDefBuilder {
   OpDefBuilder& WithoutEffects();
   OpDefBuilder& MayBlock();
   OpDefBuilder& HostGradient(std::function<absl::Status(BackwardCall&)> gradient);
+  // See lib/ops/gradient_context.h.
+  OpDefBuilder& Gradient(std::function<void(GradientContext&)> rule);
+  OpDefBuilder& NoGradient();
 
   void Expand(std::function<void(OpContext&)> expand);
   void RunOnHost(std::function<absl::Status(HostCall&)> function);

@@ -48,7 +48,8 @@ std::vector<HostTensor> Evaluate(const Expansion& expansion,
   computed = Unwrap(Interpret(expansion.program, inputs));
   std::vector<HostTensor> results;
   results.reserve(expansion.results.size());
-  for (const auto& [type, source] : expansion.results) results.push_back({type, buffer_of(source)});
+  for (const Expansion::Result& result : expansion.results)
+    results.push_back({result.type, buffer_of(result.source)});
   return results;
 }
 

@@ -83,7 +83,7 @@ void Range(OpContext& op) {
 
 void DefineFillOps(OpRegistry& registry) {
   const auto like = [&](absl::string_view name, DTypeSet dtypes) {
-    return registry.Define(name).Type("T", dtypes).Input("x: T").Output("y: T");
+    return registry.Define(name).Type("T", dtypes).Input("x: T").Output("y: T").NoGradient();
   };
   like("ZerosLike", DTypeSet::All()).Lacks("T", kHandleTypes).Expand(Unary([](Value x) {
     return FullLike(x, 0);
@@ -109,6 +109,7 @@ void DefineFillOps(OpRegistry& registry) {
       .Input("on_value: T")
       .Input("off_value: T")
       .Output("output: T")
+      .NoGradient()
       .Expand(OneHot);
   constexpr DTypeSet kRareRangeTypes = {DType::kI8, DType::kI16, DType::kU16, DType::kU32};
   registry.Define("Range")
@@ -118,6 +119,7 @@ void DefineFillOps(OpRegistry& registry) {
       .ConstantInput("limit: Tidx")
       .ConstantInput("delta: Tidx")
       .Output("output: Tidx")
+      .NoGradient()
       .Expand(Range);
 }
 

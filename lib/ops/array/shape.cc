@@ -54,7 +54,8 @@ void DefineQueries(OpRegistry& registry) {
         .Type("T")
         .Type("out_type", kIndexTypes, DType::kI32)
         .Input("input: T")
-        .Output("output: out_type");
+        .Output("output: out_type")
+        .NoGradient();
   };
   define("Shape").Expand(
       [](OpContext& op) { ReturnSizes(op, {op.input(0).rank()}, op.input(0).shape()); });
@@ -63,6 +64,7 @@ void DefineQueries(OpRegistry& registry) {
       .Type("T")
       .Input("input: T")
       .Output("output: i32")
+      .NoGradient()
       .Expand([](OpContext& op) { ReturnSizes(op, {}, {op.input(0).rank()}); });
 }
 
@@ -77,7 +79,7 @@ void DefineShapeOps(OpRegistry& registry) {
     for (Value x : op.input_list(0)) op.Return(x);
   };
   define("Identity").Expand(forward);
-  define("StopGradient").Expand(forward);
+  define("StopGradient").NoGradient().Expand(forward);
   registry.Define("IdentityN")
       .Attr({.name = "T", .kind = AttrKind::kType, .is_list = true, .minimum = 1})
       .Input("input: T")

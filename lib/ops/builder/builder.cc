@@ -141,10 +141,48 @@ std::optional<Value> Builder::KnownPart(Value complex, int part) {
   return Value(this, operands[1 + part]);
 }
 
+Definition Builder::DefinitionOf(Value value) {
+  const Node& node = nodes_[value.id_];
+  Definition definition;
+  if (node.kind == Kind::kComplex) return definition;
+  if (node.kind == Kind::kInstruction) definition.primitive = &node;
+  for (ValueId operand : node.operands) definition.operands.push_back({this, operand});
+  if (node.kind == Kind::kAnnotated) {
+    definition.derivative = &derivatives_[node.index];
+    definition.operands.erase(definition.operands.begin());
+  }
+  return definition;
+}
+
+Value Builder::Annotate(Value value, Values inputs, Derivative derivative) {
+  derivatives_.push_back(std::move(derivative));
+  const Value annotated = Add(Kind::kAnnotated, {.type = value.type()}, {value},
+                              static_cast<int>(derivatives_.size()) - 1);
+  for (Value input : inputs) nodes_.back().operands.push_back(input.id_);
+  return annotated;
+}
+
+void Builder::ReadFrom(Value operand, Value value) {
+  Node* node = &nodes_[value.id_];
+  while (node->kind == Kind::kComplex || node->Is(Opcode::kReshape))
+    node = &nodes_[node->operands[0]];
+  const Family family = FamilyOf(node->opcode);
+  const bool is_work =
+      node->kind == Kind::kInstruction && family != Family::kSource && family != Family::kView;
+  if (!is_work && node->kind != Kind::kAnnotated) return;
+  *node = {{{Opcode::kReshape, node->type}, {StorageOf(operand.id_)}}, Kind::kInstruction, 0};
+}
+
 ValueId Builder::StorageOf(ValueId id) const {
-  while (nodes_[id].kind == Kind::kComplex || nodes_[id].Is(Opcode::kReshape)) {
+  while (nodes_[id].kind == Kind::kComplex || nodes_[id].kind == Kind::kAnnotated ||
+         nodes_[id].Is(Opcode::kReshape)) {
     id = nodes_[id].operands[0];
   }
+  return id;
+}
+
+ValueId Builder::Unannotated(ValueId id) const {
+  while (nodes_[id].kind == Kind::kAnnotated) id = nodes_[id].operands[0];
   return id;
 }
 
@@ -161,7 +199,7 @@ std::vector<ValueId> Builder::Assemble(Values results, Expansion& expansion) con
   }
   for (size_t id = nodes_.size(); id-- > 0;) {
     if (!needed[id]) continue;
-    for (ValueId operand : nodes_[id].operands) needed[operand] = true;
+    for (ValueId operand : nodes_[id].operands) needed[Unannotated(operand)] = true;
   }
 
   Program& program = expansion.program;
@@ -175,7 +213,7 @@ std::vector<ValueId> Builder::Assemble(Values results, Expansion& expansion) con
   for (size_t id = 0; id < nodes_.size(); ++id) {
     if (!needed[id] || nodes_[id].kind != Kind::kInstruction) continue;
     Instruction instruction = static_cast<const Instruction&>(nodes_[id]);
-    for (ValueId& operand : instruction.operands) operand = numbers[operand];
+    for (ValueId& operand : instruction.operands) operand = numbers[Unannotated(operand)];
     numbers[id] = program.Append(std::move(instruction));
   }
   return numbers;

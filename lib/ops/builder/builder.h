@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -29,6 +30,8 @@ class Value {
   int64_t size(int64_t axis) const;
   int64_t element_count() const { return type().element_count(); }
   bool is_empty() const { return element_count() == 0; }
+  // Its position in the builder, which is after those of its operands.
+  ValueId id() const { return id_; }
 
  private:
   friend Builder;
@@ -39,6 +42,19 @@ class Value {
 };
 
 using Values = absl::Span<const Value>;
+
+// Gives the gradient of each input of a formula, from that of its result. Both arguments are f32
+// for f16 and bf16. A gradient may be that of the input's broadcast.
+using Derivative = std::function<std::vector<Value>(Value gradient, Value result)>;
+
+// What a real value is differentiated by. An input has neither a primitive nor a derivative.
+struct Definition {
+  bool Is(Opcode opcode) const { return primitive != nullptr && primitive->opcode == opcode; }
+
+  const Primitive* primitive = nullptr;
+  const Derivative* derivative = nullptr;
+  absl::InlinedVector<Value, 3> operands;
+};
 
 class Builder {
  public:
@@ -69,16 +85,26 @@ class Builder {
   Value PairsOf(Value complex);
   std::optional<Value> KnownPart(Value complex, int part);
 
+  // For differentiation.
+  int node_count() const { return static_cast<int>(nodes_.size()); }
+  Value NodeAt(ValueId id) { return {this, id}; }
+  Definition DefinitionOf(Value value);
+  // Another name for a real `value`, with a derivative of its own.
+  Value Annotate(Value value, Values inputs, Derivative derivative);
+  // From now on, whatever needs `value` reads the equal `operand`, unless computing it is free.
+  void ReadFrom(Value operand, Value value);
+
  private:
   friend Value;
-  enum class Kind : uint8_t { kOperand, kLiteral, kEmpty, kInstruction, kComplex };
+  enum class Kind : uint8_t { kOperand, kLiteral, kEmpty, kInstruction, kComplex, kAnnotated };
 
-  // Operands are positions in `nodes_`. Those of a kComplex are its pairs and its known parts.
+  // Operands are positions in `nodes_`. Those of a kComplex are its pairs and its known parts, and
+  // those of a kAnnotated its value and its inputs.
   struct Node : Instruction {
     bool Is(Opcode other) const { return kind == Kind::kInstruction && opcode == other; }
 
     Kind kind;
-    int index;  // of an operand or a literal
+    int index;  // of an operand, a literal or a derivative
   };
 
   Value Add(Kind kind, const Primitive& primitive, Values operands, int index = 0);
@@ -86,12 +112,14 @@ class Builder {
   std::optional<Value> Fold(const Primitive& primitive, Values operands);
   // The node whose bytes `id` has.
   ValueId StorageOf(ValueId id) const;
+  ValueId Unannotated(ValueId id) const;
   Source SourceOfInput(const Node& node, Expansion& expansion) const;
   // Fills in the program but for its results, and returns each node's number in it.
   std::vector<ValueId> Assemble(Values results, Expansion& expansion) const;
 
   std::deque<Node> nodes_;
   std::vector<HostTensor> literals_;
+  std::deque<Derivative> derivatives_;
 };
 
 }  // namespace keen::ops

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "lib/ops/builder/complex_math.h"
+#include "lib/ops/builder/derivative.h"
+#include "lib/ops/builder/derivative_rules.h"
 #include "lib/ops/builder/elementwise.h"
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/reduction.h"
@@ -71,6 +73,22 @@ Value LowerDot(Value z, Value w) {
   return Complex(MatMul(a, c) - MatMul(b, d), MatMul(a, d) + MatMul(b, c));
 }
 
+// The real formulas select and scale, so the function is differentiated as a whole.
+Value LowerFunction(const Primitive& primitive, Values operands) {
+  const Value result = ComplexFunction(primitive.opcode, operands);
+  if (IsComparison(primitive.opcode)) return result;
+  return WithDerivative(
+      result, operands,
+      [primitive, inputs = std::vector(operands.begin(), operands.end())](Value gradient, Value y) {
+        std::vector<Value> gradients = inputs;
+        for (int i = 0; i < inputs.size(); ++i) {
+          gradients[i] =
+              OperandGradient(primitive, inputs, y, gradient, i).value_or(FullLike(inputs[i], 0));
+        }
+        return gradients;
+      });
+}
+
 }  // namespace
 
 DType PartType(DType dtype) {
@@ -117,7 +135,7 @@ Value LowerComplex(const Primitive& primitive, Values operands) {
     case Opcode::kDot:
       return LowerDot(operands[0], operands[1]);
     default:
-      return ComplexFunction(primitive.opcode, operands);
+      return LowerFunction(primitive, operands);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lib/ops/builder/complex.h"
+#include "lib/ops/builder/derivative.h"
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/shapes.h"
 
@@ -96,6 +97,16 @@ Value Abs(Value x) {
   return x.builder().Emit({Opcode::kAbs, {PartType(x.dtype()), x.type().shape}}, {x});
 }
 
+Value Sign(Value x) {
+  const auto as_step = [x](Value sign) { return FlatIn(StopGradient(sign), x); };
+  if (IsComplex(x.dtype())) {
+    const Value length = Abs(x);
+    return as_step(Select(length == 0, 0, Complex(Real(x) / length, Imag(x) / length)));
+  }
+  const Value sign = Convert(x > 0, x.dtype()) - Convert(x < 0, x.dtype());
+  return IsFloat(x.dtype()) ? as_step(Select(IsNan(x), x, sign)) : sign;
+}
+
 Value Floor(Value x) { return Unary(Opcode::kFloor, x); }
 Value Ceil(Value x) { return Unary(Opcode::kCeil, x); }
 Value Round(Value x) { return Unary(Opcode::kRound, x); }
@@ -108,5 +119,12 @@ Value Log1p(Value x) { return Unary(Opcode::kLog1p, x); }
 Value Sin(Value x) { return Unary(Opcode::kSin, x); }
 Value Cos(Value x) { return Unary(Opcode::kCos, x); }
 Value Tanh(Value x) { return Unary(Opcode::kTanh, x); }
+
+Value Sigmoid(Value x) {
+  return WithDerivative(1 / (1 + Exp(-x)), {x}, [](Value gradient, Value y) {
+    y = Conj(y);
+    return std::vector{gradient * y * (1 - y)};
+  });
+}
 
 }  // namespace keen::ops

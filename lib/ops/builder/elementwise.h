@@ -61,6 +61,8 @@ Value SignBit(Value x);
 
 // Real, even if `x` is complex.
 Value Abs(Value x);
+// -1, 0, 1 or NaN. If `x` is complex, x / |x| or 0.
+Value Sign(Value x);
 Value Floor(Value x);
 Value Ceil(Value x);
 // Ties go to even.
@@ -74,6 +76,7 @@ Value Log1p(Value x);
 Value Sin(Value x);
 Value Cos(Value x);
 Value Tanh(Value x);
+Value Sigmoid(Value x);
 
 }  // namespace keen::ops
 

@@ -25,6 +25,18 @@ Value FloorMod(Value x, Value y) {
   return Select(RoundedUp(remainder, y), remainder + y, remainder);
 }
 
+Value DivNoNan(Value x, Value y) {
+  return WithDerivative(Select(y == 0, 0, x / y), {x, y}, [y](Value gradient, Value z) {
+    const Value divisor = Conj(Widen(y));
+    return std::vector{DivNoNan(gradient, divisor), gradient * DivNoNan(-Conj(z), divisor)};
+  });
+}
+
+void FloorModGradient(GradientContext& op) {
+  op.SetGradient(0, op.gradient(0));
+  op.SetGradient(1, op.gradient(0) * -FloorDiv(op.input(0), op.input(1)));
+}
+
 Value SquaredDifference(Value x, Value y) {
   const Value difference = x - y;
   if (!IsComplex(x.dtype())) return Square(difference);
@@ -78,11 +90,12 @@ void DefineBinaryOps(OpRegistry& registry) {
   define("Mul", kNumberTypes).Expand(Binary(std::multiplies()));
   define("Div", kNumberTypes).Expand(Division(std::divides()));
   define("RealDiv", kNumberTypes).Lacks("T", kIntegerTypes).Expand(Binary(std::divides()));
-  define("DivNoNan", kInexactTypes).Expand(Binary([](Value x, Value y) {
-    return Select(y == 0, 0, x / y);
-  }));
-  define("FloorDiv", kNumberTypes).Lacks("T", kComplexTypes).Expand(Division(FloorDiv));
-  define("FloorMod", kRealTypes).Expand(Division(FloorMod));
+  define("DivNoNan", kInexactTypes).Expand(Binary(DivNoNan));
+  define("FloorDiv", kNumberTypes)
+      .Lacks("T", kComplexTypes)
+      .NoGradient()
+      .Expand(Division(FloorDiv));
+  define("FloorMod", kRealTypes).Gradient(FloorModGradient).Expand(Division(FloorMod));
   define("Pow", kInexactTypes | kSignedTypes).Expand(Power);
   define("Maximum", kRealTypes).Expand(Binary(Maximum));
   define("Minimum", kRealTypes).Expand(Binary(Minimum));

@@ -34,7 +34,7 @@ void Cast(OpContext& op) {
     Fail(absl::StatusCode::kUnimplemented, "cannot convert ", from, " to ", to);
   }
   const int cleared = op.attr<bool>("Truncate") ? TruncatedBits(from, to) : 0;
-  if (cleared != 0) x = ClearLowBits(x, cleared);
+  if (cleared != 0) x = DifferentiateAs(ClearLowBits(x, cleared), x);
   op.Return(Convert(x, to));
 }
 

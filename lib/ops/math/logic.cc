@@ -12,6 +12,7 @@ void DefineEquality(OpRegistry& registry, absl::string_view name, bool if_equal)
       .Input("x: T")
       .Input("y: T")
       .Output("z: bool")
+      .NoGradient()
       .Expand([if_equal](OpContext& op) {
         const Value x = op.input(0);
         const Value y = op.input(1);
@@ -34,14 +35,19 @@ void DefineComparisons(OpRegistry& registry) {
         .Type("T", kRealTypes)
         .Input("x: T")
         .Input("y: T")
-        .Output("z: bool");
+        .Output("z: bool")
+        .NoGradient();
   };
   order("Less").Expand(Binary(std::less()));
   order("LessEqual").Expand(Binary(std::less_equal()));
   order("Greater").Expand(Binary(std::greater()));
   order("GreaterEqual").Expand(Binary(std::greater_equal()));
   const auto test = [&](absl::string_view name) {
-    return registry.Define(name).Type("T", kFloatTypes).Input("x: T").Output("y: bool");
+    return registry.Define(name)
+        .Type("T", kFloatTypes)
+        .Input("x: T")
+        .Output("y: bool")
+        .NoGradient();
   };
   test("IsNan").Expand(Unary(IsNan));
   test("IsInf").Expand(Unary(IsInf));
@@ -67,9 +73,13 @@ void SelectV1(OpContext& op) {
 void DefineLogicOps(OpRegistry& registry) {
   DefineComparisons(registry);
 
-  registry.Define("LogicalNot").Input("x: bool").Output("y: bool").Expand(Unary(std::bit_not()));
+  registry.Define("LogicalNot")
+      .Input("x: bool")
+      .Output("y: bool")
+      .NoGradient()
+      .Expand(Unary(std::bit_not()));
   const auto connective = [&](absl::string_view name) {
-    return registry.Define(name).Input("x: bool").Input("y: bool").Output("z: bool");
+    return registry.Define(name).Input("x: bool").Input("y: bool").Output("z: bool").NoGradient();
   };
   connective("LogicalAnd").Expand(Binary(std::bit_and()));
   connective("LogicalOr").Expand(Binary(std::bit_or()));

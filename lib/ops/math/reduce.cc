@@ -13,6 +13,7 @@ void DefineReduction(OpRegistry& registry, absl::string_view name, DTypeSet dtyp
                      Reduction reduction) {
   const bool is_logical = dtypes == DType::kBool;
   OpDefBuilder definition = registry.Define(name).Attr("keep_dims", false);
+  if (is_logical) definition.NoGradient();
   if (!is_logical) definition.Type("T", dtypes | kQuantizedTypes).Lacks("T", kQuantizedTypes);
   definition.Type("Tidx", kIndexTypes, DType::kI32)
       .Input(is_logical ? "input: bool" : "input: T")
@@ -43,6 +44,7 @@ void DefineArgReduction(OpRegistry& registry, absl::string_view name, DTypeSet a
       .Input("input: T")
       .ConstantInput("dimension: Tidx")
       .Output("output: output_type")
+      .NoGradient()
       .Expand([reduction, worst](OpContext& op) {
         op.Return(ArgExtreme(op.input(0), op.constant(1).OfRank(0).Int(), reduction, worst));
       });

@@ -5,13 +5,27 @@
 namespace keen::ops {
 namespace {
 
-Value Sign(Value x) {
-  if (IsComplex(x.dtype())) {
-    const Value length = Abs(x);
-    return Select(length == 0, 0, Complex(Real(x) / length, Imag(x) / length));
-  }
-  const Value sign = Convert(x > 0, x.dtype()) - Convert(x < 0, x.dtype());
-  return IsFloat(x.dtype()) ? Select(IsNan(x), x, sign) : sign;
+// Where a function has a pole, no gradient still gives no gradient.
+Value ZeroWithout(Value dy, Value dx) { return DifferentiateAs(Select(dy == 0, 0, dx), dx); }
+
+// Each takes the gradient `dy` of a function's result `y`.
+Value SqrtGrad(Value dy, Value y) { return ZeroWithout(dy, 0.5 * dy / Conj(y)); }
+Value RsqrtGrad(Value dy, Value y) {
+  y = Conj(y);
+  return ZeroWithout(dy, -0.5 * (dy * y) * Square(y));
+}
+Value ReciprocalGrad(Value dy, Value y) {
+  y = Conj(y);
+  return ZeroWithout(dy, -dy * y * y);
+}
+// Unlike the rest, these two leave it to the caller to conjugate `y`.
+Value TanhGrad(Value dy, Value y) { return dy * (1 - Square(y)); }
+Value SigmoidGrad(Value dy, Value y) { return dy * y * (1 - y); }
+
+void CheckNumericsGradient(GradientContext& op) {
+  op.CheckGradient(CheckFinite,
+                   op.attr<std::string>("message") + ": found NaN or an infinity in the gradient");
+  op.SetGradient(0, op.gradient(0));
 }
 
 void CheckNumerics(OpContext& op) {
@@ -28,49 +42,46 @@ void DefineFunctions(OpRegistry& registry) {
   define("Neg", kNegatable).Expand(Unary(std::negate()));
   define("Sign", kNegatable).Expand(Unary(Sign));
   define("Square", kNumberTypes).Expand(Unary(Square));
-  define("Reciprocal", kNegatable).Lacks("T", kSignedTypes).Expand(Unary([](Value x) {
-    return 1 / x;
-  }));
-  define("Floor", kFloatTypes).Expand(Unary(Floor));
-  define("Ceil", kFloatTypes).Expand(Unary(Ceil));
+  define("Reciprocal", kNegatable)
+      .Lacks("T", kSignedTypes)
+      .Gradient(FromOutput(ReciprocalGrad))
+      .Expand(Unary([](Value x) { return 1 / x; }));
+  define("Floor", kFloatTypes).NoGradient().Expand(Unary(Floor));
+  define("Ceil", kFloatTypes).NoGradient().Expand(Unary(Ceil));
   define("Round", kNegatable)
       .Lacks("T", kComplexTypes | DType::kI8 | DType::kI16)
+      .NoGradient()
       .Expand(Unary([](Value x) { return IsFloat(x.dtype()) ? Round(x) : x; }));
-  define("Sqrt", kInexactTypes).Expand(Unary(Sqrt));
-  define("Rsqrt", kInexactTypes).Expand(WideUnary([](Value x) { return 1 / Sqrt(x); }));
+  define("Sqrt", kInexactTypes).Gradient(FromOutput(SqrtGrad)).Expand(Unary(Sqrt));
+  define("Rsqrt", kInexactTypes).Gradient(FromOutput(RsqrtGrad)).Expand(WideUnary([](Value x) {
+    return 1 / Sqrt(x);
+  }));
   define("Exp", kInexactTypes).Expand(Unary(Exp));
   define("Log", kInexactTypes).Expand(Unary(Log));
   define("Log1p", kInexactTypes).Expand(Unary(Log1p));
   define("Sin", kInexactTypes).Expand(Unary(Sin));
   define("Cos", kInexactTypes).Expand(Unary(Cos));
   define("Tanh", kInexactTypes).Expand(Unary(Tanh));
-  define("Sigmoid", kInexactTypes).Expand(WideUnary([](Value x) { return 1 / (1 + Exp(-x)); }));
+  define("Sigmoid", kInexactTypes)
+      .Gradient(FromOutput([](Value dy, Value y) { return SigmoidGrad(dy, Conj(y)); }))
+      .Expand(WideUnary(Sigmoid));
 }
 
-// Each takes the function's result `y` and the gradient `dy` with respect to it.
 void DefineGradients(OpRegistry& registry) {
-  const auto define = [&](absl::string_view name, Value (*formula)(Value y, Value dy)) {
+  const auto define = [&](absl::string_view name, Value (*formula)(Value dy, Value y)) {
     registry.Define(name)
         .Type("T", kInexactTypes)
         .Input("y: T")
         .Input("dy: T")
         .Output("z: T")
         .Expand(WideBinary(
-            [formula](Value y, Value dy) { return formula(y, Reshape(dy, y.shape())); }));
+            [formula](Value y, Value dy) { return formula(Reshape(dy, y.shape()), y); }));
   };
-  // Unlike the rest, these two leave it to the caller to conjugate `y`.
-  define("TanhGrad", [](Value y, Value dy) { return dy * (1 - Square(y)); });
-  define("SigmoidGrad", [](Value y, Value dy) { return dy * y * (1 - y); });
-  // Where these functions have a pole, no gradient still gives no gradient.
-  define("SqrtGrad", [](Value y, Value dy) { return Select(dy == 0, 0, 0.5 * dy / Conj(y)); });
-  define("RsqrtGrad", [](Value y, Value dy) {
-    y = Conj(y);
-    return Select(dy == 0, 0, -0.5 * (dy * y) * Square(y));
-  });
-  define("ReciprocalGrad", [](Value y, Value dy) {
-    y = Conj(y);
-    return Select(dy == 0, 0, -dy * y * y);
-  });
+  define("TanhGrad", TanhGrad);
+  define("SigmoidGrad", SigmoidGrad);
+  define("SqrtGrad", SqrtGrad);
+  define("RsqrtGrad", RsqrtGrad);
+  define("ReciprocalGrad", ReciprocalGrad);
 }
 
 }  // namespace
@@ -84,6 +95,7 @@ void DefineUnaryOps(OpRegistry& registry) {
       .Input("tensor: T")
       .Output("output: T")
       .Stateful()
+      .Gradient(CheckNumericsGradient)
       .Expand(CheckNumerics);
 }
 

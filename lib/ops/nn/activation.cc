@@ -19,20 +19,23 @@ Value Softplus(Value x) { return Relu(x) + Log1p(Exp(-Abs(x))); }
 // A product, not a selection: in TensorFlow a gradient that is not finite gives NaN where masked.
 Value Mask(Value gradients, Value passes) { return gradients * Convert(passes, gradients.dtype()); }
 
-Value ReluGrad(Value g, Value x) { return Mask(g, x > 0); }
-Value Relu6Grad(Value g, Value x) { return Mask(g, (x > 0) & (x < 6)); }
+Value ReluGrad(Value g, Value x) { return FlatIn(Mask(g, x > 0), x); }
+Value Relu6Grad(Value g, Value x) { return FlatIn(Mask(g, (x > 0) & (x < 6)), x); }
 Value EluGrad(Value g, Value y) { return Select(y < 0, g * (y + 1), g); }
 Value SeluGrad(Value g, Value y) { return g * Select(y < 0, y + kSeluDepth, kSeluScale); }
-Value SoftplusGrad(Value g, Value x) { return g / (1 + Exp(-x)); }
+Value SoftplusGrad(Value g, Value x) { return DifferentiateAs(g / (1 + Exp(-x)), g * Sigmoid(x)); }
 
 // `x`, scaled by alpha wherever `features` is not positive.
-void Leak(OpContext& op, Value x, Value features) {
+Value Leak(OpContext& op, Value x, Value features) {
   const Value alpha = op.builder().Literal(x.dtype(), op.attr<float>("alpha"));
-  op.Return(Select(features > 0, x, x * alpha));
+  return FlatIn(Select(features > 0, x, x * alpha), features);
 }
 
-void FinishActivation(OpDefBuilder definition, Expander expander) {
-  definition.Input("features: T").Output("activations: T").Expand(std::move(expander));
+void FinishActivation(OpDefBuilder definition, Expander expander, GradientRule gradient) {
+  definition.Input("features: T")
+      .Output("activations: T")
+      .Gradient(std::move(gradient))
+      .Expand(std::move(expander));
 }
 
 // `saved` is the activation's input or output, whichever the gradient is computed from.
@@ -52,11 +55,12 @@ void DefineActivationOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name, DTypeSet dtypes) {
     return registry.Define(name).Type("T", dtypes);
   };
-  FinishActivation(define("Relu", kRealTypes | DType::kQI8).Lacks("T", DType::kQI8), Unary(Relu));
-  FinishActivation(define("Relu6", kRealTypes), Unary(Relu6));
-  FinishActivation(define("Elu", kFloatTypes), Unary(Elu));
-  FinishActivation(define("Selu", kFloatTypes), WideUnary(Selu));
-  FinishActivation(define("Softplus", kFloatTypes), WideUnary(Softplus));
+  FinishActivation(define("Relu", kRealTypes | DType::kQI8).Lacks("T", DType::kQI8), Unary(Relu),
+                   FromOutput(ReluGrad));
+  FinishActivation(define("Relu6", kRealTypes), Unary(Relu6), FromOutput(Relu6Grad));
+  FinishActivation(define("Elu", kFloatTypes), Unary(Elu), FromOutput(EluGrad));
+  FinishActivation(define("Selu", kFloatTypes), WideUnary(Selu), FromOutput(SeluGrad));
+  FinishActivation(define("Softplus", kFloatTypes), WideUnary(Softplus), FromInput(SoftplusGrad));
   FinishGradient(define("ReluGrad", kRealTypes), "features: T", Binary(ReluGrad));
   FinishGradient(define("Relu6Grad", kRealTypes), "features: T", Binary(Relu6Grad));
   FinishGradient(define("EluGrad", kFloatTypes), "outputs: T", WideBinary(EluGrad));
@@ -66,9 +70,11 @@ void DefineActivationOps(OpRegistry& registry) {
   const auto leaky = [&](absl::string_view name) {
     return registry.Define(name).Attr("alpha", 0.2F).Type("T", kFloatTypes, DType::kF32);
   };
-  FinishActivation(leaky("LeakyRelu"), [](OpContext& op) { Leak(op, op.input(0), op.input(0)); });
+  FinishActivation(
+      leaky("LeakyRelu"), [](OpContext& op) { op.Return(Leak(op, op.input(0), op.input(0))); },
+      [](GradientContext& op) { op.SetGradient(0, Leak(op, op.gradient(0), op.input(0))); });
   FinishGradient(leaky("LeakyReluGrad"), "features: T",
-                 [](OpContext& op) { Leak(op, op.input(0), op.input(1)); });
+                 [](OpContext& op) { op.Return(Leak(op, op.input(0), op.input(1))); });
 }
 
 }  // namespace keen::ops

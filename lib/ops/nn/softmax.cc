@@ -10,7 +10,7 @@ namespace {
 class SoftmaxTerms {
  public:
   explicit SoftmaxTerms(Value logits)
-      : shifted_(logits - Max(logits, -1, kKeepDims)),
+      : shifted_(logits - StopGradient(Max(logits, -1, kKeepDims))),
         exponentials_(Exp(shifted_)),
         total_(Sum(exponentials_, -1, kKeepDims)) {}
 
@@ -54,18 +54,41 @@ void SparseCrossEntropy(OpContext& op) {
   op.Return(terms.Probabilities() - Convert(is_label, logits.dtype()));
 }
 
+// The gradient of the logits, from that of their softmax `p`.
+Value SoftmaxGrad(Value g, Value p) { return (g - Sum(g * p, -1, kKeepDims)) * p; }
+
+Value LogSoftmaxGrad(Value g, Value log_p) { return g - Sum(g, -1, kKeepDims) * Exp(log_p); }
+
+// The second output is the derivative of the first. Its own gradient arises in second derivatives.
+void LogitsGradient(GradientContext& op) {
+  const Value backprop = op.output(1);
+  Value gradient = ExpandDims(op.gradient(0), 1) * backprop;
+  if (op.has_gradient(1)) {
+    const SoftmaxTerms terms(Broadcast(op.input(0), backprop.shape()));
+    gradient = gradient + SoftmaxGrad(op.gradient(1), terms.Probabilities());
+  }
+  op.SetGradient(0, gradient);
+}
+
+void CrossEntropyGradient(GradientContext& op) {
+  LogitsGradient(op);
+  const SoftmaxTerms terms(Broadcast(op.input(0), op.output(1).shape()));
+  const Value gradient = ExpandDims(op.gradient(0), 1) * terms.Surprisals();
+  op.SetGradient(1, op.has_gradient(1) ? gradient - op.gradient(1) : gradient);
+}
+
 }  // namespace
 
 void DefineSoftmaxOps(OpRegistry& registry) {
   const auto normalization = [&](absl::string_view name, absl::string_view output) {
     return registry.Define(name).Type("T", kFloatTypes).Input("logits: T").Output(output);
   };
-  normalization("Softmax", "softmax: T").Expand(WideUnary([](Value logits) {
-    return TermsOf(logits).Probabilities();
-  }));
-  normalization("LogSoftmax", "logsoftmax: T").Expand(WideUnary([](Value logits) {
-    return TermsOf(logits).LogProbabilities();
-  }));
+  normalization("Softmax", "softmax: T")
+      .Gradient(FromOutput(SoftmaxGrad))
+      .Expand(WideUnary([](Value logits) { return TermsOf(logits).Probabilities(); }));
+  normalization("LogSoftmax", "logsoftmax: T")
+      .Gradient(FromOutput(LogSoftmaxGrad))
+      .Expand(WideUnary([](Value logits) { return TermsOf(logits).LogProbabilities(); }));
 
   const auto loss = [&](absl::string_view name) {
     return registry.Define(name)
@@ -74,10 +97,14 @@ void DefineSoftmaxOps(OpRegistry& registry) {
         .Output("loss: T")
         .Output("backprop: T");
   };
-  loss("SoftmaxCrossEntropyWithLogits").Input("labels: T").Expand(CrossEntropy);
+  loss("SoftmaxCrossEntropyWithLogits")
+      .Input("labels: T")
+      .Gradient(CrossEntropyGradient)
+      .Expand(CrossEntropy);
   loss("SparseSoftmaxCrossEntropyWithLogits")
       .Type("Tlabels", kIndexTypes, DType::kI64)
       .Input("labels: Tlabels")
+      .Gradient(LogitsGradient)
       .Expand(SparseCrossEntropy);
 }
 

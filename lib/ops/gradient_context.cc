@@ -1,0 +1,60 @@
+#include "lib/ops/gradient_context.h"
+
+#include "lib/ops/builder/differentiate.h"
+
+namespace keen {
+
+GradientContext::GradientContext(OpContext& call, const Signature& forward, ops::Values outputs,
+                                 absl::Span<const std::optional<ops::Value>> gradients)
+    : OpContext(call, forward),
+      call_(call),
+      forward_outputs_(outputs),
+      output_gradients_(gradients),
+      input_gradients_(operands().size()) {
+  WidenOperands();
+}
+
+ops::Value GradientContext::gradient(int index) const {
+  const std::optional<ops::Value>& given = output_gradients_[index];
+  return given ? Widen(*given) : FullLike(output(index), 0);
+}
+
+void GradientContext::SetGradient(int argument, int index, ops::Value gradient) {
+  const int position = signature().input_starts[argument] + index;
+  input_gradients_[position] = FitGradient(gradient, call_.operands()[position]);
+}
+
+void GradientContext::CheckGradient(InputCheck check, const std::string& problem) {
+  check(call_, static_cast<int>(call_.signature().op->inputs.size()) - 1, problem);
+}
+
+namespace ops {
+
+GradientRule Slope(std::function<Value(Value, Value)> slope) {
+  return [slope = std::move(slope)](GradientContext& op) {
+    op.SetGradient(0, op.gradient(0) * Conj(slope(op.input(0), op.output(0))));
+  };
+}
+
+GradientRule Slopes(std::function<std::pair<Value, Value>(Value, Value, Value)> slopes) {
+  return [slopes = std::move(slopes)](GradientContext& op) {
+    const auto [by_x, by_y] = slopes(op.input(0), op.input(1), op.output(0));
+    op.SetGradient(0, op.gradient(0) * Conj(by_x));
+    op.SetGradient(1, op.gradient(0) * Conj(by_y));
+  };
+}
+
+GradientRule FromInput(std::function<Value(Value, Value)> formula) {
+  return [formula = std::move(formula)](GradientContext& op) {
+    op.SetGradient(0, formula(op.gradient(0), op.input(0)));
+  };
+}
+
+GradientRule FromOutput(std::function<Value(Value, Value)> formula) {
+  return [formula = std::move(formula)](GradientContext& op) {
+    op.SetGradient(0, formula(op.gradient(0), op.output(0)));
+  };
+}
+
+}  // namespace ops
+}  // namespace keen
