@@ -2,6 +2,7 @@
 #ifndef KEEN_LIB_INTERPRETER_ARITHMETIC_H_
 #define KEEN_LIB_INTERPRETER_ARITHMETIC_H_
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
@@ -55,6 +56,21 @@ T Power(T a, T b) {
   } else {
     return std::pow(a, b);
   }
+}
+
+template <typename T>
+T ClampShift(T count) {
+  return std::clamp<T>(count, 0, 8 * sizeof(T) - 1);
+}
+
+template <typename T>
+T ShiftLeft(T a, T count) {
+  return static_cast<T>(static_cast<Wrapping<T>>(a) << ClampShift(count));
+}
+
+template <typename T>
+T ShiftRight(T a, T count) {
+  return static_cast<T>(a >> ClampShift(count));
 }
 
 // NaN if either is; otherwise `b` unless `a` is greater.

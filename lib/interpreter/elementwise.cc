@@ -90,6 +90,11 @@ void EvaluateTyped(Opcode opcode, Operands operands, const HostTensor& result) {
   if constexpr (std::is_integral_v<A>) {
     if (opcode == Opcode::kAnd) return Map<T>(operands, result, std::bit_and<A>());
     if (opcode == Opcode::kOr) return Map<T>(operands, result, std::bit_or<A>());
+    if (opcode == Opcode::kXor) return Map<T>(operands, result, std::bit_xor<A>());
+    if (opcode == Opcode::kShl)
+      return Map<T>(operands, result, [](A a, A b) { return ShiftLeft(a, b); });
+    if (opcode == Opcode::kShr)
+      return Map<T>(operands, result, [](A a, A b) { return ShiftRight(a, b); });
     using Not = std::conditional_t<std::is_same_v<T, Bool>, std::logical_not<A>, std::bit_not<A>>;
     if (opcode == Opcode::kNot) return Map<T>(operands, result, Not());
   }

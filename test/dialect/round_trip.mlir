@@ -58,6 +58,12 @@ func.func @binary(%arg0: tensor<2xi32>, %arg1: tensor<2xi32>) {
   %8 = keen.and %arg0, %arg1 : tensor<2xi32>
   // CHECK-NEXT: keen.or %arg0, %arg1 : tensor<2xi32>
   %9 = keen.or %arg0, %arg1 : tensor<2xi32>
+  // CHECK-NEXT: keen.xor %arg0, %arg1 : tensor<2xi32>
+  %xor = keen.xor %arg0, %arg1 : tensor<2xi32>
+  // CHECK-NEXT: keen.shl %arg0, %arg1 : tensor<2xi32>
+  %shl = keen.shl %arg0, %arg1 : tensor<2xi32>
+  // CHECK-NEXT: keen.shr %arg0, %arg1 : tensor<2xi32>
+  %shr = keen.shr %arg0, %arg1 : tensor<2xi32>
   // CHECK-NEXT: keen.eq %arg0, %arg1 : tensor<2xi32>
   %10 = keen.eq %arg0, %arg1 : tensor<2xi32>
   // CHECK-NEXT: keen.ne %arg0, %arg1 : tensor<2xi32>

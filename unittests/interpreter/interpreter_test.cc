@@ -50,6 +50,21 @@ TEST(Interpreter, IntegerArithmeticIsTotal) {
   EXPECT_EQ(Binary(kDiv, kU8, 254, 255), 0);
 }
 
+TEST(Interpreter, ShiftCountsAreClamped) {
+  EXPECT_EQ(Binary(kShl, kI8, 3, 2), 12);
+  EXPECT_EQ(Binary(kShl, kI8, 3, 100), -128);
+  EXPECT_EQ(Binary(kShl, kI32, 3, -1), 3);
+  EXPECT_EQ(Binary(kShr, kI16, -8, 2), -2);
+  EXPECT_EQ(Binary(kShr, kI64, -8, 64), -1);
+  EXPECT_EQ(Binary(kShr, kU8, 255, 200), 1);
+}
+
+TEST(Interpreter, XorTakesBitsAndBools) {
+  EXPECT_EQ(Binary(kXor, kI32, 12, -2), -14);
+  EXPECT_EQ(Binary(kXor, kBool, 1, 1), 0);
+  EXPECT_EQ(Binary(kXor, kBool, 0, 1), 1);
+}
+
 TEST(Interpreter, ExtremaPropagateNan) {
   for (Opcode opcode : {kMax, kMin}) {
     EXPECT_THAT(Binary(opcode, kF32, NAN, 1), IsNan());

@@ -31,6 +31,9 @@ def Keen_MaxOp : Keen_BinaryOp<"max", "Max", "The greater; NaN if either is, and
 def Keen_MinOp : Keen_BinaryOp<"min", "Min", "The lesser; NaN if either is, and `rhs` if they are equal">;
 def Keen_AndOp : Keen_BinaryOp<"and", "And", "Logical or bitwise and">;
 def Keen_OrOp : Keen_BinaryOp<"or", "Or", "Logical or bitwise or">;
+def Keen_XorOp : Keen_BinaryOp<"xor", "Xor", "Logical or bitwise exclusive or">;
+def Keen_ShlOp : Keen_BinaryOp<"shl", "Shl", "Shifts left, by a count clamped to [0, width - 1]">;
+def Keen_ShrOp : Keen_BinaryOp<"shr", "Shr", "Shifts right, by a count clamped likewise; signed integers keep their sign">;
 
 def Keen_EqOp : Keen_CompareOp<"eq", "Eq", "Equal; false for NaN">;
 def Keen_NeOp : Keen_CompareOp<"ne", "Ne", "Not equal; true for NaN">;

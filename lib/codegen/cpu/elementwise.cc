@@ -71,6 +71,11 @@ Val DivideIntegers(Opcode opcode, Val a, Val b) {
   return opcode == Opcode::kRem ? result : Select(is_zero, a.Like(0), Select(negates, -a, result));
 }
 
+Val Shift(Opcode opcode, Val value, Val count) {
+  const Val most = count.LikeInteger(8 * static_cast<int64_t>(ByteWidth(count.dtype)) - 1);
+  return Apply(opcode, value, Greater(Lesser(count, most), count.Like(0)));
+}
+
 Val IntegerPower(Val base, Val exponent) {
   Simd& simd = *base.simd;
   const int lanes = std::max(base.lanes(), exponent.lanes());
@@ -118,6 +123,9 @@ Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> opera
       return is_float ? Select(IsNan(a), a, Greater(a, b)) : Greater(a, b);
     case Opcode::kMin:
       return is_float ? Select(IsNan(a), a, Lesser(a, b)) : Lesser(a, b);
+    case Opcode::kShl:
+    case Opcode::kShr:
+      return Shift(opcode, a, b);
     case Opcode::kConvert:
       return Convert(a, result_dtype);
     case Opcode::kBitcast:

@@ -57,7 +57,12 @@ InstructionNames NamesOf(Opcode opcode) {
     case Opcode::kOr:
       return {nullptr, "arith.ori"};
     case Opcode::kNot:
+    case Opcode::kXor:
       return {nullptr, "arith.xori"};
+    case Opcode::kShl:
+      return {nullptr, "arith.shli"};
+    case Opcode::kShr:
+      return {nullptr, "arith.shrsi", "arith.shrui"};
     default:
       return {"arith.select", "arith.select"};
   }
@@ -223,18 +228,6 @@ Val Simd::Bitcast(Val value, DType dtype) {
   return {this,
           type == value.value.getType() ? value.value : Make<arith::BitcastOp>(type, value.value),
           dtype};
-}
-
-Val Simd::ShiftLeft(Val value, int bits) {
-  return {this,
-          Make<arith::ShLIOp>(value.value, Splat(value.LikeInteger(bits), value.lanes()).value),
-          value.dtype};
-}
-
-Val Simd::ShiftRight(Val value, int bits) {
-  const mlir::Value amount = Splat(value.LikeInteger(bits), value.lanes()).value;
-  if (IsSigned(value.dtype)) return {this, Make<arith::ShRSIOp>(value.value, amount), value.dtype};
-  return {this, Make<arith::ShRUIOp>(value.value, amount), value.dtype};
 }
 
 Val Simd::MultiplyAdd(Val a, Val b, Val c) {

@@ -77,8 +77,6 @@ class Simd {
   // Between floats, integers and bools. Undefined for a float that the integer cannot hold.
   Val Cast(Val value, DType dtype);
   Val Bitcast(Val value, DType dtype);
-  Val ShiftLeft(Val value, int bits);
-  Val ShiftRight(Val value, int bits);
   // a * b + c, rounded once if the target can.
   Val MultiplyAdd(Val a, Val b, Val c);
 
@@ -135,8 +133,8 @@ inline Val operator<(Val a, Val b) { return Apply(Opcode::kLt, a, b); }
 inline Val operator>(Val a, Val b) { return b < a; }
 inline Val operator<=(Val a, Val b) { return Apply(Opcode::kLe, a, b); }
 inline Val operator>=(Val a, Val b) { return b <= a; }
-inline Val operator<<(Val a, int bits) { return a.simd->ShiftLeft(a, bits); }
-inline Val operator>>(Val a, int bits) { return a.simd->ShiftRight(a, bits); }
+inline Val operator<<(Val a, int bits) { return Apply(Opcode::kShl, a, a.LikeInteger(bits)); }
+inline Val operator>>(Val a, int bits) { return Apply(Opcode::kShr, a, a.LikeInteger(bits)); }
 inline Val Equal(Val a, Val b) { return Apply(Opcode::kEq, a, b); }
 inline Val IsNan(Val a) { return Apply(Opcode::kNe, a, a); }
 // `b` unless `a` is less, or greater; so `b` if either is NaN.

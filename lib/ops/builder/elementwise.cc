@@ -73,7 +73,10 @@ Value operator>=(Term a, Term b) {
 
 Value operator&(Term a, Term b) { return Binary(Opcode::kAnd, a, b); }
 Value operator|(Term a, Term b) { return Binary(Opcode::kOr, a, b); }
+Value operator^(Term a, Term b) { return Binary(Opcode::kXor, a, b); }
 Value operator~(Value x) { return Unary(Opcode::kNot, x); }
+Value operator<<(Term a, Term count) { return Binary(Opcode::kShl, a, count); }
+Value operator>>(Term a, Term count) { return Binary(Opcode::kShr, a, count); }
 
 Value Select(Value condition, Term if_true, Term if_false) {
   const auto [x, y] = Unify(if_true, if_false, condition.shape());

@@ -48,7 +48,11 @@ Value operator>=(Term a, Term b);
 // Logical on bools, bitwise on integers.
 Value operator&(Term a, Term b);
 Value operator|(Term a, Term b);
+Value operator^(Term a, Term b);
 Value operator~(Value x);
+// The count is clamped to [0, width - 1]. Signed integers keep their sign when shifted right.
+Value operator<<(Term a, Term count);
+Value operator>>(Term a, Term count);
 
 // Takes every movable dtype.
 Value Select(Value condition, Term if_true, Term if_false);
