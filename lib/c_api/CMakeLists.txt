@@ -7,6 +7,7 @@ target_include_directories(keen PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(keen PRIVATE keen_catalog keen_protos)
 target_precompile_headers(keen PRIVATE ${keen_base_headers})
 target_compile_definitions(keen PRIVATE KEEN_VERSION="${PROJECT_VERSION}")
+add_subdirectory(graph)
 
 # nodelete: pool threads and thread-exit hooks run Keen's code after a dlclose.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

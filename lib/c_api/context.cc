@@ -201,8 +201,3 @@ uint64_t TF_DeviceListIncarnation(const TF_DeviceList* list, int index, TF_Statu
   return AskDevice<uint64_t>(list, index, status, 0,
                              [](const Device& device) { return absl::HashOf(device.name) | 1; });
 }
-
-// No call makes any of these objects, so null is the only valid argument. Clients' clean-up code
-// passes it.
-void TF_DeleteGraph(TF_Graph* /*graph*/) {}
-void TF_DeleteFunction(TF_Function* /*function*/) {}

@@ -1,6 +1,7 @@
 #include <cstring>
 #include <memory>
 
+#include "lib/c_api/attr_arguments.h"
 #include "lib/c_api/boundary.h"
 
 using namespace keen;
@@ -29,36 +30,10 @@ void SetScalar(TFE_Op* op, const char* attr_name, T value) {
   SetAttr(op, attr_name, nullptr, [&] { return absl::StatusOr<T>(value); });
 }
 
-// `element` makes the value at an index.
 template <typename List, typename Element>
 void SetList(TFE_Op* op, const char* attr_name, bool has_values, int num_values, TF_Status* status,
              Element element) {
-  SetAttr(op, attr_name, status, [&]() -> absl::StatusOr<List> {
-    if (num_values < 0) return InvalidArgument("a list of length ", num_values);
-    if (num_values > 0 && !has_values) return InvalidArgument("a null list of length ", num_values);
-    List list;
-    for (int i = 0; i < num_values; ++i) {
-      KEEN_ASSIGN_OR_RETURN(auto value, absl::StatusOr<typename List::value_type>(element(i)));
-      list.push_back(std::move(value));
-    }
-    return list;
-  });
-}
-
-absl::StatusOr<std::string> ReadString(const void* value, size_t length) {
-  if (length == 0) return std::string();
-  KEEN_REQUIRE_NON_NULL(value);
-  if (length > size_t{1} << 31)
-    return InvalidArgument("a string of ", length, " bytes; the limit is 2 GiB");
-  return std::string(static_cast<const char*>(value), length);
-}
-
-absl::StatusOr<PartialShape> ReadShape(const int64_t* dims, int num_dims) {
-  if (num_dims < 0) return PartialShape{};
-  if (num_dims > kMaxRank)
-    return InvalidArgument("rank ", num_dims, " is above the limit of ", kMaxRank);
-  if (num_dims > 0) KEEN_REQUIRE_NON_NULL(dims);
-  return PartialShape{true, Dims(dims, dims + num_dims)};
+  SetAttr(op, attr_name, status, [&] { return ReadList<List>(has_values, num_values, element); });
 }
 
 absl::StatusOr<FunctionRef> ReadFunction(const TFE_Op* value) {

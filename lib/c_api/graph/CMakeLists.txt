@@ -1,0 +1,15 @@
+add_library(keen_c_api_graph OBJECT
+  description.cc
+  edit.cc
+  function.cc
+  graph.cc
+  import.cc
+  infer_shapes.cc
+  op_protos.cc
+  operation.cc
+  operation_attrs.cc
+  while_loop.cc
+)
+target_link_libraries(keen_c_api_graph PUBLIC keen_catalog keen_graph)
+target_precompile_headers(keen_c_api_graph PRIVATE ${keen_base_headers} <lib/protos/graph.pb.h>)
+target_link_libraries(keen PRIVATE keen_c_api_graph)
