@@ -1,2 +1,3 @@
 add_subdirectory(keen/ir)
 add_subdirectory(keen/transforms)
+add_subdirectory(keen/differentiation)

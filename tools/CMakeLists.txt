@@ -6,4 +6,4 @@ add_subdirectory(keen-run)
 # The libraries' builds run mlir-tblgen.
 add_custom_target(update-docs VERBATIM
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev/update_docs.py ${PROJECT_BINARY_DIR})
-add_dependencies(update-docs keen_codegen)
+add_dependencies(update-docs keen_codegen keen_differentiation)

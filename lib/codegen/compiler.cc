@@ -82,8 +82,10 @@ class ExecutableBuilder {
     const Schedule schedule = ScheduleKernel(kernel, target_, thread_limit_);
     KEEN_ASSIGN_OR_RETURN(const KernelRef code, FindKernel(kernel, schedule));
 
-    Launch& launch = executable_.launches.emplace_back(
-        Launch{.function = code->function, .code = code, .tasks = schedule.tasks});
+    Launch& launch = executable_.launches.emplace_back(Launch{.function = code->function,
+                                                              .code = code,
+                                                              .tasks = schedule.tasks,
+                                                              .is_copy = kernel.IsCopy()});
     for (const Kernel::Argument& argument : kernel.arguments) {
       const mlir::Value value = argument.is_result ? fusion.getResult(argument.position)
                                                    : fusion.getOperand(argument.position);

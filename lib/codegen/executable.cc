@@ -62,6 +62,7 @@ absl::Status Executable::Run(absl::Span<Buffer* const> inputs,
                            [&](const Launch::Argument& argument) {
                              return addresses[argument.buffer] + argument.byte_offset;
                            });
+    if (launch.is_copy && arguments[0] == arguments[1]) continue;
     ParallelFor(launch.tasks, launch.grain, std::min(launch.threads, max_threads),
                 [&](int64_t begin, int64_t end, int thread) {
                   launch.function(arguments.data(), begin, end, scratch + scratch_bytes * thread);

@@ -27,8 +27,9 @@ struct Launch {
   std::shared_ptr<const void> code;  // keeps `function` loaded
   absl::InlinedVector<Argument, 4> arguments;
   int64_t tasks = 1;
-  int64_t grain = 1;  // tasks that a thread takes at a time
-  int threads = 1;    // the most that pay for themselves
+  int64_t grain = 1;     // tasks that a thread takes at a time
+  int threads = 1;       // the most that pay for themselves
+  bool is_copy = false;  // so there is nothing to do if its result has taken over its input
 };
 
 struct Executable {

@@ -17,6 +17,9 @@ absl::StatusOr<HostTensor> EvaluateInFloatMode(const Primitive& primitive,
     case Family::kElementwise:
       interpreter::EvaluateElementwise(primitive.opcode, operands, result);
       break;
+    case Family::kScatter:
+      interpreter::EvaluateScatter(primitive, operands, result);
+      break;
     case Family::kReduction:
       KEEN_RETURN_IF_ERROR(interpreter::EvaluateReduction(primitive, *operands[0], result));
       break;
@@ -86,6 +89,8 @@ double InterpretationCost(const Program& program) {
       work *= static_cast<double>(program.TypeOf(instruction.operands[0]).shape.back());
     } else if (FamilyOf(instruction.opcode) == Family::kReduction) {
       work += 4 * static_cast<double>(program.TypeOf(instruction.operands[0]).element_count());
+    } else if (FamilyOf(instruction.opcode) == Family::kScatter) {
+      work += 4 * static_cast<double>(program.TypeOf(instruction.operands[2]).element_count());
     }
     cost += kPerUnitOfWork * work;
   }

@@ -13,6 +13,7 @@
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/reduction.h"
 #include "lib/ops/builder/require.h"
+#include "lib/ops/builder/scatter.h"
 #include "lib/ops/builder/shapes.h"
 #include "lib/ops/expansion.h"
 #include "lib/ops/signature.h"

@@ -20,6 +20,7 @@ enum class Family : uint8_t {
   kSource,    // has no operands
   kView,      // only changes which element of its first operand is read
   kMovement,  // copies elements, but not by an affine map of one operand
+  kScatter,
   kReduction,
   kContraction,
 };
@@ -47,7 +48,14 @@ constexpr bool IsComparison(Opcode opcode) {
   return opcode >= Opcode::kEq && opcode <= Opcode::kLe;
 }
 
+// Whether the result is the first operand with some elements changed, so that a kernel can write
+// those alone.
+constexpr bool IsUpdate(Opcode opcode) {
+  return opcode == Opcode::kUpdateSlice || FamilyOf(opcode) == Family::kScatter;
+}
+
 // Whether the primitive computes on its operands' values, and does not just move or convert them.
+// A scatter does not count, since it leaves most elements alone.
 constexpr bool IsArithmetic(Opcode opcode) {
   const Family family = FamilyOf(opcode);
   if (family != Family::kElementwise)
@@ -62,14 +70,18 @@ constexpr int CostOf(Opcode opcode) {
   return opcode == Opcode::kSqrt || opcode == Opcode::kDiv ? 6 : 1;
 }
 
-// The elementwise primitive that a reduction folds with.
-constexpr Opcode CombinerOf(Opcode reduction) {
-  switch (reduction) {
+// The elementwise primitive that a reduction folds with, or that a scatter other than the plain
+// one applies.
+constexpr Opcode CombinerOf(Opcode opcode) {
+  switch (opcode) {
     case Opcode::kReduceSum:
+    case Opcode::kScatterAdd:
       return Opcode::kAdd;
     case Opcode::kReduceProd:
+    case Opcode::kScatterMul:
       return Opcode::kMul;
     case Opcode::kReduceMax:
+    case Opcode::kScatterMax:
       return Opcode::kMax;
     default:
       return Opcode::kMin;

@@ -18,7 +18,7 @@ namespace keen {
 struct Primitive {
   Opcode opcode;
   TensorType type;
-  Dims axes;          // iota, transpose, gather, concatenate, reductions
+  Dims axes;          // iota, transpose, gather, scatters, concatenate, reductions
   Dims offsets;       // slice, update_slice, pad
   Dims strides;       // slice
   uint64_t bits = 0;  // constant: one element, in the low bytes

@@ -103,6 +103,19 @@ absl::Status VerifyGather(const Primitive& primitive, Operands operands) {
   return absl::OkStatus();
 }
 
+absl::Status VerifyScatter(const Primitive& primitive, Operands operands) {
+  KEEN_RETURN_IF_ERROR(ExpectResult(primitive, operands[0]));
+  KEEN_RETURN_IF_ERROR(ExpectOneAxis(primitive));
+  const int64_t axis = primitive.axes[0];
+  TensorType expected = primitive.type;
+  if (operands[2].rank() == expected.rank()) expected.shape[axis] = operands[2].shape[axis];
+  KEEN_RETURN_IF_ERROR(ExpectOperand(operands, 2, expected));
+  if (kIndexTypes.Contains(operands[1].dtype) && operands[1].shape == expected.shape)
+    return absl::OkStatus();
+  return InvalidArgument("indices are ", ToString(operands[1]),
+                         "; expected i32 or i64 of the updates' shape");
+}
+
 absl::Status VerifyConcatenate(const Primitive& primitive, Operands operands) {
   KEEN_RETURN_IF_ERROR(ExpectOneAxis(primitive));
   const int64_t axis = primitive.axes[0];
@@ -193,6 +206,7 @@ absl::Status Verify(const Primitive& primitive, Operands operands) {
   if (is_elementwise) return VerifyElementwise(primitive, operands);
   if (primitive.opcode == Opcode::kIota) return ExpectOneAxis(primitive);
   if (info.family == Family::kSource) return absl::OkStatus();
+  if (info.family == Family::kScatter) return VerifyScatter(primitive, operands);
   KEEN_RETURN_IF_ERROR(ExpectResult(primitive, {operands[0].dtype, primitive.type.shape}));
   return VerifyShapes(primitive, operands);
 }

@@ -232,6 +232,30 @@ func.func @gather_from_nothing(%x: tensor<0xf32>, %i: tensor<1xi32>) {
 
 // -----
 
+func.func @scatter_changes_another_axis(%x: tensor<2x3xf32>, %i: tensor<5x4xi32>, %u: tensor<5x4xf32>) {
+  // expected-error @+1 {{operand 2 is f32[5,4]; expected f32[5,3]}}
+  %0 = keen.scatter %x at %i along [0] with %u : tensor<5x4xi32>, tensor<5x4xf32> into tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @scatter_indices_do_not_broadcast(%x: tensor<2x3xf32>, %i: tensor<5x1xi32>, %u: tensor<5x3xf32>) {
+  // expected-error @+1 {{indices are i32[5,1]; expected i32 or i64 of the updates' shape}}
+  %0 = keen.scatter %x at %i along [0] with %u : tensor<5x1xi32>, tensor<5x3xf32> into tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @scatter_along_no_axis(%x: tensor<2x3xf32>, %i: tensor<2x3xi32>, %u: tensor<2x3xf32>) {
+  // expected-error @+1 {{axes are [2]; expected one axis of f32[2,3]}}
+  %0 = keen.scatter %x at %i along [2] with %u : tensor<2x3xi32>, tensor<2x3xf32> into tensor<2x3xf32>
+  return
+}
+
+// -----
+
 func.func @update_of_another_dtype(%x: tensor<4xf32>, %y: tensor<2xi32>) {
   // expected-error @+1 {{operand 1 is i32[2]; expected f32[2]}}
   %0 = keen.update_slice %x at [0] with %y : tensor<2xi32> into tensor<4xf32>

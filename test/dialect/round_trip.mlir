@@ -127,6 +127,21 @@ func.func @movement(%arg0: tensor<2xf32>, %arg1: tensor<5xi32>, %arg2: tensor<f3
   return
 }
 
+// CHECK-LABEL: func @scatters
+func.func @scatters(%arg0: tensor<2xf32>, %arg1: tensor<5xi32>, %arg2: tensor<5xf32>) {
+  // CHECK-NEXT: keen.scatter %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  %0 = keen.scatter %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  // CHECK-NEXT: keen.scatter_add %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  %1 = keen.scatter_add %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  // CHECK-NEXT: keen.scatter_mul %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  %2 = keen.scatter_mul %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  // CHECK-NEXT: keen.scatter_max %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  %3 = keen.scatter_max %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  // CHECK-NEXT: keen.scatter_min %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  %4 = keen.scatter_min %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  return
+}
+
 // CHECK-LABEL: func @reductions_and_dot
 func.func @reductions_and_dot(%arg0: tensor<2x3xf32>, %arg1: tensor<3x4xf32>) {
   // CHECK-NEXT: keen.reduce_sum %arg0 over [0] : tensor<2x3xf32> -> tensor<3xf32>

@@ -11,7 +11,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTICE = "<!-- Generated from the .td files by `cmake --build build --target update-docs`. -->"
-PASS_FOLDERS = {"On the dialect": "dialects/keen/transforms", "For the CPU": "lib/codegen/cpu"}
+PASS_FOLDERS = {
+    "On the dialect": "dialects/keen/transforms",
+    "For the CPU": "lib/codegen/cpu",
+    "Only on request": "dialects/keen/differentiation",
+}
 
 
 @dataclass

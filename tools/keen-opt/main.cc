@@ -1,4 +1,5 @@
 // Runs Keen's passes and pipelines on a file, like mlir-opt.
+#include "dialects/keen/differentiation/passes.h"
 #include "dialects/keen/transforms/passes.h"
 #include "lib/base/status.h"
 #include "lib/codegen/cpu/passes.h"
@@ -22,6 +23,7 @@ int Fail(const std::string& message) {
 int main(int argc, char** argv) {
   const llvm::InitLLVM init(argc, argv);
   keen::ir::RegisterPasses();
+  keen::ir::RegisterDifferentiatePass();
   keen::codegen::RegisterCpuPasses();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();

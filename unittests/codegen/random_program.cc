@@ -92,7 +92,7 @@ class Generator {
   ValueId AfterSum(ValueId x) { return With(Opcode::kAdd, x, 0); }
 
   ValueId Step(ValueId x) {
-    const int64_t choice = Below(Type(x).rank() == 0 ? 8 : 20);
+    const int64_t choice = Below(Type(x).rank() == 0 ? 8 : 22);
     switch (choice) {
       case 0:
         return Convert(x, Pick(kDTypes));
@@ -118,6 +118,9 @@ class Generator {
       case 18:
       case 19:
         return Dot(x);
+      case 20:
+      case 21:
+        return Scatter(x);
       default:
         return Elementwise(x);
     }
@@ -196,6 +199,20 @@ class Generator {
     Primitive gather{Opcode::kGather, Type(x), {Below(Type(x).rank())}};
     gather.type.shape[gather.axes[0]] = Pick(kSizes);
     return Emit(gather, {x, Any({Below(2) == 0 ? DType::kI32 : DType::kI64, gather.type.shape})});
+  }
+
+  // `x` is the base or the updates.
+  ValueId Scatter(ValueId x) {
+    const Opcode opcode =
+        Pick(std::array{Opcode::kScatter, Opcode::kScatterAdd, Opcode::kScatterMul,
+                        Opcode::kScatterMax, Opcode::kScatterMin});
+    const int64_t axis = Below(Type(x).rank());
+    TensorType other = Type(x);
+    other.shape[axis] = Pick(kSizes);
+    const ValueId y = Any(other);
+    const auto [base, updates] = Below(2) == 0 ? std::pair(x, y) : std::pair(y, x);
+    const ValueId indices = Any({Below(2) == 0 ? DType::kI32 : DType::kI64, Type(updates).shape});
+    return Emit({opcode, Type(base), {axis}}, {base, indices, updates});
   }
 
   ValueId Grow(ValueId x) {

@@ -1,3 +1,4 @@
 keen_unittest(ops
-  SOURCES builder_test.cc complex_test.cc expansion_test.cc signature_test.cc testing.cc
+  SOURCES builder_test.cc complex_test.cc expansion_test.cc inline_expansion_test.cc
+          scatter_test.cc signature_test.cc testing.cc
   DEPENDS keen_ops keen_interpreter)

@@ -23,11 +23,13 @@ std::vector<double> NumbersOf(const HostTensor& tensor) {
   return numbers;
 }
 
-const OpDef& FindOp(absl::string_view name) {
+const OpRegistry& TensorOps() {
   static OpRegistry registry;
   if (registry.ops().empty()) DefineTensorOps(registry);
-  return *registry.Find(name);
+  return registry;
 }
+
+const OpDef& FindOp(absl::string_view name) { return *TensorOps().Find(name); }
 
 AttrValues MakeAttrs(const OpDef& op, const NamedValues& values) {
   AttrValues attrs(op.attrs.size());

@@ -23,6 +23,7 @@ using NamedValues = std::vector<std::pair<std::string, AttrValue>>;
 HostTensor MakeTensor(const TensorType& type, const std::vector<double>& numbers);
 std::vector<double> NumbersOf(const HostTensor& tensor);
 
+const OpRegistry& TensorOps();
 const OpDef& FindOp(absl::string_view name);
 AttrValues MakeAttrs(const OpDef& op, const NamedValues& values);
 

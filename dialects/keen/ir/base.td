@@ -88,6 +88,23 @@ class Keen_RetypeOp<string mnemonic, string opcode, string text>
   let assemblyFormat = "$operand attr-dict `:` type($operand) `->` type($result)";
 }
 
+class Keen_ScatterBase<string mnemonic, string opcode, string text>
+    : Keen_Primitive<mnemonic, opcode, [AllTypesMatch<["base", "result"]>]> {
+  let summary = text;
+  let description = [{
+    The dual of `gather`. `indices` and `updates` have one shape, which differs from that of `base`
+    only along the axis. Along axis 0 of a matrix, `updates[i][j]` goes to `result[indices[i][j]][j]`.
+    Updates apply in order, each with its own rounding, and those whose index is out of range are
+    dropped. Whole rows are scattered by broadcasting the indices.
+  }];
+  let arguments = (ins Keen_Tensor:$base, Keen_Tensor:$indices, Keen_Tensor:$updates,
+                       DenseI64ArrayAttr:$axes);
+  let assemblyFormat = [{
+    $base `at` $indices `along` $axes `with` $updates attr-dict `:` type($indices) `,` type($updates)
+    `into` type($base)
+  }];
+}
+
 class Keen_ReduceOp<string mnemonic, string opcode, string text>
     : Keen_Primitive<mnemonic, opcode> {
   let summary = text;

@@ -53,8 +53,9 @@ mlir::Operation* KeenDialect::materializeConstant(mlir::OpBuilder& builder, mlir
 mlir::OperandRange FusionOp::getYielded() { return getBody()->getTerminator()->getOperands(); }
 
 mlir::Value FusionOp::getUpdatedInput() {
-  auto update = getNumResults() == 1 ? getYielded()[0].getDefiningOp<UpdateSliceOp>() : nullptr;
-  const auto base = update ? mlir::dyn_cast<mlir::BlockArgument>(update.getBase()) : nullptr;
+  auto update = getNumResults() == 1 ? getYielded()[0].getDefiningOp<PrimitiveOp>() : nullptr;
+  if (!update || !IsUpdate(update.getOpcode())) return nullptr;
+  const auto base = mlir::dyn_cast<mlir::BlockArgument>(update->getOperand(0));
   return base ? getInputs()[base.getArgNumber()] : nullptr;
 }
 

@@ -155,6 +155,14 @@ def Keen_ConcatenateOp : Keen_Primitive<"concatenate", "Concatenate"> {
   let assemblyFormat = "$pieces `along` $axes attr-dict `:` type($pieces) `->` type($result)";
 }
 
+// Scatters
+
+def Keen_ScatterOp : Keen_ScatterBase<"scatter", "Scatter", "`base` with elements replaced">;
+def Keen_ScatterAddOp : Keen_ScatterBase<"scatter_add", "ScatterAdd", "`base` with updates added">;
+def Keen_ScatterMulOp : Keen_ScatterBase<"scatter_mul", "ScatterMul", "`base` multiplied by updates">;
+def Keen_ScatterMaxOp : Keen_ScatterBase<"scatter_max", "ScatterMax", "The `max` of `base` and updates">;
+def Keen_ScatterMinOp : Keen_ScatterBase<"scatter_min", "ScatterMin", "The `min` of `base` and updates">;
+
 // Reductions and contraction
 
 def Keen_ReduceSumOp : Keen_ReduceOp<"reduce_sum", "ReduceSum", "Sum over axes">;
@@ -195,7 +203,8 @@ def Keen_FusionOp : Op<Keen_Dialect, "fusion", [Pure, IsolatedFromAbove, SingleB
   let hasRegionVerifier = 1;
   let extraClassDeclaration = [{
     ::mlir::OperandRange getYielded();
-    // The input that the kernel updates in place, if it yields an `update_slice`; else null.
+    // The input that the kernel updates in place, if it yields an `update_slice` or a scatter;
+    // else null.
     ::mlir::Value getUpdatedInput();
   }];
 }

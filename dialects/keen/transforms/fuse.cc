@@ -56,10 +56,11 @@ void CopyOperand(mlir::OpOperand& use) {
 
 // What is returned, and what is updated in place, must not be an argument or serve twice.
 void InsertCopies(mlir::Block& body) {
-  for (UpdateSliceOp update : body.getOps<UpdateSliceOp>()) {
-    const mlir::Value base = update.getBase();
+  for (PrimitiveOp update : body.getOps<PrimitiveOp>()) {
+    if (!IsUpdate(update.getOpcode())) continue;
+    const mlir::Value base = update->getOperand(0);
     if (mlir::isa<mlir::BlockArgument>(base) || !base.hasOneUse())
-      CopyOperand(update.getBaseMutable());
+      CopyOperand(update->getOpOperand(0));
   }
   llvm::DenseSet<mlir::Value> returned;
   for (mlir::OpOperand& use : body.getTerminator()->getOpOperands()) {

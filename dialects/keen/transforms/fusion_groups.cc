@@ -26,10 +26,9 @@ Space SpaceOf(PrimitiveOp op) {
     const TensorType operand = TypeOf(op->getOperand(0));
     return {operand.element_count(), RowLayout::Of(operand.shape, primitive.axes)};
   }
-  return {
-      .elements = primitive.type.element_count(),
-      .has_dot = primitive.opcode == Opcode::kDot,
-      .is_closed = primitive.opcode == Opcode::kUpdateSlice || primitive.opcode == Opcode::kEmpty};
+  return {.elements = primitive.type.element_count(),
+          .has_dot = primitive.opcode == Opcode::kDot,
+          .is_closed = IsUpdate(primitive.opcode) || primitive.opcode == Opcode::kEmpty};
 }
 
 // The space that can run both, if there is one.

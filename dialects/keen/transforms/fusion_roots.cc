@@ -76,7 +76,7 @@ class RootFinder {
   bool NeedsMemory(mlir::OpOperand& use) const {
     auto user = mlir::dyn_cast<PrimitiveOp>(use.getOwner());
     if (!user) return true;
-    if (user.getOpcode() == Opcode::kUpdateSlice) return use.getOperandNumber() == 0;
+    if (IsUpdate(user.getOpcode())) return use.getOperandNumber() == 0;
     return user.getOpcode() == Opcode::kDot &&
            !ResolveViews(use.get(), [&](mlir::Value value) { return IsStored(value); });
   }

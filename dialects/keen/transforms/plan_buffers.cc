@@ -94,7 +94,10 @@ void PlanDonations(mlir::func::FuncOp function) {
        llvm::enumerate(function.front().getTerminator()->getOperands())) {
     function.removeResultAttr(index, mlir::StringAttr::get(function.getContext(), kDonorAttr));
     auto producer = result.getDefiningOp<FusionOp>();
-    if (!producer || producer.getUpdatedInput()) continue;
+    // The memory of an update is that of the value which it started from.
+    while (producer && producer.getUpdatedInput())
+      producer = producer.getUpdatedInput().getDefiningOp<FusionOp>();
+    if (!producer) continue;
     const TensorType type = TypeOf(result);
     for (const mlir::Value input : producer.getInputs()) {
       const auto argument = mlir::dyn_cast<mlir::BlockArgument>(input);

@@ -16,12 +16,12 @@ bool IsVoid(mlir::Value value) { return TypeOf(value).element_count() == 0; }
 // For an op whose result has elements, though an operand has none.
 mlir::Value WithoutVoidOperands(PrimitiveOp op, const Primitive& primitive, const Emitter& emit) {
   const mlir::OperandRange operands = op->getOperands();
+  if (IsUpdate(primitive.opcode)) return operands[0];
   switch (primitive.opcode) {
     case Opcode::kConcatenate:
       return emit.Emit(primitive, llvm::filter_to_vector(operands, std::not_fn(IsVoid)));
     case Opcode::kPad:
       return emit.Broadcast(operands[1], primitive.type.shape);
-    case Opcode::kUpdateSlice:
     case Opcode::kDynamicSlice:
       return operands[0];
     case Opcode::kDot:

@@ -1,6 +1,7 @@
-// Elementwise loops and reductions. At each point of the parallel loops, the kernel sweeps over
-// the reduced loops once for each level of reductions that depend on others. If the vectorised
-// loop is a reduced one, the lanes are combined after the sweep; if not, each has its own result.
+// Elementwise loops, reductions and scatters. At each point of the parallel loops, the kernel
+// sweeps over the reduced loops once for each level of reductions that depend on others. If the
+// vectorised loop is a reduced one, the lanes are combined after the sweep; if not, each has its
+// own result.
 #include "lib/codegen/cpu/elementwise.h"
 #include "lib/codegen/cpu/emit.h"
 #include "lib/codegen/cpu/scope.h"
@@ -34,7 +35,8 @@ class LoopEmitter {
     }
     for (const Store& store : kernel.stores) {
       results_.push_back(store.value);
-      if ((kernel.LoopsOf(store.index) & kernel.ReducedLoops()) == 0) {
+      const LoopSet loops = kernel.LoopsOf(store.index) | kernel.nodes[store.value].loops;
+      if ((loops & kernel.ReducedLoops()) == 0) {
         last_stores_.push_back(&store);
       } else {
         sweep_at(kernel.nodes[store.value].sweep).stores.push_back(&store);

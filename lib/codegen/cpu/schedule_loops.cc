@@ -30,12 +30,12 @@ bool IsScattered(const Kernel& kernel, const Index& index, int loop) {
   return std::abs(index.strides[loop]) > 1 || std::ranges::any_of(index.terms, varies);
 }
 
-// Indices are i64 whatever the data is, and mostly scalar, so they do not count.
+// Indices have 64 bits whatever the data is, and mostly scalar, so they do not count.
 int LanesFor(const Kernel& kernel, const CpuTarget& target) {
   size_t widest = 1;
   for (const Node& node : kernel.nodes) {
-    const bool is_data =
-        node.dtype != DType::kI64 || node.kind == Node::kLoad || node.is_reduction();
+    const bool is_index = node.dtype == DType::kI64 || node.dtype == DType::kU64;
+    const bool is_data = !is_index || node.kind == Node::kLoad || node.is_reduction();
     widest = std::max(widest, is_data && node.loops != 0 ? ByteWidth(node.dtype) : 1);
   }
   for (const Store& store : kernel.stores)
@@ -59,9 +59,12 @@ double CostPerPoint(const Kernel& kernel, int loop, int lanes) {
 
 // A reduction needs several independent sums to hide its latency. Down columns, more also means
 // that more of each cache line and page is used at once.
-int RegistersPerValue(const Kernel& kernel, bool lanes_are_reduced) {
+int RegistersPerValue(const Kernel& kernel, int lane_loop) {
+  const bool lanes_are_reduced = kernel.loops[lane_loop].is_reduced;
+  const bool lanes_are_scattered = IsScattered(kernel, kernel.stores[0].index, lane_loop);
   const int reductions = static_cast<int>(std::ranges::count_if(kernel.nodes, &Node::is_reduction));
   const int cost = BodyCost(kernel);
+  if (kernel.IsScatter()) return lanes_are_scattered || cost > 48 ? 1 : 8;
   if (reductions == 0) return cost <= 8 ? 2 : 1;
   if (reductions > 3 || cost > 48) return reductions > 6 || cost > 96 ? 1 : 2;
   return !lanes_are_reduced && reductions == 1 && cost <= 8 ? 8 : 4;
@@ -136,11 +139,12 @@ Schedule ScheduleLoops(const Kernel& kernel, const CpuTarget& target) {
   const int lanes = LanesFor(kernel, target);
   LoopSchedule tiling;
   for (int loop = 1; loop < kernel.loops.size(); ++loop) {
+    if (kernel.loops[loop].is_reduced && kernel.IsScatter()) continue;
     if (CostPerPoint(kernel, loop, lanes) <= CostPerPoint(kernel, tiling.lane_loop, lanes))
       tiling.lane_loop = loop;
   }
   const Loop& lane_loop = kernel.loops[tiling.lane_loop];
-  const int64_t wanted = std::min(lanes * RegistersPerValue(kernel, lane_loop.is_reduced), 128);
+  const int64_t wanted = std::min(lanes * RegistersPerValue(kernel, tiling.lane_loop), 128);
   const auto extent = static_cast<uint64_t>(lane_loop.extent);
   tiling.width = static_cast<int>(
       extent < lanes ? std::bit_ceil(extent) : std::min<int64_t>(wanted, std::bit_floor(extent)));

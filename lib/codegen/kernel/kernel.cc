@@ -57,6 +57,15 @@ NodeId Kernel::FindDot() const {
   return found == nodes.end() ? -1 : static_cast<NodeId>(found - nodes.begin());
 }
 
+bool Kernel::IsScatter() const {
+  return std::ranges::any_of(nodes, [&](const Node& node) { return LoadsResult(node); });
+}
+
+bool Kernel::IsCopy() const {
+  return arguments.size() == 2 && nodes.size() == 1 && nodes[0].kind == Node::kLoad &&
+         stores.size() == 1 && nodes[0].index.ToString() == stores[0].index.ToString();
+}
+
 std::string Kernel::ToString() const {
   std::string text;
   for (size_t loop = 0; loop < loops.size(); ++loop) {

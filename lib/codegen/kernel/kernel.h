@@ -84,6 +84,14 @@ struct Kernel {
   // The dot, or -1. Its operands are loads without terms, and the last three loops are its rows,
   // its columns and its depth.
   NodeId FindDot() const;
+  // A scatter loads from its result. Its reduced loops are those whose steps may meet in one
+  // element, so they must run in order, one step at a time.
+  bool LoadsResult(const Node& node) const {
+    return node.kind == Node::kLoad && arguments[node.argument].is_result;
+  }
+  bool IsScatter() const;
+  // Whether it only copies its first argument to its second.
+  bool IsCopy() const;
   // Equal for two kernels only if they compute the same.
   std::string ToString() const;
 

@@ -72,6 +72,7 @@ void FindDependences(Kernel& kernel) {
   const LoopSet parallel_loops = (LoopBit(kernel.loops.size()) - 1) & ~kernel.ReducedLoops();
   for (Node& node : kernel.nodes) {
     node.loops = kernel.LoopsOf(node.index);
+    if (kernel.LoadsResult(node)) node.loops |= kernel.ReducedLoops();
     for (NodeId dependency : node.Dependencies()) {
       node.loops |= kernel.nodes[dependency].loops;
       node.sweep = std::max(node.sweep, kernel.nodes[dependency].sweep);
@@ -207,9 +208,7 @@ Index KernelBuilder::IndexOf(NodeId value) const {
 
 Index KernelBuilder::Clamped(NodeId value, int64_t last) {
   if (last == 0) return Zero();
-  if (kernel_.nodes[value].dtype != DType::kI64)
-    value = Compute(Opcode::kConvert, DType::kI64, {value});
-  value = Compute(Opcode::kMax, DType::kI64, {value, Constant(0)});
+  value = Compute(Opcode::kMax, DType::kI64, {Convert(value, DType::kI64), Constant(0)});
   return IndexOf(Compute(Opcode::kMin, DType::kI64, {value, Constant(last)}));
 }
 

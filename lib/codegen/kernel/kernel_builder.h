@@ -39,6 +39,10 @@ class KernelBuilder {
   // Equal nodes are made once.
   NodeId Add(Node node);
   NodeId Compute(Opcode opcode, DType dtype, absl::InlinedVector<NodeId, 3> operands);
+  NodeId Convert(NodeId value, DType dtype) {
+    return kernel_.nodes[value].dtype == dtype ? value : Compute(Opcode::kConvert, dtype, {value});
+  }
+  NodeId Constant(int64_t value);
   NodeId IndexValue(Index index) {
     return Add({.kind = Node::kIndex, .dtype = DType::kI64, .index = std::move(index)});
   }
@@ -56,7 +60,6 @@ class KernelBuilder {
   Kernel Finish() &&;
 
  private:
-  NodeId Constant(int64_t value);
   Index IndexOf(NodeId value) const;
   std::pair<Index, Index> DivMod(const Index& index, int64_t divisor);
   void RequestSplit(const Index& index, int64_t divisor);

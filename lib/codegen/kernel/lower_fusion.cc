@@ -16,13 +16,13 @@ std::optional<ir::StridedView> ViewOfInput(mlir::Value value) {
   return ir::ResolveViews(value, llvm::IsaPred<mlir::BlockArgument>);
 }
 
-// The value whose elements a result's loops count: of an update, only the window is written.
+// The value whose elements a result's loops count: of an update, only the new ones are written.
 mlir::Value StoredPart(mlir::Value result) {
-  auto update = result.getDefiningOp<ir::UpdateSliceOp>();
-  return update ? update.getUpdate() : result;
+  auto op = result.getDefiningOp<PrimitiveOp>();
+  return op && IsUpdate(op.getOpcode()) ? op->getOperands().back() : result;
 }
 
-// The axes of the reduction or dot, if the fusion has one.
+// The axes of the reduction, dot or scatter, if the fusion has one.
 std::vector<Axis> IterationSpace(ir::FusionOp fusion) {
   std::vector<Axis> axes;
   for (PrimitiveOp op : fusion.getBody()->getOps<PrimitiveOp>()) {
@@ -33,6 +33,13 @@ std::vector<Axis> IterationSpace(ir::FusionOp fusion) {
               {{lhs[lhs.size() - 2]}, false, false},
               {{TypeOf(op->getResult(0)).shape.back()}, false, false},
               {{lhs.back()}, true, false}};
+    }
+    if (FamilyOf(op.getOpcode()) == Family::kScatter) {
+      const Dims shape = TypeOf(op->getOperand(2)).shape;
+      const int64_t axis = ir::Describe(op).axes[0];
+      return {{{ElementCount(DimSpan(shape).first(axis))}},
+              {{shape[axis]}, true},
+              {{ElementCount(DimSpan(shape).subspan(axis + 1))}}};
     }
     if (FamilyOf(op.getOpcode()) != Family::kReduction || !axes.empty()) continue;
     for (const RowLayout::Run& run :
@@ -57,6 +64,8 @@ class Lowering {
   }
 
   void LowerResult(mlir::Value result, int position) {
+    if (ir::FamilyOf(result) == Family::kScatter)
+      return LowerScatter(result.getDefiningOp<PrimitiveOp>());
     const mlir::Value stored = StoredPart(result);
     const TensorType type = TypeOf(stored);
     Position point = type.element_count() == ElementCount(element_.shape) ? element_ : row_;
@@ -72,6 +81,35 @@ class Lowering {
   }
 
  private:
+  // An update that is out of range stores back what the nearest element holds, so nothing branches.
+  void LowerScatter(PrimitiveOp op) {
+    const Primitive scatter = ir::Describe(op);
+    const DType dtype = scatter.type.dtype;
+    const int64_t size = scatter.type.shape[scatter.axes[0]];
+    const NodeId index = builder_.Convert(Lower(op->getOperand(1), element_), DType::kI64);
+    Position target = element_;
+    target.shape[1] = size;
+    target.coordinates[1] = builder_.Clamped(index, size - 1);
+    const int result = builder_.ArgumentFor(/*is_result=*/true, 0);
+    const Index place = builder_.Flatten(target);
+    const NodeId old =
+        builder_.Add({.kind = Node::kLoad, .dtype = dtype, .argument = result, .index = place});
+
+    NodeId updated = Lower(op->getOperand(2), element_);
+    if (scatter.opcode != Opcode::kScatter) {
+      const DType wide = IsHalf(dtype) ? DType::kF32 : dtype;
+      updated = builder_.Compute(CombinerOf(scatter.opcode), wide,
+                                 {builder_.Convert(old, wide), builder_.Convert(updated, wide)});
+    }
+    const NodeId is_in_range =
+        builder_.Compute(Opcode::kLt, DType::kBool,
+                         {builder_.Convert(index, DType::kU64),
+                          builder_.Convert(builder_.Constant(size), DType::kU64)});
+    builder_.AddStore({builder_.Compute(Opcode::kSelect, dtype,
+                                        {is_in_range, builder_.Convert(updated, dtype), old}),
+                       result, place});
+  }
+
   NodeId Lower(mlir::Value value, const Position& position) {
     Index flat = builder_.Flatten(position);
     if (mlir::isa<mlir::BlockArgument>(value)) return Load(value, std::move(flat));
@@ -194,6 +232,7 @@ absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
     if (!axis.is_reduced) parallel.push_back(axis.extents[0]);
   }
   const bool has_dot = !axes.back().may_split;
+  const bool has_scatter = ir::FamilyOf(fusion.getYielded()[0]) == Family::kScatter;
   const auto fits = [&](mlir::Value value) {
     const int64_t count = TypeOf(value).element_count();
     return count == ElementCount(parallel) || (!has_dot && count == ElementCount(all));
@@ -206,10 +245,12 @@ absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
     const Family family = FamilyOf(opcode);
     const mlir::Value result = op->getResult(0);
     if (opcode == Opcode::kDot)
-      is_valid &= ++dots == 1 && ViewOfInput(op->getOperand(0)) && ViewOfInput(op->getOperand(1));
+      is_valid &= !has_scatter && ++dots == 1 && ViewOfInput(op->getOperand(0)) &&
+                  ViewOfInput(op->getOperand(1));
     if (family == Family::kReduction)
-      is_valid &= !has_dot && TypeOf(op->getOperand(0)).element_count() == ElementCount(all);
-    if (opcode == Opcode::kUpdateSlice)
+      is_valid &= !has_dot && !has_scatter &&
+                  TypeOf(op->getOperand(0)).element_count() == ElementCount(all);
+    if (IsUpdate(opcode))
       is_valid &=
           fusion.getUpdatedInput() && result.hasOneUse() && fusion.getYielded()[0] == result;
     is_valid &= opcode != Opcode::kPad && opcode != Opcode::kConcatenate;

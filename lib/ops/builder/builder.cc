@@ -107,6 +107,7 @@ std::optional<Value> Builder::Fold(const Primitive& primitive, Values operands) 
   }
 
   if (std::ranges::none_of(operands, &Value::is_empty)) return std::nullopt;
+  if (IsUpdate(opcode)) return operands[0];
   switch (opcode) {
     case Opcode::kConcatenate: {
       std::vector<Value> pieces(operands.begin(), operands.end());
@@ -117,7 +118,6 @@ std::optional<Value> Builder::Fold(const Primitive& primitive, Values operands) 
       return Broadcast(operands[1], primitive.type.shape);
     case Opcode::kDot:
       return constant(0);
-    case Opcode::kUpdateSlice:
     case Opcode::kDynamicSlice:
       return operands[0];
     default:

@@ -76,7 +76,7 @@ Value LowerDot(Value z, Value w) {
 // The real formulas select and scale, so the function is differentiated as a whole.
 Value LowerFunction(const Primitive& primitive, Values operands) {
   const Value result = ComplexFunction(primitive.opcode, operands);
-  if (IsComparison(primitive.opcode)) return result;
+  if (!IsComplex(result.dtype())) return result;
   return WithDerivative(
       result, operands,
       [primitive, inputs = std::vector(operands.begin(), operands.end())](Value gradient, Value y) {

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "lib/ops/builder/complex.h"
+#include "lib/ops/builder/derivative.h"
 #include "lib/ops/builder/elementwise.h"
 #include "lib/ops/builder/require.h"
 
@@ -112,7 +113,11 @@ std::pair<Value, Value> Parts(Value z) { return {Real(z), Imag(z)}; }
 Value Hypot(Value x, Value y) {
   const Value larger = Maximum(Abs(x), Abs(y));
   const Value length = larger * Sqrt(1 + Square(Relative(Minimum(Abs(x), Abs(y)), larger)));
-  return Select(IsInf(x) | IsInf(y), INFINITY, length);
+  return WithDerivative(Select(IsInf(x) | IsInf(y), INFINITY, length), {x, y},
+                        [x, y](Value gradient, Value result) {
+                          const Value divisor = Select(result == 0, 1, result);
+                          return std::vector{gradient * (x / divisor), gradient * (y / divisor)};
+                        });
 }
 
 Value Atan2(Value y, Value x) {
@@ -121,7 +126,11 @@ Value Atan2(Value y, Value x) {
   const Value up = Abs(y);
   const Value octant = AtanOfFraction(Relative(Minimum(across, up), Maximum(across, up)));
   const Value quadrant = Select(up > across, kPi / 2 - octant, octant);
-  return WithSignOf(y, Select(SignBit(x), kPi - quadrant, quadrant));
+  const Value angle = WithSignOf(y, Select(SignBit(x), kPi - quadrant, quadrant));
+  return WithDerivative(angle, {y, x}, [x, y](Value gradient, Value) {
+    const Value scaled = gradient / (Square(x) + Square(y));
+    return std::vector{x * scaled, -y * scaled};
+  });
 }
 
 Value ComplexFunction(Opcode opcode, Values operands) {

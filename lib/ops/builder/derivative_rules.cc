@@ -9,6 +9,7 @@
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/reduction.h"
 #include "lib/ops/builder/require.h"
+#include "lib/ops/builder/scatter.h"
 #include "lib/ops/builder/shapes.h"
 #include "lib/primitives/verifier.h"
 
@@ -77,7 +78,7 @@ std::optional<Value> ElementwiseRule(Opcode opcode, Values operands, Value resul
     case Opcode::kSelect:
       return i == 1 ? Select(x, g, 0) : Select(x, 0, g);
     case Opcode::kAbs:
-      return Convert(g, Widen(x).dtype()) * Sign(Widen(x));
+      return Widen(g) * Sign(Widen(x));
     default:
       if (operands.size() == 1) return UnaryRule(opcode, Factor(x), Factor(result), Widen(g));
       return BinaryRule(opcode, Factor(x), Factor(operands[1]), Factor(result), Widen(g), i == 0);
@@ -214,6 +215,8 @@ Value MovementRule(const Primitive& primitive, Values operands, Value result, Va
       return SliceRule(primitive, shape, g);
     case Opcode::kDynamicSlice:
       return DynamicSliceRule(operands[1], shape, g);
+    case Opcode::kGather:
+      return GatherGradient(primitive.axes[0], operands, g);
     case Opcode::kUpdateSlice:
       return PlacementRule(primitive, operands[1].shape(), g, i == 1);
     case Opcode::kPad:
@@ -231,6 +234,8 @@ std::optional<Value> OperandGradient(const Primitive& primitive, Values operands
   switch (FamilyOf(primitive.opcode)) {
     case Family::kElementwise:
       return ElementwiseRule(primitive.opcode, operands, result, gradient, i);
+    case Family::kScatter:
+      return ScatterGradient(primitive, operands, result, gradient, i);
     case Family::kReduction:
       return ReductionRule(primitive, operands[0], result, gradient);
     case Family::kContraction:

@@ -10,7 +10,7 @@ namespace keen::ops {
 
 // The gradient of operand `i` of the primitive that computed `result`, or nothing if the result is
 // a step function of it. For f16 and bf16, `gradient` and the answer may be f32. An elementwise
-// primitive may be complex.
+// function may be complex.
 std::optional<Value> OperandGradient(const Primitive& primitive, Values operands, Value result,
                                      Value gradient, int i);
 

@@ -1,0 +1,72 @@
+#include <cstring>
+#include <utility>
+
+#include "lib/interpreter/arithmetic.h"
+#include "lib/interpreter/families.h"
+#include "lib/interpreter/strided_walk.h"
+#include "tensorflow/c/tf_tstring.h"
+
+namespace keen::interpreter {
+namespace {
+
+// Calls apply(index in the updates, index in the result) for each update that is in range.
+template <typename Visitor>
+void ForEachUpdate(int64_t axis, const HostTensor& indices, DimSpan whole, Visitor apply) {
+  View target = DenseView(whole);
+  const int64_t stride = std::exchange(target.strides[axis], 0);
+  const bool is_wide = indices.type.dtype == DType::kI64;
+  Walk(indices.type.shape, DenseView(indices.type.shape), target, [&](int64_t i, int64_t j) {
+    const int64_t index = is_wide ? indices.data<int64_t>()[i] : indices.data<int32_t>()[i];
+    if (index >= 0 && index < whole[axis]) apply(i, j + index * stride);
+  });
+}
+
+void Replace(int64_t axis, const HostTensor& indices, const HostTensor& updates,
+             const HostTensor& result) {
+  const size_t width = ByteWidth(result.type.dtype);
+  ForEachUpdate(axis, indices, result.type.shape, [&](int64_t i, int64_t j) {
+    if (result.type.dtype == DType::kString) {
+      const TF_TString* cell = updates.data<TF_TString>() + i;
+      TF_TString_Copy(result.data<TF_TString>() + j, TF_TString_GetDataPointer(cell),
+                      TF_TString_GetSize(cell));
+    } else {
+      std::memcpy(result.data() + j * width, updates.data() + i * width, width);
+    }
+  });
+}
+
+template <typename T>
+void Combine(const Primitive& primitive, const HostTensor& indices, const T* updates, T* result) {
+  using A = Arithmetic<T>;
+  using W = Wrapping<A>;
+  const auto with = [&](auto combine) {
+    ForEachUpdate(primitive.axes[0], indices, primitive.type.shape, [&](int64_t i, int64_t j) {
+      result[j] = T(combine(A(result[j]), A(updates[i])));
+    });
+  };
+  switch (primitive.opcode) {
+    case Opcode::kScatterAdd:
+      return with([](W a, W b) { return a + b; });
+    case Opcode::kScatterMul:
+      return with([](W a, W b) { return a * b; });
+    case Opcode::kScatterMax:
+      return with([](A a, A b) { return Maximum(a, b); });
+    default:
+      return with([](A a, A b) { return Minimum(a, b); });
+  }
+}
+
+}  // namespace
+
+void EvaluateScatter(const Primitive& primitive, Operands operands, const HostTensor& result) {
+  const HostTensor& indices = *operands[1];
+  const HostTensor& updates = *operands[2];
+  EvaluateMovement({Opcode::kReshape, result.type}, operands.first(1), result);
+  if (primitive.opcode == Opcode::kScatter)
+    return Replace(primitive.axes[0], indices, updates, result);
+  VisitMachineType(result.type.dtype, [&]<typename T>(T) {
+    Combine(primitive, indices, updates.data<T>(), result.data<T>());
+  });
+}
+
+}  // namespace keen::interpreter

@@ -1,0 +1,64 @@
+// Checks an op's derivatives against finite differences. A file of cases holds one line for each:
+//
+//   const GradientCases kCases = {
+//       {"Mul", {Floats({2, 3}), Floats({3})}},
+//       {"Sum", {Floats({2, 3}), Int(1)}, {{"keep_dims", true}}},
+//   };
+#ifndef KEEN_UNITTESTS_GRADIENTS_FINITE_DIFFERENCES_H_
+#define KEEN_UNITTESTS_GRADIENTS_FINITE_DIFFERENCES_H_
+
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "unittests/ops/testing.h"
+
+namespace keen::ops {
+
+// Inputs of f64 are differentiated, and are tried in other dtypes too. These are fixed but look
+// random. Keep them away from the points where the op is not smooth.
+HostTensor Floats(Dims shape, double lowest = -2, double highest = 2);
+inline HostTensor Positive(Dims shape) { return Floats(std::move(shape), 0.5, 2); }
+HostTensor Exactly(Dims shape, const std::vector<double>& numbers);
+// Of i32.
+HostTensor Int(int value);
+HostTensor Ints(const std::vector<double>& values);
+HostTensor Ints(Dims shape, const std::vector<double>& values);
+HostTensor Bools(Dims shape, const std::vector<double>& values);
+
+enum Domain : bool { kAlsoComplex, kOnlyReal };
+
+struct GradientCase {
+  std::string op;
+  std::vector<HostTensor> inputs;  // flat
+  NamedValues attrs;               // but for the dtypes and list lengths that the inputs imply
+  Domain domain = kAlsoComplex;
+};
+
+// Adds rows to the table, which must have one for each differentiable op.
+struct GradientCases {
+  GradientCases(std::initializer_list<GradientCase> cases);
+  static std::vector<GradientCase>& All();
+};
+
+// A call whose attributes are all known.
+struct Call {
+  static Call Of(const OpDef& op, std::vector<HostTensor> inputs, const NamedValues& attrs = {});
+
+  absl::StatusOr<Expansion> Expand() const;
+  std::vector<HostTensor> Run() const { return Evaluate(Unwrap(Expand()), inputs); }
+  // Of every float or complex input, given a gradient for every such output.
+  Call Gradient(const std::vector<HostTensor>& gradients) const;
+
+  const OpDef* op;
+  AttrValues attrs;
+  std::vector<HostTensor> inputs;
+};
+
+// The first and second derivatives in f64 and c128 (in f32 if the op has no f64), and the first in
+// f16 against that in f64.
+void ExpectDerivativesHold(const OpDef& op, const GradientCase& row);
+
+}  // namespace keen::ops
+
+#endif  // KEEN_UNITTESTS_GRADIENTS_FINITE_DIFFERENCES_H_
