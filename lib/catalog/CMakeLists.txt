@@ -1,3 +1,3 @@
 keen_library(keen_catalog PCH keen_base_pch SOURCES builtin_ops.cc
-  DEPENDS keen_runtime
+  DEPENDS keen_runtime keen_tape
 )

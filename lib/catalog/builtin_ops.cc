@@ -1,6 +1,7 @@
 #include "lib/catalog/builtin_ops.h"
 
 #include "lib/runtime/variable.h"
+#include "lib/tape/tape.h"
 
 namespace keen {
 
@@ -9,6 +10,7 @@ const OpRegistry& BuiltinOps() {
     auto* registry = new OpRegistry;
     DefineTensorOps(*registry);
     DefineVariableOps(*registry);
+    DefineGradientOps(*registry);
     return registry;
   }();
   return *ops;

@@ -1,8 +1,13 @@
 #include "lib/runtime/op_table.h"
 
+#include "lib/ops/gradient_op.h"
+
 namespace keen {
 
-const OpDef* FindBuiltinOp(const OpRegistry& ops, absl::string_view name) { return ops.Find(name); }
+const OpDef* FindBuiltinOp(const OpRegistry& ops, absl::string_view name) {
+  const OpDef* op = ops.Find(name);
+  return op != nullptr ? op : FindGradientOp(ops, name);
+}
 
 absl::StatusOr<OpRef> FindOp(const OpRegistry& ops, const FunctionTable* functions,
                              absl::string_view name) {
