@@ -1,5 +1,8 @@
 #include "lib/catalog/builtin_ops.h"
 
+#include "lib/collectives/collective_ops.h"
+#include "lib/random/random_ops.h"
+#include "lib/runtime/stack_ops.h"
 #include "lib/runtime/variable.h"
 #include "lib/tape/tape.h"
 
@@ -11,6 +14,10 @@ const OpRegistry& BuiltinOps() {
     DefineTensorOps(*registry);
     DefineVariableOps(*registry);
     DefineGradientOps(*registry);
+    DefineStackOps(*registry);
+    DefineStatelessRandomOps(*registry);
+    DefineStatefulRandomOps(*registry);
+    DefineCollectiveOps(*registry);
     return registry;
   }();
   return *ops;

@@ -132,7 +132,7 @@ void Context::EndStep() {
   int open = open_steps_;
   while (open > 0 && !open_steps_.compare_exchange_weak(open, open - 1)) {
   }
-  if (open <= 1) TellStates(&ContextState::OnEndStep);
+  if (open == 1) TellStates(&ContextState::OnEndStep);
 }
 
 // Plans and kernels stay: they hold no state, and other contexts share them.

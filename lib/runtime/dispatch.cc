@@ -51,6 +51,37 @@ absl::Status Apply(const Ref<Recipe>& recipe, const HostCall& call, Trace& trace
 
 }  // namespace
 
+absl::Status HostCall::Return(absl::StatusOr<Tensor> value) {
+  KEEN_ASSIGN_OR_RETURN(outputs.emplace_back(), std::move(value));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int64_t> HostCall::IntegerInput(int position) const {
+  const Tensor& input = *inputs[position];
+  if (input.type.rank() != 0) {
+    const std::vector<int>& starts = signature.input_starts;
+    const auto argument = std::ranges::upper_bound(starts, position) - starts.begin() - 1;
+    return InvalidArgument(signature.op->inputs[argument].name, " has shape ",
+                           ToString(input.type.shape), "; expected a scalar");
+  }
+  KEEN_ASSIGN_OR_RETURN(const HostTensor value, input.Evaluate());
+  return value.At<int64_t>(0);
+}
+
+absl::StatusOr<Tensor> HostCall::Apply(absl::string_view name, TensorRefs operands,
+                                       AttrList attrs) const {
+  const OpDef& op = *context().ops().Find(name);
+  AttrValues values(op.attrs.size());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const int attr = op.inputs[i].type_attr;
+    if (attr != kNoAttr) values[attr] = operands[i]->type.dtype;
+  }
+  for (const auto& [attr, value] : attrs) values[op.FindAttr(attr)] = value;
+  Tensors results;
+  KEEN_RETURN_IF_ERROR(Dispatch(site, device, op, values, operands, 1, results));
+  return std::move(results[0]);
+}
+
 absl::Status CheckRoom(const Signature& signature, int max_outputs) {
   const int count = static_cast<int>(signature.output_dtypes.size());
   if (count <= max_outputs) return absl::OkStatus();

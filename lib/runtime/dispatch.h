@@ -16,6 +16,15 @@ class HostCall {
   Context& context() const { return *site.context; }
   // Appends finished values as the next result.
   void Return(HostTensor value) { outputs.push_back(Tensor::FromHost(std::move(value), device)); }
+  // Appends the outcome of Apply, unless that is an error.
+  absl::Status Return(absl::StatusOr<Tensor> value);
+
+  // The value of an input that must be an integer scalar, by its flat position.
+  absl::StatusOr<int64_t> IntegerInput(int position) const;
+  // Runs a built-in op that has one result and no lists, as a step of this one. No observer sees
+  // it. Attributes that give the dtypes of operands are inferred.
+  absl::StatusOr<Tensor> Apply(absl::string_view name, TensorRefs operands,
+                               AttrList attrs = {}) const;
 
   const CallSite& site;
   const Device& device;

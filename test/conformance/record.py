@@ -54,6 +54,7 @@ def record(draft: Json, library: Path) -> Json:
     try:
         outcome = worker.call(draft | {"expect": outputs_to_record(draft)})
         case = complete_case(draft, outcome)
+        worker.stop()  # A seeded random op repeats only in a new context.
         if problem := verdict(case, worker.call(case)):
             raise BadDraft(f"a second run gives another answer: {problem}")
     finally:
