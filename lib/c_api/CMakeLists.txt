@@ -2,7 +2,7 @@ add_library(keen SHARED
   buffer.cc context.cc custom_device.cc executor.cc keen.cc op.cc op_attrs.cc status.cc tensor.cc
   tape.cc tensor_handle.cc tstring.cc
   tensor_handle.cc tstring.cc
-  collectives.cc
+  collectives.cc dlpack.cc monitoring.cc
 )
 add_library(Keen::keen ALIAS keen)
 target_include_directories(keen PUBLIC ${PROJECT_SOURCE_DIR}/include)
