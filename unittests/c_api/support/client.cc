@@ -60,6 +60,21 @@ Op& Op::String(const char* name, const std::string& value) {
   return *this;
 }
 
+Op& Op::Types(const char* name, const std::vector<TF_DataType>& values) {
+  TFE_OpSetAttrTypeList(*this, name, values.data(), values.size());
+  return *this;
+}
+
+Op& Op::Function(const char* name, const std::string& function) {
+  TFE_OpSetAttrFunctionName(*this, name, function.data(), function.size());
+  return *this;
+}
+
+Op& Op::CancelledBy(TFE_CancellationManager* manager) {
+  TFE_OpSetCancellationManager(*this, manager, ExpectOk());
+  return *this;
+}
+
 Handles Op::Execute(int room, TF_Status* status) {
   std::vector<TFE_TensorHandle*> outputs(room);
   TFE_Execute(*this, outputs.data(), &room, status);
@@ -76,18 +91,19 @@ Handles Op::RunAll(int room) { return Execute(room, ExpectOk()); }
 
 namespace {
 
-TFE_Context* NewContext(const std::string& config, TF_Status* status) {
+TFE_Context* NewContext(const std::string& config, TF_Status* status, Mode mode) {
   const Owned<TFE_ContextOptions, TFE_DeleteContextOptions> options(TFE_NewContextOptions());
+  TFE_ContextOptionsSetAsync(options, mode);
   TFE_ContextOptionsSetConfig(options, config.data(), config.size(), status);
   return TF_GetCode(status) == TF_OK ? TFE_NewContext(options, status) : nullptr;
 }
 
 }  // namespace
 
-Context::Context(int cpus) : Context(ConfigWithCpus(cpus), ExpectOk()) {}
+Context::Context(int cpus, Mode mode) : Context(ConfigWithCpus(cpus), ExpectOk(), mode) {}
 
-Context::Context(const std::string& config, TF_Status* status)
-    : Owned(NewContext(config, status)) {}
+Context::Context(const std::string& config, TF_Status* status, Mode mode)
+    : Owned(NewContext(config, status, mode)) {}
 
 Variable::Variable(TFE_Context* context, const std::string& name, const std::string& device)
     : context_(context) {

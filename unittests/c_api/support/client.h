@@ -15,6 +15,7 @@
 
 namespace keen::test {
 
+using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -47,6 +48,7 @@ struct Status : Owned<TF_Status, TF_DeleteStatus> {
 };
 
 MATCHER_P(HasCode, code, "") { return arg.code() == code; }
+MATCHER_P(Says, text, "") { return arg.message().find(text) != std::string::npos; }
 inline auto IsOk() { return HasCode(TF_OK); }
 inline auto IsInvalid() { return HasCode(TF_INVALID_ARGUMENT); }
 
@@ -134,6 +136,9 @@ class Op : public Owned<TFE_Op, TFE_DeleteOp> {
   Op& Float(const char* name, float value);
   Op& Bool(const char* name, bool value);
   Op& String(const char* name, const std::string& value);
+  Op& Types(const char* name, const std::vector<TF_DataType>& values);
+  Op& Function(const char* name, const std::string& function);
+  Op& CancelledBy(TFE_CancellationManager* manager);
 
   // `room` is for the outputs.
   Status Try(int room = 1);
@@ -144,10 +149,13 @@ class Op : public Owned<TFE_Op, TFE_DeleteOp> {
   Handles Execute(int room, TF_Status* status);
 };
 
+// Of an executor.
+enum Mode : bool { kSync = false, kAsync = true };
+
 struct Context : Owned<TFE_Context, TFE_DeleteContext> {
-  explicit Context(int cpus = 1);
+  explicit Context(int cpus = 1, Mode mode = kSync);
   // `config` is a serialised ConfigProto. Null on failure.
-  Context(const std::string& config, TF_Status* status);
+  Context(const std::string& config, TF_Status* status, Mode mode = kSync);
 
   Handle Run(const char* op, const Handles& inputs) const { return Op(*this, op, inputs).Run(); }
   Status Try(const char* op, const Handles& inputs) const { return Op(*this, op, inputs).Try(); }
