@@ -113,9 +113,11 @@ class GradientCall {
 
   Gradients Derive(Values replayed) const {
     std::vector<ops::Seed> seeds;
+    seeds.reserve(given_.size());
     for (size_t i = 0; i < given_.size(); ++i)
       seeds.push_back({replayed[given_[i]], gradients_[i]});
     std::vector<Value> sources;
+    sources.reserve(wanted_.size());
     for (int64_t position : wanted_) sources.push_back(inputs_[position]);
     Gradients gradients = Differentiate(seeds, sources);
     for (size_t i = 0; i < replayed.size(); ++i) call_.builder().ReadFrom(outputs_[i], replayed[i]);

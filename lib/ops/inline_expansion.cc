@@ -8,7 +8,7 @@ namespace keen {
 namespace {
 
 absl::StatusOr<TensorType> TypeInProgram(const TensorType& type) {
-  const TensorType stored = IsComplex(type.dtype) ? ops::PairsType(type) : type;
+  TensorType stored = IsComplex(type.dtype) ? ops::PairsType(type) : type;
   KEEN_RETURN_IF_ERROR(CheckType(stored));
   if (kMachineTypes.Contains(stored.dtype)) return stored;
   return Error(absl::StatusCode::kUnimplemented, "the keen dialect has no ", Name(type.dtype),

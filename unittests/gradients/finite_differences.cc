@@ -12,6 +12,10 @@ namespace {
 
 using Tensors = std::vector<HostTensor>;
 
+// Each tensor has its own numbers, so that none tie. A table starts over, so it depends on no
+// other.
+unsigned next_seed = 0;
+
 bool IsInexact(const HostTensor& x) { return IsFloat(x.type.dtype) || IsComplex(x.type.dtype); }
 
 Tensors Joined(Tensors a, const Tensors& b) {
@@ -160,8 +164,7 @@ void ExpectSameGradients(const Call& narrow, const Call& wide) {
 }  // namespace
 
 HostTensor Floats(Dims shape, double lowest, double highest) {
-  // Two calls with the same arguments must differ, or they would tie.
-  static std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(next_seed++);
   const std::vector<double> numbers = Draw(ElementCount(shape), lowest, highest, random);
   return Exactly(std::move(shape), numbers);
 }
@@ -178,13 +181,13 @@ HostTensor Bools(Dims shape, const std::vector<double>& values) {
   return MakeTensor({kBool, std::move(shape)}, values);
 }
 
-GradientCases::GradientCases(std::initializer_list<GradientCase> cases) {
-  All().insert(All().end(), cases.begin(), cases.end());
-}
-
-std::vector<GradientCase>& GradientCases::All() {
-  static auto* all = new std::vector<GradientCase>;
-  return *all;
+GradientCases GradientTable::AllRows() {
+  GradientCases all;
+  for (const GradientTable* table = first; table != nullptr; table = table->next_) {
+    next_seed = 0;
+    std::ranges::move(table->rows_(), std::back_inserter(all));
+  }
+  return all;
 }
 
 Call Call::Of(const OpDef& op, Tensors inputs, const NamedValues& attrs) {

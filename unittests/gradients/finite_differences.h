@@ -1,14 +1,17 @@
 // Checks an op's derivatives against finite differences. A file of cases holds one line for each:
 //
-//   const GradientCases kCases = {
-//       {"Mul", {Floats({2, 3}), Floats({3})}},
-//       {"Sum", {Floats({2, 3}), Int(1)}, {{"keep_dims", true}}},
-//   };
+//   GradientCases Cases() {
+//     return {
+//         {"Mul", {Floats({2, 3}), Floats({3})}},
+//         {"Sum", {Floats({2, 3}), Int(1)}, {{"keep_dims", true}}},
+//     };
+//   }
+//   const GradientTable kTable(Cases);
 #ifndef KEEN_UNITTESTS_GRADIENTS_FINITE_DIFFERENCES_H_
 #define KEEN_UNITTESTS_GRADIENTS_FINITE_DIFFERENCES_H_
 
-#include <initializer_list>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "unittests/ops/testing.h"
@@ -35,10 +38,21 @@ struct GradientCase {
   Domain domain = kAlsoComplex;
 };
 
-// Adds rows to the table, which must have one for each differentiable op.
-struct GradientCases {
-  GradientCases(std::initializer_list<GradientCase> cases);
-  static std::vector<GradientCase>& All();
+using GradientCases = std::vector<GradientCase>;
+
+// One file's rows. Together, the tables must have a row for each differentiable op.
+class GradientTable {
+ public:
+  explicit GradientTable(GradientCases (*rows)()) noexcept
+      : rows_(rows), next_(std::exchange(first, this)) {}
+
+  static GradientCases AllRows();
+
+ private:
+  static inline const GradientTable* first = nullptr;
+
+  GradientCases (*rows_)();
+  const GradientTable* next_;
 };
 
 // A call whose attributes are all known.

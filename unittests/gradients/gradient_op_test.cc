@@ -89,6 +89,7 @@ TEST(GradientOpTest, SaysWhichResultsAreUnconnected) {
   const auto unconnected = [](const Call& call) {
     const Expansion expansion = Unwrap(call.Expand());
     std::vector<bool> flags;
+    flags.reserve(expansion.results.size());
     for (const Expansion::Result& result : expansion.results)
       flags.push_back(result.is_unconnected);
     return flags;

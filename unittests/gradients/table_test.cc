@@ -19,7 +19,7 @@ bool IsDifferentiable(const OpDef& op) {
 }
 
 TEST(GradientTableTest, DerivativesAgreeWithFiniteDifferences) {
-  for (const GradientCase& row : GradientCases::All()) {
+  for (const GradientCase& row : GradientTable::AllRows()) {
     std::string types;
     for (const HostTensor& input : row.inputs) absl::StrAppend(&types, " ", ToString(input.type));
     SCOPED_TRACE(row.op + types);
@@ -29,8 +29,9 @@ TEST(GradientTableTest, DerivativesAgreeWithFiniteDifferences) {
 }
 
 TEST(GradientTableTest, HasARowForEachDifferentiableOp) {
+  const GradientCases rows = GradientTable::AllRows();
   for (const OpDef& op : TensorOps().ops()) {
-    const bool has_row = std::ranges::count(GradientCases::All(), op.name, &GradientCase::op) != 0;
+    const bool has_row = std::ranges::count(rows, op.name, &GradientCase::op) != 0;
     EXPECT_TRUE(has_row || !IsDifferentiable(op)) << op.name << " needs a row, or NoGradient()";
   }
 }

@@ -36,8 +36,9 @@ Value StopGradient(Value y) {
 }
 
 Value FlatIn(Value y, Value x) {
-  return WithDerivative(
-      y, {y, x}, [x](Value gradient, Value) { return std::vector{gradient, FullLike(x, 0)}; });
+  return WithDerivative(y, {y, x}, [x](Value gradient, Value) {
+    return std::vector{FlatIn(gradient, x), FullLike(x, 0)};
+  });
 }
 
 Value Unbroadcast(Value gradient, DimSpan shape) {
