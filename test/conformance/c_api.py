@@ -1,4 +1,4 @@
-"""A ctypes binding of the part of TensorFlow's C API that cases use."""
+"""A ctypes binding of the part of TensorFlow's C API that cases use, and of Keen's tape."""
 
 import ctypes
 import os
@@ -13,6 +13,7 @@ STATUS_NAMES = (
 ).split()
 
 Ptr = c_void_p
+Ptrs = POINTER(Ptr)
 SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "TF_NewStatus": (Ptr, []),
     "TF_DeleteStatus": (None, [Ptr]),
@@ -50,6 +51,10 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "TFE_OpSetAttrIntList": (None, [Ptr, c_char_p, POINTER(c_int64), c_int]),
     "TFE_OpSetAttrTypeList": (None, [Ptr, c_char_p, POINTER(c_int), c_int]),
     "TFE_Execute": (None, [Ptr, POINTER(Ptr), POINTER(c_int), Ptr]),
+    "KEEN_NewTape": (Ptr, [Ptr, c_ubyte, Ptr]),
+    "KEEN_DeleteTape": (None, [Ptr]),
+    "KEEN_TapeWatch": (None, [Ptr, Ptr, Ptr]),
+    "KEEN_TapeGradient": (None, [Ptr, Ptrs, c_int, Ptrs, Ptrs, c_int, Ptrs, Ptr]),
 }
 
 

@@ -35,6 +35,7 @@ class Machine:
         self.settings = settings
         self.lib = Library(settings.lib)
         self.handles: dict[str, int] = {}
+        self.tapes: dict[str, int] = {}
         self.context = self.new_context()
 
     def new_context(self) -> int:
@@ -106,6 +107,26 @@ class Machine:
             raise Violation(f"{step['op']} did not return {len(names)} handles")
         self.handles.update(zip(names, results))
 
+    def watch(self, step: Json) -> None:
+        tape = self.tapes[step["tape"]] = self.lib.checked("KEEN_NewTape", self.context, False)
+        for name in step["watch"]:
+            self.lib.checked("KEEN_TapeWatch", tape, self.handles[name])
+
+    def differentiate(self, step: Json) -> None:
+        of, weights, by = (
+            c_array(Ptr, [self.handles[name] for name in step[key]])
+            for key in ("of", "weights", "by")
+        )
+        tape, results = self.tapes[step["tape"]], (Ptr * len(by))()
+        self.lib.checked("KEEN_TapeGradient", tape, of, len(of), weights, by, len(by), results)
+        for source, name, handle in zip(step["by"], step["out"], results):
+            if handle:
+                self.handles[name or f"unwanted gradient of {source}"] = handle
+        for source, name, handle in zip(step["by"], step["out"], results):
+            if bool(handle) != bool(name):
+                problem = "is null" if name else "should be null"
+                raise Violation(f"tape {step['tape']}: the gradient of {source} {problem}")
+
     def describe(self, name: str) -> tuple[str, list[int]]:
         """Dtype and shape according to the handle alone."""
         lib, handle = self.lib, self.handles[name]
@@ -149,6 +170,10 @@ class Machine:
             for outcome.step, step in enumerate(case["steps"]):
                 if "op" in step:
                     self.execute(step)
+                elif "watch" in step:
+                    self.watch(step)
+                elif "tape" in step:
+                    self.differentiate(step)
                 elif "release" in step:
                     self.release(step["release"])
                 else:
@@ -159,6 +184,8 @@ class Machine:
         except StatusError as error:
             outcome.error = error
         finally:
+            while self.tapes:
+                self.lib.KEEN_DeleteTape(self.tapes.popitem()[1])
             self.release(list(self.handles))
         if outcome.error and self.settings.asynchronous:
             # An error poisons an asynchronous context for good.
