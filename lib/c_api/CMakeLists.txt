@@ -3,6 +3,7 @@ add_library(keen SHARED
   tape.cc tensor_handle.cc tstring.cc
   tensor_handle.cc tstring.cc
   collectives.cc dlpack.cc monitoring.cc
+  context_functions.cc
 )
 add_library(Keen::keen ALIAS keen)
 target_include_directories(keen PUBLIC ${PROJECT_SOURCE_DIR}/include)

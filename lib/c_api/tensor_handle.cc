@@ -147,6 +147,7 @@ void* TFE_TensorHandleDevicePointer(TFE_TensorHandle* handle, TF_Status* status)
   return Ask<void*>(handle, status, nullptr, [](const Handle& self) -> absl::StatusOr<void*> {
     if (const auto* custom = self.As<CustomValue>()) return custom->data();
     KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, AwaitForReading(self));
+    if (tensor->cell->is_constant) return self.AddressOfCopy();
     // Nothing tells when the client is done with the pointer, so the memory stays writable.
     const bool is_exposed =
         tensor->cell->pending_in() == nullptr && tensor->cell->buffer->is_borrowed();

@@ -3,6 +3,7 @@
 #include "lib/collectives/collective_ops.h"
 #include "lib/random/random_ops.h"
 #include "lib/runtime/stack_ops.h"
+#include "lib/functions/ops.h"
 #include "lib/runtime/variable.h"
 #include "lib/tape/tape.h"
 
@@ -18,6 +19,7 @@ const OpRegistry& BuiltinOps() {
     DefineStatelessRandomOps(*registry);
     DefineStatefulRandomOps(*registry);
     DefineCollectiveOps(*registry);
+    DefineFunctionOps(*registry);
     return registry;
   }();
   return *ops;

@@ -13,7 +13,7 @@
 
 namespace keen {
 
-// To the runtime a function is a composite op. lib/graph knows what is inside.
+// To the runtime a function is a composite op. lib/functions knows what is inside.
 struct Function {
   virtual ~Function() = default;
 

@@ -1,5 +1,7 @@
 #include "lib/runtime/handle.h"
 
+#include <mutex>
+
 namespace keen {
 
 absl::StatusOr<PartialShape> IndirectValue::Shape() const {
@@ -10,6 +12,17 @@ absl::StatusOr<PartialShape> IndirectValue::Shape() const {
 absl::StatusOr<HostTensor> Handle::Evaluate() const {
   KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, Await());
   return tensor->Evaluate();
+}
+
+absl::StatusOr<void*> Handle::AddressOfCopy() const {
+  KEEN_ASSIGN_OR_RETURN(const HostTensor value, Evaluate());
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (!copy_) {
+    KEEN_ASSIGN_OR_RETURN(HostTensor copy, value.Clone());
+    copy_ = std::move(copy.buffer);
+  }
+  return copy_->data();
 }
 
 absl::StatusOr<Ref<Handle>> PackedValue::Pack(HandleSpan components) {

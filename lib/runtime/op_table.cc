@@ -1,6 +1,7 @@
 #include "lib/runtime/op_table.h"
 
 #include "lib/ops/gradient_op.h"
+#include "lib/ops/named_attrs.h"
 
 namespace keen {
 
@@ -15,6 +16,15 @@ absl::StatusOr<OpRef> FindOp(const OpRegistry& ops, const FunctionTable* functio
   if (const auto function = functions != nullptr ? functions->Find(name) : nullptr)
     return OpRef(function, &function->op);
   return Error(absl::StatusCode::kNotFound, "there is no op or function called \"", name, "\"");
+}
+
+absl::Status CheckAttrsAreGiven(const OpDef& op, const AttrValues& attrs) {
+  for (size_t i = 0; i < op.attrs.size(); ++i) {
+    if (IsSet(attrs[i]) || IsSet(op.attrs[i].default_value)) continue;
+    return Error(absl::StatusCode::kNotFound, op.name, ": attribute ", op.attrs[i].name,
+                 " is not set and has no default");
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace keen

@@ -23,6 +23,10 @@ const OpDef* FindBuiltinOp(const OpRegistry& ops, absl::string_view name);
 absl::StatusOr<OpRef> FindOp(const OpRegistry& ops, const FunctionTable* functions,
                              absl::string_view name);
 
+// NOT_FOUND for an attribute that has neither a value nor a default. That is the code in and of
+// functions, whatever Bind would say.
+absl::Status CheckAttrsAreGiven(const OpDef& op, const AttrValues& attrs);
+
 }  // namespace keen
 
 #endif  // KEEN_LIB_RUNTIME_OP_TABLE_H_

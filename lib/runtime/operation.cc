@@ -74,7 +74,10 @@ absl::Status Operation::RefreshFunction() {
 absl::Status Operation::Execute(int max_outputs, Handles& outputs) {
   const Handles inputs = std::exchange(inputs_, {});
   next_argument_ = 0;
-  if (IsFunction(op_)) KEEN_RETURN_IF_ERROR(RefreshFunction());
+  if (IsFunction(op_)) {
+    KEEN_RETURN_IF_ERROR(RefreshFunction());
+    KEEN_RETURN_IF_ERROR(CheckAttrsAreGiven(*op_, attrs_));
+  }
   return Call({context_.get(), device_.get(), cancellation_.get()},
               {op_, attrs_, inputs, max_outputs}, outputs);
 }

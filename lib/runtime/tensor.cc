@@ -13,6 +13,11 @@ absl::StatusOr<HostTensor> Tensor::Evaluate() const {
 
 absl::StatusOr<HostTensor> Tensor::ExposeToClient() const {
   if (Trace* trace = cell->pending_in()) KEEN_RETURN_IF_ERROR(trace->FlushFor(*cell));
+  if (cell->is_constant) {
+    KEEN_ASSIGN_OR_RETURN(HostTensor copy, HostTensor{type, cell->buffer}.Clone());
+    copy.buffer->AddClientWriter();
+    return copy;
+  }
   Buffer& buffer = *cell->buffer;
   buffer.AddClientWriter();
   if (buffer.has_pending_readers()) {

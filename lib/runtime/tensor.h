@@ -25,6 +25,7 @@ struct Cell : RefCounted<Cell> {
 
   std::atomic<Trace*> trace = nullptr;
   int slot = 0;
+  bool is_constant = false;  // Later calls use it again, so a client only ever gets a copy.
   Ref<Buffer> buffer;
 };
 

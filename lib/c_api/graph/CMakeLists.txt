@@ -8,8 +8,9 @@ add_library(keen_c_api_graph OBJECT
   op_protos.cc
   operation.cc
   operation_attrs.cc
+  session.cc
   while_loop.cc
 )
-target_link_libraries(keen_c_api_graph PUBLIC keen_catalog keen_graph)
+target_link_libraries(keen_c_api_graph PUBLIC keen_catalog keen_graph keen_session)
 target_precompile_headers(keen_c_api_graph PRIVATE ${keen_base_headers} <lib/protos/graph.pb.h>)
 target_link_libraries(keen PRIVATE keen_c_api_graph)

@@ -1,0 +1,3 @@
+keen_library(keen_session PCH keen_protos_pch
+  SOURCES missing_ops.cc partial_run.cc session.cc subgraph.cc
+  DEPENDS keen_functions keen_graph absl::cleanup)

@@ -1,0 +1,224 @@
+#include "lib/session/session.h"
+
+#include <future>
+
+#include "absl/cleanup/cleanup.h"
+#include "lib/functions/function.h"
+#include "lib/runtime/call_observer.h"
+#include "lib/runtime/thread_state.h"
+
+namespace keen::session {
+namespace {
+
+// Copies, because an op on memory that the client can write would have to run at once, unfused.
+absl::StatusOr<Handles> ToHandles(const Session::Values& feeds) {
+  Handles handles;
+  for (const HostTensor& feed : feeds) {
+    KEEN_ASSIGN_OR_RETURN(HostTensor copy, feed.Clone());
+    handles.push_back(HandleFromHost(std::move(copy)));
+  }
+  return handles;
+}
+
+// Computes the results together, and copies those that a variable, a constant or another result
+// shares.
+absl::StatusOr<Session::Values> ToValues(Handles results) {
+  KEEN_RETURN_IF_ERROR(ThreadState::Current().trace.Flush());
+  Session::Values values;
+  for (Ref<Handle>& result : results) {
+    KEEN_ASSIGN_OR_RETURN(HostTensor value, result->Evaluate());
+    result = nullptr;
+    if (!value.buffer->HasOneReference()) {
+      KEEN_ASSIGN_OR_RETURN(value, value.Clone());
+    }
+    values.push_back(std::move(value));
+  }
+  return values;
+}
+
+absl::StatusOr<Handles> RunBody(const CallSite& site, const Body& body, Handles arguments) {
+  const ScopedUnobserved unobserved;
+  site.context->StartStep();
+  const absl::Cleanup end_step = [&] { site.context->EndStep(); };
+  Handles results;
+  KEEN_RETURN_IF_ERROR(body.Run(site, std::move(arguments), results));
+  return results;
+}
+
+// A run is like the inside of a call: its nodes take inputs from any device.
+CallSite SiteOfRun(Context& context, Cancellation& cancellation, const FunctionTable& functions) {
+  return {.context = &context, .cancellation = &cancellation, .depth = 1, .functions = &functions};
+}
+
+// The nodes of a whole run, if it makes sense and Keen has their ops.
+absl::StatusOr<std::vector<const Node*>> PlanRun(const graph::Graph& graph,
+                                                 const RunSignature& run) {
+  if (run.fetches.empty() && run.targets.empty())
+    return InvalidArgument("a run needs at least one fetch or target");
+  PortSet fed;
+  for (Port feed : run.feeds) {
+    if (!fed.insert(feed).second) return InvalidArgument(ToString(feed), " is fed twice");
+  }
+  std::vector<const Node*> nodes = NeededNodes(run);
+  KEEN_RETURN_IF_ERROR(CheckOpsExist(graph, nodes));
+  return nodes;
+}
+
+}  // namespace
+
+absl::Status Session::CheckOpen() const {
+  return closing_->Check().ok() ? absl::OkStatus() : absl::CancelledError("the session is closed");
+}
+
+void Session::Close() {
+  closing_->Cancel();
+  {
+    const auto lock = graph_->Lock();
+    partial_runs_.clear();
+  }
+  context_->Close();
+}
+
+absl::Status Session::Extend() {
+  KEEN_RETURN_IF_ERROR(CheckOpen());
+  const auto lock = graph_->Lock();
+  visible_nodes_ = graph_->node_count();
+  return FollowGraph();
+}
+
+// New nodes change nothing that was made from older ones, but edits may.
+absl::Status Session::FollowGraph() {
+  if (std::exchange(revision_, graph_->revision()) != graph_->revision()) {
+    bodies_.Clear();
+    body_maker_ = {};
+  }
+  const graph::GraphFunctions::Map& current = graph_->functions().by_name();
+  if (current == functions_) return absl::OkStatus();
+  bodies_.Clear();
+  std::erase_if(functions_, [&](const auto& entry) {
+    return graph_->functions().Find(entry.first) != entry.second &&
+           context_->functions().Remove(entry.first).ok();
+  });
+  for (const auto& [name, function] : current) {
+    if (functions_.contains(name)) continue;
+    KEEN_RETURN_IF_ERROR(AddFunction(*context_, function->def));
+    functions_[name] = function;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Session::CheckVisible(const Node* node) const {
+  KEEN_RETURN_IF_ERROR(graph_->CheckNode(node));
+  if (!visible_nodes_ || node->id < *visible_nodes_) return absl::OkStatus();
+  return Error(absl::StatusCode::kNotFound, "node \"", node->name(),
+               "\" was added after the session was last extended");
+}
+
+absl::Status Session::Admit(const RunSignature& run, const Values& feeds) {
+  KEEN_RETURN_IF_ERROR(CheckOpen());
+  for (const Node* target : run.targets) KEEN_RETURN_IF_ERROR(CheckVisible(target));
+  for (const std::vector<Port>* outputs : {&run.feeds, &run.fetches}) {
+    for (Port output : *outputs) {
+      KEEN_RETURN_IF_ERROR(CheckVisible(output.node));
+      if (const absl::Status status = graph_->CheckOutput(output); !status.ok())
+        return InvalidArgument(status.message());
+    }
+  }
+  for (size_t i = 0; i < feeds.size(); ++i) {
+    const DType expected = graph::InfoOf(run.feeds[i]).dtype;
+    if (expected == DType::kInvalid || expected == feeds[i].type.dtype) continue;
+    return InvalidArgument(ToString(run.feeds[i]), " is fed ", ToString(feeds[i].type),
+                           "; expected ", Name(expected));
+  }
+  return FollowGraph();
+}
+
+absl::StatusOr<std::shared_ptr<const Body>> Session::FindBody(const CallSite& site,
+                                                              const BodyKey& key) {
+  if (std::shared_ptr<const Body> body = bodies_.Find(key)) return body;
+  const auto& [run, dtypes] = key;
+  KEEN_ASSIGN_OR_RETURN(const std::vector<const Node*> nodes, PlanRun(*graph_, run));
+  KEEN_ASSIGN_OR_RETURN(auto body, body_maker_.Make(site, nodes, run, dtypes));
+  return bodies_.Insert(key, std::move(body), /*weight=*/1);
+}
+
+absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& run,
+                                                           const Values& feeds,
+                                                           Cancellation& cancellation) {
+  KEEN_ASSIGN_OR_RETURN(Handles arguments, ToHandles(feeds));
+  auto lock = graph_->Lock();
+  KEEN_RETURN_IF_ERROR(Admit(run, feeds));
+  const Ref<FunctionTable> functions = context_->functions().Snapshot();
+  const CallSite site = SiteOfRun(*context_, cancellation, *functions);
+  KEEN_ASSIGN_OR_RETURN(const auto body, FindBody(site, {run, DTypesOf(arguments)}));
+  lock.unlock();
+  KEEN_ASSIGN_OR_RETURN(Handles results, RunBody(site, *body, std::move(arguments)));
+  return ToValues(std::move(results));
+}
+
+absl::StatusOr<Session::Values> Session::Run(const RunSignature& run, const Values& feeds,
+                                             std::chrono::milliseconds timeout) {
+  // A longer wait would overflow the clock.
+  if (timeout.count() <= 0 || timeout > std::chrono::years(100))
+    return RunUntilCancelled(run, feeds, *closing_);
+
+  const auto cancellation = MakeRef<Cancellation>();
+  const Cancellation::Token token = closing_->NewToken();
+  if (!closing_->Register(token, [cancellation] { cancellation->Cancel(); })) return CheckOpen();
+  const absl::Cleanup deregister = [&] { closing_->TryDeregister(token); };
+  // The promise is destroyed first, which wakes the watchdog for its future to join it.
+  std::future<void> watchdog;
+  std::promise<void> running;
+  watchdog = std::async(std::launch::async, [&, ended = running.get_future()] {
+    if (ended.wait_for(timeout) == std::future_status::timeout) cancellation->Cancel();
+  });
+  absl::StatusOr<Values> results = RunUntilCancelled(run, feeds, *cancellation);
+  if (!absl::IsCancelled(results.status()) || !CheckOpen().ok()) return results;
+  return Error(absl::StatusCode::kDeadlineExceeded, "the run took over ", timeout.count(), " ms");
+}
+
+absl::StatusOr<std::string> Session::StartPartialRun(const RunSignature& declared) {
+  const auto lock = graph_->Lock();
+  KEEN_RETURN_IF_ERROR(Admit(declared, {}));
+  KEEN_RETURN_IF_ERROR(PlanRun(*graph_, declared).status());
+  std::string name = absl::StrCat("partial run ", ++partial_run_count_);
+  partial_runs_[name] = std::make_shared<PartialRun>(declared);
+  return name;
+}
+
+absl::StatusOr<Session::Values> Session::RunStage(PartialRun& partial, const RunSignature& call,
+                                                  const Values& feeds) {
+  KEEN_ASSIGN_OR_RETURN(const Handles fed, ToHandles(feeds));
+  auto lock = graph_->Lock();
+  KEEN_RETURN_IF_ERROR(Admit(call, feeds));
+  KEEN_ASSIGN_OR_RETURN(const PartialRun::Stage stage, partial.Begin(call, fed));
+  const Ref<FunctionTable> functions = context_->functions().Snapshot();
+  const CallSite site = SiteOfRun(*context_, *closing_, *functions);
+  KEEN_ASSIGN_OR_RETURN(const auto body,
+                        body_maker_.Make(site, stage.nodes, stage.run, DTypesOf(stage.arguments)));
+  lock.unlock();
+  KEEN_ASSIGN_OR_RETURN(Handles results, RunBody(site, *body, stage.arguments));
+  partial.End(stage, results);
+  results.resize(call.fetches.size());
+  return ToValues(std::move(results));
+}
+
+absl::StatusOr<Session::Values> Session::ContinuePartialRun(const std::string& name,
+                                                            const RunSignature& call,
+                                                            const Values& feeds) {
+  KEEN_RETURN_IF_ERROR(CheckOpen());
+  auto lock = graph_->Lock();
+  const auto found = partial_runs_.find(name);
+  if (found == partial_runs_.end())
+    return InvalidArgument("\"", name, "\" is not a partial run, or has ended");
+  const std::shared_ptr<PartialRun> partial = found->second;
+  lock.unlock();
+
+  const std::scoped_lock one_call_at_a_time(partial->mutex());
+  absl::StatusOr<Values> results = RunStage(*partial, call, feeds);
+  lock.lock();
+  if (!results.ok() || partial->is_finished()) partial_runs_.erase(name);
+  return results;
+}
+
+}  // namespace keen::session
