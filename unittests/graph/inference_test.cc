@@ -1,0 +1,174 @@
+#include "lib/graph/inference.h"
+
+#include <random>
+
+#include "lib/catalog/builtin_ops.h"
+#include "lib/graph/evaluation.h"
+#include "unittests/ops/testing.h"
+
+namespace keen::graph {
+namespace {
+
+using enum DType;
+using ops::NamedValues;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Inference : public testing::Test {
+ protected:
+  absl::StatusOr<const Node*> Try(const char* name, const std::vector<Port>& inputs,
+                                  const NamedValues& attrs = {}) {
+    const OpDef& op = *BuiltinOps().Find(name);
+    return graph.Add(op, ops::MakeAttrs(op, attrs), inputs, name);
+  }
+  Port Op(const char* name, const std::vector<Port>& inputs, const NamedValues& attrs = {}) {
+    return {Try(name, inputs, attrs).value(), 0};
+  }
+  Port Input(const Dims& sizes, DType dtype = kF32) {
+    return Op("Placeholder", {}, {{"dtype", dtype}, {"shape", PartialShape{true, sizes}}});
+  }
+  Port Unranked(DType dtype = kF32) { return Op("Placeholder", {}, {{"dtype", dtype}}); }
+  Port Constant(const Dims& shape, const std::vector<double>& numbers, DType dtype = kI32) {
+    return Op("Const", {}, {{"dtype", dtype}, {"value", ops::MakeTensor({dtype, shape}, numbers)}});
+  }
+  Port Ints(const std::vector<double>& numbers) { return Constant({std::ssize(numbers)}, numbers); }
+  Port Int(double number) { return Constant({}, {number}); }
+  Port SizeOf(Port x, double axis) {
+    return Op("StridedSlice", {Op("Shape", {x}), Ints({axis}), Ints({axis + 1}), Ints({1})},
+              {{"shrink_axis_mask", int64_t{1}}});
+  }
+  // The shape of the first output, or "error".
+  std::string Shape(const char* name, const std::vector<Port>& inputs,
+                    const NamedValues& attrs = {}) {
+    const absl::StatusOr<const Node*> node = Try(name, inputs, attrs);
+    return node.ok() ? ToString(InfoOf({*node, 0}).shape) : "error";
+  }
+  std::vector<double> Value(Port port) {
+    const std::optional<HostTensor> value = EvaluateConstant(graph, port).value();
+    return value ? ops::NumbersOf(*value) : std::vector<double>();
+  }
+
+  Graph graph{BuiltinOps()};
+};
+
+TEST_F(Inference, KeepsTheSizesThatDoNotDependOnUnknownOnes) {
+  EXPECT_EQ(Shape("MatMul", {Input({-1, 784}), Input({784, 10})}), "[?,10]");
+  EXPECT_EQ(Shape("MatMul", {Input({-1, -1}), Input({784, 10})}), "[?,10]");
+  EXPECT_EQ(Shape("AddV2", {Input({-1, 1, -1}), Input({5, -1, 1})}), "[5,?,?]");
+  EXPECT_EQ(Shape("ConcatV2", {Input({-1, 3}), Input({5, 4}), Int(1)}), "[5,7]");
+  EXPECT_EQ(Shape("Reshape", {Input({-1, 28, 28}), Ints({-1, 784})}), "[?,784]");
+  EXPECT_EQ(Shape("Reshape", {Input({-1, 3}), Ints({6, 5})}), "[6,5]");
+  EXPECT_EQ(Shape("AddN", std::vector(100, Input({-1, 3}))), "[?,3]");
+}
+
+TEST_F(Inference, ClaimsNoSizeThatCouldDiffer) {
+  const Port x = Input({-1, 3});
+  EXPECT_EQ(Shape("StridedSlice", {x, Ints({0}), Ints({1}), Ints({1})}), "[?,3]");
+  EXPECT_EQ(Shape("StridedSlice", {x, Ints({1e8}), Ints({2e9}), Ints({1})}), "[?,3]");
+  EXPECT_EQ(Shape("Squeeze", {x}), "[*]");
+  EXPECT_EQ(Shape("Sum", {Input({5, 5, 7, 5}), Input({}, kI32)}), "[5,?,?]");
+  EXPECT_EQ(Shape("Reshape", {Input({-1, 6}), Ints({-1, 35, 11})}), "[?,35,11]");
+  EXPECT_EQ(Shape("BatchMatMulV2", {Unranked(), Input({2, 3, 4})}), "[*]");
+  EXPECT_EQ(Shape("OneHot", {Unranked(kI32), Int(3), Unranked(), Unranked()}), "[*]");
+  EXPECT_EQ(Shape("Sum", {Unranked(), Int(4)}), "[*]");
+}
+
+TEST_F(Inference, FindsRanksThatTheOpFixes) {
+  EXPECT_EQ(Shape("MatMul", {Unranked(), Input({3, 4})}), "[?,4]");
+  EXPECT_EQ(Shape("MatMul", {Unranked(), Unranked()}), "[?,?]");
+  EXPECT_EQ(Shape("Reshape", {Unranked(), Ints({-1, 4})}), "[?,4]");
+  EXPECT_EQ(Shape("Shape", {Unranked()}), "[?]");
+}
+
+TEST_F(Inference, RejectsWhatNoSizesFit) {
+  EXPECT_THAT(Try("MatMul", {Input({-1, 3}), Input({4, 5})}), ops::IsInvalid(HasSubstr("[?,3]")));
+  EXPECT_EQ(Shape("AddV2", {Input({-1, -1, -1, 3}), Input({-1, -1, -1, 4})}), "error");
+  EXPECT_EQ(Shape("ConcatV2", {Input({-1, 3}), Input({5, 4}), Int(0)}), "error");
+  EXPECT_EQ(Shape("Sum", {Input({-1, 3}), Ints({5})}), "error");
+  EXPECT_EQ(Shape("Reshape", {Input({2, 3}), Ints({7})}), "error");
+}
+
+TEST_F(Inference, FollowsSizesThroughTensors) {
+  const Port x = Input({-1, 6, 4});
+  const Port sizes = Op("Pack", {SizeOf(x, 0), Op("Mul", {SizeOf(x, 1), SizeOf(x, 2)})});
+  EXPECT_EQ(Shape("Reshape", {x, sizes}), "[?,24]");
+  EXPECT_EQ(Shape("Fill", {Op("Shape", {x}), Int(0)}), "[?,6,4]");
+  EXPECT_THAT(Value(SizeOf(x, 2)), ElementsAre(4));
+  EXPECT_THAT(Value(sizes), ElementsAre());
+}
+
+TEST_F(Inference, EvaluatesLargeValuesOnlyWhenAsked) {
+  const Port sum = Op("Sum", {Op("Range", {Int(0), Int(5000), Int(1)}), Int(0)});
+  EXPECT_FALSE(InfoOf(sum).is_constant());
+  EXPECT_THAT(Value(sum), ElementsAre(12497500));
+  EXPECT_THAT(Value(Op("Sum", {Op("Fill", {Ints({2e9}), Int(1)}), Int(0)})), ElementsAre());
+  EXPECT_THAT(Value(Op("FloorDiv", {Int(1), Int(0)})), ElementsAre());
+}
+
+TEST_F(Inference, AnEditReachesWhatDependsOnIt) {
+  const Port sizes = Op("Identity", {Ints({2, 3})});
+  const Port y = Op("Neg", {Op("Reshape", {Input({6}), sizes})});
+  ASSERT_TRUE(graph.SetInput({sizes.node, 0}, Ints({3, 2})).ok());
+  EXPECT_EQ(ToString(InfoOf(y).shape), "[3,2]");
+  ASSERT_TRUE(graph.SetInput({sizes.node, 0}, sizes).ok());
+  EXPECT_THAT(Value(sizes), ElementsAre());
+}
+
+TEST_F(Inference, KnowsAVariablesShapeThroughItsHandle) {
+  const Port handle =
+      Op("Identity",
+         {Op("VarHandleOp", {}, {{"dtype", kF32}, {"shape", PartialShape{true, {-1, 2}}}})});
+  EXPECT_EQ(Shape("ReadVariableOp", {handle}, {{"dtype", kF32}}), "[?,2]");
+  EXPECT_FALSE(Try("ReadVariableOp", {handle}, {{"dtype", kI32}}).ok());
+  EXPECT_FALSE(Try("AssignVariableOp", {handle, Input({2, 3})}).ok());
+}
+
+// Whatever is hidden of a valid call's shapes, the call stays valid and its result stays possible.
+TEST_F(Inference, HidingSizesNeverContradictsTheFullAnswer) {
+  struct Call {
+    const char* op;
+    std::vector<Dims> shapes;
+    std::vector<Port> constants;
+    NamedValues attrs;
+  };
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable
+  for (int trial = 0; trial < 40; ++trial) {
+    const auto draw = [&] { return static_cast<int64_t>(random() % 7); };
+    const int64_t a = draw();
+    const int64_t b = draw();
+    const int64_t c = draw();
+    const auto real = [](int64_t size) { return static_cast<double>(size); };
+    for (const Call& call : std::vector<Call>{
+             {"Mul", {{a, 1, c}, {b, c}}},
+             {"BatchMatMulV2", {{c, a, b}, {1, b, c}}},
+             {"ConcatV2", {{a, b, c}, {a, c, c}}, {Int(1)}},
+             {"Pack", {{a, b}, {a, b}}, {}, {{"axis", int64_t{1}}}},
+             {"Unpack", {{a + 1, b}}, {}, {{"num", a + 1}}},
+             {"Reshape", {{a, b, c + 1}}, {Ints({-1, real(c + 1)})}},
+             {"Reshape", {{a, b, c}}, {Ints({real(c), real(a * b)})}},
+             {"Slice", {{a + b, c}}, {Ints({real(a), 0}), Ints({real(b), -1})}},
+             {"StridedSlice", {{a, b}}, {Ints({real(c), -2}), Ints({-1, 9}), Ints({2, 1})}},
+             {"BroadcastTo", {{1, b}}, {Ints({real(a), real(c), real(b)})}},
+             {"Tile", {{a, b}}, {Ints({real(c), 2})}},
+             {"BiasAdd", {{a, b}, {b}}},
+             {"Squeeze", {{a, b, c}}}}) {
+      const auto infer = [&](bool hides) {
+        std::vector<Port> inputs;
+        for (Dims shape : call.shapes) {
+          for (int64_t& size : shape) size = hides && random() % 2 == 0 ? -1 : size;
+          inputs.push_back(hides && random() % 8 == 0 ? Unranked() : Input(shape));
+        }
+        inputs.insert(inputs.end(), call.constants.begin(), call.constants.end());
+        return Try(call.op, inputs, call.attrs);
+      };
+      const PartialShape full = InfoOf({infer(false).value(), 0}).shape;
+      const absl::StatusOr<const Node*> partial = infer(true);
+      ASSERT_TRUE(partial.ok()) << partial.status();
+      EXPECT_EQ(Merge(full, InfoOf({*partial, 0}).shape).status(), absl::OkStatus())
+          << call.op << " in trial " << trial;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace keen::graph
