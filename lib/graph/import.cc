@@ -44,6 +44,20 @@ absl::Status CheckVersions(const proto::VersionDef& versions) {
                          versions.min_consumer(), " cannot be read by version ", kGraphDefVersion);
 }
 
+// Up to producer 21, which includes a GraphDef without versions, a Placeholder with the shape of a
+// scalar could have any shape.
+void UpgradePlaceholders(proto::GraphDef& def) {
+  constexpr int kLastAmbiguousProducer = 21;
+  if (def.versions().producer() > kLastAmbiguousProducer) return;
+  for (proto::NodeDef& node : *def.mutable_node()) {
+    const auto found = node.mutable_attr()->find("shape");
+    if (node.op() == "Placeholder" && found != node.mutable_attr()->end() &&
+        found->second.has_shape() && found->second.shape().dim().empty()) {
+      found->second.mutable_shape()->set_unknown_rank(true);
+    }
+  }
+}
+
 class Importer {
  public:
   Importer(proto::GraphDef& def, const ImportOptions& options, Graph& graph)
@@ -299,6 +313,7 @@ void MergeVersions(const proto::VersionDef& imported, proto::VersionDef& version
 
 absl::StatusOr<ImportResults> Import(proto::GraphDef def, const ImportOptions& options,
                                      Graph& graph) {
+  UpgradePlaceholders(def);
   const auto lock = graph.Lock();
   const int node_count = graph.node_count();
   GraphFunctions functions = graph.functions();

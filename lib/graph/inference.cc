@@ -134,7 +134,9 @@ using Rule = absl::Status (*)(Call&);
 Rule RuleFor(const OpDef& op) {
   static const auto& rules = *new absl::flat_hash_map<absl::string_view, Rule>{
       {"Const", Constant},
+      {"HostConst", Constant},
       {"Placeholder", Placeholder},
+      {"PlaceholderV2", Placeholder},
       {"PlaceholderWithDefault", Placeholder},
       {"VarHandleOp", VariableHandle},
       {"VarIsInitializedOp", Scalars},
