@@ -55,7 +55,7 @@ TEST_F(Building, ARefusedNodeLeavesNoTrace) {
   EXPECT_THAT(TryFinish(Describe(graph, "AddN", "bad", {w})), IsInvalid());
   EXPECT_THAT(TryFinish(Describe(graph, "Cast", "bad", {w})), IsInvalid());
   EXPECT_THAT(TryFinish(Describe(graph, "Neg", "bad", {{w.oper, 1}})), IsInvalid());
-  EXPECT_THAT(TryFinish(Describe(graph, "NoSuchOp", "bad")), HasCode(TF_NOT_FOUND));
+  EXPECT_THAT(TryFinish(Describe(graph, "NoSuchOp", "bad")), IsInvalid());
   EXPECT_EQ(graph.Find("bad"), nullptr);
   EXPECT_EQ(TF_OperationOutputNumConsumers(w), 0);
 }

@@ -83,8 +83,8 @@ absl::StatusOr<const graph::Node*> Finish(TF_OperationDescription& desc) {
     KEEN_RETURN_IF_ERROR(CheckListsMatch(desc, **op));
   }
   absl::StatusOr<const graph::Node*> node = desc.graph->Add(std::move(desc.spec));
-  if (absl::IsOutOfRange(node.status())) return InvalidArgument(node.status().message());
-  return node;
+  // libtensorflow has this one code even for an op that does not exist.
+  return node.ok() ? node : InvalidArgument(node.status().message());
 }
 
 }  // namespace
