@@ -105,6 +105,7 @@ class Sessions : public testing::TestWithParam<std::string> {
     const Result result = Try(feeds, fetches, targets);
     EXPECT_THAT(result.status, IsOk());
     std::vector<float> firsts;
+    firsts.reserve(result.values.size());
     for (const Tensor& value : result.values) firsts.push_back(value.values().at(0));
     return firsts;
   }
@@ -150,6 +151,7 @@ TEST_P(Sessions, GiveResultsThatTheClientMayOverwrite) {
   for (int i = 0; i < 2; ++i) {
     const Result result = Try({{"x", x}}, {"two", "read", "x", "scaled", "scaled"});
     std::vector<float> seen;
+    seen.reserve(result.values.size());
     for (const Tensor& value : result.values) seen.push_back(std::exchange(*value.data(), 99));
     EXPECT_THAT(seen, ElementsAre(2, 3, 1, 2, 2));
   }
