@@ -43,6 +43,7 @@ absl::StatusOr<std::optional<HostTensor>> EvaluateConstant(const Graph& graph, P
   size_t bytes = 0;
   for (const Node* node : PostOrder({output.node}, UnknownSources)) {
     std::vector<ValueInfo> inputs;
+    inputs.reserve(node->inputs.size());
     for (Port input : node->inputs) inputs.push_back(best_known(input));
     auto outputs = Infer(*node, std::move(inputs), kMaxEvaluatedElements);
     for (int i = 0; outputs.ok() && i < outputs->size(); ++i) {

@@ -12,10 +12,16 @@
 namespace keen::graph {
 namespace {
 
+std::vector<ValueInfo> InputInfos(const Node& node) {
+  std::vector<ValueInfo> infos(node.inputs.size());
+  std::ranges::transform(node.inputs, infos.begin(), InfoOf);
+  return infos;
+}
+
 absl::Status InferNewNode(Node& node, absl::Span<const int> argument_lengths) {
-  std::vector<DType> dtypes;
-  std::vector<ValueInfo> inputs;
-  for (Port input : node.inputs) dtypes.push_back(inputs.emplace_back(InfoOf(input)).dtype);
+  std::vector<ValueInfo> inputs = InputInfos(node);
+  std::vector<DType> dtypes(inputs.size());
+  std::ranges::transform(inputs, dtypes.begin(), &ValueInfo::dtype);
   KEEN_RETURN_IF_ERROR(InferAttrs(*node.op, dtypes, argument_lengths, *node.def.mutable_attr()));
   KEEN_RETURN_IF_ERROR(AddDefaults(*node.op, *node.def.mutable_attr()));
   KEEN_ASSIGN_OR_RETURN(auto outputs, Infer(node, std::move(inputs), kMaxFoldedElements));
@@ -265,10 +271,8 @@ void Graph::Refresh(const Node* edited) {
     for (Node::Output& output : Mutable(node).outputs) output.info = {output.info.dtype};
   }
   for (const Node* node : affected) {
-    std::vector<ValueInfo> inputs;
-    for (Port input : node->inputs) inputs.push_back(InfoOf(input));
     std::vector<Node::Output>& outputs = Mutable(node).outputs;
-    if (auto inferred = Infer(*node, std::move(inputs), kMaxFoldedElements); inferred.ok()) {
+    if (auto inferred = Infer(*node, InputInfos(*node), kMaxFoldedElements); inferred.ok()) {
       // Outputs are never removed: they may have consumers.
       outputs.resize(std::max(outputs.size(), inferred->size()));
       for (size_t i = 0; i < inferred->size(); ++i) outputs[i].info = std::move((*inferred)[i]);

@@ -83,7 +83,7 @@ TEST_F(BadInput, NullArguments) {
   const std::string value = Field(3, 1);
   const Buffer empty("");
   Dims dims(2);
-  TF_DataType dtype{};
+  TF_DataType dtype = TF_FLOAT;
   TF_Tensor* tensor = nullptr;
   const Context context;
   const Op op(context, "Neg");

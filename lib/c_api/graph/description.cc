@@ -33,8 +33,9 @@ void SetMessage(TF_OperationDescription* desc, const char* attr_name, TF_Status*
     KEEN_REQUIRE_NON_NULL(desc);
     KEEN_REQUIRE_NON_NULL(attr_name);
     absl::StatusOr<proto::AttrValue> message = make();
-    if (message.ok()) (*desc->spec.def.mutable_attr())[attr_name] = *std::move(message);
-    return WithContext(attr_name, message.status());
+    if (!message.ok()) return WithContext(attr_name, message.status());
+    (*desc->spec.def.mutable_attr())[attr_name] = *std::move(message);
+    return absl::OkStatus();
   };
   if (status == nullptr) return Describe(desc, set);
   Guard(status, set);

@@ -30,7 +30,8 @@ inline graph::Port Unwrap(TF_Input input) { return {Unwrap(input.oper), input.in
 inline TF_Output Wrap(graph::Port output) { return {Wrap(output.node), output.index}; }
 
 // INVALID_ARGUMENT for a negative count, or a null array that should have elements.
-inline absl::Status CheckArray(absl::string_view name, const void* items, int64_t count) {
+template <typename T>
+absl::Status CheckArray(absl::string_view name, const T* items, int64_t count) {
   if (count < 0) return InvalidArgument(name, " has length ", count);
   if (count > 0 && items == nullptr) return InvalidArgument(name, " is null");
   return absl::OkStatus();
@@ -42,6 +43,7 @@ auto UnwrapEach(absl::string_view name, const T* items, int count)
     -> absl::StatusOr<std::vector<decltype(Unwrap(*items))>> {
   KEEN_RETURN_IF_ERROR(CheckArray(name, items, count));
   std::vector<decltype(Unwrap(*items))> unwrapped;
+  unwrapped.reserve(count);
   for (int i = 0; i < count; ++i) unwrapped.push_back(Unwrap(items[i]));
   return unwrapped;
 }

@@ -30,8 +30,8 @@ void WithAttr(TF_Operation* oper, const char* attr_name, TF_Status* status, Read
 }
 
 // `read` writes up to `room` items at `out`.
-template <typename Reader>
-void GetAttr(TF_Operation* oper, const char* attr_name, AttrType type, const void* out,
+template <typename Item, typename Reader>
+void GetAttr(TF_Operation* oper, const char* attr_name, AttrType type, const Item* out,
              int64_t room, TF_Status* status, Reader read) {
   WithAttr(oper, attr_name, status, [&](const proto::AttrValue& value) -> absl::Status {
     const AttrType actual = TypeOf(value).value_or(AttrType{type.kind, true});
@@ -82,7 +82,7 @@ absl::StatusOr<std::string> NameAt(TF_Operation* oper, int index) {
   KEEN_REQUIRE_NON_NULL(oper);
   const auto lock = Unwrap(oper)->graph->Lock();
   std::vector<absl::string_view> names;
-  for (const auto& [name, value] : Unwrap(oper)->def.attr()) names.push_back(name);
+  for (const auto& [name, value] : Unwrap(oper)->def.attr()) names.emplace_back(name);
   if (index < 0 || index >= names.size()) {
     return Error(absl::StatusCode::kOutOfRange, "there is no attribute ", index, " among ",
                  names.size());
