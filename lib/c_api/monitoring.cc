@@ -132,8 +132,10 @@ TFE_MonitoringBuckets* TFE_MonitoringNewExponentialBuckets(double scale, double 
         proto::HistogramProto empty;
         empty.set_min(DBL_MAX);
         empty.set_max(-DBL_MAX);
-        for (int i = 0; i < bucket_count && scale < DBL_MAX; ++i, scale *= growth_factor)
+        for (int i = 0; i < bucket_count && scale < DBL_MAX; ++i) {
           empty.add_bucket_limit(scale);
+          scale *= growth_factor;
+        }
         empty.add_bucket_limit(DBL_MAX);
         empty.mutable_bucket()->Resize(empty.bucket_limit_size(), 0);
         return new TFE_MonitoringBuckets{std::move(empty)};

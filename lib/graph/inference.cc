@@ -109,6 +109,11 @@ absl::Status Random(Call& call) {
   return absl::OkStatus();
 }
 
+absl::Status LikeFirstInput(Call& call) {
+  call.outputs[0].shape = call.inputs[0].shape;
+  return absl::OkStatus();
+}
+
 // If, Case and While have `output_shapes`. A loop's resources pass through it.
 absl::Status ControlFlow(Call& call) {
   const auto& declared = call.attr("output_shapes").list().shape();
@@ -146,6 +151,13 @@ Rule RuleFor(const OpDef& op) {
       {"AssignSubVariableOp", UpdateVariable},
       {"VariableShape", VariableShape},
       {"TensorListLength", Scalars},
+      {"StackV2", Scalars},
+      {"StatelessTruncatedNormal", Random},
+      {"StatelessTruncatedNormalV2", Random},
+      {"RandomShuffle", LikeFirstInput},
+      {"StatelessShuffle", LikeFirstInput},
+      {"CollectiveReduce", LikeFirstInput},
+      {"CollectiveReduceV2", LikeFirstInput},
   };
   if (const auto found = rules.find(op.name); found != rules.end()) return found->second;
   if (op.expand || op.outputs.empty()) return nullptr;
