@@ -20,6 +20,12 @@ endforeach()
 
 keen_add_conformance_test(interpreted ENVIRONMENT KEEN_JIT=never)
 
+# Compiling the core tier again would be slow, and the executor has no part in one op's code.
+keen_add_conformance_test(async.interpreted ARGS --async ENVIRONMENT KEEN_JIT=never)
+keen_add_conformance_test(async.compiled
+  ARGS --async --tier programs
+  ENVIRONMENT KEEN_JIT=always KEEN_GUARD_PAGES=1)
+
 foreach(cpu avx2 sse2)
   keen_add_conformance_test(${cpu}
     ARGS --tier programs
