@@ -5,4 +5,5 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${Python3_EXECUTABLE} ${KEEN_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
 set_tests_properties(lit PROPERTIES LABELS lit ENVIRONMENT "${KEEN_SANITIZER_ENV}" TIMEOUT 1800)
 
+add_subdirectory(api_checks)
 add_subdirectory(conformance)

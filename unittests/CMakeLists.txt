@@ -1,26 +1,3 @@
-find_package(GTest REQUIRED)
-
-# keen_unittest(NAME SOURCES ... DEPENDS ...) builds NAME_test and registers it with CTest.
-function(keen_unittest name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPENDS")
-  add_executable(${name}_test ${arg_SOURCES})
-  target_link_libraries(${name}_test PRIVATE keen_common ${arg_DEPENDS} GTest::gmock GTest::gtest_main)
-  target_precompile_headers(${name}_test REUSE_FROM keen_gtest_pch)
-  # The precompiled header was built as a library's; an executable's -fPIE would not match.
-  set_target_properties(${name}_test PROPERTIES POSITION_INDEPENDENT_CODE OFF
-                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_compile_options(${name}_test PRIVATE ${keen_test_options})
-  add_test(NAME unit.${name} COMMAND ${name}_test)
-  set(environment KEEN_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache ${KEEN_SANITIZER_ENV})
-  set_tests_properties(unit.${name} PROPERTIES LABELS unit ENVIRONMENT "${environment}" TIMEOUT 900)
-endfunction()
-
-# Optimising tests would take longer than running them.
-set(keen_test_options -O0 -fPIC)
-keen_precompiled_header(keen_gtest_pch ${keen_base_headers} <gmock/gmock.h> <gtest/gtest.h>)
-target_link_libraries(keen_gtest_pch PRIVATE GTest::gmock)
-target_compile_options(keen_gtest_pch PRIVATE ${keen_test_options})
-
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

@@ -15,7 +15,7 @@ class CustomDevice : public testing::Test {
   }
 
   Spy spy;
-  Spy other{.name = "/job:localhost/replica:0/task:0/device:SPY:1"};
+  Spy other{.name = Spy::NameOf(1)};
   Context context{2};
   const Handle plain = Vector({1, 2});
 };

@@ -12,6 +12,9 @@ struct Spy {
     Handle inner;
   };
 
+  static std::string NameOf(int index) {
+    return "/job:localhost/replica:0/task:0/device:SPY:" + std::to_string(index);
+  }
   static Spy& Of(void* info) { return *static_cast<Spy*>(info); }
   static const Handle& Inner(void* box) { return static_cast<Box*>(box)->inner; }
 
@@ -65,7 +68,7 @@ struct Spy {
     return status;
   }
 
-  std::string name = "/job:localhost/replica:0/task:0/device:SPY:0";
+  std::string name = NameOf(0);
   TFE_CustomDevice callbacks{
       .copy_tensor_to_device =
           [](TFE_Context* context, TFE_TensorHandle* handle, TF_Status*, void* info) {

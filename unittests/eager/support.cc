@@ -70,6 +70,6 @@ bool Eventually(const std::function<bool()>& condition) {
   return condition();
 }
 
-void Linger() { std::this_thread::sleep_for(50ms); }
+void Linger(int milliseconds) { std::this_thread::sleep_for(milliseconds * 1ms); }
 
 }  // namespace keen::test

@@ -76,7 +76,7 @@ Handle Pack(TFE_Context* context, const Handles& components, TF_Status* status);
 // Polls for up to a minute.
 bool Eventually(const std::function<bool()>& condition);
 // Gives other threads the time to reach a wait. A test must pass however long they take.
-void Linger();
+void Linger(int milliseconds = 50);
 
 }  // namespace keen::test
 

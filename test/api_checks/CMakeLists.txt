@@ -1,0 +1,10 @@
+# A file for each group. They use only TensorFlow's API, and libtensorflow behaves the same.
+keen_unittest(api_checks
+  SOURCES cancellation.cc collective.cc context.cc custom_device.cc dlpack.cc executor.cc
+          function.cc handle.cc monitoring.cc op.cc placement.cc status.cc tensor.cc
+          thread.cc variable.cc
+          support.cc ${PROJECT_SOURCE_DIR}/unittests/c_api/support/client.cc
+          ${PROJECT_SOURCE_DIR}/unittests/eager/support.cc
+  DEPENDS keen Threads::Threads)
+set_property(SOURCE support.cc PROPERTY COMPILE_DEFINITIONS
+             KEEN_FUNCTION_DEFS="${CMAKE_CURRENT_SOURCE_DIR}/data")
