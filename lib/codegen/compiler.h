@@ -19,6 +19,9 @@ int DumpProgram(const Program& program);
 // Forgets the kernels in memory. Executables keep the ones they use.
 void ClearKernelCache();
 
+// A module of the dialect with one function, called `name`.
+std::string PrintProgram(const Program& program, const std::string& name);
+
 }  // namespace keen
 
 #endif  // KEEN_LIB_CODEGEN_COMPILER_H_

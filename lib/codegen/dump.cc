@@ -25,6 +25,15 @@ void codegen::DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::St
   stream << module << "\n";
 }
 
+std::string PrintProgram(const Program& program, const std::string& name) {
+  const auto bench = codegen::Workbench::Borrow();
+  const mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench->context());
+  mlir::SymbolTable::setSymbolName(&module.get().front(), name);
+  std::string text;
+  llvm::raw_string_ostream(text) << *module << "\n";
+  return text;
+}
+
 int DumpProgram(const Program& program) {
   if (CurrentOptions().dump_dir.empty()) return -1;
   static std::atomic<int> next_id = 0;

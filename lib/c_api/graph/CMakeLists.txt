@@ -2,6 +2,7 @@ add_library(keen_c_api_graph OBJECT
   description.cc
   edit.cc
   function.cc
+  gradients.cc
   graph.cc
   import.cc
   infer_shapes.cc
@@ -9,8 +10,9 @@ add_library(keen_c_api_graph OBJECT
   operation.cc
   operation_attrs.cc
   session.cc
+  unified.cc
   while_loop.cc
 )
-target_link_libraries(keen_c_api_graph PUBLIC keen_catalog keen_graph keen_session)
+target_link_libraries(keen_c_api_graph PUBLIC keen_catalog keen_graph keen_tracing keen_session)
 target_precompile_headers(keen_c_api_graph PRIVATE ${keen_base_headers} <lib/protos/graph.pb.h>)
 target_link_libraries(keen PRIVATE keen_c_api_graph)
