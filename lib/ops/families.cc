@@ -36,12 +36,21 @@ namespace keen {
 
 void DefineTensorOps(OpRegistry& registry) {
   using namespace ops;
-  for (const auto define :
-       {DefineFillOps, DefineGatherOps, DefineJoinOps, DefineRearrangeOps, DefineShapeOps,
-        DefineSliceOps, DefineBinaryOps, DefineCastOps, DefineLogicOps, DefineMatMulOps,
-        DefineReduceOps, DefineUnaryOps, DefineActivationOps, DefineBiasOps, DefineSoftmaxOps}) {
-    define(registry);
-  }
+  DefineFillOps(registry);
+  DefineGatherOps(registry);
+  DefineJoinOps(registry);
+  DefineRearrangeOps(registry);
+  DefineShapeOps(registry);
+  DefineSliceOps(registry);
+  DefineBinaryOps(registry);
+  DefineCastOps(registry);
+  DefineLogicOps(registry);
+  DefineMatMulOps(registry);
+  DefineReduceOps(registry);
+  DefineUnaryOps(registry);
+  DefineActivationOps(registry);
+  DefineBiasOps(registry);
+  DefineSoftmaxOps(registry);
   registry.Define("NoOp").Expand([](OpContext&) {});
 }
 
