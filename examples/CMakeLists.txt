@@ -1,2 +1,3 @@
 add_subdirectory(fashion_mnist)
 add_subdirectory(logging_device)
+add_subdirectory(line_fit)

@@ -1,2 +1,2 @@
-add_executable(fashion_mnist dataset.cc eager.cc main.cc model.cc)
+add_executable(fashion_mnist dataset.cc main.cc)
 target_link_libraries(fashion_mnist PRIVATE keen ZLIB::ZLIB)

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "dataset.h"
-#include "eager.h"
 #include "fail.h"
 #include "keen/statistics.h"
-#include "model.h"
+#include "mlp.h"
+#include "steps.h"
 
 namespace fashion_mnist {
 namespace {
@@ -62,8 +62,7 @@ Batch MakeBatch(const Dataset& data, std::span<const int64_t> indices) {
     std::copy_n(&data.pixels[indices[i] * kPixels], kPixels, &pixels[i * kPixels]);
     labels[i] = data.labels[indices[i]];
   }
-  return {.pixels = FromHost(TF_UINT8, {size, kPixels}, pixels.data()),
-          .labels = FromHost(TF_INT32, {size}, labels.data())};
+  return {.pixels = {{size, kPixels}, pixels}, .labels = {{size}, labels}};
 }
 
 // Applies `step` to shuffled batches, and returns the sum of its results per image.
@@ -75,10 +74,10 @@ double MeanOverBatches(const Dataset& data, std::mt19937& random, Step step) {
   double total = 0;
   for (int64_t first = 0; first < data.size(); first += kBatchSize) {
     auto indices = std::span(order).subspan(first, std::min(kBatchSize, data.size() - first));
-    Tensor result = step(MakeBatch(data, indices));
+    keen::Tensor result = step(MakeBatch(data, indices));
     // The step's one read comes after its temporaries are gone, so Keen compiles the whole step
     // and stores only the result and the variables.
-    total += ToHost(result);
+    total += result.item();
   }
   return total / data.size();
 }
@@ -91,7 +90,8 @@ void TrainAndReport(const Options& options) {
   Dataset training_set = ReadDataset(options.folder, "train");
   Dataset test_set = ReadDataset(options.folder, "t10k");
   std::mt19937 random(kSeed);  // NOLINT(bugprone-random-generator-seed): runs should repeat.
-  Model model({kPixels, 256, 128, kClasses}, random);
+  Mlp model({kPixels, 256, 128, kClasses});
+  Adam adam(model.weights);
 
   double accuracy = 0;
   double total_seconds = 0;
@@ -99,10 +99,10 @@ void TrainAndReport(const Options& options) {
     auto start = std::chrono::steady_clock::now();
     int64_t compiled_before = KEEN_GetCounter(KEEN_COUNTER_COMPILATIONS);
     float rate = kFirstLearningRate * (options.epochs - epoch) / options.epochs;
-    double loss = MeanOverBatches(training_set, random,
-                                  [&](const Batch& batch) { return model.Train(batch, rate); });
+    double loss = MeanOverBatches(
+        training_set, random, [&](const Batch& batch) { return Train(model, adam, batch, rate); });
     accuracy = MeanOverBatches(test_set, random,
-                               [&](const Batch& batch) { return model.CountCorrect(batch); });
+                               [&](const Batch& batch) { return CountCorrect(model, batch); });
     double seconds = SecondsSince(start);
     total_seconds += seconds;
     std::printf("epoch %d/%d  loss %.3f  test accuracy %.1f%%  %.2f s  %" PRId64
@@ -119,6 +119,8 @@ void TrainAndReport(const Options& options) {
 }  // namespace
 }  // namespace fashion_mnist
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   fashion_mnist::TrainAndReport(fashion_mnist::ParseOptions(argc, argv));
+} catch (const std::exception& error) {
+  fashion_mnist::Fail(error.what());
 }

@@ -66,7 +66,7 @@ def read_units(build_dir: Path) -> list[Unit]:
 def select_units(units: Sequence[Unit], files: Sequence[Path]) -> list[Unit]:
     """The units among `files`, and one includer of each header that those leave unread."""
     selected = [unit for unit in units if unit.source in files]
-    for header in (file for file in files if file.suffix == ".h"):
+    for header in (file for file in files if file.suffix in (".h", ".hpp")):
         if not any(header in unit.inputs for unit in selected):
             selected += [unit for unit in units if header in unit.inputs][:1]
     return selected

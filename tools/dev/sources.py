@@ -25,7 +25,7 @@ def interpreter(file: Path) -> str:
 
 
 def is_c_family(file: Path) -> bool:
-    return file.suffix in (".c", ".cc", ".h")
+    return file.suffix in (".c", ".cc", ".h", ".hpp")
 
 
 def is_shell(file: Path) -> bool:

@@ -5,3 +5,6 @@ target_compile_options(keen-bench-replay PRIVATE -O2)
 target_link_libraries(keen-bench-replay PRIVATE ${CMAKE_DL_LIBS})
 # A static C++ runtime leaves each library free to load the version it was built with.
 target_link_options(keen-bench-replay PRIVATE -static-libstdc++ -static-libgcc)
+
+add_executable(keen-bench-tape tape_cost.cc)
+target_link_libraries(keen-bench-tape PRIVATE keen keen_common)
