@@ -4,7 +4,7 @@
 
 #include "lib/interpreter/families.h"
 #include "lib/interpreter/strided_walk.h"
-#include "lib/primitives/verifier.h"
+#include "lib/primitives/affine_map.h"
 #include "tensorflow/c/tf_tstring.h"
 
 namespace keen::interpreter {
@@ -66,32 +66,12 @@ void Paste(const HostTensor& piece, DimSpan offsets, const HostTensor& result) {
 View SourceView(const Primitive& primitive, Operands operands) {
   const Dims& from = operands[0]->type.shape;
   const Dims& to = primitive.type.shape;
-  View view = DenseView(from);
-  switch (primitive.opcode) {
-    case Opcode::kBroadcast:
-      for (size_t axis = 0; axis < from.size(); ++axis) {
-        if (from[axis] == 1) view.strides[axis] = 0;
-      }
-      view.strides.insert(view.strides.begin(), to.size() - from.size(), 0);
-      return view;
-    case Opcode::kTranspose:
-      return {0, Permute(view.strides, primitive.axes)};
-    case Opcode::kSlice:
-      view = WindowAt(from, primitive.offsets);
-      for (size_t axis = 0; axis < from.size(); ++axis) {
-        if (to[axis] > 1) view.strides[axis] *= primitive.strides[axis];
-      }
-      return view;
-    case Opcode::kDynamicSlice:
-      for (size_t axis = 0; axis < from.size(); ++axis) {
-        const int64_t start =
-            std::clamp<int64_t>(operands[1]->data<int64_t>()[axis], 0, from[axis] - to[axis]);
-        view.offset += start * view.strides[axis];
-      }
-      return view;
-    default:
-      return DenseView(to);
-  }
+  if (primitive.opcode == Opcode::kReshape) return DenseView(to);
+  AffineMap map = AffineMap::Of(primitive, from);
+  for (size_t axis = 0; primitive.opcode == Opcode::kDynamicSlice && axis < from.size(); ++axis)
+    map.offsets[axis] =
+        std::clamp<int64_t>(operands[1]->data<int64_t>()[axis], 0, from[axis] - to[axis]);
+  return {map.FlatOffset(from), map.FlatStrides(from)};
 }
 
 void Gather(int64_t axis, const HostTensor& operand, const HostTensor& indices,

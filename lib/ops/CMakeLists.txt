@@ -10,4 +10,6 @@ keen_library(keen_ops PCH keen_base_pch
           builder/layout.cc builder/reduction.cc builder/shapes.cc
           math/binary.cc math/cast.cc math/logic.cc math/matmul.cc math/reduce.cc math/unary.cc
           nn/activation.cc nn/bias.cc nn/softmax.cc
+          builder/windows.cc nn/conv_ops.cc nn/convolution.cc nn/image_geometry.cc nn/patches.cc
+          nn/pool.cc nn/window_maximum.cc
   DEPENDS keen_primitives)

@@ -50,6 +50,9 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineUnaryOps(registry);
   DefineActivationOps(registry);
   DefineBiasOps(registry);
+  DefineConvolutionOps(registry);
+  DefinePatchOps(registry);
+  DefinePoolOps(registry);
   DefineSoftmaxOps(registry);
   registry.Define("NoOp").Expand([](OpContext&) {});
 }

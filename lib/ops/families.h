@@ -47,6 +47,9 @@ void DefineUnaryOps(OpRegistry& registry);
 // nn/
 void DefineActivationOps(OpRegistry& registry);
 void DefineBiasOps(OpRegistry& registry);
+void DefineConvolutionOps(OpRegistry& registry);
+void DefinePatchOps(OpRegistry& registry);
+void DefinePoolOps(OpRegistry& registry);
 void DefineSoftmaxOps(OpRegistry& registry);
 
 }  // namespace keen::ops

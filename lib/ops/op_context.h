@@ -65,6 +65,9 @@ class OpContext {
   const T& attr(absl::string_view name) const {
     return signature_.attr<T>(name);
   }
+  bool has_attr(absl::string_view name) const { return signature_.op->FindAttr(name) != kNoAttr; }
+  int argument_count() const { return static_cast<int>(signature_.op->inputs.size()); }
+
   DType output_dtype() const { return signature_.output_dtypes[outputs_.size()]; }
 
   // Gives the next output, converted to its declared dtype, so a formula may work in a wider one.

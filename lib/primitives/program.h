@@ -19,8 +19,8 @@ struct Primitive {
   Opcode opcode;
   TensorType type;
   Dims axes;          // iota, transpose, gather, scatters, concatenate, reductions
-  Dims offsets;       // slice, update_slice, pad
-  Dims strides;       // slice
+  Dims offsets;       // slice, affine_view, update_slice, pad
+  Dims strides;       // slice, affine_view
   uint64_t bits = 0;  // constant: one element, in the low bytes
 };
 

@@ -86,6 +86,26 @@ absl::Status VerifyTranspose(const Primitive& primitive, const TensorType& opera
   return ExpectResult(primitive, {operand.dtype, Permute(operand.shape, primitive.axes)});
 }
 
+absl::Status VerifyAffineView(const Primitive& primitive, DimSpan from) {
+  const Dims& to = primitive.type.shape;
+  bool fits = primitive.offsets.size() == from.size() &&
+              primitive.strides.size() == to.size() * from.size();
+  for (size_t source = 0; fits && ElementCount(to) > 0 && source < from.size(); ++source) {
+    __int128 least = primitive.offsets[source];
+    __int128 most = least;
+    for (size_t axis = 0; axis < to.size(); ++axis) {
+      const __int128 reach =
+          __int128{primitive.strides[axis * from.size() + source]} * (to[axis] - 1);
+      (reach < 0 ? least : most) += reach;
+    }
+    fits = least >= 0 && most < from[source];
+  }
+  if (fits) return absl::OkStatus();
+  return InvalidArgument("a view of ", ToString(to), " at ", ToString(primitive.offsets),
+                         " with strides ", ToString(primitive.strides), " does not fit in ",
+                         ToString(from));
+}
+
 absl::Status VerifyGather(const Primitive& primitive, Operands operands) {
   KEEN_RETURN_IF_ERROR(ExpectOneAxis(primitive));
   const TensorType& indices = operands[1];
@@ -171,6 +191,8 @@ absl::Status VerifyShapes(const Primitive& primitive, Operands operands) {
     case Opcode::kDynamicSlice:
       KEEN_RETURN_IF_ERROR(ExpectOperand(operands, 1, {DType::kI64, {first.rank()}}));
       return ExpectDenseWindow(shape, Dims(first.rank(), 0), first.shape);
+    case Opcode::kAffineView:
+      return VerifyAffineView(primitive, first.shape);
     case Opcode::kGather:
       return VerifyGather(primitive, operands);
     case Opcode::kUpdateSlice:

@@ -24,7 +24,7 @@ func.func @packed_tile(%x: !m, %y: !m, %z: !m) -> !m {
 }
 
 // CHECK-LABEL: func @transposed_lhs_is_read_in_place_kernel0
-// CHECK-SAME:    "n0 = f32 a0[0 + 1*i1 + 512*i3]", "n1 = f32 a1[0 + 1*i2 + 512*i3]"
+// CHECK-SAME:    "n0 = f32 a0[0 + 1*i1 + 512*i4]", "n1 = f32 a1[0 + 1*i2 + 512*i4]"
 // CHECK-NOT:   _kernel1
 func.func @transposed_lhs_is_read_in_place(%x: !m, %y: !m) -> !m {
   %0 = keen.transpose %x by [1, 0] : !m -> !m
@@ -33,7 +33,7 @@ func.func @transposed_lhs_is_read_in_place(%x: !m, %y: !m) -> !m {
 }
 
 // CHECK-LABEL: func @transposed_rhs_is_turned_while_packing_kernel0
-// CHECK-SAME:    "n0 = f32 a0[0 + 512*i1 + 1*i3]", "n1 = f32 a1[0 + 512*i2 + 1*i3]"
+// CHECK-SAME:    "n0 = f32 a0[0 + 512*i1 + 1*i4]", "n1 = f32 a1[0 + 512*i2 + 1*i4]"
 // CHECK-SAME:    packed
 // CHECK:         vector.shuffle
 // CHECK-NOT:   _kernel1

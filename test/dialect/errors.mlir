@@ -427,3 +427,11 @@ func.func @yield_outside_a_fusion() {
 
 // expected-error @+1 {{must come after its operands}}
 %cycle = keen.neg %cycle : tensor<f32>
+
+// -----
+
+func.func @affine_view_past_the_end(%x: tensor<8xf32>) {
+  // expected-error @+1 {{a view of [7,3] at [0] with strides [1,1] does not fit in [8]}}
+  %0 = keen.affine_view %x at [0] step [1, 1] : tensor<8xf32> -> tensor<7x3xf32>
+  return
+}

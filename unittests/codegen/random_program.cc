@@ -92,7 +92,7 @@ class Generator {
   ValueId AfterSum(ValueId x) { return With(Opcode::kAdd, x, 0); }
 
   ValueId Step(ValueId x) {
-    const int64_t choice = Below(Type(x).rank() == 0 ? 8 : 22);
+    const int64_t choice = Below(Type(x).rank() == 0 ? 8 : 25);
     switch (choice) {
       case 0:
         return Convert(x, Pick(kDTypes));
@@ -121,6 +121,12 @@ class Generator {
       case 20:
       case 21:
         return Scatter(x);
+      case 22:
+        return Windows(x);
+      case 23:
+        return Windows(Grow(x));
+      case 24:
+        return Dot(Reshape(Windows(x)));
       default:
         return Elementwise(x);
     }
@@ -193,6 +199,28 @@ class Generator {
                                  .strides = {1}},
                                 {3});
     return Emit({Opcode::kDynamicSlice, slice.type}, {x, starts});
+  }
+
+  // Windows along one axis, whose taps are the next axis.
+  ValueId Windows(ValueId x) {
+    const TensorType type = Type(x);
+    if (type.rank() > 3) return x;
+    const int64_t along = Below(type.rank());
+    const int64_t size = type.shape[along];
+    const int64_t dilation = 1 + Below(2);
+    const int64_t taps = 1 + Below(std::min<int64_t>(CeilDiv(size, dilation), 3));
+    const int64_t stride = 1 + Below(3);
+    Primitive view{.opcode = Opcode::kAffineView, .type = type, .offsets = Dims(type.rank(), 0)};
+    view.type.shape[along] = (size - 1 - (taps - 1) * dilation) / stride + 1;
+    view.type.shape.insert(view.type.shape.begin() + along + 1, taps);
+    view.strides.assign(view.type.rank() * int64_t{type.rank()}, 0);
+    for (int64_t axis = 0; axis < view.type.rank(); ++axis) {
+      view.strides[axis * type.rank() + (axis <= along ? axis : axis - 1)] = axis == along ? stride
+                                                                             : axis == along + 1
+                                                                                 ? dilation
+                                                                                 : 1;
+    }
+    return Emit(view, {x});
   }
 
   ValueId Gather(ValueId x) {

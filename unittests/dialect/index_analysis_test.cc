@@ -1,6 +1,8 @@
 #include "dialects/keen/transforms/index_analysis.h"
 
+#include "absl/strings/str_join.h"
 #include "dialects/keen/ir/program_conversion.h"
+#include "dialects/keen/transforms/strided_view.h"
 #include "gmock/gmock.h"
 
 namespace keen::ir {
@@ -33,7 +35,14 @@ std::string Resolve(const std::vector<Primitive>& chain) {
   mlir::Block& body = (*module->getOps<mlir::func::FuncOp>().begin()).front();
   const std::optional<StridedView> view =
       ResolveViews(body.back().getOperand(0), llvm::IsaPred<mlir::BlockArgument>);
-  return view ? absl::StrCat(view->offset, " + ", ToString(view->strides)) : "none";
+  if (!view) return "none";
+  std::vector<std::string> axes;
+  for (const StridedView::Axis& axis : view->axes) {
+    axes.push_back(absl::StrJoin(axis, " ", [&](std::string* out, StridedView::Digit digit) {
+      absl::StrAppend(out, axis.size() > 1 ? absl::StrCat(digit.extent, "x") : "", digit.stride);
+    }));
+  }
+  return absl::StrCat(view->offset, " + [", absl::StrJoin(axes, ","), "]");
 }
 
 Primitive To(Opcode opcode, Dims shape) { return {opcode, {DType::kF32, std::move(shape)}}; }
@@ -45,10 +54,19 @@ TEST(ResolveViews, ComposesViews) {
   EXPECT_EQ(Resolve({{kSlice, {DType::kF32, {4, 2}}, {}, {3, 1}, {-1, 2}}}), "19 + [-6,2]");
 }
 
-TEST(ResolveViews, ReshapesOnlyWhatIsEvenlySpaced) {
+TEST(ResolveViews, ReshapesWhatSplitsIntoDigits) {
   EXPECT_EQ(Resolve({To(kReshape, {3, 8})}), "0 + [8,1]");
   EXPECT_EQ(Resolve({Transposed(), To(kReshape, {2, 3, 4})}), "0 + [3,1,6]");
-  EXPECT_EQ(Resolve({Transposed(), To(kReshape, {24})}), "none");
+  EXPECT_EQ(Resolve({Transposed(), To(kReshape, {24})}), "0 + [6x1 4x6]");
+  EXPECT_EQ(Resolve({Transposed(), To(kReshape, {4, 6})}), "none");
+}
+
+TEST(ResolveViews, MovesAnAxisOfSeveralDigitsOnlyWhole) {
+  const Primitive windows{kAffineView, {DType::kF32, {4, 4, 3}}, {}, {0, 0}, {1, 0, 0, 1, 0, 1}};
+  const Primitive rows = To(kReshape, {16, 3});
+  EXPECT_EQ(Resolve({windows, rows, {kSlice, {DType::kF32, {16, 2}}, {}, {0, 1}, {1, 1}}}),
+            "1 + [4x6 4x1,1]");
+  EXPECT_EQ(Resolve({windows, rows, {kSlice, {DType::kF32, {8, 3}}, {}, {2, 0}, {1, 1}}}), "none");
 }
 
 TEST(ResolveViews, StopsAtArithmeticAndAtEmptyTensors) {

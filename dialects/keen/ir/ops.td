@@ -118,6 +118,24 @@ def Keen_DynamicSliceOp : Keen_Primitive<"dynamic_slice", "DynamicSlice"> {
   let assemblyFormat = "$operand `at` $starts attr-dict `:` type(operands) `->` type($result)";
 }
 
+def Keen_AffineViewOp : Keen_Primitive<"affine_view", "AffineView"> {
+  let summary = "Element `i` is the operand's `offsets + i * strides`, for a matrix of strides";
+  let description = [{
+    `strides` has, for each axis of the result in turn, how far one step of it moves along each axis
+    of the operand. Elements may repeat. Convolution is a `dot` of such a view, and pooling a
+    reduction of one. These are the windows of three of a vector, and the diagonal of a matrix:
+
+    ```mlir
+    %w = keen.affine_view %v at [0] step [1, 1] : tensor<8xf32> -> tensor<6x3xf32>
+    %d = keen.affine_view %m at [0, 0] step [1, 1] : tensor<4x4xf32> -> tensor<4xf32>
+    ```
+  }];
+  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$offsets, DenseI64ArrayAttr:$strides);
+  let assemblyFormat = [{
+    $operand `at` $offsets `step` $strides attr-dict `:` type($operand) `->` type($result)
+  }];
+}
+
 // Movement
 
 def Keen_GatherOp : Keen_Primitive<"gather", "Gather"> {

@@ -24,6 +24,13 @@ mlir::Value DecomposeConcatenate(const Primitive& concatenate, mlir::ValueRange 
 
 mlir::Value DecomposePad(Primitive pad, mlir::Value operand, mlir::Value fill,
                          const Emitter& emit) {
+  // A kernel tests once for each row of unpadded elements whether it is inside the operand.
+  constexpr int64_t kMinRowLength = 8;
+  const Dims shape = TypeOf(operand).shape;
+  int64_t row_length = 1;
+  for (size_t axis = shape.size(); axis-- > 0 && shape[axis] == pad.type.shape[axis];)
+    row_length *= shape[axis];
+  if (row_length >= kMinRowLength) return nullptr;
   pad.opcode = Opcode::kUpdateSlice;
   return emit.Emit(pad, {emit.Emit({Opcode::kBroadcast, pad.type}, fill), operand});
 }

@@ -31,7 +31,7 @@ mlir::LogicalResult CheckPrepared(mlir::Block& body) {
     const auto is_void = [](mlir::Value value) { return TypeOf(value).element_count() == 0; };
     const bool has_void = llvm::any_of(op.getOperands(), is_void) ||
                           (is_void(op.getResult(0)) && !mlir::isa<EmptyOp>(op));
-    if (has_void || mlir::isa<ConcatenateOp, PadOp>(op))
+    if (has_void || mlir::isa<ConcatenateOp>(op))
       return op.emitOpError("cannot be fused before keen-prepare has run");
   }
   return mlir::success();

@@ -1,6 +1,8 @@
 #include "dialects/keen/transforms/fusion_roots.h"
 
+#include "dialects/keen/ir/ops.h"
 #include "dialects/keen/ir/primitive.h"
+#include "dialects/keen/transforms/strided_view.h"
 
 namespace keen::ir {
 namespace {
@@ -8,15 +10,32 @@ namespace {
 // Kernels are lowered by recursion, so even free views must not nest without end.
 constexpr int kMaxViewDepth = 16;
 
-bool IsFree(Opcode opcode) {
-  return keen::FamilyOf(opcode) == Family::kView || keen::FamilyOf(opcode) == Family::kSource;
+bool FeedsDot(mlir::Operation* op) {
+  return llvm::any_of(op->getUsers(), [](mlir::Operation* user) {
+    return mlir::isa<DotOp>(user) ||
+           (mlir::isa<PrimitiveOp>(user) && FamilyOf(user->getResult(0)) == Family::kView &&
+            FeedsDot(user));
+  });
+}
+
+// Whether the op only says which element to read. A dot cannot read through a pad.
+bool IsView(PrimitiveOp op) {
+  return keen::FamilyOf(op.getOpcode()) == Family::kView ||
+         (op.getOpcode() == Opcode::kPad && !FeedsDot(op));
+}
+
+bool IsFree(PrimitiveOp op) {
+  return IsView(op) || keen::FamilyOf(op.getOpcode()) == Family::kSource;
 }
 
 // Whether the user may read an element of this operand many times, or not in its own order.
 bool ReadsAtRandom(mlir::OpOperand& use) {
   const Opcode opcode = mlir::cast<PrimitiveOp>(use.getOwner()).getOpcode();
   const bool is_first = use.getOperandNumber() == 0;
-  return opcode == Opcode::kDot || (opcode == Opcode::kDynamicSlice && !is_first) ||
+  if (opcode == Opcode::kAffineView)
+    return TypeOf(use.getOwner()->getResult(0)).element_count() > TypeOf(use.get()).element_count();
+  return opcode == Opcode::kDot ||
+         ((opcode == Opcode::kDynamicSlice || opcode == Opcode::kPad) && !is_first) ||
          (opcode == Opcode::kGather && is_first);
 }
 
@@ -48,7 +67,7 @@ class RootFinder {
   };
 
   Size SizeOf(PrimitiveOp op) const {
-    const bool is_free = IsFree(op.getOpcode());
+    const bool is_free = IsFree(op);
     Size size{is_free ? 0 : 1, is_free ? 1 : 0};
     for (const mlir::Value operand : op->getOperands()) {
       const Size inner = sizes_.lookup(operand);
@@ -67,7 +86,7 @@ class RootFinder {
     const mlir::Value value = op->getResult(0);
     if (llvm::any_of(value.getUses(), [&](mlir::OpOperand& use) { return NeedsMemory(use); }))
       return true;
-    if (IsFree(opcode)) return false;
+    if (IsFree(op)) return false;
     const bool is_per_element =
         keen::FamilyOf(opcode) == Family::kElementwise || opcode == Opcode::kGather;
     return !is_per_element || !IsReadOnce(value);
@@ -78,7 +97,7 @@ class RootFinder {
     if (!user) return true;
     if (IsUpdate(user.getOpcode())) return use.getOperandNumber() == 0;
     return user.getOpcode() == Opcode::kDot &&
-           !ResolveViews(use.get(), [&](mlir::Value value) { return IsStored(value); });
+           !ResolveDotOperand(use, [&](mlir::Value value) { return IsStored(value); });
   }
 
   // Whether computing the value where it is read does no more work than storing it.
@@ -90,7 +109,7 @@ class RootFinder {
       auto user = mlir::dyn_cast<PrimitiveOp>(use.getOwner());
       if (!user) return true;
       if (ReadsAtRandom(use)) return false;
-      if (keen::FamilyOf(user.getOpcode()) != Family::kView) return true;
+      if (!IsView(user)) return true;
       if (user.getOpcode() == Opcode::kBroadcast && !is_scalar) return false;
       value = user->getResult(0);
     }
@@ -118,7 +137,8 @@ class RootFinder {
       return {nullptr, Read::kOwnRow,
               RowLayout::OfBroadcast(TypeOf(use.get()).shape, TypeOf(op->getResult(0)).shape)};
     }
-    const bool moves = keen::FamilyOf(opcode) == Family::kView && opcode != Opcode::kReshape;
+    const bool moves = opcode == Opcode::kPad ||
+                       (keen::FamilyOf(opcode) == Family::kView && opcode != Opcode::kReshape);
     return moves || ReadsAtRandom(use) ? Read{nullptr, Read::kAnyIndex} : of_result;
   }
 

@@ -34,18 +34,6 @@ struct RowLayout {
   int64_t Product(bool is_reduced) const;
 };
 
-// Element i of a value is element `offset + strides . i` of `source`, in row-major order.
-struct StridedView {
-  mlir::Value source;
-  int64_t offset = 0;
-  Dims strides;
-};
-
-// Looks through the views that make `value`, back to one that `is_stored`. Empty if something else
-// is in the way, or if no strides describe them.
-std::optional<StridedView> ResolveViews(mlir::Value value,
-                                        llvm::function_ref<bool(mlir::Value)> is_stored);
-
 }  // namespace keen::ir
 
 #endif  // KEEN_DIALECTS_KEEN_TRANSFORMS_INDEX_ANALYSIS_H_

@@ -26,9 +26,10 @@ def WidenHalvesPass : Keen_Pass<"keen-widen-halves"> {
 def DecomposePass : Keen_Pass<"keen-decompose"> {
   let summary = "Rewrite the primitives that have no kernel of their own";
   let description = [{
-    `concatenate` and `pad` become `update_slice` ops, so that each piece is computed straight into
-    its place. A `dot` with one row or one column becomes a product and a sum, since it reads each
-    element of the matrix once and has nothing to gain from packing.
+    `concatenate` becomes `update_slice` ops, so that each piece is computed straight into its
+    place. So does `pad`, unless its last axes are unpadded and hold eight elements or more; such a
+    pad fuses like a view. A `dot` with one row or one column becomes a product and a sum, since it
+    reads each element of the matrix once and has nothing to gain from packing.
   }];
 }
 

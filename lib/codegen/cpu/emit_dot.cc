@@ -32,12 +32,14 @@ class DotEmitter {
         lhs_(kernel.nodes[kernel.nodes[dot_].operands[0]]),
         rhs_id_(kernel.nodes[dot_].operands[1]),
         rhs_(kernel.nodes[rhs_id_]),
-        row_loop_(static_cast<int>(kernel.loops.size()) - 3),
+        row_loop_(static_cast<int>(kernel.loops.size()) - 4),
         column_loop_(row_loop_ + 1),
-        depth_loop_(row_loop_ + 2),
+        run_loop_(row_loop_ + 2),
+        depth_loop_(row_loop_ + 3),
         rows_(kernel.loops[row_loop_].extent),
         columns_(kernel.loops[column_loop_].extent),
-        depth_(kernel.loops[depth_loop_].extent) {
+        steps_(kernel.loops[depth_loop_].extent),
+        depth_(kernel.loops[run_loop_].extent * steps_) {
     for (const Store& store : kernel.stores) {
       stores_.push_back(&store);
       results_.push_back(store.value);
@@ -91,7 +93,7 @@ class DotEmitter {
   }
 
   void EmitDepthRange(const Scope& scope, const Block& block, DepthRange range) {
-    if (schedule_.packs_panel) PackPanel(scope, block, range);
+    if (schedule_.packs_panel) PackPanel(InOneRun(scope), block, range);
     const bool is_whole_depth = schedule_.block_depth == depth_;
     simd_.For(block.first_row, block.end_row, schedule_.tile_rows, [&](Val row) {
       // The last tile moves up to fit, and computes some rows again, which the epilogue skips.
@@ -101,7 +103,7 @@ class DotEmitter {
       Pointer tile = simd_.Scratch(0, dtype_);
       if (!is_whole_depth) tile = tile + (row - block.first_row) * Integer(RowStride(block));
       if (is_whole_depth) PrefetchForEpilogue(scope, block, top);
-      const Vals sums = MultiplyTile(scope.At(row_loop_, top), block, range);
+      const Vals sums = MultiplyTile(scope, top, block, range);
       for (const auto [i, sum] : llvm::enumerate(sums)) {
         const Pointer place = tile + static_cast<int64_t>(i) * schedule_.lanes;
         simd_.Store(place,
@@ -116,36 +118,83 @@ class DotEmitter {
     });
   }
 
-  // Row by row. `scope` stands at the tile's first row.
-  Vals MultiplyTile(const Scope& scope, const Block& block, DepthRange range) {
-    Scope corner = scope.At(column_loop_, block.first_column).At(depth_loop_, range.begin);
-    const Pointer lhs = corner.AddressOf(lhs_.argument, lhs_.index);
-    const Pointer rhs =
-        schedule_.packs_panel ? Panel() : corner.AddressOf(rhs_.argument, rhs_.index);
-    const int64_t rhs_stride =
-        schedule_.packs_panel ? RowStride(block) : rhs_.index.strides[depth_loop_];
-    const int64_t vectors = VectorsIn(block);
-    const Vals zeros(schedule_.tile_rows * vectors,
-                     simd_.Splat(simd_.Constant(dtype_, 0), schedule_.lanes));
+  // For the right operand, whose depth is one long run.
+  Scope InOneRun(const Scope& scope) const { return scope.At(run_loop_, Integer(0)); }
 
-    return simd_.For(Integer(0), range.length, 1, zeros, [&](Val step, Vals sums) {
-      const Pointer lhs_column = lhs + step * Integer(lhs_.index.strides[depth_loop_]);
-      const Pointer rhs_row = rhs + step * Integer(rhs_stride);
-      Vals right;
-      for (int64_t vector = 0; vector < vectors; ++vector) {
-        right.push_back(simd_.Load(rhs_row + vector * schedule_.lanes,
-                                   schedule_.packs_panel ? Whole() : LanesOf(block, vector)));
-      }
-      for (int64_t row = 0; row < schedule_.tile_rows; ++row) {
-        const Val left = simd_.Splat(simd_.Load(lhs_column + row * lhs_.index.strides[row_loop_]),
-                                     schedule_.lanes);
-        for (int64_t vector = 0; vector < vectors; ++vector) {
-          sums[row * vectors + vector] =
-              MultiplyAdd(left, right[vector], sums[row * vectors + vector]);
-        }
-      }
-      return sums;
+  // The left operand's index is the sum of where a row starts and where a run starts in it.
+  Index PartOfLhs(bool of_run) const {
+    Index part = lhs_.index;
+    for (int loop = 0; loop < part.strides.size(); ++loop) {
+      if (of_run ? loop != run_loop_ : loop >= run_loop_) part.strides[loop] = 0;
+    }
+    if (of_run) part.offset = 0;
+    part.terms.clear();
+    for (const Index::Term& term : lhs_.index.terms) {
+      const bool is_of_run = (kernel_.nodes[term.node].loops & kernel_.ReducedLoops()) != 0;
+      if (is_of_run == of_run) part.terms.push_back(term);
+    }
+    return part;
+  }
+
+  std::vector<Pointer> RowStarts(const Scope& scope, Val top) const {
+    const Index part = PartOfLhs(/*of_run=*/false);
+    const bool is_even = llvm::none_of(part.terms, [&](const Index::Term& term) {
+      return (kernel_.nodes[term.node].loops & LoopBit(row_loop_)) != 0;
     });
+    std::vector<Pointer> starts;
+    for (int64_t row = 0; row < schedule_.tile_rows; ++row) {
+      starts.push_back(
+          is_even && row > 0
+              ? starts[0] + row * part.strides[row_loop_]
+              : scope.At(row_loop_, top + Integer(row)).AddressOf(lhs_.argument, part));
+    }
+    return starts;
+  }
+
+  // The sums of the tile whose first row is `top`, row by row.
+  Vals MultiplyTile(const Scope& scope, Val top, const Block& block, DepthRange range) {
+    const std::vector<Pointer> rows = RowStarts(scope, top);
+    const Pointer rhs = schedule_.packs_panel ? Panel()
+                                              : InOneRun(scope)
+                                                    .At(column_loop_, block.first_column)
+                                                    .At(depth_loop_, range.begin)
+                                                    .AddressOf(rhs_.argument, rhs_.index);
+    const Val lhs_stride = Integer(lhs_.index.strides[depth_loop_]);
+    const Val rhs_stride =
+        Integer(schedule_.packs_panel ? RowStride(block) : rhs_.index.strides[depth_loop_]);
+    const auto multiply_run = [&](Val lhs_offset, Pointer rhs_rows, Val steps,
+                                  const Vals& initial) {
+      return simd_.For(Integer(0), steps, 1, initial, [&](Val step, const Vals& sums) {
+        return MultiplyStep(block, rows, lhs_offset + step * lhs_stride,
+                            rhs_rows + step * rhs_stride, sums);
+      });
+    };
+    const Vals zeros(schedule_.tile_rows * VectorsIn(block),
+                     simd_.Splat(simd_.Constant(dtype_, 0), schedule_.lanes));
+    if (steps_ == depth_) return multiply_run(range.begin * lhs_stride, rhs, range.length, zeros);
+    const Val steps = Integer(steps_);
+    return simd_.For(Integer(0), range.length / steps, 1, zeros, [&](Val run, const Vals& sums) {
+      const Val offset =
+          scope.At(run_loop_, range.begin / steps + run).SharedOffset(PartOfLhs(/*of_run=*/true));
+      return multiply_run(offset, rhs + run * steps * rhs_stride, steps, sums);
+    });
+  }
+
+  Vals MultiplyStep(const Block& block, const std::vector<Pointer>& rows, Val lhs_offset,
+                    Pointer rhs_row, Vals sums) {
+    const int64_t vectors = VectorsIn(block);
+    Vals right;
+    for (int64_t vector = 0; vector < vectors; ++vector) {
+      right.push_back(simd_.Load(rhs_row + vector * schedule_.lanes,
+                                 schedule_.packs_panel ? Whole() : LanesOf(block, vector)));
+    }
+    for (const auto [row, start] : llvm::enumerate(rows)) {
+      const Val left = simd_.Splat(simd_.Load(start + lhs_offset), schedule_.lanes);
+      for (int64_t vector = 0; vector < vectors; ++vector)
+        sums[row * vectors + vector] =
+            MultiplyAdd(left, right[vector], sums[row * vectors + vector]);
+    }
+    return sums;
   }
 
   void PackPanel(const Scope& scope, const Block& block, DepthRange range) {
@@ -207,7 +256,7 @@ class DotEmitter {
         }
       };
       for (const Node& node : kernel_.nodes) {
-        if (node.kind == Node::kLoad && node.index.strides[depth_loop_] == 0)
+        if (node.kind == Node::kLoad && (node.loops & kernel_.ReducedLoops()) == 0)
           prefetch(node.argument, node.index, false);
       }
       for (const Store* store : stores_) prefetch(store->argument, store->index, true);
@@ -237,8 +286,8 @@ class DotEmitter {
   const Node& lhs_;
   const NodeId rhs_id_;
   const Node& rhs_;
-  const int row_loop_, column_loop_, depth_loop_;
-  const int64_t rows_, columns_, depth_;
+  const int row_loop_, column_loop_, run_loop_, depth_loop_;
+  const int64_t rows_, columns_, steps_, depth_;
   std::vector<const Store*> stores_;
   std::vector<NodeId> results_;
 };

@@ -73,10 +73,12 @@ int64_t BalanceRowBlocks(int64_t tiles, int64_t least, int64_t other_tasks, int 
 
 Schedule ScheduleDot(const Kernel& kernel, const CpuTarget& target, int threads) {
   const Node& dot = kernel.nodes[kernel.FindDot()];
-  const size_t row_loop = kernel.loops.size() - 3;
+  const size_t row_loop = kernel.loops.size() - 4;
   const int64_t rows = kernel.loops[row_loop].extent;
   const int64_t columns = kernel.loops[row_loop + 1].extent;
-  const int64_t depth = kernel.loops[row_loop + 2].extent;
+  const int64_t runs = kernel.loops[row_loop + 2].extent;
+  const int64_t steps = kernel.loops[row_loop + 3].extent;
+  const int64_t depth = runs * steps;
   const Dims& lhs_strides = kernel.nodes[dot.operands[0]].index.strides;
   const Dims& rhs_strides = kernel.nodes[dot.operands[1]].index.strides;
   const auto element_bytes = static_cast<int64_t>(ByteWidth(dot.dtype));
@@ -88,7 +90,10 @@ Schedule ScheduleDot(const Kernel& kernel, const CpuTarget& target, int threads)
   const int64_t max_depth = std::abs(lhs_strides.back()) >= 16
                                 ? kMaxStridedDepth
                                 : std::min(kMaxDepth, kPanelBytes / panel_row_bytes);
-  tiling.block_depth = CeilDiv(depth, CeilDiv(depth, max_depth));
+  // A block is a part of the one run, or whole runs. For those it may be a little longer.
+  const int64_t max_runs = std::max<int64_t>(1, (max_depth + max_depth / 4) / steps);
+  tiling.block_depth = runs == 1 ? CeilDiv(depth, CeilDiv(depth, max_depth))
+                                 : CeilDiv(runs, CeilDiv(runs, max_runs)) * steps;
 
   const int64_t tiles = CeilDiv(rows, tiling.tile_rows);
   const bool is_packed_already =

@@ -32,6 +32,7 @@ class Scope {
   void EmitStores(llvm::ArrayRef<const Store*> stores);
 
   // Of the first lane's element, leaving out terms that differ between lanes.
+  Val SharedOffset(const Index& index);
   Pointer AddressOf(int argument, const Index& index);
 
   // Runs `body` on vectors that cover `count` steps of `loop` from `begin`: full ones in a loop,
@@ -48,7 +49,7 @@ class Scope {
     return lane_loop_ >= 0 ? index.strides[lane_loop_] : 0;
   }
   bool HasLaneTerms(const Index& index) const;
-  Val SharedOffset(const Index& index);
+
   Val LaneOffsets(const Index& index);
   Val Load(const Node& node);
 

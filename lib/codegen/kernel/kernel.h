@@ -81,8 +81,9 @@ struct Kernel {
 
   LoopSet ReducedLoops() const;
   LoopSet LoopsOf(const Index& index) const;
-  // The dot, or -1. Its operands are loads without terms, and the last three loops are its rows,
-  // its columns and its depth.
+  // The dot, or -1. Its operands are loads. The last four loops are its rows, its columns, and its
+  // depth as runs of steps. The left operand is evenly spaced along a run, and the right one along
+  // the whole depth and the columns. No term of an index mixes the rows with the depth.
   NodeId FindDot() const;
   // A scatter loads from its result. Its reduced loops are those whose steps may meet in one
   // element, so they must run in order, one step at a time.

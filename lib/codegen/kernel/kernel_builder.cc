@@ -99,8 +99,10 @@ Position KernelBuilder::PointIn(DimSpan axes) const {
     for (int64_t before = 0; before < axis; ++before) first_loop += axes_[before].extents.size();
     point.shape.push_back(ElementCount(axes_[axis].extents));
     Index& coordinate = point.coordinates.emplace_back(Zero());
-    if (point.shape.back() > 1)
-      std::ranges::copy(RowMajorStrides(axes_[axis].extents), &coordinate.strides[first_loop]);
+    const Dims& extents = axes_[axis].extents;
+    const Dims strides = RowMajorStrides(extents);
+    for (size_t i = 0; i < extents.size(); ++i)
+      coordinate.strides[first_loop + i] = extents[i] > 1 ? strides[i] : 0;
   }
   return point;
 }
@@ -224,8 +226,10 @@ int KernelBuilder::ArgumentFor(bool is_result, int position) {
 
 Kernel KernelBuilder::Finish() && {
   RemoveUnusedNodes(kernel_);
-  MergeLoops(kernel_, static_cast<int>(kernel_.loops.size() -
-                                       std::ranges::count(axes_, false, &Axis::may_split)));
+  int mergeable = 0;
+  for (const Axis& axis : axes_)
+    mergeable += axis.may_split ? static_cast<int>(axis.extents.size()) : 0;
+  MergeLoops(kernel_, mergeable);
   MoveOffsetsToArguments(kernel_);
   FindDependences(kernel_);
   return std::move(kernel_);

@@ -1,8 +1,10 @@
 #include "lib/codegen/kernel/lower_fusion.h"
 
 #include "dialects/keen/transforms/index_analysis.h"
+#include "dialects/keen/transforms/strided_view.h"
 #include "lib/base/status.h"
 #include "lib/codegen/kernel/kernel_builder.h"
+#include "lib/primitives/affine_map.h"
 #include "lib/primitives/verifier.h"
 
 namespace keen::codegen {
@@ -12,8 +14,8 @@ using ir::PrimitiveOp;
 using ir::RowLayout;
 using ir::TypeOf;
 
-std::optional<ir::StridedView> ViewOfInput(mlir::Value value) {
-  return ir::ResolveViews(value, llvm::IsaPred<mlir::BlockArgument>);
+std::optional<ir::StridedView> ViewOfInput(mlir::OpOperand& use) {
+  return ir::ResolveDotOperand(use, llvm::IsaPred<mlir::BlockArgument>);
 }
 
 // The value whose elements a result's loops count: of an update, only the new ones are written.
@@ -29,10 +31,13 @@ std::vector<Axis> IterationSpace(ir::FusionOp fusion) {
     if (op.getOpcode() == Opcode::kDot) {
       const Dims lhs = TypeOf(op->getOperand(0)).shape;
       const int64_t batches = ElementCount(DimSpan(lhs).first(lhs.size() - 2));
+      const std::optional<ir::StridedView> view = ViewOfInput(op->getOpOperand(0));
+      const int64_t steps =
+          view && !view->axes.back().empty() ? view->axes.back().back().extent : 1;
       return {{{batches}},
               {{lhs[lhs.size() - 2]}, false, false},
               {{TypeOf(op->getResult(0)).shape.back()}, false, false},
-              {{lhs.back()}, true, false}};
+              {{lhs.back() / steps, steps}, true, false}};
     }
     if (FamilyOf(op.getOpcode()) == Family::kScatter) {
       const Dims shape = TypeOf(op->getOperand(2)).shape;
@@ -101,13 +106,10 @@ class Lowering {
       updated = builder_.Compute(CombinerOf(scatter.opcode), wide,
                                  {builder_.Convert(old, wide), builder_.Convert(updated, wide)});
     }
-    const NodeId is_in_range =
-        builder_.Compute(Opcode::kLt, DType::kBool,
-                         {builder_.Convert(index, DType::kU64),
-                          builder_.Convert(builder_.Constant(size), DType::kU64)});
-    builder_.AddStore({builder_.Compute(Opcode::kSelect, dtype,
-                                        {is_in_range, builder_.Convert(updated, dtype), old}),
-                       result, place});
+    builder_.AddStore(
+        {builder_.Compute(Opcode::kSelect, dtype,
+                          {IsInRange(index, size), builder_.Convert(updated, dtype), old}),
+         result, place});
   }
 
   NodeId Lower(mlir::Value value, const Position& position) {
@@ -151,21 +153,63 @@ class Lowering {
         }
         return builder_.Add({.kind = Node::kPrimitive, .dtype = dtype, .bits = primitive.bits});
       default:
+        if (primitive.opcode == Opcode::kPad) return LowerPad(op, primitive, position);
         return Lower(op->getOperand(0), SourcePosition(op, primitive, position));
     }
   }
 
+  // Outside the operand, the nearest element is loaded and then not used.
+  NodeId LowerPad(PrimitiveOp op, const Primitive& pad, const Position& position) {
+    // The unpadded axes at the end stay one, so that their loop is never split.
+    Position source{TypeOf(op->getOperand(0)).shape};
+    Dims padded = pad.type.shape;
+    while (padded.size() > 1 &&
+           std::equal(padded.end() - 2, padded.end(), source.shape.end() - 2)) {
+      for (Dims* shape : {&padded, &source.shape}) {
+        shape->end()[-2] *= shape->back();
+        shape->pop_back();
+      }
+    }
+    source.coordinates = builder_.Reshaped(position, padded).coordinates;
+    NodeId is_inside = builder_.Add({.kind = Node::kPrimitive, .dtype = DType::kBool, .bits = 1});
+    for (size_t axis = 0; axis < padded.size(); ++axis) {
+      const int64_t size = source.shape[axis];
+      if (size == padded[axis]) continue;
+      source.coordinates[axis].offset -= pad.offsets[axis];
+      const NodeId coordinate = builder_.IndexValue(source.coordinates[axis]);
+      is_inside =
+          builder_.Compute(Opcode::kAnd, DType::kBool, {is_inside, IsInRange(coordinate, size)});
+      source.coordinates[axis] = builder_.Clamped(coordinate, size - 1);
+    }
+    return builder_.Compute(
+        Opcode::kSelect, pad.type.dtype,
+        {is_inside, Lower(op->getOperand(0), source), Lower(op->getOperand(1), {})});
+  }
+
+  NodeId IsInRange(NodeId index, int64_t size) {
+    return builder_.Compute(Opcode::kLt, DType::kBool,
+                            {builder_.Convert(index, DType::kU64),
+                             builder_.Convert(builder_.Constant(size), DType::kU64)});
+  }
+
   NodeId LoadDotOperand(mlir::OpOperand& use) {
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): CheckOps has looked.
-    const ir::StridedView view = *ViewOfInput(use.get());
-    const Dims shape = TypeOf(use.get()).shape;
+    const ir::StridedView view = *ViewOfInput(use);
+    Dims extents;
+    Dims strides;
+    for (const ir::StridedView::Axis& axis : view.axes) {
+      for (const auto [extent, stride] : axis) {
+        extents.push_back(extent);
+        strides.push_back(stride);
+      }
+    }
     // The space's axes are the batches, the rows, the columns and the depth.
     const Position point =
         builder_.PointIn(use.getOperandNumber() == 0 ? Dims{0, 1, 3} : Dims{0, 3, 2});
     Index index = builder_.Zero();
     index.offset = view.offset;
     for (const auto [coordinate, stride] :
-         llvm::zip(builder_.Reshaped(point, shape).coordinates, view.strides)) {
+         llvm::zip(builder_.Reshaped(point, extents).coordinates, strides)) {
       index.AddScaled(coordinate, stride);
     }
     return Load(view.source, std::move(index));
@@ -186,20 +230,19 @@ class Lowering {
           builder_.Clamped(Lower(op->getOperand(1), position), from[axis] - 1);
       return source;
     }
+    const AffineMap map = AffineMap::Of(primitive, from);
+    source.coordinates.assign(from.size(), builder_.Zero());
     for (size_t axis = 0; axis < from.size(); ++axis) {
       Index& coordinate = source.coordinates[axis];
-      if (primitive.opcode == Opcode::kTranspose) {
-        source.coordinates[primitive.axes[axis]] = result.coordinates[axis];
-      } else if (primitive.opcode == Opcode::kSlice) {
-        coordinate = builder_.Zero();
-        coordinate.offset = primitive.offsets[axis];
-        coordinate.AddScaled(result.coordinates[axis], primitive.strides[axis]);
-      } else {
-        Position start{{static_cast<int64_t>(from.size())}, {builder_.Zero()}};
-        start.coordinates[0].offset = axis;
-        coordinate.AddScaled(
-            builder_.Clamped(Lower(op->getOperand(1), start), from[axis] - result.shape[axis]), 1);
+      coordinate.offset = map.offsets[axis];
+      for (size_t i = 0; i < result.shape.size(); ++i) {
+        if (map.Step(i, axis) != 0) coordinate.AddScaled(result.coordinates[i], map.Step(i, axis));
       }
+      if (primitive.opcode != Opcode::kDynamicSlice) continue;
+      Position start{{static_cast<int64_t>(from.size())}, {builder_.Zero()}};
+      start.coordinates[0].offset = axis;
+      coordinate.AddScaled(
+          builder_.Clamped(Lower(op->getOperand(1), start), from[axis] - result.shape[axis]), 1);
     }
     return source;
   }
@@ -228,7 +271,7 @@ absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
   Dims all;
   Dims parallel;
   for (const Axis& axis : axes) {
-    all.push_back(axis.extents[0]);
+    all.push_back(ElementCount(axis.extents));
     if (!axis.is_reduced) parallel.push_back(axis.extents[0]);
   }
   const bool has_dot = !axes.back().may_split;
@@ -245,15 +288,15 @@ absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
     const Family family = FamilyOf(opcode);
     const mlir::Value result = op->getResult(0);
     if (opcode == Opcode::kDot)
-      is_valid &= !has_scatter && ++dots == 1 && ViewOfInput(op->getOperand(0)) &&
-                  ViewOfInput(op->getOperand(1));
+      is_valid &= !has_scatter && ++dots == 1 && ViewOfInput(op->getOpOperand(0)) &&
+                  ViewOfInput(op->getOpOperand(1));
     if (family == Family::kReduction)
       is_valid &= !has_dot && !has_scatter &&
                   TypeOf(op->getOperand(0)).element_count() == ElementCount(all);
     if (IsUpdate(opcode))
       is_valid &=
           fusion.getUpdatedInput() && result.hasOneUse() && fusion.getYielded()[0] == result;
-    is_valid &= opcode != Opcode::kPad && opcode != Opcode::kConcatenate;
+    is_valid &= opcode != Opcode::kConcatenate;
     is_valid &= llvm::all_of(
         op->getOperands(), [](mlir::Value operand) { return TypeOf(operand).element_count() > 0; });
     is_valid &= !IsArithmetic(opcode) || !IsHalf(TypeOf(op->getOperand(0)).dtype);

@@ -125,6 +125,7 @@ Value LowerComplex(const Primitive& primitive, Values operands) {
     case Opcode::kSub:
     case Opcode::kSelect:
     case Opcode::kDynamicSlice:
+    case Opcode::kAffineView:
     case Opcode::kGather:
     case Opcode::kPad:
       return OnEachPart(primitive, operands);

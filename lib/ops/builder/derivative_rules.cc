@@ -202,6 +202,17 @@ Value DotRule(Values factors, Value g, int i) {
   return i == 0 ? MatMul(g, other) : MatMul(other, g);
 }
 
+Value AffineViewRule(const Primitive& view, DimSpan from, Value g) {
+  Builder& builder = g.builder();
+  const int64_t count = ElementCount(from);
+  const Value positions = AffineView(Reshape(builder.Iota({IndexTypeFor(count), {count}}, 0), from),
+                                     g.shape(), view.offsets, view.strides);
+  const Value updates = Reshape(Widen(g), {g.element_count()});
+  return Reshape(ScatterAlongAxis(builder.Constant({updates.dtype(), {count}}, 0),
+                                  Reshape(positions, updates.shape()), updates, 0, Combiner::kAdd),
+                 from);
+}
+
 Value MovementRule(const Primitive& primitive, Values operands, Value result, Value g, int i) {
   const DimSpan shape = operands[i].shape();
   switch (primitive.opcode) {
@@ -215,6 +226,8 @@ Value MovementRule(const Primitive& primitive, Values operands, Value result, Va
       return SliceRule(primitive, shape, g);
     case Opcode::kDynamicSlice:
       return DynamicSliceRule(operands[1], shape, g);
+    case Opcode::kAffineView:
+      return AffineViewRule(primitive, shape, g);
     case Opcode::kGather:
       return GatherGradient(primitive.axes[0], operands, g);
     case Opcode::kUpdateSlice:

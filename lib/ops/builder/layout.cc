@@ -6,12 +6,22 @@
 
 #include "lib/ops/builder/require.h"
 #include "lib/ops/builder/shapes.h"
+#include "lib/primitives/affine_map.h"
 #include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {
 
 Dims Copy(DimSpan dims) { return {dims.begin(), dims.end()}; }
+
+// The row-major strides, but 0 for axes of size 1.
+Dims MovingStrides(DimSpan shape) {
+  Dims strides = RowMajorStrides(shape);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) strides[axis] = 0;
+  }
+  return strides;
+}
 
 TensorType WithShape(Value x, DimSpan shape) { return {x.dtype(), Copy(shape)}; }
 
@@ -76,6 +86,15 @@ Value DynamicSlice(Value x, DimSpan starts, DimSpan shape) {
   if (x.shape() == shape) return x;
   const Value argument = x.builder().Literal({DType::kI64, {x.rank()}}, starts);
   return x.builder().Emit({Opcode::kDynamicSlice, WithShape(x, shape)}, {x, argument});
+}
+
+Value AffineView(Value x, DimSpan shape, DimSpan starts, DimSpan steps) {
+  const Primitive view{Opcode::kAffineView, WithShape(x, shape), {}, Copy(starts), Copy(steps)};
+  const Value result = x.builder().Emit(view, {x});
+  if (result.element_count() != x.element_count() || x.is_empty()) return result;
+  return AffineMap::Of(view, x.shape()).FlatStrides(x.shape()) == MovingStrides(shape)
+             ? Reshape(x, shape)
+             : result;
 }
 
 Value TakeAlongAxis(Value x, Value indices, int64_t axis) {

@@ -26,6 +26,11 @@ Value SliceAxis(Value x, int64_t axis, int64_t start, int64_t size);
 // The starts are an argument of the program, for those that may differ from call to call.
 Value DynamicSlice(Value x, DimSpan starts, DimSpan shape);
 
+// Coordinate j of `x` is `starts[j]` plus, for each axis i of `shape`, coordinate i times
+// `steps[i * rank + j]`. Its derivative is a scatter, so a formula that has a better one should
+// say.
+Value AffineView(Value x, DimSpan shape, DimSpan starts, DimSpan steps);
+
 // The result has the shape of `indices`, which differs from that of `x` only along `axis`. Indices
 // are clamped.
 Value TakeAlongAxis(Value x, Value indices, int64_t axis);

@@ -1,0 +1,131 @@
+// The convolution ops in two and three dimensions, plain and depthwise, with their backprops.
+#include "lib/ops/nn/convolution.h"
+#include "lib/ops/nn/image_geometry.h"
+
+namespace keen::ops {
+namespace {
+
+struct Kind {
+  int rank;
+  bool is_depthwise = false;  // its filter is [taps..., channels, outputs for each]
+};
+
+// One call of any of the three ops.
+class ConvolutionCall {
+ public:
+  ConvolutionCall(const OpContext& op, Kind kind, DimSpan image_in_op_format, DimSpan filter)
+      : op_(op), geometry_(op, kind.rank) {
+    const Dims image = geometry_.ImageShape("the input", image_in_op_format);
+    RequireRank("the filter", filter, kind.rank + 2, kind.rank + 2);
+    RequireOk(WithContext("the filter", CheckShape(filter)));
+    const int64_t channels = image.back();
+    const int64_t filter_inputs = filter[kind.rank];
+    const bool fits = kind.is_depthwise
+                          ? channels == filter_inputs
+                          : filter_inputs > 0 && channels > 0 && channels % filter_inputs == 0 &&
+                                filter.back() % (channels / filter_inputs) == 0;
+    Require(fits, "an input of ", channels, " channels does not fit a filter of ", filter,
+            kind.is_depthwise
+                ? "; expected as many input channels"
+                : "; expected groups of its input channels, which share its outputs equally");
+    c_.axes = geometry_.Axes(image, filter.first(kind.rank), geometry_.SpatialAttr("strides"),
+                             geometry_.SpatialAttr("dilations"));
+    c_.batch = image.front();
+    c_.inputs = kind.is_depthwise ? 1 : filter_inputs;
+    c_.groups = channels / c_.inputs;
+    c_.outputs = kind.is_depthwise ? filter.back() : filter.back() / c_.groups;
+  }
+
+  Value Forward() const { return geometry_.InOpFormat(c_.Forward(Image(0), Filter())); }
+  Value InputGradient() const {
+    return geometry_.InOpFormat(c_.InputGradient(Filter(), Gradient()));
+  }
+  Value FilterGradient() const { return c_.FilterGradient(Image(0), Gradient()); }
+
+ private:
+  // Halves are widened before they are viewed as patches, which would otherwise be stored.
+  Value Image(int argument) const { return Widen(geometry_.Image(argument)); }
+  Value Filter() const {
+    return Reshape(Widen(op_.input(1)),
+                   Join({Each(c_.axes, &WindowAxis::taps), {c_.inputs, c_.groups * c_.outputs}}));
+  }
+  Value Gradient() const {
+    const Value gradient = Image(2);
+    RequireShape("out_backprop, with its channels last,", gradient.shape(),
+                 WindowedShape(c_.batch, c_.axes, c_.groups * c_.outputs));
+    return gradient;
+  }
+
+  const OpContext& op_;
+  const ImageGeometry geometry_;
+  Convolution c_{};
+};
+
+Expander Forward(Kind kind) {
+  return [kind](OpContext& op) {
+    op.Return(ConvolutionCall(op, kind, op.input(0).shape(), op.input(1).shape()).Forward());
+  };
+}
+
+// Conv2DBackpropInput also takes just the height and the width.
+Dims InputSizes(const OpContext& op, Kind kind) {
+  Dims sizes = op.constant(0).OfRank(1).Ints();
+  if (kind.rank != 2 || kind.is_depthwise || sizes.size() != 2) return sizes;
+  RequireRank("filter", op.input(1).shape(), 4, 4);
+  const bool is_channels_first = op.attr<std::string>("data_format") == "NCHW";
+  sizes.insert(is_channels_first ? sizes.begin() : sizes.end(), op.input(1).size(2));
+  sizes.insert(sizes.begin(), ImageGeometry(op, 2).Image(2).size(0));
+  return sizes;
+}
+
+Expander BackpropInput(Kind kind) {
+  return [kind](OpContext& op) {
+    op.Return(ConvolutionCall(op, kind, InputSizes(op, kind), op.input(1).shape()).InputGradient());
+  };
+}
+
+Expander BackpropFilter(Kind kind) {
+  return [kind](OpContext& op) {
+    const Dims sizes = op.constant(1).OfRank(1).Ints();
+    op.Return(
+        Reshape(ConvolutionCall(op, kind, op.input(0).shape(), sizes).FilterGradient(), sizes));
+  };
+}
+
+// `stem` starts the three names, and `version` ends those of the backprops.
+void DefineFamily(OpRegistry& registry, Kind kind, const std::string& stem,
+                  const std::string& version) {
+  const bool is_conv2d = kind.rank == 2 && !kind.is_depthwise;
+  const auto define = [&](const std::string& name, bool takes_integers) {
+    OpDefBuilder definition = registry.Define(name);
+    definition.Type("T", takes_integers ? kFloatTypes | DType::kI32 : kFloatTypes);
+    if (is_conv2d) definition.Attr("use_cudnn_on_gpu", true);
+    WithDataFormat(WithPadding(definition, {"strides"}, /*allows_explicit=*/kind.rank == 2),
+                   kind.rank);
+    return definition.Attr("dilations", Dims(kind.rank + 2, 1)).Output("output: T");
+  };
+  define(stem, is_conv2d).Input("input: T").Input("filter: T").Expand(Forward(kind));
+
+  OpDefBuilder backprop_input = define(stem + "BackpropInput" + version, is_conv2d);
+  if (kind.rank == 3) backprop_input.Type("Tshape", kIndexTypes, DType::kI32);
+  backprop_input.ConstantInput(kind.rank == 3 ? "input_sizes: Tshape" : "input_sizes: i32")
+      .Input("filter: T")
+      .Input("out_backprop: T")
+      .Expand(BackpropInput(kind));
+
+  define(stem + "BackpropFilter" + version, false)
+      .Input("input: T")
+      .ConstantInput("filter_sizes: i32")
+      .Input("out_backprop: T")
+      .Expand(BackpropFilter(kind));
+}
+
+}  // namespace
+
+void DefineConvolutionOps(OpRegistry& registry) {
+  DefineFamily(registry, {2}, "Conv2D", "");
+  DefineFamily(registry, {2, /*is_depthwise=*/true}, "DepthwiseConv2dNative", "");
+  DefineFamily(registry, {3}, "Conv3D", "V2");
+}
+
+}  // namespace keen::ops

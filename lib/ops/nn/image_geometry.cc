@@ -1,0 +1,107 @@
+#include "lib/ops/nn/image_geometry.h"
+
+#include "lib/primitives/verifier.h"
+
+namespace keen::ops {
+
+ImageGeometry::ImageGeometry(const OpContext& op, int rank)
+    : op_(op),
+      rank_(rank),
+      is_channels_first_(op.has_attr("data_format") &&
+                         op.attr<std::string>("data_format").starts_with("NC")) {}
+
+Dims ImageGeometry::ChannelsLast() const {
+  Dims order = Sequence(rank_ + 2);
+  if (is_channels_first_) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  return order;
+}
+
+Dims ImageGeometry::ImageShape(absl::string_view name, DimSpan shape) const {
+  RequireRank(name, shape, rank_ + 2, rank_ + 2);
+  RequireOk(WithContext(name, CheckShape(shape)));
+  return Permute(shape, ChannelsLast());
+}
+
+Value ImageGeometry::Image(int argument) const {
+  ImageShape(op_.input_name(argument), op_.input(argument).shape());
+  return Transpose(op_.input(argument), ChannelsLast());
+}
+
+Value ImageGeometry::InOpFormat(Value image) const {
+  Dims order = Sequence(rank_ + 2);
+  if (is_channels_first_) std::rotate(order.begin() + 1, order.end() - 1, order.end());
+  return Transpose(image, order);
+}
+
+Dims ImageGeometry::Spatial(absl::string_view name, DimSpan values) const {
+  Require(values.size() == rank_ + 2 && std::ranges::min(values) >= 1, name, " is ", values,
+          "; expected ", rank_ + 2, " positive numbers");
+  const Dims ordered = Permute(values, ChannelsLast());
+  if (ordered.front() != 1 || ordered.back() != 1) {
+    Fail(absl::StatusCode::kUnimplemented, name, " is ", values,
+         "; expected 1 for the batch and the channels");
+  }
+  return {ordered.begin() + 1, ordered.end() - 1};
+}
+
+Dims ImageGeometry::SpatialAttr(absl::string_view name) const {
+  return op_.has_attr(name) ? Spatial(name, op_.attr<Dims>(name)) : Dims(rank_, 1);
+}
+
+WindowAxes ImageGeometry::Axes(DimSpan image, DimSpan taps, DimSpan strides,
+                               DimSpan dilations) const {
+  const auto& padding = op_.attr<std::string>("padding");
+  Dims amounts = op_.has_attr("explicit_paddings") ? op_.attr<Dims>("explicit_paddings") : Dims();
+  const size_t expected = padding == "EXPLICIT" ? 2 * image.size() : 0;
+  Require(amounts.size() == expected, "explicit_paddings is ", amounts, "; expected ", expected,
+          " numbers for padding ", padding);
+  amounts.resize(2 * image.size(), 0);
+  const Dims order = ChannelsLast();
+  Require(std::ranges::min(amounts) >= 0 && amounts[0] == 0 && amounts[1] == 0 &&
+              amounts[2 * order.back()] == 0 && amounts[2 * order.back() + 1] == 0,
+          "explicit_paddings is ", amounts,
+          "; expected none negative, and 0 for the batch and the channels");
+
+  WindowAxes axes;
+  for (int i = 0; i < rank_; ++i) {
+    WindowAxis axis{
+        .input = image[1 + i], .taps = taps[i], .stride = strides[i], .dilation = dilations[i]};
+    Require(axis.taps > 0, "the window is ", taps, "; expected no size of 0");
+    if (padding == "SAME") {
+      axis.count = CeilDiv(axis.input, axis.stride);
+      const int64_t reach = AddSizes((axis.count - 1) * axis.stride, axis.span());
+      axis.before = std::max<int64_t>(reach - axis.input, 0) / 2;
+    } else {
+      axis.before = amounts[2 * order[1 + i]];
+      const int64_t padded =
+          AddSizes(AddSizes(axis.input, axis.before), amounts[2 * order[1 + i] + 1]);
+      // As in TensorFlow, a window that is too large by less than two strides gives no output.
+      axis.count = AddSizes(padded - axis.span(), axis.stride) / axis.stride;
+      Require(axis.count >= 0, "a window that spans ", axis.span(), " does not fit in ", padded,
+              " along spatial axis ", i);
+    }
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+Dims WindowedShape(int64_t batch, const WindowAxes& axes, int64_t channels) {
+  return Join({{batch}, Each(axes, &WindowAxis::count), {channels}});
+}
+
+OpDefBuilder& WithPadding(OpDefBuilder& definition, std::initializer_list<const char*> lists,
+                          bool allows_explicit) {
+  for (const char* name : lists) definition.Attr({.name = name, .is_list = true});
+  AttrDef padding{
+      .name = "padding", .kind = AttrKind::kString, .allowed_strings = {"SAME", "VALID"}};
+  if (!allows_explicit) return definition.Attr(padding);
+  padding.allowed_strings.emplace_back("EXPLICIT");
+  return definition.Attr(padding).Attr("explicit_paddings", Dims());
+}
+
+OpDefBuilder& WithDataFormat(OpDefBuilder& definition, int rank) {
+  return rank == 2 ? definition.Choice("data_format", {"NHWC", "NCHW"})
+                   : definition.Choice("data_format", {"NDHWC", "NCDHW"});
+}
+
+}  // namespace keen::ops

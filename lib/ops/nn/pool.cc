@@ -1,0 +1,203 @@
+// Max and average pooling in two and three dimensions, with their gradient ops.
+#include "lib/ops/builder/derivative.h"
+#include "lib/ops/builder/scatter.h"
+#include "lib/ops/nn/image_geometry.h"
+#include "lib/ops/nn/window_maximum.h"
+#include "lib/ops/value_checks.h"
+
+namespace keen::ops {
+namespace {
+
+class Pool {
+ public:
+  // The V2 ops take ksize and strides as their last two inputs.
+  Pool(const OpContext& op, int rank, DimSpan image_in_op_format)
+      : geometry_(op, rank), shape_(geometry_.ImageShape("the input", image_in_op_format)) {
+    const auto list = [&](const char* name, int from_end) {
+      if (op.has_attr(name)) return geometry_.SpatialAttr(name);
+      return geometry_.Spatial(name, op.constant(op.argument_count() - from_end).OfRank(1).Ints());
+    };
+    axes_ = geometry_.Axes(shape_, list("ksize", 2), list("strides", 1), Dims(rank, 1));
+    for (const WindowAxis& axis : axes_) {
+      Require(axis.count == 0 || (axis.before < axis.taps &&
+                                  (axis.count - 1) * axis.stride - axis.before < axis.input),
+              "a window of ", axis.taps,
+              " lies wholly in the padding; expected less padding than that");
+    }
+  }
+
+  const ImageGeometry& geometry() const { return geometry_; }
+  const WindowAxes& axes() const { return axes_; }
+
+  // An input that has a value for each window.
+  Value Pooled(const OpContext& op, int argument) const {
+    const Value pooled = geometry_.Image(argument);
+    RequireShape(op.input_name(argument) + ", with its channels last,", pooled.shape(),
+                 WindowedShape(shape_.front(), axes_, shape_.back()));
+    return pooled;
+  }
+
+  Value Scores() const { return Windows(Widen(geometry_.Image(0)), axes_, kBelowAll); }
+
+  // Of tied taps, the first has all the gradient.
+  Value Maxima() const {
+    const Value image = Widen(geometry_.Image(0));
+    const Value scores = Windows(image, axes_, kBelowAll);
+    return WithDerivative(
+        Max(scores, TapAxes(axes_)), {image}, [image, scores, axes = axes_](Value gradient, Value) {
+          return std::vector{
+              FlatIn(OverlapAdd(Winners(scores, axes).Route(gradient), axes), image)};
+        });
+  }
+
+  // Divides each window's value by the number of its taps that are inside the image.
+  Value PerTap(Value pooled) const {
+    const Dims image = Join({{1}, Each(axes_, &WindowAxis::input), {1}});
+    const Value inside = Windows(pooled.builder().Constant({pooled.dtype(), image}, 1), axes_);
+    const bool is_padded = std::ranges::any_of(axes_, [](const WindowAxis& axis) {
+      return axis.before > 0 || (axis.count - 1) * axis.stride + axis.taps > axis.input;
+    });
+    if (is_padded) return pooled / Sum(inside, TapAxes(axes_));
+    return pooled / static_cast<double>(ProductOfSizes(Each(axes_, &WindowAxis::taps)));
+  }
+
+ private:
+  ImageGeometry geometry_;
+  Dims shape_;
+  WindowAxes axes_;
+};
+
+// Gives the result, with its channels last.
+using PoolFormula = Value (*)(const OpContext& op, const Pool& pool);
+
+Expander Pooling(int rank, PoolFormula formula) {
+  return [rank, formula](OpContext& op) {
+    const bool takes_shape = op.input_name(0) == "orig_input_shape";
+    const Pool pool(op, rank,
+                    takes_shape ? op.constant(0).OfRank(1).Ints() : op.input(0).type().shape);
+    op.Return(pool.geometry().InOpFormat(formula(op, pool)));
+  };
+}
+
+Value MaxPool(const OpContext& /*op*/, const Pool& pool) { return pool.Maxima(); }
+
+Value MaxPoolGrad(const OpContext& op, const Pool& pool) {
+  pool.Pooled(op, 1);
+  const Value gradient = Widen(pool.Pooled(op, 2));
+  return OverlapAdd(Winners(pool.Scores(), pool.axes()).Route(gradient), pool.axes());
+}
+
+Value MaxPoolGradGrad(const OpContext& op, const Pool& pool) {
+  pool.Pooled(op, 1);
+  RequireSameShape(op, 0, 2);
+  return Winners(pool.Scores(), pool.axes()).Pick(Windows(pool.geometry().Image(2), pool.axes()));
+}
+
+Value AvgPool(const OpContext& /*op*/, const Pool& pool) {
+  return pool.PerTap(
+      Sum(Windows(Widen(pool.geometry().Image(0)), pool.axes()), TapAxes(pool.axes())));
+}
+
+Value AvgPoolGrad(const OpContext& op, const Pool& pool) {
+  const Value share = ForEachTap(pool.PerTap(Widen(pool.Pooled(op, 1))));
+  Dims shape = share.type().shape;
+  for (size_t i = 0; i < pool.axes().size(); ++i)
+    shape[TapAxes(pool.axes())[i]] = pool.axes()[i].taps;
+  return OverlapAdd(Broadcast(share, shape), pool.axes());
+}
+
+// The first flat index of each image of the batch, if the op counts from the first image.
+Value BatchOffsets(OpContext& op) {
+  const Value image = op.input(0);
+  const int64_t size =
+      op.attr<bool>("include_batch_in_index") ? ProductOfSizes(image.shape().subspan(1)) : 0;
+  return op.builder().Iota({DType::kI64, {image.size(0), 1, 1, 1}}, 0) * static_cast<double>(size);
+}
+
+void MaxPoolWithArgmax(OpContext& op) {
+  const Pool pool(op, 2, op.input(0).shape());
+  const int64_t channels = op.input(0).size(3);
+  const Value pixel = Convert(Winners(pool.Scores(), pool.axes()).pixel(), DType::kI64);
+  op.Return(pool.Maxima());
+  op.Return(BatchOffsets(op) + pixel * static_cast<double>(channels) +
+            op.builder().Iota({DType::kI64, {channels}}, 0));
+}
+
+void MaxPoolGradWithArgmax(OpContext& op) {
+  const Value image = op.input(0);
+  const Pool pool(op, 2, image.shape());
+  const Value gradient = Widen(pool.Pooled(op, 1));
+  const Value indices = Convert(pool.Pooled(op, 2), DType::kI64) - BatchOffsets(op);
+  const int64_t size = ProductOfSizes(image.shape().subspan(1));
+  CheckIndices(op, 2, op.attr<bool>("include_batch_in_index") ? image.element_count() : size);
+  const Dims flat = {image.size(0), ProductOfSizes(gradient.shape().subspan(1))};
+  const Value zeros = op.builder().Constant({gradient.dtype(), {image.size(0), size}}, 0);
+  op.Return(Reshape(
+      ScatterAlongAxis(zeros, Reshape(indices, flat), Reshape(gradient, flat), 1, Combiner::kAdd),
+      image.shape()));
+}
+
+void DefineMaxPools(OpRegistry& registry) {
+  const auto define = [&](const std::string& name, int rank, bool allows_explicit = false) {
+    OpDefBuilder definition = registry.Define(name);
+    definition.Type("T", rank == 2 ? kRealTypes : kFloatTypes, DType::kF32).Output("output: T");
+    if (name.ends_with("V2")) return WithDataFormat(WithPadding(definition, {}), rank);
+    return WithDataFormat(WithPadding(definition, {"ksize", "strides"}, allows_explicit), rank);
+  };
+  const auto gradient = [](OpDefBuilder definition) {
+    return definition.Input("orig_input: T").Input("orig_output: T").Input("grad: T");
+  };
+  const auto v2 = [](OpDefBuilder definition) {
+    return definition.ConstantInput("ksize: i32").ConstantInput("strides: i32");
+  };
+  define("MaxPool", 2, true).Input("input: T").Expand(Pooling(2, MaxPool));
+  gradient(define("MaxPoolGrad", 2, true)).Expand(Pooling(2, MaxPoolGrad));
+  gradient(define("MaxPoolGradGrad", 2)).Expand(Pooling(2, MaxPoolGradGrad));
+  v2(define("MaxPoolV2", 2).Input("input: T")).Expand(Pooling(2, MaxPool));
+  v2(gradient(define("MaxPoolGradV2", 2))).Expand(Pooling(2, MaxPoolGrad));
+  v2(gradient(define("MaxPoolGradGradV2", 2))).Expand(Pooling(2, MaxPoolGradGrad));
+  define("MaxPool3D", 3).Input("input: T").Expand(Pooling(3, MaxPool));
+  define("MaxPool3DGrad", 3)
+      .Type("TInput", kFloatTypes, DType::kF32)
+      .Input("orig_input: TInput")
+      .Input("orig_output: TInput")
+      .Input("grad: T")
+      .Expand(Pooling(3, MaxPoolGrad));
+  gradient(define("MaxPool3DGradGrad", 3)).Expand(Pooling(3, MaxPoolGradGrad));
+
+  const auto with_argmax = [&](absl::string_view name) {
+    OpDefBuilder definition = registry.Define(name);
+    return WithPadding(definition, {"ksize", "strides"})
+        .Type("T", kRealTypes)
+        .Type("Targmax", kIndexTypes, DType::kI64)
+        .Attr("include_batch_in_index", false)
+        .Input("input: T")
+        .Output("output: T");
+  };
+  with_argmax("MaxPoolWithArgmax").Output("argmax: Targmax").Expand(MaxPoolWithArgmax);
+  with_argmax("MaxPoolGradWithArgmax")
+      .Input("grad: T")
+      .Input("argmax: Targmax")
+      .Expand(MaxPoolGradWithArgmax);
+}
+
+}  // namespace
+
+void DefinePoolOps(OpRegistry& registry) {
+  DefineMaxPools(registry);
+  for (int rank : {2, 3}) {
+    const auto define = [&](absl::string_view suffix) {
+      OpDefBuilder definition =
+          registry.Define(absl::StrCat("AvgPool", rank == 3 ? "3D" : "", suffix));
+      WithDataFormat(WithPadding(definition, {"ksize", "strides"}), rank);
+      return definition.Type("T", kFloatTypes).Output("output: T");
+    };
+    define("").Input(rank == 2 ? "value: T" : "input: T").Expand(Pooling(rank, AvgPool));
+    define("Grad")
+        .ConstantInput("orig_input_shape: i32")
+        .Input("grad: T")
+        .Expand(Pooling(rank, AvgPoolGrad));
+  }
+}
+
+}  // namespace keen::ops
