@@ -120,6 +120,14 @@ class LoopEmitter {
     scope.HoistFor(sweep.needed);
     if (loops.empty())
       return lane_loop_.is_reduced ? EmitRow(scope, sweep, totals) : EmitStep(scope, sweep, totals);
+    if (loops.size() <= schedule_.unrolled_loops) {
+      Vals carried = totals;
+      for (int64_t step = 0; step < kernel_.loops[loops[0]].extent; ++step) {
+        Scope inner = scope.At(loops[0], simd_.Integer(step));
+        carried = EmitReducedLoops(inner, sweep, loops.drop_front(), carried);
+      }
+      return carried;
+    }
     const Val extent = simd_.Integer(kernel_.loops[loops[0]].extent);
     return simd_.For(simd_.Integer(0), extent, 1, totals, [&](Val counter, const Vals& carried) {
       Scope inner = scope.At(loops[0], counter);

@@ -15,7 +15,7 @@ std::string Schedule::ToString() const {
   const auto& loops = std::get<LoopSchedule>(tiling);
   return absl::StrCat("i", loops.lane_loop, " in ", loops.width, " lanes, block ", loops.block,
                       ", tasks [", absl::StrJoin(loops.task_loops, ","), "], kept [",
-                      absl::StrJoin(loops.kept_nodes, ","), "]");
+                      absl::StrJoin(loops.kept_nodes, ","), "], unrolled ", loops.unrolled_loops);
 }
 
 Schedule ScheduleKernel(const Kernel& kernel, const CpuTarget& target, int threads) {

@@ -21,6 +21,8 @@ struct LoopSchedule {
   int64_t block = 1;
   // The parallel loops as they make up a task's number, slowest first.
   std::vector<int> task_loops;
+  // How many of the innermost reduced loops are unrolled, if the vectorised loop is parallel.
+  int unrolled_loops = 0;
   // Costly nodes that one sweep over a row leaves in scratch memory for a later one.
   std::vector<NodeId> kept_nodes;
   int64_t kept_stride_bytes = 0;

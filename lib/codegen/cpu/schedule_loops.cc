@@ -133,6 +133,22 @@ void OrderTasks(const Kernel& kernel, LoopSchedule& tiling) {
   }
 }
 
+// The taps of a window are few, and with few registers a step costs less than its loop and its
+// index do. Unrolled, the steps share their bounds tests.
+int LoopsWorthUnrolling(const Kernel& kernel, int registers) {
+  constexpr int64_t kMaxVectors = 36;
+  constexpr int64_t kMaxCost = 512;
+  int count = 0;
+  int64_t steps = 1;
+  for (size_t loop = kernel.loops.size(); loop-- > 0;) {
+    if (!kernel.loops[loop].is_reduced) continue;
+    steps *= kernel.loops[loop].extent;
+    if (steps > kMaxVectors / std::max(registers, 1) || steps * BodyCost(kernel) > kMaxCost) break;
+    ++count;
+  }
+  return count;
+}
+
 }  // namespace
 
 Schedule ScheduleLoops(const Kernel& kernel, const CpuTarget& target) {
@@ -146,8 +162,13 @@ Schedule ScheduleLoops(const Kernel& kernel, const CpuTarget& target) {
   const Loop& lane_loop = kernel.loops[tiling.lane_loop];
   const int64_t wanted = std::min(lanes * RegistersPerValue(kernel, tiling.lane_loop), 128);
   const auto extent = static_cast<uint64_t>(lane_loop.extent);
-  tiling.width = static_cast<int>(
-      extent < lanes ? std::bit_ceil(extent) : std::min<int64_t>(wanted, std::bit_floor(extent)));
+  // Then a short remainder would cost a whole sweep of its own.
+  const bool sweeps_per_vector =
+      !lane_loop.is_reduced && kernel.ReducedLoops() != 0 && !kernel.IsScatter();
+  tiling.width = static_cast<int>(extent < lanes || (sweeps_per_vector && extent < wanted)
+                                      ? std::bit_ceil(extent)
+                                      : std::min<int64_t>(wanted, std::bit_floor(extent)));
+  if (sweeps_per_vector) tiling.unrolled_loops = LoopsWorthUnrolling(kernel, tiling.width / lanes);
   tiling.block = kernel.ReducedLoops() != 0 ? tiling.width : kBlockElements;
   OrderTasks(kernel, tiling);
   KeepCostlyNodes(kernel, tiling);

@@ -38,7 +38,7 @@ class Matrices {
   Value FilterGradient(Value image, Value gradient) const {
     const Value result =
         is_depthwise()
-            ? Sum(DepthwisePatches(image) * DepthwiseResult(gradient), 0)
+            ? SumByLines(DepthwisePatches(image) * DepthwiseResult(gradient))
             : Swapped(MatMul(TransposeMatrices(Patches(image)), Grouped(gradient, rows_)));
     return Reshape(result,
                    Join({Each(c_.axes, &WindowAxis::taps), {c_.inputs, c_.groups * c_.outputs}}));
@@ -65,6 +65,14 @@ class Matrices {
   Value Patches(Value image) const {
     const Value windows = Reshape(Windows(image, c_.axes), {rows_, taps_, c_.groups, c_.inputs});
     return Reshape(Transpose(windows, {2, 0, 1, 3}), {c_.groups, rows_, depth_});
+  }
+
+  // Over the first axis. Summing each line of windows first lets all taps read it from the cache.
+  Value SumByLines(Value products) const {
+    if (products.is_empty()) return Sum(products, 0);
+    const int64_t line = c_.axes.back().count;
+    return Sum(Sum(Reshape(products, Join({{rows_ / line, line}, products.shape().subspan(1)})), 1),
+               0);
   }
 
   // These broadcast to [rows, taps, groups, outputs].
