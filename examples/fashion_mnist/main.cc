@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cnn.h"
 #include "dataset.h"
 #include "fail.h"
 #include "keen/statistics.h"
@@ -19,7 +20,7 @@
 namespace fashion_mnist {
 namespace {
 
-constexpr const char* kUsage = "usage: fashion_mnist [--epochs N] [DATA_FOLDER]";
+constexpr const char* kUsage = "usage: fashion_mnist [--cnn] [--epochs N] [DATA_FOLDER]";
 constexpr int64_t kBatchSize = 200;  // Divides both sets, so that all batches have one shape.
 constexpr float kFirstLearningRate = 2e-3f;
 constexpr unsigned kSeed = 1;
@@ -27,6 +28,7 @@ constexpr unsigned kSeed = 1;
 struct Options {
   std::filesystem::path folder = "/usr/share/datasets/fashion-mnist";
   int epochs = 5;
+  bool is_convolutional = false;
 };
 
 int ParseEpochs(std::string_view text) {
@@ -43,6 +45,8 @@ Options ParseOptions(int argc, char** argv) {
     if (argument == "--help" || argument == "-h") {
       std::puts(kUsage);
       std::exit(EXIT_SUCCESS);
+    } else if (argument == "--cnn") {
+      options.is_convolutional = true;
     } else if (argument == "--epochs") {
       options.epochs = ParseEpochs(++i < argc ? argv[i] : "");
     } else if (argument.starts_with('-')) {
@@ -86,11 +90,12 @@ double SecondsSince(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-void TrainAndReport(const Options& options) {
+template <typename Model>
+void TrainAndReport(const Model& model, const Options& options) {
   Dataset training_set = ReadDataset(options.folder, "train");
   Dataset test_set = ReadDataset(options.folder, "t10k");
   std::mt19937 random(kSeed);  // NOLINT(bugprone-random-generator-seed): runs should repeat.
-  Mlp model({kPixels, 256, 128, kClasses});
+
   Adam adam(model.weights);
 
   double accuracy = 0;
@@ -120,7 +125,13 @@ void TrainAndReport(const Options& options) {
 }  // namespace fashion_mnist
 
 int main(int argc, char** argv) try {
-  fashion_mnist::TrainAndReport(fashion_mnist::ParseOptions(argc, argv));
+  using namespace fashion_mnist;
+  Options options = ParseOptions(argc, argv);
+  if (options.is_convolutional) {
+    TrainAndReport(Cnn(), options);
+  } else {
+    TrainAndReport(Mlp({kPixels, 256, 128, kClasses}), options);
+  }
 } catch (const std::exception& error) {
   fashion_mnist::Fail(error.what());
 }

@@ -108,6 +108,26 @@ inline Tensor MatMul(const Tensor& a, const Tensor& b) {
   return Op("BatchMatMulV2", {a, b}).Result();
 }
 
+// On images [batch, height, width, channels]. The filter is [height, width, inputs, outputs], and
+// the padding "SAME" or "VALID".
+inline Tensor Conv2D(const Tensor& images, const Tensor& filter, int64_t stride = 1,
+                     const char* padding = "SAME") {
+  return Op("Conv2D", {images, filter})
+      .Ints("strides", {1, stride, stride, 1})
+      .String("padding", padding)
+      .Result();
+}
+
+// Over squares of `size` that do not overlap.
+inline Tensor MaxPool(const Tensor& images, int64_t size, const char* padding = "VALID") {
+  const std::vector<int64_t> window = {1, size, size, 1};
+  return Op("MaxPool", {images})
+      .Ints("ksize", window)
+      .Ints("strides", window)
+      .String("padding", padding)
+      .Result();
+}
+
 inline Tensor Where(const Tensor& condition, const Tensor& if_true, const Tensor& if_false) {
   return Op("SelectV2", {condition, if_true, if_false}).Result();
 }
