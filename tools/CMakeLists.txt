@@ -3,7 +3,10 @@ add_subdirectory(keen-bench)
 add_subdirectory(keen-opt)
 add_subdirectory(keen-run)
 
+add_executable(keen-op-table dev/op_table.cc)
+target_link_libraries(keen-op-table PRIVATE keen_catalog)
+
 # The libraries' builds run mlir-tblgen.
 add_custom_target(update-docs VERBATIM
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev/update_docs.py ${PROJECT_BINARY_DIR})
-add_dependencies(update-docs keen_codegen keen_differentiation)
+add_dependencies(update-docs keen-op-table keen_codegen keen_differentiation)

@@ -1,21 +1,34 @@
 #!/usr/bin/env python3
-"""Assembles docs/dialect.md and docs/passes.md from the Markdown that mlir-tblgen generates."""
+"""Assembles the reference pages in docs/ from what mlir-tblgen and keen-op-table print."""
 
 import argparse
 import itertools
 import re
+import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-NOTICE = "<!-- Generated from the .td files by `cmake --build build --target update-docs`. -->"
+NOTICE = "<!-- Generated from the source by `cmake --build build --target update-docs`. -->"
 PASS_FOLDERS = {
     "On the dialect": "dialects/keen/transforms",
     "For the CPU": "lib/codegen/cpu",
     "Only on request": "dialects/keen/differentiation",
 }
+OPS_LEGEND = """\
+Keen has these {count} of TensorFlow's ops, with TensorFlow's names, arguments and attributes.
+[Compatibility](compatibility.md#ops) lists the differences.
+
+- **Dtypes** are those of the op's main type attribute. `floats` are f16, bf16, f32 and f64;
+  `complex`, c64 and c128; `integers`, the `signed` and `unsigned` ones of 8 to 64 bits; `values`,
+  all but resources and variants.
+- **Gradient** is `none` where none flows, as in TensorFlow, and `error` where asking for it is
+  NOT_FOUND.
+- A **compiled** op fuses with its neighbours. A **host call** is a C++ function, which first
+  computes the inputs that it reads; those on variables, random state and segments only look at state
+  or sizes, and leave the maths to compiled ops. A **composite** calls other ops."""
 
 
 @dataclass
@@ -88,12 +101,21 @@ def passes_page(build: Path) -> Iterator[str]:
             yield f"### `{flag}`\n\n" + text.replace("#### Options", "Options:")
 
 
+def ops_page(build: Path) -> Iterator[str]:
+    rows = subprocess.run([build / "bin/keen-op-table"], check=True, stdout=subprocess.PIPE,
+                          text=True).stdout.splitlines()
+    yield "# Ops"
+    yield OPS_LEGEND.format(count=len(rows))
+    yield "\n".join(["| Op | Dtypes | Gradient | Runs as |", "|---|---|---|---|", *rows])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--check", action="store_true", help="fail if a page is out of date")
     arguments = parser.parse_args()
-    for name, page in (("dialect.md", dialect_page), ("passes.md", passes_page)):
+    pages = {"dialect.md": dialect_page, "passes.md": passes_page, "ops.md": ops_page}
+    for name, page in pages.items():
         path = ROOT / "docs" / name
         text = "\n\n".join([NOTICE, *page(arguments.build)]) + "\n"
         if not arguments.check:

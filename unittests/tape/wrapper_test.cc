@@ -25,6 +25,11 @@ TEST(Wrapper, MisuseThrows) {
   EXPECT_THAT([] { return Tensor(1.0F) + Tensor(1.0); }, Fails(TF_INVALID_ARGUMENT, "AddV2"));
 }
 
+TEST(Wrapper, UnknownOpNamesTheNearest) {
+  EXPECT_THAT([] { Op("conv2d"); }, Fails(TF_NOT_FOUND, R"("conv2d"; the nearest op is "Conv2D")"));
+  EXPECT_THAT([] { Op("LogSoftmx"); }, Fails(TF_NOT_FOUND, R"(the nearest op is "LogSoftmax")"));
+}
+
 TEST(Wrapper, ReadsLikeNumPy) {
   const Tensor x = Reshape(Floats({1, 2, 3, 4, 5, 6}), {2, -1});
   EXPECT_THAT(Sum(12 / x - 1, {0}).values(),
