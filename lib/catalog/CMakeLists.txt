@@ -3,4 +3,5 @@ keen_library(keen_catalog PCH keen_base_pch SOURCES builtin_ops.cc
   DEPENDS keen_runtime
           keen_collectives keen_random
           keen_functions
+          keen_host_ops
 )

@@ -1,6 +1,7 @@
 #include "lib/catalog/builtin_ops.h"
 
 #include "lib/collectives/collective_ops.h"
+#include "lib/host_ops/families.h"
 #include "lib/random/random_ops.h"
 #include "lib/runtime/stack_ops.h"
 #include "lib/functions/ops.h"
@@ -20,6 +21,7 @@ const OpRegistry& BuiltinOps() {
     DefineStatefulRandomOps(*registry);
     DefineCollectiveOps(*registry);
     DefineFunctionOps(*registry);
+    DefineHostOps(*registry);
     return registry;
   }();
   return *ops;
