@@ -154,6 +154,8 @@ Rule RuleFor(const OpDef& op) {
       {"StackV2", Scalars},
       {"StatelessTruncatedNormal", Random},
       {"StatelessTruncatedNormalV2", Random},
+      {"Cholesky", LikeFirstInput},
+      {"MatrixInverse", LikeFirstInput},
       {"RandomShuffle", LikeFirstInput},
       {"StatelessShuffle", LikeFirstInput},
       {"CollectiveReduce", LikeFirstInput},
@@ -163,6 +165,7 @@ Rule RuleFor(const OpDef& op) {
   if (op.expand || op.outputs.empty()) return nullptr;
   if (op.FindAttr("output_shapes") != kNoAttr) return ControlFlow;
   if (absl::StrContains(op.name, "TensorList")) return TensorList;
+  if (absl::StartsWith(op.name, "FFT") || absl::StartsWith(op.name, "IFFT")) return LikeFirstInput;
   const bool is_random = op.FindAttr("seed2") != kNoAttr && !op.inputs.empty() &&
                          op.inputs[0].name == "shape" && op.FindAttr("S") == kNoAttr;
   return is_random ? Random : nullptr;

@@ -43,9 +43,28 @@ HostTensor Allocate(DType dtype, DimSpan shape) {
   return Unwrap(HostTensor::Allocate({dtype, Dims(shape.begin(), shape.end())}));
 }
 
-int ThreadsFor(const HostCall& call, double operations) {
-  return static_cast<int>(
-      std::clamp<double>(operations / kOperationsPerThread, 1, call.context().max_threads()));
+HostTensor Zeros(DType dtype, DimSpan shape) {
+  HostTensor zeros = Allocate(dtype, shape);
+  std::fill_n(zeros.data(), zeros.type.byte_size(), 0);
+  return zeros;
+}
+
+HostTensor IntegerVector(DType dtype, DimSpan values) {
+  return Unwrap(HostTensor::FromValues({dtype, {std::ssize(values)}}, values));
+}
+
+void RequireCountFits(int64_t count, DType dtype) {
+  Require(count <= static_cast<int64_t>(HighestBits(dtype)), count,
+          " elements are too many for indices of ", dtype);
+}
+
+int ThreadsFor(const HostCall& call, double operations, int64_t tasks) {
+  const double useful = std::min(operations / kOperationsPerThread, static_cast<double>(tasks));
+  return static_cast<int>(std::clamp<double>(useful, 1, call.context().max_threads()));
+}
+
+int64_t GrainFor(double operations) {
+  return 1 + static_cast<int64_t>(kOperationsPerThread / 4 / (operations + 1));
 }
 
 Ref<Handle> GradientOps::Int(int64_t value) const {
@@ -53,8 +72,17 @@ Ref<Handle> GradientOps::Int(int64_t value) const {
 }
 
 Ref<Handle> GradientOps::Ints(DimSpan values) const {
-  return HandleFromHost(
-      Unwrap(HostTensor::FromValues({DType::kI32, {std::ssize(values)}}, values)));
+  return HandleFromHost(IntegerVector(DType::kI32, values));
+}
+
+Ref<Handle> GradientOps::Last(const Ref<Handle>& vector) const {
+  return (*this)("StridedSlice", {vector, Ints({-1}), Ints({0}), Ints({1})},
+                 {{"shrink_axis_mask", int64_t{1}}});
+}
+
+Ref<Handle> GradientOps::OutputGradient(size_t index) const {
+  const Ref<Handle>& gradient = call_.output_gradients[index];
+  return gradient ? gradient : (*this)("ZerosLike", {call_.outputs[index]});
 }
 
 }  // namespace keen::host_ops

@@ -6,9 +6,19 @@
 
 namespace keen {
 
+void DefineFourierOps(OpRegistry& registry);
+void DefineLinearAlgebraOps(OpRegistry& registry);
+void DefineOrderingOps(OpRegistry& registry);
 void DefineSelectionOps(OpRegistry& registry);
+void DefineSuppressionOps(OpRegistry& registry);
 
-inline void DefineHostOps(OpRegistry& registry) { DefineSelectionOps(registry); }
+inline void DefineHostOps(OpRegistry& registry) {
+  DefineFourierOps(registry);
+  DefineLinearAlgebraOps(registry);
+  DefineOrderingOps(registry);
+  DefineSelectionOps(registry);
+  DefineSuppressionOps(registry);
+}
 
 }  // namespace keen
 
