@@ -8,6 +8,9 @@ keen_library(keen_ops PCH keen_base_pch
           array/slice.cc array/strided_window.cc
           builder/builder.cc builder/complex.cc builder/complex_math.cc builder/elementwise.cc
           builder/layout.cc builder/reduction.cc builder/shapes.cc
+          builder/approximation.cc builder/real_math.cc
+          math/bits.cc math/complex_parts.cc math/einsum.cc math/einsum_equation.cc
+          math/error_function.cc math/gamma.cc math/trigonometry.cc
           math/binary.cc math/cast.cc math/logic.cc math/matmul.cc math/reduce.cc math/unary.cc
           nn/activation.cc nn/bias.cc nn/softmax.cc
           builder/windows.cc nn/conv_ops.cc nn/convolution.cc nn/image_geometry.cc nn/patches.cc

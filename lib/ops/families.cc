@@ -43,10 +43,16 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineShapeOps(registry);
   DefineSliceOps(registry);
   DefineBinaryOps(registry);
+  DefineBitOps(registry);
   DefineCastOps(registry);
+  DefineComplexOps(registry);
+  DefineEinsumOps(registry);
+  DefineErrorFunctionOps(registry);
+  DefineGammaOps(registry);
   DefineLogicOps(registry);
   DefineMatMulOps(registry);
   DefineReduceOps(registry);
+  DefineTrigonometricOps(registry);
   DefineUnaryOps(registry);
   DefineActivationOps(registry);
   DefineBiasOps(registry);

@@ -39,10 +39,16 @@ void DefineShapeOps(OpRegistry& registry);
 void DefineSliceOps(OpRegistry& registry);
 // math/
 void DefineBinaryOps(OpRegistry& registry);
+void DefineBitOps(OpRegistry& registry);
 void DefineCastOps(OpRegistry& registry);
+void DefineComplexOps(OpRegistry& registry);
+void DefineEinsumOps(OpRegistry& registry);
+void DefineErrorFunctionOps(OpRegistry& registry);
+void DefineGammaOps(OpRegistry& registry);
 void DefineLogicOps(OpRegistry& registry);
 void DefineMatMulOps(OpRegistry& registry);
 void DefineReduceOps(OpRegistry& registry);
+void DefineTrigonometricOps(OpRegistry& registry);
 void DefineUnaryOps(OpRegistry& registry);
 // nn/
 void DefineActivationOps(OpRegistry& registry);

@@ -28,16 +28,18 @@ std::string DescribeElement(const std::string& name, const HostTensor& tensor, i
 }
 
 template <typename Predicate>
-void CheckEach(OpContext& op, int argument, const std::string& problem, Predicate is_valid) {
+void CheckEach(OpContext& op, int argument, const std::string& problem, Predicate is_valid,
+               absl::StatusCode code = absl::StatusCode::kInvalidArgument) {
   if (op.input(argument).is_empty()) return;
-  op.Check(argument, [name = op.input_name(argument), problem, is_valid](const HostTensor& tensor) {
-    const int64_t count = tensor.type.element_count();
-    const int64_t index = VisitMachineType(tensor.type.dtype, [&]<typename T>(T) {
-      return FindInvalid(tensor.data<T>(), count, is_valid);
-    });
-    if (index == count) return absl::OkStatus();
-    return InvalidArgument(problem, ": ", DescribeElement(name, tensor, index));
-  });
+  op.Check(argument,
+           [name = op.input_name(argument), problem, is_valid, code](const HostTensor& tensor) {
+             const int64_t count = tensor.type.element_count();
+             const int64_t index = VisitMachineType(tensor.type.dtype, [&]<typename T>(T) {
+               return FindInvalid(tensor.data<T>(), count, is_valid);
+             });
+             if (index == count) return absl::OkStatus();
+             return Error(code, problem, ": ", DescribeElement(name, tensor, index));
+           });
 }
 
 }  // namespace
@@ -48,8 +50,8 @@ void CheckIndices(OpContext& op, int argument, int64_t limit) {
   });
 }
 
-void CheckNonZero(OpContext& op, int argument, const std::string& problem) {
-  CheckEach(op, argument, problem, [](auto x) { return x != 0; });
+void CheckNonZero(OpContext& op, int argument, const std::string& problem, absl::StatusCode code) {
+  CheckEach(op, argument, problem, [](auto x) { return x != 0; }, code);
 }
 
 void CheckNonNegative(OpContext& op, int argument, const std::string& problem) {

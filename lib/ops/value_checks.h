@@ -1,5 +1,5 @@
-// The tests of input values that ops share. Each failure is INVALID_ARGUMENT, and names the first
-// element at fault.
+// The tests of input values that ops share. A failure is INVALID_ARGUMENT unless a code is given,
+// and names the first element at fault.
 #ifndef KEEN_LIB_OPS_VALUE_CHECKS_H_
 #define KEEN_LIB_OPS_VALUE_CHECKS_H_
 
@@ -13,7 +13,8 @@ namespace keen::ops {
 // Every integer of the input is in [0, limit).
 void CheckIndices(OpContext& op, int argument, int64_t limit);
 // `problem` starts the message.
-void CheckNonZero(OpContext& op, int argument, const std::string& problem);
+void CheckNonZero(OpContext& op, int argument, const std::string& problem,
+                  absl::StatusCode code = absl::StatusCode::kInvalidArgument);
 void CheckNonNegative(OpContext& op, int argument, const std::string& problem);
 void CheckFinite(OpContext& op, int argument, const std::string& problem);
 

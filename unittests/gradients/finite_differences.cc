@@ -117,7 +117,8 @@ void ExpectClose(const HostTensor& got, const std::vector<double>& expected, dou
   EXPECT_THAT(NumbersOf(got), testing::Pointwise(testing::DoubleNear(tolerance * scale), expected));
 }
 
-void ExpectFiniteDifferences(const Function& function, const Tensors& point, DType dtype) {
+void ExpectFiniteDifferences(const Function& function, const Tensors& point, DType dtype,
+                             int first_input) {
   const auto [step, tolerance] = dtype == kF32 ? std::pair(0x1p-8, 5e-3) : std::pair(0x1p-18, 1e-7);
   const Tensors weights = WeightsFor(function.value(point));
   const Tensors gradients = function.pull_back(point, weights);
@@ -136,22 +137,24 @@ void ExpectFiniteDifferences(const Function& function, const Tensors& point, DTy
   };
   auto gradient = gradients.begin();
   for (int64_t input : InexactPositions(point).indices) {
+    const HostTensor& got = *gradient++;
+    if (input < first_input) continue;
     SCOPED_TRACE(absl::StrCat("by input ", input));
     std::vector<double> slopes(NumbersOf(point[input]).size());
     for (size_t i = 0; i < slopes.size(); ++i) {
       slopes[i] = (objective(input, i, step) - objective(input, i, -step)) / (2 * step);
     }
-    ASSERT_EQ(gradient->type, point[input].type);
-    ExpectClose(*gradient++, slopes, tolerance);
+    ASSERT_EQ(got.type, point[input].type);
+    ExpectClose(got, slopes, tolerance);
   }
 }
 
-void ExpectTwoOrders(const Call& call, DType dtype) {
+void ExpectTwoOrders(const Call& call, DType dtype, int first_input) {
   SCOPED_TRACE(Name(dtype));
-  ExpectFiniteDifferences(FunctionOf(call), call.inputs, dtype);
+  ExpectFiniteDifferences(FunctionOf(call), call.inputs, dtype, first_input);
   SCOPED_TRACE("second derivative");
   ExpectFiniteDifferences(GradientFunctionOf(call), Joined(call.inputs, WeightsFor(call.Run())),
-                          dtype);
+                          dtype, first_input);
 }
 
 void ExpectSameGradients(const Call& narrow, const Call& wide) {
@@ -231,9 +234,10 @@ void ExpectDerivativesHold(const OpDef& op, const GradientCase& row) {
   const auto runs = [](const Call& call) { return call.Expand().ok(); };
   try {
     const DType real = runs(call_on(row.inputs)) ? kF64 : kF32;
-    ExpectTwoOrders(call_on(Retyped(row.inputs, kF64, real)), real);
+    ExpectTwoOrders(call_on(Retyped(row.inputs, kF64, real)), real, row.first_input);
     const Call complex = call_on(Retyped(row.inputs, kF64, kC128));
-    if (row.domain == kAlsoComplex && runs(complex)) ExpectTwoOrders(complex, kC128);
+    if (row.domain == kAlsoComplex && runs(complex))
+      ExpectTwoOrders(complex, kC128, row.first_input);
     const Call half = call_on(Retyped(row.inputs, kF64, kF16));
     if (runs(half)) ExpectSameGradients(half, call_on(Retyped(half.inputs, kF16, real)));
   } catch (const Failure& failure) {

@@ -36,6 +36,7 @@ struct GradientCase {
   std::vector<HostTensor> inputs;  // flat
   NamedValues attrs;               // but for the dtypes and list lengths that the inputs imply
   Domain domain = kAlsoComplex;
+  int first_input = 0;  // Those before it are floats that the op is not differentiated by.
 };
 
 using GradientCases = std::vector<GradientCase>;

@@ -79,6 +79,20 @@ void Range(OpContext& op) {
   op.Return(Progression(argument(start), argument(delta), size));
 }
 
+// The ends are exact, even if the step is not finite.
+void LinSpace(OpContext& op) {
+  for (int end : {0, 1}) RequireRank(op.input_name(end), op.input(end).shape(), 0, 0);
+  const int64_t count = op.constant(2).OfRank(0).Int();
+  Require(count > 0, "num is ", count, "; expected 1 or more");
+  const Value start = op.input(0);
+  const Value stop = op.input(1);
+  const Value last = op.builder().Literal({IndexTypeFor(count), {}}, {count - 1});
+  const Value index = op.builder().Iota({last.dtype(), {count}}, 0);
+  const Value step = (stop - start) / Convert(last, start.dtype());
+  const Value between = start + step * Convert(index, start.dtype());
+  op.Return(Select(index == 0, start, Select(index == last, stop, between)));
+}
+
 }  // namespace
 
 void DefineFillOps(OpRegistry& registry) {
@@ -111,6 +125,16 @@ void DefineFillOps(OpRegistry& registry) {
       .Output("output: T")
       .NoGradient()
       .Expand(OneHot);
+  registry.Define("LinSpace")
+      .Type("T", kFloatTypes)
+      .Lacks("T", kHalfTypes)
+      .Type("Tidx", kIndexTypes, DType::kI32)
+      .Input("start: T")
+      .Input("stop: T")
+      .ConstantInput("num: Tidx")
+      .Output("output: T")
+      .NoGradient()
+      .Expand(LinSpace);
   constexpr DTypeSet kRareRangeTypes = {DType::kI8, DType::kI16, DType::kU16, DType::kU32};
   registry.Define("Range")
       .Type("Tidx", kFloatTypes | kIndexTypes | kRareRangeTypes, DType::kI32)

@@ -6,37 +6,16 @@
 #include "lib/ops/builder/complex.h"
 #include "lib/ops/builder/derivative.h"
 #include "lib/ops/builder/elementwise.h"
+#include "lib/ops/builder/real_math.h"
 #include "lib/ops/builder/require.h"
 
 namespace keen::ops {
 namespace {
 
-Value WithSignOf(Value sign, Value magnitude) {
-  return Select(SignBit(sign), -magnitude, magnitude);
-}
-
-// A product in which zero wins over an infinity or NaN.
-Value MultiplyOrZero(Value a, Value b) {
-  return Select(((a == 0) | (b == 0)) & IsNan(a * b), 0, a * b);
-}
-
-Value Sinh(Value x) { return (Expm1(x) - Expm1(-x)) * 0.5; }
-Value Cosh(Value x) { return (Exp(x) + Exp(-x)) * 0.5; }
-
 // `part / largest`, but 0 for a part of 0, and 1 or -1 where both are infinite.
 Value Relative(Value part, Value largest) {
   const Value ratio = Select(IsInf(part), WithSignOf(part, FullLike(part, 1)), part / largest);
   return Select(part == 0, 0, ratio);
-}
-
-// For `t` in [0, 1]. Halving the angle twice brings `t` below 0.2, where the series is short.
-Value AtanOfFraction(Value t) {
-  for (int halving = 0; halving < 2; ++halving) t = t / (1 + Sqrt(1 + Square(t)));
-  const int terms = t.dtype() == DType::kF64 ? 11 : 5;
-  const Value square = Square(t);
-  Value series = FullLike(t, 1.0 / (2 * terms - 1));
-  for (int k = terms - 2; k >= 0; --k) series = 1.0 / (2 * k + 1) - square * series;
-  return 4 * t * series;
 }
 
 Value Multiply(Value z, Value w) {
@@ -86,7 +65,7 @@ Value ComplexTanh(Value a, Value b) {
   const Value sine = Sin(b);
   const Value cosine = Cos(b);
   const Value divisor = Square(cosine) + Square(t * sine);
-  return Complex(t / divisor, sine * cosine / Square(Cosh(a)) / divisor);
+  return Complex(t / divisor, sine * cosine / Square(RealCosh(a)) / divisor);
 }
 
 Value BinaryFunction(Opcode opcode, Value z, Value w) {
@@ -149,9 +128,9 @@ Value ComplexFunction(Opcode opcode, Values operands) {
     case Opcode::kLog1p:
       return ComplexLog1p(a, b);
     case Opcode::kSin:
-      return Complex(MultiplyOrZero(Sin(a), Cosh(b)), MultiplyOrZero(Cos(a), Sinh(b)));
+      return Complex(MultiplyOrZero(Sin(a), RealCosh(b)), MultiplyOrZero(Cos(a), RealSinh(b)));
     case Opcode::kCos:
-      return Complex(MultiplyOrZero(Cos(a), Cosh(b)), -MultiplyOrZero(Sin(a), Sinh(b)));
+      return Complex(MultiplyOrZero(Cos(a), RealCosh(b)), -MultiplyOrZero(Sin(a), RealSinh(b)));
     case Opcode::kTanh:
       return ComplexTanh(a, b);
     default:

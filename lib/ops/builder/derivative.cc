@@ -27,6 +27,12 @@ Value WithDerivative(Value y, Values inputs, Derivative derivative) {
   return builder.NameComplex(pairs, {real, DifferentiateAs(Imag(y), Imag(packed))});
 }
 
+Value WithSlope(Value y, Value x, std::function<Value(Value)> slope) {
+  return WithDerivative(y, {x}, [slope = std::move(slope)](Value gradient, Value result) {
+    return std::vector{gradient * Conj(slope(result))};
+  });
+}
+
 Value DifferentiateAs(Value y, Value stand_in) {
   return WithDerivative(y, {stand_in}, [](Value gradient, Value) { return std::vector{gradient}; });
 }

@@ -12,6 +12,8 @@ namespace keen::ops {
 //   WithDerivative(1 / (1 + Exp(-x)), {x},
 //                  [](Value gradient, Value y) { return std::vector{gradient * y * (1 - y)}; })
 Value WithDerivative(Value y, Values inputs, Derivative derivative);
+// For an elementwise y = f(x), from f'(x). The gradient is multiplied by its conjugate.
+Value WithSlope(Value y, Value x, std::function<Value(Value y)> slope);
 
 // `y`, with the derivative of `stand_in`.
 Value DifferentiateAs(Value y, Value stand_in);

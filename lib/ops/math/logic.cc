@@ -27,9 +27,24 @@ void DefineEquality(OpRegistry& registry, absl::string_view name, bool if_equal)
       });
 }
 
+void ApproximateEqual(OpContext& op) {
+  RequireSameShape(op, 0, 1);
+  const Value distance = Abs(op.input(0) - op.input(1));
+  op.Return(distance <= op.builder().Literal(distance.dtype(), op.attr<float>("tolerance")));
+}
+
 void DefineComparisons(OpRegistry& registry) {
   DefineEquality(registry, "Equal", true);
   DefineEquality(registry, "NotEqual", false);
+  registry.Define("ApproximateEqual")
+      .Type("T", kNumberTypes | kQuantizedTypes)
+      .Lacks("T", DTypeSet::All() - DType::kF32 - DType::kF64)
+      .Attr("tolerance", 1e-5F)
+      .Input("x: T")
+      .Input("y: T")
+      .Output("z: bool")
+      .NoGradient()
+      .Expand(ApproximateEqual);
   const auto order = [&](absl::string_view name) {
     return registry.Define(name)
         .Type("T", kRealTypes)

@@ -1,4 +1,7 @@
-// Matrix products.
+// Matrix and vector products.
+#include <array>
+#include <utility>
+
 #include "lib/ops/families.h"
 
 namespace keen::ops {
@@ -11,9 +14,65 @@ Value MatrixOperand(const OpContext& op, int argument, absl::string_view transpo
 }
 
 Value BatchOperand(const OpContext& op, int argument, absl::string_view adjoint_attr) {
-  const Value x = op.input(argument);
+  const Value x = Convert(op.input(argument), op.output_dtype());
   RequireRank(op.input_name(argument), x.shape(), 2, kMaxRank);
   return op.attr<bool>(adjoint_attr) ? Conj(TransposeMatrices(x)) : x;
+}
+
+void BatchMatMul(OpContext& op) {
+  const Value x = BatchOperand(op, 0, "adj_x");
+  op.Return(MatMul(x, BatchOperand(op, 1, "adj_y")));
+}
+
+void BatchMatMulWithoutBroadcast(OpContext& op) {
+  BatchMatMul(op);
+  const DimSpan x = op.input(0).shape();
+  const DimSpan y = op.input(1).shape();
+  Require(x.first(x.size() - 2) == y.first(y.size() - 2), "batch dimensions differ: ", x, " x ", y);
+}
+
+// Either factor of a product in bf16, or both of one in i32, may be bytes.
+void MixedBatchMatMul(OpContext& op) {
+  constexpr DTypeSet kBytes = {DType::kI8, DType::kU8};
+  const DType a = op.input(0).dtype();
+  const DType b = op.input(1).dtype();
+  const DType result = op.output_dtype();
+  const auto suits = [&](DType factor) {
+    return factor == result || (result == DType::kBF16 && kBytes.Contains(factor));
+  };
+  const bool has_kernel =
+      kBytes.Contains(a) && kBytes.Contains(b) ? result == DType::kI32 : suits(a) && suits(b);
+  if (!has_kernel)
+    Fail(absl::StatusCode::kNotFound, "no kernel for ", a, " x ", b, " = ", result,
+         "; expected one dtype, bytes x bytes = i32, or bytes with bf16");
+  BatchMatMul(op);
+}
+
+void FinishBatchMatMul(OpDefBuilder definition, std::array<absl::string_view, 3> types,
+                       Expander expander) {
+  definition.Attr("adj_x", false)
+      .Attr("adj_y", false)
+      .Attr("grad_x", false)
+      .Attr("grad_y", false)
+      .Input(absl::StrCat("x: ", types[0]))
+      .Input(absl::StrCat("y: ", types[1]))
+      .Output(absl::StrCat("output: ", types[2]))
+      .Expand(std::move(expander));
+}
+
+void Cross(OpContext& op) {
+  RequireSameShape(op, 0, 1);
+  const Value a = Widen(op.input(0));
+  const Value b = Widen(op.input(1));
+  RequireRank("a", a.shape(), 1, kMaxRank);
+  if (a.size(-1) != 3)
+    Fail(absl::StatusCode::kFailedPrecondition, "a has shape ", a.shape(),
+         "; expected a last axis of 3");
+  const auto component = [&](int i, int j) {
+    return SliceAxis(a, -1, i, 1) * SliceAxis(b, -1, j, 1) -
+           SliceAxis(a, -1, j, 1) * SliceAxis(b, -1, i, 1);
+  };
+  op.Return(Concatenate({component(1, 2), component(2, 0), component(0, 1)}, -1));
 }
 
 }  // namespace
@@ -33,20 +92,24 @@ void DefineMatMulOps(OpRegistry& registry) {
         const Value a = MatrixOperand(op, 0, "transpose_a");
         op.Return(MatMul(a, MatrixOperand(op, 1, "transpose_b")));
       });
-  registry.Define("BatchMatMulV2")
-      .Type("T", kNumberTypes - DType::kI8)
-      .Lacks("T", kUnsignedTypes)
-      .Attr("adj_x", false)
-      .Attr("adj_y", false)
-      .Attr("grad_x", false)
-      .Attr("grad_y", false)
-      .Input("x: T")
-      .Input("y: T")
-      .Output("output: T")
-      .Expand([](OpContext& op) {
-        const Value x = BatchOperand(op, 0, "adj_x");
-        op.Return(MatMul(x, BatchOperand(op, 1, "adj_y")));
-      });
+  FinishBatchMatMul(registry.Define("BatchMatMul").Type("T", kInexactTypes | kIndexTypes),
+                    {"T", "T", "T"}, BatchMatMulWithoutBroadcast);
+  FinishBatchMatMul(registry.Define("BatchMatMulV2")
+                        .Type("T", kNumberTypes - DType::kI8)
+                        .Lacks("T", kUnsignedTypes),
+                    {"T", "T", "T"}, BatchMatMul);
+  constexpr DTypeSet kFactorTypes = kInexactTypes | kSignedTypes | DType::kU8;
+  FinishBatchMatMul(registry.Define("BatchMatMulV3")
+                        .Type("Ta", kFactorTypes)
+                        .Type("Tb", kFactorTypes)
+                        .Type("Tout", kFactorTypes - DType::kI8 - DType::kU8),
+                    {"Ta", "Tb", "Tout"}, MixedBatchMatMul);
+  registry.Define("Cross")
+      .Type("T", kRealTypes)
+      .Input("a: T")
+      .Input("b: T")
+      .Output("product: T")
+      .Expand(Cross);
 }
 
 }  // namespace keen::ops

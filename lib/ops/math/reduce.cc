@@ -25,6 +25,15 @@ void DefineReduction(OpRegistry& registry, absl::string_view name, DTypeSet dtyp
       });
 }
 
+// Integers are squared and summed in their own type, and their root is truncated.
+Value EuclideanNorm(Value x, const Axes& axes, ReducedDims dims) {
+  const Value square = IsComplex(x.dtype()) ? Square(Real(x)) + Square(Imag(x)) : Square(Widen(x));
+  const Value sum = Sum(square, axes, dims);
+  return Sqrt(IsInteger(x.dtype()) ? Convert(sum, DType::kF64) : sum);
+}
+
+Value L2Loss(Value x) { return 0.5 * Sum(Square(x), Sequence(x.rank())); }
+
 // The first position of the extreme that `reduction` finds. NaN counts as `worst`.
 Value ArgExtreme(Value x, int64_t axis, Reduction reduction, double worst) {
   const int64_t size = x.size(axis);
@@ -56,6 +65,7 @@ void DefineReduceOps(OpRegistry& registry) {
   DefineReduction(registry, "Sum", kNumberTypes, Sum);
   DefineReduction(registry, "Prod", kNumberTypes, Prod);
   DefineReduction(registry, "Mean", kNumberTypes, Mean);
+  DefineReduction(registry, "EuclideanNorm", kNumberTypes, EuclideanNorm);
   DefineReduction(registry, "Max", kRealTypes, Max);
   DefineReduction(registry, "Min", kRealTypes, Min);
   DefineReduction(registry, "Any", DType::kBool, Max);
@@ -63,6 +73,12 @@ void DefineReduceOps(OpRegistry& registry) {
   DefineArgReduction(registry, "ArgMax", kIndexTypes | DType::kI16,
                      kIndexTypes | DType::kI16 | DType::kU16, Max, -INFINITY);
   DefineArgReduction(registry, "ArgMin", kIndexTypes, kIndexTypes, Min, INFINITY);
+  registry.Define("L2Loss")
+      .Type("T", kFloatTypes)
+      .Input("t: T")
+      .Output("output: T")
+      .Gradient(FromInput(std::multiplies()))
+      .Expand(WideUnary(L2Loss));
 }
 
 }  // namespace keen::ops

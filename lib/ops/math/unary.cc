@@ -42,21 +42,25 @@ void DefineFunctions(OpRegistry& registry) {
   define("Neg", kNegatable).Expand(Unary(std::negate()));
   define("Sign", kNegatable).Expand(Unary(Sign));
   define("Square", kNumberTypes).Expand(Unary(Square));
-  define("Reciprocal", kNegatable)
-      .Lacks("T", kSignedTypes)
-      .Gradient(FromOutput(ReciprocalGrad))
-      .Expand(Unary([](Value x) { return 1 / x; }));
+  for (const char* name : {"Reciprocal", "Inv"}) {
+    define(name, kNegatable)
+        .Lacks("T", kSignedTypes)
+        .Gradient(FromOutput(ReciprocalGrad))
+        .Expand(Unary([](Value x) { return 1 / x; }));
+  }
   define("Floor", kFloatTypes).NoGradient().Expand(Unary(Floor));
   define("Ceil", kFloatTypes).NoGradient().Expand(Unary(Ceil));
   define("Round", kNegatable)
       .Lacks("T", kComplexTypes | DType::kI8 | DType::kI16)
       .NoGradient()
       .Expand(Unary([](Value x) { return IsFloat(x.dtype()) ? Round(x) : x; }));
+  define("Rint", kFloatTypes).Lacks("T", kHalfTypes).NoGradient().Expand(Unary(Round));
   define("Sqrt", kInexactTypes).Gradient(FromOutput(SqrtGrad)).Expand(Unary(Sqrt));
   define("Rsqrt", kInexactTypes).Gradient(FromOutput(RsqrtGrad)).Expand(WideUnary([](Value x) {
     return 1 / Sqrt(x);
   }));
   define("Exp", kInexactTypes).Expand(Unary(Exp));
+  define("Expm1", kInexactTypes).Expand(Unary(Expm1));
   define("Log", kInexactTypes).Expand(Unary(Log));
   define("Log1p", kInexactTypes).Expand(Unary(Log1p));
   define("Sin", kInexactTypes).Expand(Unary(Sin));
@@ -82,6 +86,7 @@ void DefineGradients(OpRegistry& registry) {
   define("SqrtGrad", SqrtGrad);
   define("RsqrtGrad", RsqrtGrad);
   define("ReciprocalGrad", ReciprocalGrad);
+  define("InvGrad", ReciprocalGrad);
 }
 
 }  // namespace

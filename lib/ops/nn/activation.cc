@@ -15,6 +15,7 @@ Value Relu6(Value x) { return Minimum(Relu(x), 6); }
 Value Elu(Value x) { return Select(x < 0, Expm1(x), x); }
 Value Selu(Value x) { return Select(x < 0, kSeluDepth * Expm1(x), kSeluScale * x); }
 Value Softplus(Value x) { return Relu(x) + Log1p(Exp(-Abs(x))); }
+Value Softsign(Value x) { return x / (1 + Abs(x)); }
 
 // A product, not a selection: in TensorFlow a gradient that is not finite gives NaN where masked.
 Value Mask(Value gradients, Value passes) { return gradients * Convert(passes, gradients.dtype()); }
@@ -24,6 +25,7 @@ Value Relu6Grad(Value g, Value x) { return FlatIn(Mask(g, (x > 0) & (x < 6)), x)
 Value EluGrad(Value g, Value y) { return Select(y < 0, g * (y + 1), g); }
 Value SeluGrad(Value g, Value y) { return g * Select(y < 0, y + kSeluDepth, kSeluScale); }
 Value SoftplusGrad(Value g, Value x) { return DifferentiateAs(g / (1 + Exp(-x)), g * Sigmoid(x)); }
+Value SoftsignGrad(Value g, Value x) { return g / Square(1 + Abs(x)); }
 
 // `x`, scaled by alpha wherever `features` is not positive.
 Value Leak(OpContext& op, Value x, Value features) {
@@ -61,11 +63,13 @@ void DefineActivationOps(OpRegistry& registry) {
   FinishActivation(define("Elu", kFloatTypes), Unary(Elu), FromOutput(EluGrad));
   FinishActivation(define("Selu", kFloatTypes), WideUnary(Selu), FromOutput(SeluGrad));
   FinishActivation(define("Softplus", kFloatTypes), WideUnary(Softplus), FromInput(SoftplusGrad));
+  FinishActivation(define("Softsign", kFloatTypes), WideUnary(Softsign), FromInput(SoftsignGrad));
   FinishGradient(define("ReluGrad", kRealTypes), "features: T", Binary(ReluGrad));
   FinishGradient(define("Relu6Grad", kRealTypes), "features: T", Binary(Relu6Grad));
   FinishGradient(define("EluGrad", kFloatTypes), "outputs: T", WideBinary(EluGrad));
   FinishGradient(define("SeluGrad", kFloatTypes), "outputs: T", WideBinary(SeluGrad));
   FinishGradient(define("SoftplusGrad", kFloatTypes), "features: T", WideBinary(SoftplusGrad));
+  FinishGradient(define("SoftsignGrad", kFloatTypes), "features: T", WideBinary(SoftsignGrad));
 
   const auto leaky = [&](absl::string_view name) {
     return registry.Define(name).Attr("alpha", 0.2F).Type("T", kFloatTypes, DType::kF32);

@@ -1,0 +1,100 @@
+// Ops on the bits of numbers.
+#include <functional>
+
+#include "lib/ops/families.h"
+
+namespace keen::ops {
+namespace {
+
+int BitWidth(DType dtype) { return 8 * static_cast<int>(ByteWidth(dtype)); }
+
+DType UnsignedLike(DType dtype) {
+  return ParseDType(absl::StrCat("u", BitWidth(dtype))).value_or(dtype);
+}
+
+Value BitsOf(Value x) { return Bitcast(x, UnsignedLike(x.dtype())); }
+
+// Adds neighbouring fields of 1, 2 and 4 bits, and then the bytes.
+Value CountOnesOfU32(Value x) {
+  x = x - ((x >> 1) & 0x55555555);
+  x = (x & 0x33333333) + ((x >> 2) & 0x33333333);
+  return (((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101) >> 24;
+}
+
+Value PopulationCount(Value x) {
+  const Value bits = BitsOf(x);
+  const Value low = CountOnesOfU32(Convert(bits, DType::kU32));
+  if (bits.dtype() != DType::kU64) return low;
+  return low + CountOnesOfU32(Convert(bits >> 32, DType::kU32));
+}
+
+// The same little-endian bytes, in order, as unsigned integers of another width.
+Value Regroup(Value bits, DType dtype) {
+  const int from = BitWidth(bits.dtype());
+  const int to = BitWidth(dtype);
+  const int64_t count = bits.element_count();
+  if (from == to) return bits;
+  if (from > to) {
+    const Value position = bits.builder().Iota({DType::kI32, {from / to}}, 0);
+    return Convert(Reshape(bits, {count, 1}) >> Convert(position * to, bits.dtype()), dtype);
+  }
+  const int pieces = to / from;
+  const Value rows = Reshape(bits, {count / pieces, pieces});
+  Value joined = Convert(SliceAxis(rows, 1, 0, 1), dtype);
+  for (int i = 1; i < pieces; ++i)
+    joined = joined | Convert(SliceAxis(rows, 1, i, 1), dtype) << i * from;
+  return joined;
+}
+
+// A narrower type adds a last axis, and a wider one takes it away.
+Dims BitcastShape(Value x, DType dtype) {
+  const int from = BitWidth(x.dtype());
+  const int to = BitWidth(dtype);
+  if (from == to) return x.type().shape;
+  if (from > to) return Join({x.shape(), {from / to}});
+  Require(x.rank() > 0 && x.size(-1) == to / from, "cannot read ", x.type(), " as ", dtype,
+          "; expected a last axis of ", to / from);
+  return Join({x.shape().first(x.rank() - 1)});
+}
+
+void BitcastOp(OpContext& op) {
+  Value x = op.input(0);
+  const DType dtype = op.output_dtype();
+  TensorType stored{dtype, BitcastShape(x, dtype)};
+  if (IsComplex(dtype)) stored = PairsType(stored);
+  if (IsComplex(x.dtype())) x = op.builder().PairsOf(x);
+  if (x.dtype() != stored.dtype)
+    x = Bitcast(Regroup(BitsOf(x), UnsignedLike(stored.dtype)), stored.dtype);
+  x = Reshape(x, stored.shape);
+  op.Return(IsComplex(dtype) ? op.builder().NameComplex(x) : x);
+}
+
+}  // namespace
+
+void DefineBitOps(OpRegistry& registry) {
+  const auto define = [&](absl::string_view name) {
+    return registry.Define(name).Type("T", kIntegerTypes).NoGradient().Input("x: T");
+  };
+  define("Invert").Output("y: T").Expand(Unary(std::bit_not()));
+  define("PopulationCount").Output("y: u8").Expand(Unary(PopulationCount));
+  const auto binary = [&](absl::string_view name, const BinaryFormula& formula) {
+    define(name).Input("y: T").Output("z: T").Expand(Binary(formula));
+  };
+  binary("BitwiseAnd", std::bit_and());
+  binary("BitwiseOr", std::bit_or());
+  binary("BitwiseXor", std::bit_xor());
+  binary("LeftShift", [](Value x, Value y) { return x << y; });
+  binary("RightShift", [](Value x, Value y) { return x >> y; });
+
+  registry.Define("Bitcast")
+      .Type("T", kNumberTypes | kQuantizedTypes)
+      .Lacks("T", kQuantizedTypes)
+      .Type("type", kNumberTypes | kQuantizedTypes)
+      .Lacks("type", kQuantizedTypes)
+      .Input("input: T")
+      .Output("output: type")
+      .NoGradient()
+      .Expand(BitcastOp);
+}
+
+}  // namespace keen::ops
