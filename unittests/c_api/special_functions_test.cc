@@ -32,6 +32,7 @@ Exact Ndtri(Exact p) {
   return std::copysign(std::sqrt(2.0L) * y, 2 * p - 1);
 }
 
+// Its absolute error of about 1e-18 is too large to judge f64 within 0.002 of the zero at 1.46.
 Exact Digamma(Exact x) {
   if (x <= 0 && x == std::round(x)) return NAN;
   if (x < 0) return Digamma(1 - x) - kPi / std::tan(kPi * (x - std::round(x)));

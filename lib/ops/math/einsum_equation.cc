@@ -1,3 +1,4 @@
+// tfjs-node's tests match the wording of the messages about arrows, counts and dimensions.
 #include "lib/ops/math/einsum_equation.h"
 
 #include <algorithm>
@@ -58,8 +59,9 @@ Dims AddInput(EinsumEquation& equation, absl::string_view text, DimSpan shape) {
       continue;
     }
     const int64_t size = equation.sizes.emplace(labels[axis], shape[axis]).first->second;
-    Require(size == shape[axis], "label ", QuoteLabel(labels[axis]), " has sizes ", size, " and ",
-            shape[axis], "; expected the same");
+    Require(size == shape[axis], "expected dimension ", size, " at axis ", axis,
+            " of the input shaped ", shape, ", as label ", QuoteLabel(labels[axis]),
+            " has elsewhere");
   }
   return ellipsis;
 }
@@ -70,11 +72,11 @@ EinsumEquation EinsumEquation::Parse(absl::string_view text, Values operands) {
   Require(text.size() <= kMaxLength, "the equation has ", text.size(), " bytes; expected at most ",
           kMaxLength);
   const std::vector<absl::string_view> sides = absl::StrSplit(text, "->");
-  Require(sides.size() == 2, "the equation is ", Quote(text), "; expected exactly one '->'");
+  Require(sides.size() == 2, "Expecting exactly one '->' in the equation ", Quote(text));
   const std::vector<absl::string_view> terms = absl::StrSplit(sides[0], ',');
-  Require(terms.size() <= 2, Quote(text), " has ", terms.size(), " inputs; expected 1 or 2");
-  Require(terms.size() == operands.size(), Quote(text), " has ", terms.size(),
-          " inputs, but there are ", operands.size());
+  Require(terms.size() <= 2, "Expecting 1 or 2 inputs, but ", Quote(text), " has ", terms.size());
+  Require(terms.size() == operands.size(), "Expected ", terms.size(),
+          " inputs but got: ", operands.size(), ", for the equation ", Quote(text));
 
   EinsumEquation equation;
   Dims ellipsis;
