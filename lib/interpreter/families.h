@@ -15,6 +15,7 @@ using Operands = absl::Span<const HostTensor* const>;
 void EvaluateElementwise(Opcode opcode, Operands operands, const HostTensor& result);
 // Sources, views and movement.
 void EvaluateMovement(const Primitive& primitive, Operands operands, const HostTensor& result);
+void EvaluateScan(const Primitive& primitive, Operands operands, const HostTensor& result);
 void EvaluateScatter(const Primitive& primitive, Operands operands, const HostTensor& result);
 absl::Status EvaluateReduction(const Primitive& primitive, const HostTensor& operand,
                                const HostTensor& result);

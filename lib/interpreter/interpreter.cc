@@ -17,6 +17,9 @@ absl::StatusOr<HostTensor> EvaluateInFloatMode(const Primitive& primitive,
     case Family::kElementwise:
       interpreter::EvaluateElementwise(primitive.opcode, operands, result);
       break;
+    case Family::kScan:
+      interpreter::EvaluateScan(primitive, operands, result);
+      break;
     case Family::kScatter:
       interpreter::EvaluateScatter(primitive, operands, result);
       break;
@@ -87,7 +90,8 @@ double InterpretationCost(const Program& program) {
     auto work = static_cast<double>(instruction.type.element_count()) * CostOf(instruction.opcode);
     if (instruction.opcode == Opcode::kDot) {
       work *= static_cast<double>(program.TypeOf(instruction.operands[0]).shape.back());
-    } else if (FamilyOf(instruction.opcode) == Family::kReduction) {
+    } else if (FamilyOf(instruction.opcode) == Family::kReduction ||
+               FamilyOf(instruction.opcode) == Family::kScan) {
       work += 4 * static_cast<double>(program.TypeOf(instruction.operands[0]).element_count());
     } else if (FamilyOf(instruction.opcode) == Family::kScatter) {
       work += 4 * static_cast<double>(program.TypeOf(instruction.operands[2]).element_count());

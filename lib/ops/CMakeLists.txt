@@ -4,6 +4,7 @@ keen_library(keen_ops PCH keen_base_pch
           gradient_context.cc gradient_op.cc gradient_program.cc inline_expansion.cc
           builder/derivative.cc builder/derivative_rules.cc builder/differentiate.cc
           builder/scatter.cc
+          builder/scan.cc math/cumulative.cc
           array/fill.cc array/gather.cc array/join.cc array/rearrange.cc array/shape.cc
           array/slice.cc array/strided_window.cc
           builder/builder.cc builder/complex.cc builder/complex_math.cc builder/elementwise.cc

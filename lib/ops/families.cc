@@ -49,6 +49,7 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineEinsumOps(registry);
   DefineErrorFunctionOps(registry);
   DefineGammaOps(registry);
+  DefineCumulativeOps(registry);
   DefineLogicOps(registry);
   DefineMatMulOps(registry);
   DefineReduceOps(registry);

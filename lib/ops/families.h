@@ -45,6 +45,7 @@ void DefineComplexOps(OpRegistry& registry);
 void DefineEinsumOps(OpRegistry& registry);
 void DefineErrorFunctionOps(OpRegistry& registry);
 void DefineGammaOps(OpRegistry& registry);
+void DefineCumulativeOps(OpRegistry& registry);
 void DefineLogicOps(OpRegistry& registry);
 void DefineMatMulOps(OpRegistry& registry);
 void DefineReduceOps(OpRegistry& registry);

@@ -21,6 +21,7 @@ enum class Family : uint8_t {
   kView,      // only changes which element of its first operand is read
   kMovement,  // copies elements, but not by an affine map of one operand
   kScatter,
+  kScan,
   kReduction,
   kContraction,
 };
@@ -59,13 +60,15 @@ constexpr bool IsUpdate(Opcode opcode) {
 constexpr bool IsArithmetic(Opcode opcode) {
   const Family family = FamilyOf(opcode);
   if (family != Family::kElementwise)
-    return family == Family::kReduction || family == Family::kContraction;
+    return family == Family::kScan || family == Family::kReduction ||
+           family == Family::kContraction;
   return opcode != Opcode::kSelect && opcode != Opcode::kConvert && opcode != Opcode::kBitcast;
 }
 
 // A rough count of machine instructions per element, for cost models.
 constexpr int CostOf(Opcode opcode) {
   if (opcode == Opcode::kPow || opcode == Opcode::kRem) return 64;
+  if (opcode == Opcode::kScanLogSumExp) return 40;
   if (opcode >= Opcode::kExp && opcode <= Opcode::kCos) return 16;
   return opcode == Opcode::kSqrt || opcode == Opcode::kDiv ? 6 : 1;
 }
@@ -88,14 +91,18 @@ constexpr Opcode CombinerOf(Opcode opcode) {
   }
 }
 
-// The bits of a reduction's result over no elements.
+// The bits of a reduction's or a scan's total over no elements.
 inline uint64_t IdentityBits(Opcode reduction, DType dtype) {
   switch (reduction) {
     case Opcode::kReduceSum:
+    case Opcode::kScanSum:
+    case Opcode::kScanLinear:
       return 0;
     case Opcode::kReduceProd:
+    case Opcode::kScanProd:
       return BitsOf(dtype, 1);
     case Opcode::kReduceMax:
+    case Opcode::kScanLogSumExp:
       return LowestBits(dtype);
     default:
       return HighestBits(dtype);

@@ -136,6 +136,16 @@ absl::Status VerifyScatter(const Primitive& primitive, Operands operands) {
                          "; expected i32 or i64 of the updates' shape");
 }
 
+absl::Status VerifyScan(const Primitive& primitive, Operands operands) {
+  for (int i = 0; i < operands.size(); ++i)
+    KEEN_RETURN_IF_ERROR(ExpectOperand(operands, i, primitive.type));
+  if (primitive.strides != Dims{1} && primitive.strides != Dims{-1})
+    return InvalidArgument("step is ", ToString(primitive.strides), "; expected [1] or [-1]");
+  if (primitive.offsets != Dims{0} && primitive.offsets != Dims{1})
+    return InvalidArgument("lag is ", ToString(primitive.offsets), "; expected [0] or [1]");
+  return ExpectOneAxis(primitive);
+}
+
 absl::Status VerifyConcatenate(const Primitive& primitive, Operands operands) {
   KEEN_RETURN_IF_ERROR(ExpectOneAxis(primitive));
   const int64_t axis = primitive.axes[0];
@@ -228,6 +238,7 @@ absl::Status Verify(const Primitive& primitive, Operands operands) {
   if (is_elementwise) return VerifyElementwise(primitive, operands);
   if (primitive.opcode == Opcode::kIota) return ExpectOneAxis(primitive);
   if (info.family == Family::kSource) return absl::OkStatus();
+  if (info.family == Family::kScan) return VerifyScan(primitive, operands);
   if (info.family == Family::kScatter) return VerifyScatter(primitive, operands);
   KEEN_RETURN_IF_ERROR(ExpectResult(primitive, {operands[0].dtype, primitive.type.shape}));
   return VerifyShapes(primitive, operands);

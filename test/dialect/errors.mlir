@@ -435,3 +435,27 @@ func.func @affine_view_past_the_end(%x: tensor<8xf32>) {
   %0 = keen.affine_view %x at [0] step [1, 1] : tensor<8xf32> -> tensor<7x3xf32>
   return
 }
+
+// -----
+
+func.func @scan_that_skips(%x: tensor<8xf32>) {
+  // expected-error @+1 {{step is [2]; expected [1] or [-1]}}
+  %0 = keen.scan_sum %x along [0] step [2] lag [0] : tensor<8xf32>
+  return
+}
+
+// -----
+
+func.func @scan_with_a_long_lag(%x: tensor<8xf32>) {
+  // expected-error @+1 {{lag is [2]; expected [0] or [1]}}
+  %0 = keen.scan_prod %x along [0] step [1] lag [2] : tensor<8xf32>
+  return
+}
+
+// -----
+
+func.func @linear_scan_of_one_input(%x: tensor<8xf32>) {
+  // expected-error @+1 {{cannot take 1 operands}}
+  %0 = keen.scan_linear %x along [0] step [1] lag [0] : tensor<8xf32>
+  return
+}

@@ -92,7 +92,7 @@ class Generator {
   ValueId AfterSum(ValueId x) { return With(Opcode::kAdd, x, 0); }
 
   ValueId Step(ValueId x) {
-    const int64_t choice = Below(Type(x).rank() == 0 ? 8 : 25);
+    const int64_t choice = Below(Type(x).rank() == 0 ? 8 : 27);
     switch (choice) {
       case 0:
         return Convert(x, Pick(kDTypes));
@@ -127,6 +127,9 @@ class Generator {
         return Windows(Grow(x));
       case 24:
         return Dot(Reshape(Windows(x)));
+      case 25:
+      case 26:
+        return Scan(x);
       default:
         return Elementwise(x);
     }
@@ -227,6 +230,19 @@ class Generator {
     Primitive gather{Opcode::kGather, Type(x), {Below(Type(x).rank())}};
     gather.type.shape[gather.axes[0]] = Pick(kSizes);
     return Emit(gather, {x, Any({Below(2) == 0 ? DType::kI32 : DType::kI64, gather.type.shape})});
+  }
+
+  // Both tiers take the same steps, so they round alike.
+  ValueId Scan(ValueId x) {
+    Primitive scan{Pick(std::array{Opcode::kScanSum, Opcode::kScanProd, Opcode::kScanLinear}),
+                   Type(x),
+                   {Below(Type(x).rank())},
+                   {Below(2)},
+                   {2 * Below(2) - 1}};
+    if (scan.opcode == Opcode::kScanLinear && IsFloat(scan.type.dtype))
+      return Emit(scan, {x, Any(scan.type)});
+    if (scan.opcode == Opcode::kScanLinear) scan.opcode = Opcode::kScanSum;
+    return Emit(scan, {x});
   }
 
   // `x` is the base or the updates.

@@ -5,6 +5,13 @@ namespace {
 
 GradientCases Cases() {
   return {
+      {"Cumsum", {Floats({3, 2}), Int(0)}},
+      {"Cumsum", {Floats({2, 3}), Int(-1)}, {{"exclusive", true}, {"reverse", true}}},
+      {"Cumprod", {Exactly({2, 4}, {1.5, 0, -1, 0.5, 0, 1.25, 0, 2}), Int(1)}},
+      {"Cumprod", {Floats({4, 2}), Int(0)}, {{"exclusive", true}}},
+      {"Cumprod", {Floats({5}), Int(0)}, {{"reverse", true}}},
+      {"CumulativeLogsumexp", {Floats({2, 4}), Int(1)}},
+      {"CumulativeLogsumexp", {Floats({4, 2}), Int(0)}, {{"reverse", true}}},
       {"Abs", {Exactly({2}, {-1.5, 0.5})}},
       {"Add", {Floats({2, 1}), Floats({3})}},
       {"AddN", {Floats({2}), Floats({2}), Floats({2})}},

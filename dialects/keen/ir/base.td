@@ -105,6 +105,21 @@ class Keen_ScatterBase<string mnemonic, string opcode, string text>
   }];
 }
 
+class Keen_ScanOp<string mnemonic, string opcode, string text>
+    : Keen_Primitive<mnemonic, opcode, [SameOperandsAndResultType]> {
+  let summary = text;
+  let description = [{
+    Takes the elements along the axis into a total, strictly in order: forwards if `step` is `[1]`,
+    and backwards if it is `[-1]`. The result is the total after each element, or with `lag [1]`,
+    the total before it. Totals of f16 and bf16 are kept in f32.
+  }];
+  let arguments = (ins Variadic<Keen_Tensor>:$inputs, DenseI64ArrayAttr:$axes,
+                       DenseI64ArrayAttr:$strides, DenseI64ArrayAttr:$offsets);
+  let assemblyFormat = [{
+    $inputs `along` $axes `step` $strides `lag` $offsets attr-dict `:` type($result)
+  }];
+}
+
 class Keen_ReduceOp<string mnemonic, string opcode, string text>
     : Keen_Primitive<mnemonic, opcode> {
   let summary = text;

@@ -181,6 +181,15 @@ def Keen_ScatterMulOp : Keen_ScatterBase<"scatter_mul", "ScatterMul", "`base` mu
 def Keen_ScatterMaxOp : Keen_ScatterBase<"scatter_max", "ScatterMax", "The `max` of `base` and updates">;
 def Keen_ScatterMinOp : Keen_ScatterBase<"scatter_min", "ScatterMin", "The `min` of `base` and updates">;
 
+// Scans
+
+def Keen_ScanSumOp : Keen_ScanOp<"scan_sum", "ScanSum", "Running sum">;
+def Keen_ScanProdOp : Keen_ScanOp<"scan_prod", "ScanProd", "Running product">;
+def Keen_ScanLogSumExpOp : Keen_ScanOp<"scan_logsumexp", "ScanLogSumExp",
+                                       "Running logarithm of the sum of exponentials">;
+def Keen_ScanLinearOp : Keen_ScanOp<"scan_linear", "ScanLinear",
+                                    "Of two inputs, `total = a * total + b`, starting from 0">;
+
 // Reductions and contraction
 
 def Keen_ReduceSumOp : Keen_ReduceOp<"reduce_sum", "ReduceSum", "Sum over axes">;

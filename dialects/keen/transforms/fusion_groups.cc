@@ -28,7 +28,9 @@ Space SpaceOf(PrimitiveOp op) {
   }
   return {.elements = primitive.type.element_count(),
           .has_dot = primitive.opcode == Opcode::kDot,
-          .is_closed = IsUpdate(primitive.opcode) || primitive.opcode == Opcode::kEmpty};
+          .is_closed = IsUpdate(primitive.opcode) ||
+                       keen::FamilyOf(primitive.opcode) == Family::kScan ||
+                       primitive.opcode == Opcode::kEmpty};
 }
 
 // The space that can run both, if there is one.

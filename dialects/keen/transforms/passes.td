@@ -52,6 +52,7 @@ def FusePass : Keen_Pass<"keen-fuse"> {
     - a loop of elementwise primitives and gathers, with any number of results;
     - reductions over the same axes, with what produces their operands and what uses their results;
     - one `dot` with an elementwise epilogue;
+    - one scan, with what produces its operands;
     - one `update_slice` or scatter, with what produces the update and the indices.
 
     Views and constants are copied into every kernel that reads them. Nothing else is computed

@@ -1,7 +1,7 @@
-// Elementwise loops, reductions and scatters. At each point of the parallel loops, the kernel
-// sweeps over the reduced loops once for each level of reductions that depend on others. If the
-// vectorised loop is a reduced one, the lanes are combined after the sweep; if not, each has its
-// own result.
+// Elementwise loops, reductions, scans and scatters. At each point of the parallel loops, the
+// kernel sweeps over the reduced loops once for each level of reductions that depend on others. If
+// the vectorised loop is a reduced one, the lanes are combined after the sweep; if not, each has
+// its own result.
 #include "lib/codegen/cpu/elementwise.h"
 #include "lib/codegen/cpu/emit.h"
 #include "lib/codegen/cpu/scope.h"
@@ -11,10 +11,30 @@ namespace keen::codegen {
 namespace {
 
 struct Sweep {
-  std::vector<NodeId> reductions;
+  std::vector<NodeId> reductions;  // and scans
   std::vector<const Store*> stores;
   std::vector<NodeId> needed;  // the operands of the former and the values of the latter
 };
+
+// The total once it has taken in the scan's operands.
+Val ScanStep(const Node& scan, Scope& scope, Val total) {
+  const auto apply = [&](Opcode opcode, const Vals& operands) {
+    return EmitElementwise(opcode, scan.dtype, operands);
+  };
+  const Val x = scope.Evaluate(scan.operands[0]);
+  switch (scan.opcode) {
+    case Opcode::kScanSum:
+      return total + x;
+    case Opcode::kScanProd:
+      return total * x;
+    case Opcode::kScanLinear:
+      return total * x + scope.Evaluate(scan.operands[1]);
+    default: {
+      const Val gap = Select(Equal(x, total), x.Like(0), apply(Opcode::kAbs, {x - total}));
+      return Greater(x, total) + apply(Opcode::kLog1p, {apply(Opcode::kExp, {-gap})});
+    }
+  }
+}
 
 class LoopEmitter {
  public:
@@ -29,6 +49,7 @@ class LoopEmitter {
       return sweeps_[number];
     };
     for (const auto [id, node] : llvm::enumerate(kernel.nodes)) {
+      if (node.is_scan()) sweep_at(node.sweep).reductions.push_back(id);
       if (!node.is_reduction()) continue;
       sweep_at(node.sweep - 1).reductions.push_back(id);
       sweep_at(node.sweep - 1).needed.push_back(node.operands[0]);
@@ -162,6 +183,11 @@ class LoopEmitter {
   Vals EmitStep(Scope& scope, const Sweep& sweep, Vals totals) {
     const Lanes lanes = scope.lanes();
     for (const auto [id, total] : llvm::zip(sweep.reductions, totals)) {
+      if (const Node& node = kernel_.nodes[id]; node.is_scan()) {
+        const Val before = std::exchange(total, ScanStep(node, scope, total));
+        scope.Define(id, node.is_exclusive ? before : total);
+        continue;
+      }
       // The total goes last: the test for NaN that max and min make is then off its chain.
       const Val combined = Combine(id, scope.Evaluate(kernel_.nodes[id].operands[0]), total);
       total = lane_loop_.is_reduced && lanes.active < lanes.width

@@ -13,7 +13,7 @@
 
 namespace keen::codegen {
 
-// For loops, reductions and scatters.
+// For loops, reductions, scans and scatters.
 struct LoopSchedule {
   int lane_loop = 0;  // the loop that is vectorised
   int width = 1;      // its lanes, which may span several registers

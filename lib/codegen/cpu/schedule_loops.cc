@@ -11,6 +11,8 @@ namespace {
 constexpr int64_t kBlockElements = 2048;
 constexpr int64_t kMaxKeptBytes = int64_t{256} << 10;
 constexpr int kMinCostToKeep = 6;
+// Enough to hide the latency of a sum. More rows at once may fight over one set of the cache.
+constexpr int64_t kCheapScanRows = 4;
 constexpr double kNanosecondsPerInstruction = 0.2;
 
 std::vector<const Index*> AccessesOf(const Kernel& kernel) {
@@ -64,10 +66,15 @@ int RegistersPerValue(const Kernel& kernel, int lane_loop) {
   const bool lanes_are_scattered = IsScattered(kernel, kernel.stores[0].index, lane_loop);
   const int reductions = static_cast<int>(std::ranges::count_if(kernel.nodes, &Node::is_reduction));
   const int cost = BodyCost(kernel);
-  if (kernel.IsScatter()) return lanes_are_scattered || cost > 48 ? 1 : 8;
+  if (kernel.IsSequential()) return lanes_are_scattered || cost > 48 ? 1 : 8;
   if (reductions == 0) return cost <= 8 ? 2 : 1;
   if (reductions > 3 || cost > 48) return reductions > 6 || cost > 96 ? 1 : 2;
   return !lanes_are_reduced && reductions == 1 && cost <= 8 ? 8 : 4;
+}
+
+bool IsCheapScanOfRows(const Kernel& kernel, int lane_loop) {
+  return std::ranges::any_of(kernel.nodes, &Node::is_scan) && BodyCost(kernel) <= 16 &&
+         IsScattered(kernel, kernel.stores[0].index, lane_loop);
 }
 
 // The costly nodes that more than one sweep needs, outermost first.
@@ -155,12 +162,13 @@ Schedule ScheduleLoops(const Kernel& kernel, const CpuTarget& target) {
   const int lanes = LanesFor(kernel, target);
   LoopSchedule tiling;
   for (int loop = 1; loop < kernel.loops.size(); ++loop) {
-    if (kernel.loops[loop].is_reduced && kernel.IsScatter()) continue;
+    if (kernel.loops[loop].is_reduced && kernel.IsSequential()) continue;
     if (CostPerPoint(kernel, loop, lanes) <= CostPerPoint(kernel, tiling.lane_loop, lanes))
       tiling.lane_loop = loop;
   }
   const Loop& lane_loop = kernel.loops[tiling.lane_loop];
-  const int64_t wanted = std::min(lanes * RegistersPerValue(kernel, tiling.lane_loop), 128);
+  int64_t wanted = std::min(lanes * RegistersPerValue(kernel, tiling.lane_loop), 128);
+  if (IsCheapScanOfRows(kernel, tiling.lane_loop)) wanted = std::min(wanted, kCheapScanRows);
   const auto extent = static_cast<uint64_t>(lane_loop.extent);
   // Then a short remainder would cost a whole sweep of its own.
   const bool sweeps_per_vector =

@@ -73,7 +73,7 @@ void Scope::HoistFor(llvm::ArrayRef<NodeId> nodes) {
   }
   for (NodeId node = 0; node < all.size(); ++node) {
     const bool is_ready = (all[node].loops & ~bound_loops_) == 0 && !all[node].is_reduction() &&
-                          !all[node].Is(Opcode::kDot) &&
+                          !all[node].is_scan() && !all[node].Is(Opcode::kDot) &&
                           llvm::all_of(all[node].Dependencies(),
                                        [&](NodeId dependency) { return Knows(dependency); });
     if (is_needed[node] && is_ready) Evaluate(node);

@@ -32,6 +32,7 @@ std::string Node::ToString() const {
   if (kind == kIndex) return absl::StrCat(Name(dtype), " ", index.ToString());
   std::string text = absl::StrCat(Name(dtype), " ", InfoOf(opcode).mnemonic);
   if (opcode == Opcode::kConstant) absl::StrAppend(&text, " 0x", absl::Hex(bits));
+  if (is_exclusive) text += " exclusive";
   for (NodeId operand : operands) absl::StrAppend(&text, " n", operand);
   return text;
 }
@@ -59,6 +60,10 @@ NodeId Kernel::FindDot() const {
 
 bool Kernel::IsScatter() const {
   return std::ranges::any_of(nodes, [&](const Node& node) { return LoadsResult(node); });
+}
+
+bool Kernel::IsSequential() const {
+  return IsScatter() || std::ranges::any_of(nodes, &Node::is_scan);
 }
 
 bool Kernel::IsCopy() const {

@@ -42,12 +42,13 @@ struct Node {
   enum Kind : uint8_t {
     kLoad,       // element `index` of `argument`
     kIndex,      // `index` itself
-    kPrimitive,  // a constant, an elementwise primitive, or a reduction or dot over the reduced
-                 // loops
+    kPrimitive,  // a constant, an elementwise primitive, or a reduction, scan or dot over the
+                 // reduced loops
   };
 
   bool Is(Opcode wanted) const { return kind == kPrimitive && opcode == wanted; }
   bool is_reduction() const { return kind == kPrimitive && FamilyOf(opcode) == Family::kReduction; }
+  bool is_scan() const { return kind == kPrimitive && FamilyOf(opcode) == Family::kScan; }
   // The operands and the nodes in the index.
   absl::InlinedVector<NodeId, 3> Dependencies() const;
   std::string ToString() const;
@@ -57,6 +58,7 @@ struct Node {
   Opcode opcode = Opcode::kConstant;
   absl::InlinedVector<NodeId, 3> operands;
   uint64_t bits = 0;
+  bool is_exclusive = false;  // of a scan
   int argument = -1;
   Index index;
 
@@ -91,6 +93,8 @@ struct Kernel {
     return node.kind == Node::kLoad && arguments[node.argument].is_result;
   }
   bool IsScatter() const;
+  // Whether it scatters or scans, and so takes the steps of its reduced loops one at a time.
+  bool IsSequential() const;
   // Whether it only copies its first argument to its second.
   bool IsCopy() const;
   // Equal for two kernels only if they compute the same.

@@ -73,6 +73,7 @@ void FindDependences(Kernel& kernel) {
   for (Node& node : kernel.nodes) {
     node.loops = kernel.LoopsOf(node.index);
     if (kernel.LoadsResult(node)) node.loops |= kernel.ReducedLoops();
+    if (node.is_scan()) node.loops = parallel_loops | kernel.ReducedLoops();
     for (NodeId dependency : node.Dependencies()) {
       node.loops |= kernel.nodes[dependency].loops;
       node.sweep = std::max(node.sweep, kernel.nodes[dependency].sweep);

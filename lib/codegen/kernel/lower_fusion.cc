@@ -18,13 +18,17 @@ std::optional<ir::StridedView> ViewOfInput(mlir::OpOperand& use) {
   return ir::ResolveDotOperand(use, llvm::IsaPred<mlir::BlockArgument>);
 }
 
+bool IsSequential(std::optional<Family> family) {
+  return family == Family::kScatter || family == Family::kScan;
+}
+
 // The value whose elements a result's loops count: of an update, only the new ones are written.
 mlir::Value StoredPart(mlir::Value result) {
   auto op = result.getDefiningOp<PrimitiveOp>();
   return op && IsUpdate(op.getOpcode()) ? op->getOperands().back() : result;
 }
 
-// The axes of the reduction, dot or scatter, if the fusion has one.
+// The axes of the reduction, dot, scan or scatter, if the fusion has one.
 std::vector<Axis> IterationSpace(ir::FusionOp fusion) {
   std::vector<Axis> axes;
   for (PrimitiveOp op : fusion.getBody()->getOps<PrimitiveOp>()) {
@@ -39,8 +43,8 @@ std::vector<Axis> IterationSpace(ir::FusionOp fusion) {
               {{TypeOf(op->getResult(0)).shape.back()}, false, false},
               {{lhs.back() / steps, steps}, true, false}};
     }
-    if (FamilyOf(op.getOpcode()) == Family::kScatter) {
-      const Dims shape = TypeOf(op->getOperand(2)).shape;
+    if (IsSequential(FamilyOf(op.getOpcode()))) {
+      const Dims shape = TypeOf(op->getOperands().back()).shape;
       const int64_t axis = ir::Describe(op).axes[0];
       return {{{ElementCount(DimSpan(shape).first(axis))}},
               {{shape[axis]}, true},
@@ -71,6 +75,8 @@ class Lowering {
   void LowerResult(mlir::Value result, int position) {
     if (ir::FamilyOf(result) == Family::kScatter)
       return LowerScatter(result.getDefiningOp<PrimitiveOp>());
+    if (ir::FamilyOf(result) == Family::kScan)
+      return LowerScan(result.getDefiningOp<PrimitiveOp>());
     const mlir::Value stored = StoredPart(result);
     const TensorType type = TypeOf(stored);
     Position point = type.element_count() == ElementCount(element_.shape) ? element_ : row_;
@@ -86,6 +92,25 @@ class Lowering {
   }
 
  private:
+  // The loops always count up, so a backward scan mirrors its position.
+  void LowerScan(PrimitiveOp op) {
+    const Primitive scan = ir::Describe(op);
+    Position point = element_;
+    if (scan.strides[0] < 0) {
+      point.coordinates[1] = builder_.Zero();
+      point.coordinates[1].offset = point.shape[1] - 1;
+      point.coordinates[1].AddScaled(element_.coordinates[1], -1);
+    }
+    Node node{.kind = Node::kPrimitive,
+              .dtype = scan.type.dtype,
+              .opcode = scan.opcode,
+              .is_exclusive = scan.offsets[0] != 0};
+    for (const mlir::Value operand : op->getOperands())
+      node.operands.push_back(Lower(operand, point));
+    builder_.AddStore({builder_.Add(std::move(node)), builder_.ArgumentFor(/*is_result=*/true, 0),
+                       builder_.Flatten(point)});
+  }
+
   // An update that is out of range stores back what the nearest element holds, so nothing branches.
   void LowerScatter(PrimitiveOp op) {
     const Primitive scatter = ir::Describe(op);
@@ -275,7 +300,7 @@ absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
     if (!axis.is_reduced) parallel.push_back(axis.extents[0]);
   }
   const bool has_dot = !axes.back().may_split;
-  const bool has_scatter = ir::FamilyOf(fusion.getYielded()[0]) == Family::kScatter;
+  const bool is_sequential = IsSequential(ir::FamilyOf(fusion.getYielded()[0]));
   const auto fits = [&](mlir::Value value) {
     const int64_t count = TypeOf(value).element_count();
     return count == ElementCount(parallel) || (!has_dot && count == ElementCount(all));
@@ -288,11 +313,14 @@ absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
     const Family family = FamilyOf(opcode);
     const mlir::Value result = op->getResult(0);
     if (opcode == Opcode::kDot)
-      is_valid &= !has_scatter && ++dots == 1 && ViewOfInput(op->getOpOperand(0)) &&
+      is_valid &= !is_sequential && ++dots == 1 && ViewOfInput(op->getOpOperand(0)) &&
                   ViewOfInput(op->getOpOperand(1));
     if (family == Family::kReduction)
-      is_valid &= !has_dot && !has_scatter &&
+      is_valid &= !has_dot && !is_sequential &&
                   TypeOf(op->getOperand(0)).element_count() == ElementCount(all);
+    if (family == Family::kScan)
+      is_valid &=
+          fusion.getNumResults() == 1 && result.hasOneUse() && fusion.getYielded()[0] == result;
     if (IsUpdate(opcode))
       is_valid &=
           fusion.getUpdatedInput() && result.hasOneUse() && fusion.getYielded()[0] == result;

@@ -9,6 +9,7 @@
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/reduction.h"
 #include "lib/ops/builder/require.h"
+#include "lib/ops/builder/scan.h"
 #include "lib/ops/builder/scatter.h"
 #include "lib/ops/builder/shapes.h"
 #include "lib/primitives/verifier.h"
@@ -247,6 +248,8 @@ std::optional<Value> OperandGradient(const Primitive& primitive, Values operands
   switch (FamilyOf(primitive.opcode)) {
     case Family::kElementwise:
       return ElementwiseRule(primitive.opcode, operands, result, gradient, i);
+    case Family::kScan:
+      return ScanGradient(primitive, operands, result, gradient, i);
     case Family::kScatter:
       return ScatterGradient(primitive, operands, result, gradient, i);
     case Family::kReduction:
