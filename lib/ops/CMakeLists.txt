@@ -12,6 +12,8 @@ keen_library(keen_ops PCH keen_base_pch
           builder/approximation.cc builder/real_math.cc
           math/bits.cc math/complex_parts.cc math/einsum.cc math/einsum_equation.cc
           math/error_function.cc math/gamma.cc math/trigonometry.cc
+          image/color.cc image/crop.cc image/resampler.cc image/resize.cc
+          nn/batch_norm.cc nn/lrn.cc
           math/binary.cc math/cast.cc math/logic.cc math/matmul.cc math/reduce.cc math/unary.cc
           nn/activation.cc nn/bias.cc nn/softmax.cc
           builder/windows.cc nn/conv_ops.cc nn/convolution.cc nn/image_geometry.cc nn/patches.cc

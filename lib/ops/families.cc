@@ -42,6 +42,9 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineRearrangeOps(registry);
   DefineShapeOps(registry);
   DefineSliceOps(registry);
+  DefineColorOps(registry);
+  DefineCropOps(registry);
+  DefineResizeOps(registry);
   DefineBinaryOps(registry);
   DefineBitOps(registry);
   DefineCastOps(registry);
@@ -56,10 +59,12 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineTrigonometricOps(registry);
   DefineUnaryOps(registry);
   DefineActivationOps(registry);
+  DefineBatchNormOps(registry);
   DefineBiasOps(registry);
   DefineConvolutionOps(registry);
   DefinePatchOps(registry);
   DefinePoolOps(registry);
+  DefineLrnOps(registry);
   DefineSoftmaxOps(registry);
   registry.Define("NoOp").Expand([](OpContext&) {});
 }

@@ -37,6 +37,10 @@ void DefineJoinOps(OpRegistry& registry);
 void DefineRearrangeOps(OpRegistry& registry);
 void DefineShapeOps(OpRegistry& registry);
 void DefineSliceOps(OpRegistry& registry);
+// image/
+void DefineColorOps(OpRegistry& registry);
+void DefineCropOps(OpRegistry& registry);
+void DefineResizeOps(OpRegistry& registry);
 // math/
 void DefineBinaryOps(OpRegistry& registry);
 void DefineBitOps(OpRegistry& registry);
@@ -53,10 +57,12 @@ void DefineTrigonometricOps(OpRegistry& registry);
 void DefineUnaryOps(OpRegistry& registry);
 // nn/
 void DefineActivationOps(OpRegistry& registry);
+void DefineBatchNormOps(OpRegistry& registry);
 void DefineBiasOps(OpRegistry& registry);
 void DefineConvolutionOps(OpRegistry& registry);
 void DefinePatchOps(OpRegistry& registry);
 void DefinePoolOps(OpRegistry& registry);
+void DefineLrnOps(OpRegistry& registry);
 void DefineSoftmaxOps(OpRegistry& registry);
 
 }  // namespace keen::ops

@@ -53,9 +53,11 @@ absl::Status CallGradientOp(BackwardCall& call) {
   const OpCall gradient_call{op, attrs, inputs};
   Handles results;
   KEEN_RETURN_IF_ERROR(Call(call.site, gradient_call, results));
-  // Only a gradient op has inputs that its results ignore as a rule. For the others the second
-  // lookup would be wasted.
-  if (call.op->name.starts_with('_')) KEEN_RETURN_IF_ERROR(DropUnconnected(gradient_call, results));
+  // Only a gradient op, or a rule with many inputs such as batch normalisation's, leaves some of
+  // them out. For the others the second lookup would be wasted.
+  if (call.op->name.starts_with('_') || (call.op->gradient && call.inputs.size() > 3)) {
+    KEEN_RETURN_IF_ERROR(DropUnconnected(gradient_call, results));
+  }
   for (size_t i = 0; i < results.size(); ++i)
     call.input_gradients[wanted.indices[i]] = std::move(results[i]);
   return absl::OkStatus();

@@ -3,5 +3,6 @@ keen_unittest(gradients
           array_cases.cc math_cases.cc nn_cases.cc
           window_cases.cc
           wide_math_cases.cc
+          image_cases.cc
           ../ops/testing.cc
   DEPENDS keen_ops keen_interpreter)

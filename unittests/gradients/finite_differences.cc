@@ -76,8 +76,12 @@ struct Function {
   std::function<Tensors(const Tensors&, const Tensors&)> pull_back;
 };
 
-Function FunctionOf(const Call& call) {
-  return {[call](const Tensors& x) { return Call{call.op, call.attrs, x}.Run(); },
+Function FunctionOf(const Call& call, int first_fixed_output) {
+  return {[call, first_fixed_output, fixed = call.Run()](const Tensors& x) {
+            Tensors outputs = Call{call.op, call.attrs, x}.Run();
+            for (size_t i = first_fixed_output; i < fixed.size(); ++i) outputs[i] = fixed[i];
+            return outputs;
+          },
           [call](const Tensors& x, const Tensors& g) {
             return Call{call.op, call.attrs, x}.Gradient(g).Run();
           }};
@@ -118,7 +122,7 @@ void ExpectClose(const HostTensor& got, const std::vector<double>& expected, dou
 }
 
 void ExpectFiniteDifferences(const Function& function, const Tensors& point, DType dtype,
-                             int first_input) {
+                             const GradientCase& row) {
   const auto [step, tolerance] = dtype == kF32 ? std::pair(0x1p-8, 5e-3) : std::pair(0x1p-18, 1e-7);
   const Tensors weights = WeightsFor(function.value(point));
   const Tensors gradients = function.pull_back(point, weights);
@@ -138,10 +142,11 @@ void ExpectFiniteDifferences(const Function& function, const Tensors& point, DTy
   auto gradient = gradients.begin();
   for (int64_t input : InexactPositions(point).indices) {
     const HostTensor& got = *gradient++;
-    if (input < first_input) continue;
+    if (input < row.first_input) continue;
     SCOPED_TRACE(absl::StrCat("by input ", input));
     std::vector<double> slopes(NumbersOf(point[input]).size());
-    for (size_t i = 0; i < slopes.size(); ++i) {
+    for (size_t i = 0; i < slopes.size() && std::ranges::count(row.detached.inputs, input) == 0;
+         ++i) {
       slopes[i] = (objective(input, i, step) - objective(input, i, -step)) / (2 * step);
     }
     ASSERT_EQ(got.type, point[input].type);
@@ -149,12 +154,12 @@ void ExpectFiniteDifferences(const Function& function, const Tensors& point, DTy
   }
 }
 
-void ExpectTwoOrders(const Call& call, DType dtype, int first_input) {
+void ExpectTwoOrders(const Call& call, DType dtype, const GradientCase& row) {
   SCOPED_TRACE(Name(dtype));
-  ExpectFiniteDifferences(FunctionOf(call), call.inputs, dtype, first_input);
+  ExpectFiniteDifferences(FunctionOf(call, row.detached.first_output), call.inputs, dtype, row);
   SCOPED_TRACE("second derivative");
   ExpectFiniteDifferences(GradientFunctionOf(call), Joined(call.inputs, WeightsFor(call.Run())),
-                          dtype, first_input);
+                          dtype, row);
 }
 
 void ExpectSameGradients(const Call& narrow, const Call& wide) {
@@ -233,11 +238,13 @@ void ExpectDerivativesHold(const OpDef& op, const GradientCase& row) {
   const auto call_on = [&](Tensors inputs) { return Call::Of(op, std::move(inputs), row.attrs); };
   const auto runs = [](const Call& call) { return call.Expand().ok(); };
   try {
-    const DType real = runs(call_on(row.inputs)) ? kF64 : kF32;
-    ExpectTwoOrders(call_on(Retyped(row.inputs, kF64, real)), real, row.first_input);
+    const bool has_f32 =
+        std::ranges::any_of(row.inputs, [](const HostTensor& x) { return x.type.dtype == kF32; });
+    const DType real = !has_f32 && runs(call_on(row.inputs)) ? kF64 : kF32;
+    ExpectTwoOrders(call_on(Retyped(row.inputs, kF64, real)), real, row);
     const Call complex = call_on(Retyped(row.inputs, kF64, kC128));
-    if (row.domain == kAlsoComplex && runs(complex))
-      ExpectTwoOrders(complex, kC128, row.first_input);
+    if (row.domain == kAlsoComplex && !has_f32 && runs(complex))
+      ExpectTwoOrders(complex, kC128, row);
     const Call half = call_on(Retyped(row.inputs, kF64, kF16));
     if (runs(half)) ExpectSameGradients(half, call_on(Retyped(half.inputs, kF16, real)));
   } catch (const Failure& failure) {

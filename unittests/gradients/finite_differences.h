@@ -31,12 +31,19 @@ HostTensor Bools(Dims shape, const std::vector<double>& values);
 
 enum Domain : bool { kAlsoComplex, kOnlyReal };
 
+// What no gradient passes through, by TensorFlow's choice, such as the statistics of a batch.
+struct Detached {
+  Dims inputs;
+  int first_output = kMaxArgumentCount;  // and all that follow it
+};
+
 struct GradientCase {
   std::string op;
   std::vector<HostTensor> inputs;  // flat
   NamedValues attrs;               // but for the dtypes and list lengths that the inputs imply
   Domain domain = kAlsoComplex;
   int first_input = 0;  // Those before it are floats that the op is not differentiated by.
+  Detached detached;
 };
 
 using GradientCases = std::vector<GradientCase>;
@@ -70,8 +77,8 @@ struct Call {
   std::vector<HostTensor> inputs;
 };
 
-// The first and second derivatives in f64 and c128 (in f32 if the op has no f64), and the first in
-// f16 against that in f64.
+// The first and second derivatives in f64 and c128 (in f32 if the op has no f64 or the row has an
+// f32), and the first in f16 against that in f64.
 void ExpectDerivativesHold(const OpDef& op, const GradientCase& row);
 
 }  // namespace keen::ops
