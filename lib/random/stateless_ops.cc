@@ -113,7 +113,11 @@ void DefineKeyOps(OpRegistry& registry) {
     ReturnKeyAndCounter(op);
     ReturnAlgorithm(op);
   });
-  registry.Define("StatelessRandomGetAlg").Output("alg: i32").Expand(ReturnAlgorithm);
+  registry.Define("StatelessRandomGetAlg")
+      .Stateful()
+      .WithoutEffects()
+      .Output("alg: i32")
+      .Expand(ReturnAlgorithm);
 }
 
 void DefineDistributions(OpRegistry& registry, bool is_keyed) {
@@ -121,11 +125,13 @@ void DefineDistributions(OpRegistry& registry, bool is_keyed) {
   const auto define = [&](absl::string_view name, DTypeSet dtypes, DType default_dtype,
                           DTypeSet seed_dtypes = kIndexTypes) {
     const absl::string_view shape_type = is_keyed ? "Tshape" : "T";
-    const OpDefBuilder op = registry.Define(absl::StrCat(name, is_keyed ? "V2" : ""))
-                                .Type("dtype", dtypes, default_dtype)
-                                .Type(shape_type, kIndexTypes, DType::kI32)
-                                .ConstantInput(absl::StrCat("shape: ", shape_type))
-                                .Output("output: dtype");
+    const bool lacks_default = !is_keyed && default_dtype == DType::kInvalid;
+    const OpDefBuilder op =
+        registry.Define(absl::StrCat(name, is_keyed ? "V2" : ""))
+            .Type("dtype", dtypes, default_dtype)
+            .Type(shape_type, kIndexTypes, lacks_default ? DType::kInvalid : DType::kI32)
+            .ConstantInput(absl::StrCat("shape: ", shape_type))
+            .Output("output: dtype");
     return is_keyed ? TakingKey(op) : TakingSeeds(op, seed_dtypes);
   };
   const auto drawing = [&](auto* distribution) {
