@@ -4,4 +4,5 @@ keen_library(keen_catalog PCH keen_base_pch SOURCES builtin_ops.cc
           keen_collectives keen_random
           keen_functions
           keen_host_ops
+          keen_variables
 )

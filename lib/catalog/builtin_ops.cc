@@ -5,8 +5,8 @@
 #include "lib/random/random_ops.h"
 #include "lib/runtime/stack_ops.h"
 #include "lib/functions/ops.h"
-#include "lib/runtime/variable.h"
 #include "lib/tape/tape.h"
+#include "lib/variables/families.h"
 
 namespace keen {
 
@@ -15,6 +15,8 @@ const OpRegistry& BuiltinOps() {
     auto* registry = new OpRegistry;
     DefineTensorOps(*registry);
     DefineVariableOps(*registry);
+    DefineIndexedVariableOps(*registry);
+    DefineOptimizerOps(*registry);
     DefineGradientOps(*registry);
     DefineStackOps(*registry);
     DefineStatelessRandomOps(*registry);

@@ -8,6 +8,7 @@ keen_library(keen_host_ops PCH keen_base_pch
     linear_algebra.cc
     linear_algebra_gradients.cc
     ordering.cc
+    segments.cc
     selection.cc
     suppression.cc
   DEPENDS keen_runtime)

@@ -10,6 +10,7 @@ void DefineFourierOps(OpRegistry& registry);
 void DefineLinearAlgebraOps(OpRegistry& registry);
 void DefineOrderingOps(OpRegistry& registry);
 void DefineSelectionOps(OpRegistry& registry);
+void DefineSortedSegmentOps(OpRegistry& registry);
 void DefineSuppressionOps(OpRegistry& registry);
 
 inline void DefineHostOps(OpRegistry& registry) {
@@ -17,6 +18,7 @@ inline void DefineHostOps(OpRegistry& registry) {
   DefineLinearAlgebraOps(registry);
   DefineOrderingOps(registry);
   DefineSelectionOps(registry);
+  DefineSortedSegmentOps(registry);
   DefineSuppressionOps(registry);
 }
 

@@ -7,6 +7,8 @@ keen_library(keen_ops PCH keen_base_pch
           builder/scan.cc math/cumulative.cc
           array/fill.cc array/gather.cc array/join.cc array/rearrange.cc array/shape.cc
           array/slice.cc array/strided_window.cc
+          array/blocks.cc array/diagonal.cc array/indexing.cc array/pad.cc array/reverse.cc
+          array/scatter.cc array/segment.cc
           builder/builder.cc builder/complex.cc builder/complex_math.cc builder/elementwise.cc
           builder/layout.cc builder/reduction.cc builder/shapes.cc
           builder/approximation.cc builder/real_math.cc

@@ -36,10 +36,16 @@ namespace keen {
 
 void DefineTensorOps(OpRegistry& registry) {
   using namespace ops;
+  DefineBlockOps(registry);
+  DefineDiagonalOps(registry);
   DefineFillOps(registry);
   DefineGatherOps(registry);
   DefineJoinOps(registry);
+  DefinePadOps(registry);
   DefineRearrangeOps(registry);
+  DefineReverseOps(registry);
+  DefineScatterOps(registry);
+  DefineSegmentOps(registry);
   DefineShapeOps(registry);
   DefineSliceOps(registry);
   DefineColorOps(registry);

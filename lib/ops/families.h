@@ -27,14 +27,23 @@ Expander WideUnary(UnaryFormula formula);
 Expander Binary(BinaryFormula formula);
 Expander WideBinary(BinaryFormula formula);
 
+// A scalar of the dtype of `x`, which may be any movable one.
+inline Value ZeroOf(Value x) { return x.builder().Constant({x.dtype(), {}}, 0); }
+
 // Rejects inputs of different shapes, for ops that do not broadcast.
 void RequireSameShape(const OpContext& op, int argument, int other);
 
 // array/
+void DefineBlockOps(OpRegistry& registry);
+void DefineDiagonalOps(OpRegistry& registry);
 void DefineFillOps(OpRegistry& registry);
 void DefineGatherOps(OpRegistry& registry);
 void DefineJoinOps(OpRegistry& registry);
+void DefinePadOps(OpRegistry& registry);
 void DefineRearrangeOps(OpRegistry& registry);
+void DefineReverseOps(OpRegistry& registry);
+void DefineScatterOps(OpRegistry& registry);
+void DefineSegmentOps(OpRegistry& registry);
 void DefineShapeOps(OpRegistry& registry);
 void DefineSliceOps(OpRegistry& registry);
 // image/

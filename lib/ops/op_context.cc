@@ -58,10 +58,10 @@ absl::Span<const ops::Value> OpContext::input_list(int argument) const {
   return absl::MakeSpan(operands_).subspan(start, signature_.input_starts[argument + 1] - start);
 }
 
-ConstantInput OpContext::constant(int argument) const {
+ConstantInput OpContext::constant(int argument, int index) const {
   const std::vector<int>& positions = signature_.constant_inputs;
-  const auto found = std::ranges::find(positions, signature_.input_starts[argument]);
-  assert(found != positions.end());
+  const auto found = std::ranges::lower_bound(positions, signature_.input_starts[argument] + index);
+  assert(found != positions.end() && *found == signature_.input_starts[argument] + index);
   return {input_name(argument), constants_[found - positions.begin()]};
 }
 

@@ -59,7 +59,8 @@ class OpContext {
   ops::Value input(int argument) const { return operands_[signature_.input_starts[argument]]; }
   absl::Span<const ops::Value> input_list(int argument) const;
   const std::string& input_name(int argument) const { return signature_.op->inputs[argument].name; }
-  ConstantInput constant(int argument) const;
+  // `index` picks a tensor of a list.
+  ConstantInput constant(int argument, int index = 0) const;
 
   template <typename T>
   const T& attr(absl::string_view name) const {

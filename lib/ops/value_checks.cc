@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 namespace keen::ops {
 namespace {
@@ -14,6 +15,20 @@ int64_t FindInvalid(const T* elements, int64_t count, Predicate is_valid) {
   unsigned faults = 0;
   for (int64_t i = 0; i < count; ++i) faults |= accepts(elements[i]) ? 0 : 1;
   return faults == 0 ? count : std::find_if_not(elements, elements + count, accepts) - elements;
+}
+
+// The position of the first coordinate that is not in [0, its limit), or `count`.
+template <typename T>
+int64_t FindStray(const T* coordinates, int64_t count, DimSpan limits) {
+  if constexpr (std::is_integral_v<T>) {
+    for (int64_t i = 0; i < count;) {
+      for (const int64_t limit : limits) {
+        if (static_cast<uint64_t>(coordinates[i]) >= static_cast<uint64_t>(limit)) return i;
+        ++i;
+      }
+    }
+  }
+  return count;
 }
 
 // "indices[1,0] is 7"
@@ -50,12 +65,47 @@ void CheckIndices(OpContext& op, int argument, int64_t limit) {
   });
 }
 
+void CheckCoordinates(OpContext& op, int argument, DimSpan limits) {
+  if (limits.size() == 1) return CheckIndices(op, argument, limits[0]);
+  if (op.input(argument).is_empty()) return;
+  const std::string& name = op.input_name(argument);
+  op.Check(argument, [name, limits = Join({limits})](const HostTensor& tensor) {
+    const int64_t index = VisitMachineType(tensor.type.dtype, [&]<typename T>(T) {
+      return FindStray(tensor.data<T>(), tensor.type.element_count(), limits);
+    });
+    if (index == tensor.type.element_count()) return absl::OkStatus();
+    return InvalidArgument("an index is not within ", ToString(limits), ": ",
+                           DescribeElement(name, tensor, index));
+  });
+}
+
+void CheckPermutation(OpContext& op, int argument) {
+  CheckIndices(op, argument, op.input(argument).element_count());
+  op.Check(argument, [name = op.input_name(argument)](const HostTensor& tensor) {
+    std::vector<bool> is_seen(tensor.type.element_count());
+    for (int64_t i = 0; i < std::ssize(is_seen); ++i) {
+      const auto index = tensor.At<int64_t>(i);
+      if (is_seen[index])
+        return InvalidArgument("an index is repeated: ", DescribeElement(name, tensor, i));
+      is_seen[index] = true;
+    }
+    return absl::OkStatus();
+  });
+}
+
 void CheckNonZero(OpContext& op, int argument, const std::string& problem, absl::StatusCode code) {
   CheckEach(op, argument, problem, [](auto x) { return x != 0; }, code);
 }
 
 void CheckNonNegative(OpContext& op, int argument, const std::string& problem) {
   CheckEach(op, argument, problem, []<typename T>(T x) { return x >= T{}; });
+}
+
+void CheckWithin(OpContext& op, int argument, const std::string& problem, double lowest,
+                 double highest) {
+  CheckEach(op, argument, problem, [=](auto x) {
+    return static_cast<double>(x) >= lowest && static_cast<double>(x) <= highest;
+  });
 }
 
 void CheckFinite(OpContext& op, int argument, const std::string& problem) {

@@ -4,5 +4,6 @@ keen_unittest(gradients
           window_cases.cc
           wide_math_cases.cc
           image_cases.cc
+          indexing_cases.cc
           ../ops/testing.cc
   DEPENDS keen_ops keen_interpreter)

@@ -14,6 +14,7 @@ bool MayBeInexact(const OpDef& op, const ArgDef& argument) {
 
 bool IsDifferentiable(const OpDef& op) {
   const auto may_be_inexact = [&](const ArgDef& argument) { return MayBeInexact(op, argument); };
+  if (op.name == "PreventGradient") return false;
   return op.has_gradient && op.expand && std::ranges::any_of(op.inputs, may_be_inexact) &&
          std::ranges::any_of(op.outputs, may_be_inexact);
 }

@@ -1,4 +1,6 @@
 // Ops that join tensors along an axis, or take one apart.
+#include <algorithm>
+
 #include "lib/ops/families.h"
 #include "lib/primitives/verifier.h"
 
@@ -13,6 +15,42 @@ void Split(OpContext& op) {
           count, " equal parts");
   const int64_t size = x.size(axis) / count;
   for (int64_t i = 0; i < count; ++i) op.Return(SliceAxis(x, axis, i * size, size));
+}
+
+// One size may be -1, for what the others leave.
+void SplitBySizes(OpContext& op) {
+  const Value x = op.input(0);
+  const Dims sizes = op.constant(1).OfShape({op.attr<int64_t>("num_split")}).Ints();
+  const int64_t axis = op.constant(2).Int();
+  const int64_t unknown = std::ranges::count(sizes, -1);
+  Require(unknown <= 1 && std::ranges::min(sizes) >= -1, "size_splits is ", sizes,
+          "; expected no negative size but one -1");
+  int64_t known = 0;
+  for (int64_t size : sizes) known = AddSizes(known, std::max<int64_t>(size, 0));
+  const int64_t rest = x.size(axis) - known;
+  Require(unknown == 1 ? rest >= 0 : rest == 0, "size_splits ", sizes, " does not add up to axis ",
+          axis, " of ", x.shape());
+  int64_t start = 0;
+  for (int64_t size : sizes) {
+    if (size == -1) size = rest;
+    op.Return(SliceAxis(x, axis, start, size));
+    start += size;
+  }
+}
+
+// Where each of the tensors with the given shapes starts in their concatenation.
+void ConcatOffset(OpContext& op) {
+  const Dims first = op.constant(1).OfRank(1).Ints();
+  const int rank = static_cast<int>(first.size());
+  const int axis = NormalizeAxis(op.constant(0).OfRank(0).Int(), rank);
+  Dims offset(rank, 0);
+  for (int i = 0; i < op.attr<int64_t>("N"); ++i) {
+    const Dims shape = op.constant(1, i).OfShape({rank}).Ints();
+    Require(ReducedShape(shape, {axis}) == ReducedShape(first, {axis}), "shapes ", first, " and ",
+            shape, " may differ only on axis ", axis);
+    op.Return(op.builder().Literal({op.output_dtype(), {rank}}, offset));
+    offset[axis] = AddSizes(offset[axis], shape[axis]);
+  }
 }
 
 void Unpack(OpContext& op) {
@@ -38,6 +76,21 @@ void DefineJoinOps(OpRegistry& registry) {
       .Expand([](OpContext& op) {
         op.Return(Concatenate(op.input_list(0), op.constant(1).OfRank(0, 1).Int()));
       });
+  define("Concat", "N", 2)
+      .ConstantInput("concat_dim: i32")
+      .Input("values: N * T")
+      .Output("output: T")
+      .Expand([](OpContext& op) {
+        op.Return(Concatenate(op.input_list(1), op.constant(0).OfRank(0, 1).Int()));
+      });
+  registry.Define("ConcatOffset")
+      .Count("N", 2)
+      .Type("shape_type", kIndexTypes, DType::kI32)
+      .ConstantInput("concat_dim: i32")
+      .ConstantInput("shape: N * shape_type")
+      .Output("offset: N * shape_type")
+      .NoGradient()
+      .Expand(ConcatOffset);
   define("Pack", "N", 1)
       .Attr("axis", int64_t{0})
       .Input("values: N * T")
@@ -48,6 +101,13 @@ void DefineJoinOps(OpRegistry& registry) {
       .Input("value: T")
       .Output("output: num_split * T")
       .Expand(Split);
+  define("SplitV", "num_split", 1)
+      .Type("Tlen", kIndexTypes | DType::kI8, DType::kI64)
+      .Input("value: T")
+      .ConstantInput("size_splits: Tlen")
+      .ConstantInput("split_dim: i32")
+      .Output("output: num_split * T")
+      .Expand(SplitBySizes);
   define("Unpack", "num", 0)
       .Attr("axis", int64_t{0})
       .Input("value: T")

@@ -1,4 +1,4 @@
-// Ops that reorder, repeat or pad the elements of one tensor.
+// Ops that transpose or repeat the elements of one tensor.
 #include "lib/ops/families.h"
 
 namespace keen::ops {
@@ -25,13 +25,8 @@ Value Tile(Value x, DimSpan multiples) {
   return Reshape(Broadcast(Reshape(x, once), repeated), shape);
 }
 
-void PadWithZeros(OpContext& op) {
-  const Value x = op.input(0);
-  const Dims amounts = op.constant(1).OfShape({x.rank(), 2}).Ints();
-  Dims before;
-  Dims after;
-  for (size_t i = 0; i < amounts.size(); ++i) (i % 2 == 0 ? before : after).push_back(amounts[i]);
-  op.Return(Pad(x, op.builder().Constant({x.dtype(), {}}, 0), before, after));
+Value Permuted(const OpContext& op) {
+  return Transpose(op.input(0), op.constant(1).OfShape({op.input(0).rank()}).Ints());
 }
 
 }  // namespace
@@ -43,13 +38,11 @@ void DefineRearrangeOps(OpRegistry& registry) {
         .Lacks("T", kHandleTypes)
         .Type(index_attr, kIndexTypes, DType::kI32);
   };
-  define("Transpose", "Tperm")
-      .Input("x: T")
-      .ConstantInput("perm: Tperm")
-      .Output("y: T")
-      .Expand([](OpContext& op) {
-        op.Return(Transpose(op.input(0), op.constant(1).OfShape({op.input(0).rank()}).Ints()));
-      });
+  const auto transposing = [&](absl::string_view name) {
+    return define(name, "Tperm").Input("x: T").ConstantInput("perm: Tperm").Output("y: T");
+  };
+  transposing("Transpose").Expand([](OpContext& op) { op.Return(Permuted(op)); });
+  transposing("ConjugateTranspose").Expand([](OpContext& op) { op.Return(Conj(Permuted(op))); });
   define("BroadcastTo", "Tidx")
       .Input("input: T")
       .ConstantInput("shape: Tidx")
@@ -64,11 +57,6 @@ void DefineRearrangeOps(OpRegistry& registry) {
       .Expand([](OpContext& op) {
         op.Return(Tile(op.input(0), op.constant(1).OfShape({op.input(0).rank()}).Ints()));
       });
-  define("Pad", "Tpaddings")
-      .Input("input: T")
-      .ConstantInput("paddings: Tpaddings")
-      .Output("output: T")
-      .Expand(PadWithZeros);
 }
 
 }  // namespace keen::ops

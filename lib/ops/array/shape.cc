@@ -48,6 +48,55 @@ void Squeeze(OpContext& op) {
   op.Return(Reshape(x, shape));
 }
 
+void ReturnList(OpContext& op, DimSpan sizes) { ReturnSizes(op, {std::ssize(sizes)}, sizes); }
+
+void ReturnShapes(OpContext& op) {
+  for (Value x : op.input_list(0)) ReturnList(op, x.shape());
+}
+
+void EnsureShape(OpContext& op) {
+  const Value x = op.input(0);
+  const auto& expected = op.attr<PartialShape>("shape");
+  const auto fits = [](int64_t size, int64_t wanted) { return wanted == -1 || size == wanted; };
+  Require(!expected.has_rank || std::ranges::equal(x.shape(), expected.sizes, fits),
+          "input has shape ", x.shape(), "; expected ", expected.sizes);
+  op.Return(x);
+}
+
+Dims ShapeArgument(const OpContext& op, int argument) {
+  return op.constant(argument).OfRank(1).Ints();
+}
+
+// For each of two shapes that differ, the axes of their broadcast where it has size 1 or no size.
+void BroadcastGradientArgs(OpContext& op) {
+  const Dims first = ShapeArgument(op, 0);
+  const Dims second = ShapeArgument(op, 1);
+  const int64_t rank = std::ssize(BroadcastShapes(first, second));
+  for (const DimSpan shape : {DimSpan(first), DimSpan(second)}) {
+    const int64_t missing = rank - std::ssize(shape);
+    Dims axes;
+    for (int64_t axis = 0; first != second && axis < rank; ++axis) {
+      if (axis < missing || shape[axis - missing] == 1) axes.push_back(axis);
+    }
+    ReturnList(op, axes);
+  }
+}
+
+void DefineBroadcastQueries(OpRegistry& registry) {
+  const auto define = [&](absl::string_view name) {
+    return registry.Define(name)
+        .Type("T", kIndexTypes, DType::kI32)
+        .ConstantInput("s0: T")
+        .ConstantInput("s1: T")
+        .Output("r0: T")
+        .NoGradient();
+  };
+  define("BroadcastArgs").Expand([](OpContext& op) {
+    ReturnList(op, BroadcastShapes(ShapeArgument(op, 0), ShapeArgument(op, 1)));
+  });
+  define("BroadcastGradientArgs").Output("r1: T").Expand(BroadcastGradientArgs);
+}
+
 void DefineQueries(OpRegistry& registry) {
   const auto define = [&](absl::string_view name) {
     return registry.Define(name)
@@ -57,8 +106,15 @@ void DefineQueries(OpRegistry& registry) {
         .Output("output: out_type")
         .NoGradient();
   };
-  define("Shape").Expand(
-      [](OpContext& op) { ReturnSizes(op, {op.input(0).rank()}, op.input(0).shape()); });
+  define("Shape").Expand(ReturnShapes);
+  registry.Define("ShapeN")
+      .Count("N", 1)
+      .Type("T")
+      .Type("out_type", kIndexTypes, DType::kI32)
+      .Input("input: N * T")
+      .Output("output: N * out_type")
+      .NoGradient()
+      .Expand(ReturnShapes);
   define("Size").Expand([](OpContext& op) { ReturnSizes(op, {}, {op.input(0).element_count()}); });
   registry.Define("Rank")
       .Type("T")
@@ -72,6 +128,7 @@ void DefineQueries(OpRegistry& registry) {
 
 void DefineShapeOps(OpRegistry& registry) {
   DefineQueries(registry);
+  DefineBroadcastQueries(registry);
   const auto define = [&](absl::string_view name, absl::string_view input = "input: T") {
     return registry.Define(name).Type("T").Input(input).Output("output: T");
   };
@@ -80,6 +137,20 @@ void DefineShapeOps(OpRegistry& registry) {
   };
   define("Identity").Expand(forward);
   define("StopGradient").NoGradient().Expand(forward);
+  define("Snapshot").Lacks("T", kHandleTypes).Expand(forward);
+  define("PreventGradient")
+      .Attr("message", std::string())
+      .Gradient([](GradientContext& op) {
+        Fail(absl::StatusCode::kNotFound,
+             "the gradient is disabled: ", op.attr<std::string>("message"));
+      })
+      .Expand(forward);
+  registry.Define("EnsureShape")
+      .Attr({.name = "shape", .kind = AttrKind::kShape})
+      .Type("T")
+      .Input("input: T")
+      .Output("output: T")
+      .Expand(EnsureShape);
   registry.Define("IdentityN")
       .Attr({.name = "T", .kind = AttrKind::kType, .is_list = true, .minimum = 1})
       .Input("input: T")

@@ -1,4 +1,4 @@
-// Ops that take a window of a tensor. Where it starts is an argument of the program.
+// Ops that read or write a window of a tensor. Where it starts is an argument of the program.
 #include <cstdlib>
 
 #include "lib/ops/array/strided_window.h"
@@ -38,22 +38,87 @@ void StridedSlice(OpContext& op) {
   op.Return(Reshape(Slice(box, starts_in_box, window.sizes, window.strides), window.result_shape));
 }
 
+// Scatters along one axis, which merges all from the first to the last that the window does not
+// take whole. `values` has the window's result shape.
+Value Overwrite(Value base, const StridedWindow& window, Value values) {
+  if (values.is_empty()) return base;
+  const DimSpan shape = base.shape();
+  const auto is_whole = [&](int axis) {
+    return window.sizes[axis] == shape[axis] && window.strides[axis] == 1;
+  };
+  int first = 0;
+  int end = base.rank();
+  while (first < end && is_whole(first)) ++first;
+  while (first < end && is_whole(end - 1)) --end;
+  if (first == end) return Reshape(values, shape);
+
+  const DimSpan cut = shape.subspan(first, end - first);
+  const Dims steps = RowMajorStrides(cut);
+  const TensorType box{IndexTypeFor(ElementCount(cut)),
+                       {&window.sizes[first], window.sizes.data() + end}};
+  int64_t origin = 0;
+  Value places = base.builder().Constant(box, 0);
+  for (int axis = 0; axis < box.rank(); ++axis) {
+    origin += window.starts[first + axis] * steps[axis];
+    places = places + base.builder().Iota(box, axis) * (window.strides[first + axis] * steps[axis]);
+  }
+  places = places + base.builder().Literal({box.dtype, {}}, {origin});
+  const int64_t outer = ElementCount(shape.first(first));
+  const int64_t inner = ElementCount(shape.subspan(end));
+  const int64_t count = box.element_count();
+  return Reshape(ScatterAlongAxis(Reshape(base, {outer, ElementCount(cut), inner}),
+                                  Reshape(places, {count, 1}),
+                                  Reshape(values, {outer, count, inner}), 1, Combiner::kReplace),
+                 shape);
+}
+
+void StridedSliceGrad(OpContext& op) {
+  const Value dy = op.input(4);
+  const Value zeros = op.builder().Constant({dy.dtype(), op.constant(0).OfRank(1).Ints()}, 0);
+  const StridedWindow window = ResolveWindow(op, 1, zeros.shape());
+  RequireShape("dy", dy.shape(), window.result_shape);
+  op.Return(Overwrite(zeros, window, dy));
+}
+
+void StridedSliceUpdate(OpContext& op) {
+  const Value x = op.input(0);
+  const StridedWindow window = ResolveWindow(op, 1, x.shape());
+  if (ElementCount(window.sizes) == 0) return op.Return(x);
+  Value value = op.input(4);
+  // As in NumPy, the value may have more leading axes of size 1.
+  while (value.rank() > std::ssize(window.result_shape) && value.size(0) == 1)
+    value = Reshape(value, value.shape().subspan(1));
+  op.Return(Overwrite(x, window, Broadcast(value, window.result_shape)));
+}
+
 }  // namespace
 
 void DefineSliceOps(OpRegistry& registry) {
-  const auto define = [&](absl::string_view name, DTypeSet index_dtypes) {
+  const auto define = [&](absl::string_view name, DTypeSet index_dtypes = kIndexTypes) {
     return registry.Define(name)
         .Type("T")
         .Lacks("T", kHandleTypes)
         .Type("Index", index_dtypes)
-        .Input("input: T")
-        .ConstantInput("begin: Index")
         .Output("output: T");
   };
-  define("Slice", kIndexTypes).ConstantInput("size: Index").Expand(DenseSlice);
-  OpDefBuilder strided = define("StridedSlice", kIndexTypes | DType::kI16);
-  AddSliceMasks(strided);
-  strided.ConstantInput("end: Index").ConstantInput("strides: Index").Expand(StridedSlice);
+  const auto strided = [](OpDefBuilder op) {
+    AddSliceMasks(op);
+    return op.ConstantInput("begin: Index")
+        .ConstantInput("end: Index")
+        .ConstantInput("strides: Index");
+  };
+  define("Slice")
+      .Input("input: T")
+      .ConstantInput("begin: Index")
+      .ConstantInput("size: Index")
+      .Expand(DenseSlice);
+  strided(define("StridedSlice", kIndexTypes | DType::kI16).Input("input: T")).Expand(StridedSlice);
+  strided(define("StridedSliceGrad").ConstantInput("shape: Index"))
+      .Input("dy: T")
+      .Expand(StridedSliceGrad);
+  strided(define("TensorStridedSliceUpdate").Input("input: T"))
+      .Input("value: T")
+      .Expand(StridedSliceUpdate);
 }
 
 }  // namespace keen::ops

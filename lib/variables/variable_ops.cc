@@ -1,3 +1,4 @@
+// Ops that make, read and assign whole variables.
 #include <memory>
 #include <mutex>
 
@@ -5,6 +6,8 @@
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/variable.h"
+#include "lib/variables/access.h"
+#include "lib/variables/families.h"
 
 namespace keen {
 namespace {
@@ -24,18 +27,8 @@ auto WithVariable(VariableFunction function) {
   };
 }
 
-absl::Status HasNoValue(absl::StatusCode code, const Variable& variable) {
-  return Error(code, "variable \"", variable.name,
-               "\" has no value: it was never assigned, or was destroyed");
-}
-
 absl::Status CheckDType(const HostCall& call, const Variable& variable) {
-  const auto requested = call.signature.attr<DType>("dtype");
-  const DType actual =
-      variable.value ? variable.value->type.dtype : variable.fixed_dtype.value_or(requested);
-  if (requested == actual) return absl::OkStatus();
-  return InvalidArgument("dtype is ", Name(requested), ", but variable \"", variable.name,
-                         "\" holds ", Name(actual));
+  return CheckDType(variable, call.signature.attr<DType>("dtype"));
 }
 
 absl::Status CheckSameShape(const Tensor& given, const Tensor& held, const Variable& variable) {
@@ -104,6 +97,12 @@ VariableFunction UpdateWith(const OpDef& combine) {
   };
 }
 
+absl::Status ShapeOf(HostCall& call, Variable& variable) {
+  KEEN_RETURN_IF_ERROR(CheckHasValue(variable));
+  return call.Return(
+      call.Apply("Shape", {&*variable.value}, {{"out_type", call.signature.output_dtypes[0]}}));
+}
+
 absl::Status IsInitialized(HostCall& call, Variable& variable) {
   KEEN_ASSIGN_OR_RETURN(HostTensor answer, HostTensor::FromValues<bool>(
                                                {DType::kBool, {}}, {variable.value.has_value()}));
@@ -161,6 +160,14 @@ void DefineVariableOps(OpRegistry& registry) {
       .Output("is_initialized: bool")
       .WithoutEffects()
       .RunOnHost(WithVariable(IsInitialized));
+  registry.Define("VariableShape")
+      .Type("out_type", kIndexTypes, DType::kI32)
+      .Input("input: resource")
+      .Output("output: out_type")
+      .Stateful()
+      .WithoutEffects()
+      .NoGradient()
+      .RunOnHost(WithVariable(ShapeOf));
   define("DestroyResourceOp").Attr("ignore_lookup_error", true).RunOnHost(WithVariable(Destroy));
 }
 

@@ -1,0 +1,117 @@
+// Ops that put a border around a tensor.
+#include "lib/ops/families.h"
+
+namespace keen::ops {
+namespace {
+
+struct Borders {
+  explicit Borders(const OpContext& op) {
+    const Dims amounts = op.constant(1).OfShape({op.input(0).rank(), 2}).Ints();
+    for (size_t i = 0; i < amounts.size(); ++i) (i % 2 == 0 ? before : after).push_back(amounts[i]);
+  }
+
+  Dims before;
+  Dims after;
+};
+
+void PadWith(OpContext& op, Value fill) {
+  const Borders borders(op);
+  op.Return(Pad(op.input(0), fill, borders.before, borders.after));
+}
+
+// The borders that mirror a tensor.
+struct Mirror : Borders {
+  explicit Mirror(const OpContext& op)
+      : Borders(op), skipped(op.attr<std::string>("mode") == "REFLECT" ? 1 : 0) {}
+
+  bool IsBare(int axis) const { return before[axis] == 0 && after[axis] == 0; }
+
+  void RequireFit(int axis, int64_t size) const {
+    const auto fits = [&](int64_t amount) { return amount >= 0 && amount + skipped <= size; };
+    Require(fits(before[axis]) && fits(after[axis]), "axis ", axis, " is padded by ", before[axis],
+            " and ", after[axis], "; expected 0 to ", size - skipped);
+  }
+
+  int64_t skipped;  // how many elements at the edge are not repeated
+};
+
+// The positions [start, start + size) along an axis, backwards.
+Value Backwards(Value x, int axis, int64_t start, int64_t size) {
+  if (size == 0) return SliceAxis(x, axis, 0, 0);
+  Dims starts(x.rank(), 0);
+  Dims shape = x.type().shape;
+  Dims strides(x.rank(), 1);
+  starts[axis] = start + size - 1;
+  shape[axis] = size;
+  strides[axis] = -1;
+  return Slice(x, starts, shape, strides);
+}
+
+void MirrorPad(OpContext& op) {
+  const Mirror mirror(op);
+  Value x = op.input(0);
+  for (int axis = x.rank(); axis-- > 0;) {
+    const int64_t size = x.size(axis);
+    mirror.RequireFit(axis, size);
+    if (mirror.IsBare(axis)) continue;
+    const int64_t after = mirror.after[axis];
+    x = Concatenate({Backwards(x, axis, mirror.skipped, mirror.before[axis]), x,
+                     Backwards(x, axis, size - mirror.skipped - after, after)},
+                    axis);
+  }
+  op.Return(x);
+}
+
+// Adds each border to the elements that it mirrors.
+void MirrorPadGrad(OpContext& op) {
+  const Mirror mirror(op);
+  Value x = Widen(op.input(0));
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    const int64_t before = mirror.before[axis];
+    const int64_t after = mirror.after[axis];
+    mirror.RequireFit(axis, x.size(axis));
+    const int64_t size = x.size(axis) - before - after;
+    mirror.RequireFit(axis, size);
+    Value inside = SliceAxis(x, axis, before, size);
+    const auto fold = [&](int64_t from, int64_t amount, int64_t to) {
+      if (amount == 0) return;
+      Dims zeros_before(x.rank(), 0);
+      Dims zeros_after(x.rank(), 0);
+      zeros_before[axis] = to;
+      zeros_after[axis] = size - to - amount;
+      inside = inside + Pad(Backwards(x, axis, from, amount), ZeroOf(x), zeros_before, zeros_after);
+    };
+    fold(0, before, mirror.skipped);
+    fold(before + size, after, size - mirror.skipped - after);
+    x = inside;
+  }
+  op.Return(x);
+}
+
+}  // namespace
+
+void DefinePadOps(OpRegistry& registry) {
+  const auto define = [&](absl::string_view name) {
+    return registry.Define(name)
+        .Type("T")
+        .Lacks("T", kHandleTypes)
+        .Type("Tpaddings", kIndexTypes, DType::kI32)
+        .Input("input: T")
+        .ConstantInput("paddings: Tpaddings")
+        .Output("output: T");
+  };
+  define("Pad").Expand([](OpContext& op) { PadWith(op, ZeroOf(op.input(0))); });
+  define("PadV2").Input("constant_values: T").Expand([](OpContext& op) {
+    RequireRank("constant_values", op.input(2).shape(), 0, 0);
+    PadWith(op, op.input(2));
+  });
+  const AttrDef mode{
+      .name = "mode", .kind = AttrKind::kString, .allowed_strings = {"REFLECT", "SYMMETRIC"}};
+  define("MirrorPad").Attr(mode).Expand(MirrorPad);
+  define("MirrorPadGrad")
+      .Lacks("T", DTypeSet::All() - kNumberTypes)
+      .Attr(mode)
+      .Expand(MirrorPadGrad);
+}
+
+}  // namespace keen::ops

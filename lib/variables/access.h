@@ -1,0 +1,25 @@
+// How ops reach the values of variables.
+#ifndef KEEN_LIB_VARIABLES_ACCESS_H_
+#define KEEN_LIB_VARIABLES_ACCESS_H_
+
+#include <functional>
+
+#include "lib/ops/families.h"
+#include "lib/runtime/variable.h"
+
+namespace keen {
+
+// These need the variable's lock.
+absl::Status HasNoValue(absl::StatusCode code, const Variable& variable);
+absl::Status CheckHasValue(const Variable& variable);
+absl::Status CheckDType(const Variable& variable, DType requested);
+
+// The host function of an op whose first inputs are variables, of the dtype in `type_attr`. Where
+// the op has their handles, `expand` sees their values. If the op has no output, `expand` returns a
+// new value for each variable, and either all are updated or none is. The call is atomic. A
+// variable that is given twice takes the first of its new values.
+std::function<absl::Status(HostCall&)> OnValues(const char* type_attr, ops::Expander expand);
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_VARIABLES_ACCESS_H_

@@ -1,0 +1,213 @@
+// Ops that read or update some slices of a variable, such as the rows of an embedding table.
+#include <algorithm>
+#include <array>
+#include <complex>
+
+#include "lib/ops/array/indexing.h"
+#include "lib/ops/value_checks.h"
+#include "lib/tape/call_gradient.h"
+#include "lib/variables/access.h"
+#include "lib/variables/families.h"
+
+namespace keen {
+namespace {
+
+using namespace ops;
+
+void Gather(OpContext& op) {
+  const int64_t batch_dims = op.attr<int64_t>("batch_dims");
+  Require(batch_dims >= 0, "batch_dims is ", batch_dims, "; expected at least 0");
+  GatherAlong(op, batch_dims, batch_dims);
+}
+
+// The gradient of the op `name` on the variable's value, of which that needs only the shape. The op
+// takes the indices and then `more` inputs.
+absl::Status DifferentiateAsTensorOp(BackwardCall& call, absl::string_view name, HandleSpan more,
+                                     AttrList attrs) {
+  KEEN_ASSIGN_OR_RETURN(const OpRef op, FindOp(call.site, name));
+  Handles inputs = {nullptr, call.inputs[1]};
+  inputs.insert(inputs.end(), more.begin(), more.end());
+  KEEN_ASSIGN_OR_RETURN(inputs[0], Compute(call.site, "ReadVariableOp", {call.inputs[0]},
+                                           {{"dtype", call.outputs[0]->dtype()}}));
+  AttrValues values(op->attrs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) values[op->inputs[i].type_attr] = inputs[i]->dtype();
+  for (const auto& [attr, value] : attrs) values[op->FindAttr(attr)] = value;
+
+  constexpr std::array kWanted = {true, false, false};
+  Handles gradients(inputs.size());
+  BackwardCall on_value{call.site,
+                        op,
+                        values,
+                        inputs,
+                        call.outputs,
+                        call.output_gradients,
+                        absl::MakeConstSpan(kWanted).first(inputs.size()),
+                        gradients};
+  KEEN_RETURN_IF_ERROR(Differentiate(nullptr, on_value));
+  call.input_gradients[0] = gradients[0];
+  return absl::OkStatus();
+}
+
+absl::Status GatherBack(BackwardCall& call) {
+  KEEN_ASSIGN_OR_RETURN(const Signature signature, BindCall({call.op, call.attrs, call.inputs}));
+  const auto batch_dims = signature.attr<int64_t>("batch_dims");
+  KEEN_ASSIGN_OR_RETURN(const HostTensor number,
+                        HostTensor::FromValues<int64_t>({DType::kI64, {}}, {batch_dims}));
+  KEEN_ASSIGN_OR_RETURN(
+      const Ref<Handle> axis,
+      Compute(call.site, "Const", {}, {{"value", number}, {"dtype", DType::kI64}}));
+  return DifferentiateAsTensorOp(call, "GatherV2", {axis}, {{"batch_dims", batch_dims}});
+}
+
+absl::Status GatherNdBack(BackwardCall& call) {
+  return DifferentiateAsTensorOp(call, "GatherNd", {}, {});
+}
+
+// An op's inputs as a matrix, a column of indices into it, and a row of updates for each.
+struct Rows {
+  static Rows Of(OpContext& op, Value updates) {
+    const Value table = op.input(0);
+    const Value indices = op.input(1);
+    RequireRank("the variable", table.shape(), 1, kMaxRank);
+    if (updates.rank() != 0)
+      RequireShape("updates", updates.shape(), Join({indices.shape(), table.shape().subspan(1)}));
+    CheckIndices(op, 1, table.size(0));
+    const Value matrix = AsRows(table, 1);
+    const int64_t count = indices.element_count();
+    return {matrix, Reshape(indices, {count, 1}),
+            updates.rank() == 0 ? Broadcast(updates, {count, matrix.size(1)})
+                                : AsRows(updates, indices.rank())};
+  }
+
+  Value Take(Value from, Value at) const {
+    return TakeAlongAxis(from, Broadcast(at, updates.shape()), 0);
+  }
+  Value Put(Value values, Combiner combiner) const {
+    return ScatterAlongAxis(table, indices, values, 0, combiner);
+  }
+
+  // For each update, the product in `dtype` of all that have its index.
+  Value Products(DType dtype) const {
+    Builder& builder = table.builder();
+    const Value order = builder.Iota({IndexTypeFor(indices.size(0)), indices.type().shape}, 0);
+    const Value last = ScatterAlongAxis(builder.Constant({order.dtype(), {table.size(0), 1}}, 0),
+                                        indices, order, 0, Combiner::kReplace);
+    const Value group = TakeAlongAxis(last, indices, 0);
+    const Value factors = Convert(updates, dtype);
+    return Take(ScatterAlongAxis(FullLike(factors, 1), group, factors, 0, Combiner::kMul), group);
+  }
+
+  Value table;
+  Value indices;
+  Value updates;
+};
+
+void ReturnTable(OpContext& op, Value table) { op.Return(Reshape(table, op.input(0).shape())); }
+
+void Multiply(OpContext& op) {
+  const Rows rows = Rows::Of(op, op.input(2));
+  if (!IsComplex(rows.table.dtype()) || rows.updates.is_empty() || rows.table.is_empty())
+    return ReturnTable(op, rows.Put(rows.updates, Combiner::kMul));
+  // A complex scatter_mul would go through the whole table.
+  const Value products =
+      Convert(rows.Take(rows.table, rows.indices), DType::kC128) * rows.Products(DType::kC128);
+  ReturnTable(op, rows.Put(Convert(products, rows.table.dtype()), Combiner::kReplace));
+}
+
+// Each row is divided once, by the product of its updates in the widest type of their kind.
+Value Quotients(const Rows& rows) {
+  const DType dtype = rows.table.dtype();
+  const DType wide = IsComplex(dtype)  ? DType::kC128
+                     : IsFloat(dtype)  ? DType::kF64
+                     : IsSigned(dtype) ? DType::kI64
+                                       : DType::kU64;
+  const Value divisors = rows.Products(wide);
+  const Value quotients = Convert(rows.Take(rows.table, rows.indices), wide) / divisors;
+  if (!IsInteger(dtype)) return quotients;
+  const Value has_wrapped =
+      Abs(Convert(divisors, DType::kF64) - rows.Products(DType::kF64)) > 0x1p62;
+  return Select(has_wrapped, 0, quotients);
+}
+
+template <typename Part>
+absl::Status CheckComplexDivisors(const HostTensor& tensor) {
+  const auto* first = tensor.data<std::complex<Part>>();
+  const auto* end = first + tensor.type.element_count();
+  const auto* zero = std::find(first, end, std::complex<Part>());
+  return zero == end
+             ? absl::OkStatus()
+             : InvalidArgument("division by zero: element ", zero - first, " of updates is 0");
+}
+
+void Divide(OpContext& op) {
+  const Rows rows = Rows::Of(op, op.input(2));
+  const DType dtype = rows.table.dtype();
+  if (rows.updates.is_empty() || rows.table.is_empty()) return op.Return(op.input(0));
+  if (IsComplex(dtype)) {
+    op.Check(2, dtype == DType::kC64 ? CheckComplexDivisors<float> : CheckComplexDivisors<double>);
+  } else {
+    CheckNonZero(op, 2, "division by zero");
+  }
+  ReturnTable(op, rows.Put(Convert(Quotients(rows), dtype), Combiner::kReplace));
+}
+
+void DefineGathers(OpRegistry& registry) {
+  const auto gathering = [](OpDefBuilder op) {
+    return op.Type("dtype")
+        .Lacks("dtype", kHandleTypes)
+        .Type("Tindices", kIndexTypes)
+        .Input("resource: resource")
+        .Input("indices: Tindices")
+        .Output("output: dtype")
+        .Stateful()
+        .WithoutEffects();
+  };
+  gathering(registry.Define("ResourceGather")
+                .Attr("batch_dims", int64_t{0})
+                .Attr("validate_indices", true))
+      .HostGradient(GatherBack)
+      .RunOnHost(OnValues("dtype", Gather));
+  gathering(registry.Define("ResourceGatherNd"))
+      .HostGradient(GatherNdBack)
+      .RunOnHost(OnValues("dtype", GatherNd));
+}
+
+void DefineRowScatter(OpRegistry& registry, absl::string_view name, DTypeSet dtypes,
+                      Expander expand) {
+  registry.Define(absl::StrCat("ResourceScatter", name))
+      .Type("dtype", name == "Update" ? DTypeSet::All() : kNumberTypes | kQuantizedTypes)
+      .Lacks("dtype", DTypeSet::All() - dtypes)
+      .Type("Tindices", kIndexTypes)
+      .Input("resource: resource")
+      .Input("indices: Tindices")
+      .Input("updates: dtype")
+      .Stateful()
+      .RunOnHost(OnValues("dtype", std::move(expand)));
+}
+
+}  // namespace
+
+void DefineIndexedVariableOps(OpRegistry& registry) {
+  DefineGathers(registry);
+  DefineRowScatter(registry, "Mul", kNumberTypes, Multiply);
+  DefineRowScatter(registry, "Div", kNumberTypes, Divide);
+  for (const Combination& combination : kCombinations) {
+    DefineRowScatter(registry, combination.name, combination.dtypes, [combination](OpContext& op) {
+      const Rows rows = Rows::Of(op, combination.Updates(op));
+      ReturnTable(op, rows.Put(rows.updates, combination.combiner));
+    });
+    registry.Define(absl::StrCat("ResourceScatterNd", combination.name))
+        .Type("T")
+        .Lacks("T", DTypeSet::All() - combination.dtypes)
+        .Type("Tindices", kIndexTypes)
+        .Attr("use_locking", true)
+        .Attr("bad_indices_policy", std::string())
+        .Input("ref: resource")
+        .Input("indices: Tindices")
+        .Input("updates: T")
+        .Stateful()
+        .RunOnHost(OnValues("T", combination.AtCoordinates()));
+  }
+}
+
+}  // namespace keen
