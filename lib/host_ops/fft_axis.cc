@@ -15,6 +15,7 @@ namespace {
 template <typename T, typename V>
 class Lines {
  public:
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): `V` may be `T` itself.
   static constexpr int kCount = sizeof(V) / sizeof(T);
 
   Lines(const HostTensor& tensor, int axis, int64_t first, int64_t total) {
