@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <deque>
+#include <utility>
 
 #include "lib/base/background_thread.h"
 #include "lib/base/float_mode.h"
@@ -133,16 +135,27 @@ class ThreadPool {
   const TaskRange* run_ = nullptr;
 };
 
-ThreadPool& SharedPool() {
-  static ThreadPool* pool = [] {
-    // The parent's workers do not exist in the child, so their pool is started over in place.
-    pthread_atfork(nullptr, nullptr, [] { new (&SharedPool()) ThreadPool; });
-    return new ThreadPool;
+// Only the first has threads until callers share.
+using Pools = std::array<ThreadPool, 32>;
+
+Pools& SharedPools() {
+  static Pools* pools = [] {
+    // The parent's workers do not exist in the child, so their pools are started over in place.
+    pthread_atfork(nullptr, nullptr, [] { new (&SharedPools()) Pools; });
+    return new Pools;
   }();
-  return *pool;
+  return *pools;
 }
 
+thread_local int pool_sharers = 1;
+
 }  // namespace
+
+ScopedPoolShare::ScopedPoolShare(int sharers) : outer_(std::exchange(pool_sharers, sharers)) {}
+
+ScopedPoolShare::~ScopedPoolShare() { pool_sharers = outer_; }
+
+int ScopedPoolShare::Sharers() { return pool_sharers; }
 
 int ThreadLimit() {
   const int requested = CurrentOptions().threads;
@@ -151,11 +164,15 @@ int ThreadLimit() {
 
 void ParallelFor(int64_t count, int64_t grain, int threads, TaskRange run) {
   threads = static_cast<int>(std::min<int64_t>(threads, count));
-  if (threads > 1 && SharedPool().TryAcquire()) {
-    SharedPool().RunAndRelease(count, grain, threads, run);
-  } else if (count > 0) {
-    run(0, count, 0);
+  if (threads > 1) {
+    const int sharers = pool_sharers;
+    if (sharers > 1) threads = std::min(threads, ThreadLimit() / sharers);
+    Pools& pools = SharedPools();
+    for (size_t i = 0; threads > 1 && i < std::min<size_t>(sharers, pools.size()); ++i) {
+      if (pools[i].TryAcquire()) return pools[i].RunAndRelease(count, grain, threads, run);
+    }
   }
+  if (count > 0) run(0, count, 0);
 }
 
 }  // namespace keen

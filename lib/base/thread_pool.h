@@ -20,6 +20,22 @@ using TaskRange = absl::FunctionRef<void(int64_t begin, int64_t end, int thread)
 // is using the pool, the caller does all the work itself and does not wait.
 void ParallelFor(int64_t count, int64_t grain, int threads, TaskRange run);
 
+// Until the end of the scope, the calling thread is one of `sharers` that use the pool at the same
+// time. Each gets an equal part of its threads, where otherwise the first would get all.
+class ScopedPoolShare {
+ public:
+  explicit ScopedPoolShare(int sharers);
+  ScopedPoolShare(const ScopedPoolShare&) = delete;
+  ScopedPoolShare& operator=(const ScopedPoolShare&) = delete;
+  ~ScopedPoolShare();
+
+  // 1 outside any such scope.
+  static int Sharers();
+
+ private:
+  int outer_;
+};
+
 }  // namespace keen
 
 #endif  // KEEN_LIB_BASE_THREAD_POOL_H_

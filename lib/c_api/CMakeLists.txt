@@ -2,6 +2,7 @@ add_library(keen SHARED
   buffer.cc context.cc custom_device.cc executor.cc keen.cc op.cc op_attrs.cc status.cc tensor.cc
   tape.cc tensor_handle.cc tstring.cc
   tensor_handle.cc tstring.cc
+  parallel_device.cc
   collectives.cc dlpack.cc monitoring.cc
   context_functions.cc
 )

@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "lib/c_api/boundary.h"
+#include "lib/c_api/parallel_device.h"
 #include "lib/runtime/dispatch.h"
 
 using namespace keen;
@@ -149,13 +150,14 @@ absl::Status Register(TFE_Context* context, const TFE_CustomDevice& device, cons
   KEEN_REQUIRE_NON_NULL(device.copy_tensor_from_device);
   KEEN_REQUIRE_NON_NULL(device.execute);
   KEEN_REQUIRE_NON_NULL(device.delete_device);
-  KEEN_ASSIGN_OR_RETURN(const DeviceSpec spec, DeviceSpec::Parse(device_name));
-  if (!spec.is_complete()) {
-    return InvalidArgument("\"", device_name,
-                           "\" is not a full name; expected /job:J/replica:R/task:T/device:TYPE:N");
-  }
-  return Unwrap(context)->AddCustomDevice(
-      std::make_shared<ClientDevice>(Device::Named(spec), device, device_info));
+  KEEN_ASSIGN_OR_RETURN(const Device* name, CustomDeviceNamed(device_name));
+  KEEN_ASSIGN_OR_RETURN(auto parallel, ParallelDeviceBehind(device, device_info, *name));
+  if (!parallel)
+    return Unwrap(context)->AddCustomDevice(
+        std::make_shared<ClientDevice>(*name, device, device_info));
+  KEEN_RETURN_IF_ERROR(Unwrap(context)->AddCustomDevice(std::move(parallel)));
+  device.delete_device(device_info);  // The context has its own reference.
+  return absl::OkStatus();
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 keen_library(keen_catalog PCH keen_base_pch SOURCES builtin_ops.cc
   DEPENDS keen_runtime keen_tape
   DEPENDS keen_runtime
-          keen_collectives keen_random
+          keen_collectives keen_devices keen_random
           keen_functions
           keen_host_ops
           keen_variables

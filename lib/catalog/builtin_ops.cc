@@ -1,10 +1,13 @@
 #include "lib/catalog/builtin_ops.h"
 
 #include "lib/collectives/collective_ops.h"
+#include "lib/devices/packing_ops.h"
+#include "lib/functions/ops.h"
 #include "lib/host_ops/families.h"
 #include "lib/random/random_ops.h"
 #include "lib/runtime/stack_ops.h"
 #include "lib/functions/ops.h"
+#include "lib/runtime/variable.h"
 #include "lib/tape/tape.h"
 #include "lib/variables/families.h"
 
@@ -22,6 +25,7 @@ const OpRegistry& BuiltinOps() {
     DefineStatelessRandomOps(*registry);
     DefineStatefulRandomOps(*registry);
     DefineCollectiveOps(*registry);
+    DefinePackingOps(*registry);
     DefineFunctionOps(*registry);
     DefineHostOps(*registry);
     return registry;

@@ -2,37 +2,16 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <tuple>
 
-#include "absl/strings/str_join.h"
+#include "lib/runtime/context.h"
+#include "lib/runtime/replica.h"
 
 namespace keen {
 namespace {
 
-struct Arrival {
-  const Device* device;
-  std::string purpose;
-  Tensor value;
-};
-
-// CPU:2 comes before CPU:10.
-auto NameOrder(const Arrival& arrival) {
-  const DeviceSpec& spec = arrival.device->spec;
-  return std::tie(spec.job, spec.replica, spec.task, spec.type, spec.index);
-}
-
-absl::Status CheckAgreement(const std::vector<Arrival>& arrivals) {
-  const Arrival& first = arrivals.front();
-  for (const Arrival& other : arrivals) {
-    if (other.purpose == first.purpose && other.value.type == first.value.type) continue;
-    return Error(other.value.type.dtype == first.value.type.dtype
-                     ? absl::StatusCode::kInvalidArgument
-                     : absl::StatusCode::kInternal,
-                 "members disagree: ", first.device->name, " has ", ToString(first.value.type),
-                 " for ", first.purpose, ", but ", other.device->name, " has ",
-                 ToString(other.value.type), " for ", other.purpose);
-  }
-  return absl::OkStatus();
+int64_t TwinOf(const Member& member) {
+  const Replica* replica = member.call.site.replica;
+  return replica != nullptr ? replica->twin : 0;
 }
 
 absl::Status Cancelled(const Device& device) {
@@ -47,69 +26,91 @@ absl::Status WrongGroupSize(const Member& member, size_t size) {
 }  // namespace
 
 struct Rendezvous::Meeting {
-  auto Find(const Device& device) const {
-    return std::ranges::find(arrivals, &device, &Arrival::device);
+  // The number of arrivals, if it has not come.
+  size_t PositionOf(const Member& member) const {
+    const auto is_member = [&, twin = TwinOf(member)](const Arrival& arrival) {
+      return arrival.device == &member.call.device && arrival.twin == twin;
+    };
+    return std::ranges::find_if(arrivals, is_member) - arrivals.begin();
   }
 
   Key key;
   size_t size = 0;
   std::vector<Arrival> arrivals;
   bool is_open = true;
-  std::optional<absl::StatusOr<std::vector<Tensor>>> outcome;
-  std::condition_variable has_ended;
+  bool is_decided = false;  // `status` is final, and if it is OK the exchange is planned
+  absl::Status status;
+  Exchange exchange;
+  int helpers = 0;  // members that are working on the exchange
+  bool is_exchanged = false;
+  std::condition_variable has_changed;
 };
 
-absl::StatusOr<Tensor> Rendezvous::Meet(const Member& member, const std::string& purpose,
-                                        const Tensor& value, Combine combine) {
+absl::StatusOr<Tensor> Rendezvous::Meet(const Member& member, std::string purpose,
+                                        const TensorType& type, const HostTensor* value,
+                                        Planner plan) {
   const Device& device = member.call.device;
   const Cancellation* cancellation = member.call.site.cancellation;
   Lock lock(mutex_);
   KEEN_RETURN_IF_ERROR(abort_error_);
   KEEN_RETURN_IF_ERROR(CheckMembership(member));
-  const std::shared_ptr<Meeting> meeting = MeetingFor(member);
-  meeting->arrivals.push_back({&device, purpose, value});
+  std::shared_ptr<Meeting> meeting = FindMeeting(member);
+  if (!meeting) {
+    const Key key{member.group_key, member.instance_key};
+    meeting = open_.emplace(key, std::make_shared<Meeting>(key, member.group_size))->second;
+  }
+  meeting->arrivals.push_back(
+      {&device, TwinOf(member), member.rank, std::move(purpose), type, value});
   if (meeting->size != member.group_size) {
     Fail(*meeting, WrongGroupSize(member, meeting->size));
   } else if (cancellation != nullptr && !cancellation->Check().ok()) {
     Fail(*meeting, Cancelled(device));
   } else if (meeting->arrivals.size() == meeting->size) {
-    Conclude(lock, *meeting, combine);
+    Conclude(lock, *meeting, plan);
   } else {
     Wait(lock, meeting, member);
   }
-  meeting->has_ended.wait(lock, [&] { return meeting->outcome.has_value(); });
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
-  const absl::StatusOr<std::vector<Tensor>>& results = *meeting->outcome;
-  KEEN_RETURN_IF_ERROR(results.status());
-  Tensor result = (*results)[meeting->Find(device) - meeting->arrivals.begin()];
-  result.device = &device;
+  meeting->has_changed.wait(lock, [&] { return meeting->is_decided; });
+  KEEN_RETURN_IF_ERROR(meeting->status);
+
+  if (!meeting->is_exchanged) {
+    ++meeting->helpers;
+    lock.unlock();
+    meeting->exchange.Help(member.call.context().max_threads());
+    lock.lock();
+    meeting->is_exchanged = --meeting->helpers == 0;
+    if (meeting->is_exchanged) meeting->has_changed.notify_all();
+    meeting->has_changed.wait(lock, [&] { return meeting->is_exchanged; });
+  }
+  lock.unlock();
+  const std::vector<HostTensor>& results = meeting->exchange.results;
+  const bool is_shared = results.size() < meeting->size;
+  Tensor result = Tensor::FromHost(results[is_shared ? 0 : meeting->PositionOf(member)], device);
+  // So that a client who writes to one member's result does not change the others'.
+  result.cell->is_constant = is_shared;
   return result;
 }
 
-void Rendezvous::Conclude(Lock& lock, Meeting& meeting, Combine combine) {
+void Rendezvous::Conclude(Lock& lock, Meeting& meeting, Planner plan) {
   Close(meeting);
   lock.unlock();
-  std::vector<Arrival>& arrivals = meeting.arrivals;
-  std::ranges::sort(arrivals, {}, NameOrder);
-  std::vector<const Device*> devices;
-  std::vector<Tensor> tensors;
+  bool is_small = false;
   const absl::Status status = CatchExceptions([&]() -> absl::Status {
-    KEEN_RETURN_IF_ERROR(CheckAgreement(arrivals));
-    for (Arrival& arrival : arrivals) {
-      devices.push_back(arrival.device);
-      tensors.push_back(std::move(arrival.value));
-    }
-    KEEN_ASSIGN_OR_RETURN(tensors, combine(std::move(tensors)));
+    KEEN_RETURN_IF_ERROR(OrderAndCheck(meeting.arrivals));
+    KEEN_RETURN_IF_ERROR(plan(meeting.arrivals, meeting.exchange));
+    is_small = meeting.exchange.task_count() <= 1;
+    if (is_small) meeting.exchange.Help(/*max_threads=*/1);
     return absl::OkStatus();
   });
   lock.lock();
-  meeting.has_ended.notify_all();
-  if (!status.ok()) {
-    meeting.outcome = status;
-    return;
-  }
-  meeting.outcome = std::move(tensors);
-  groups_.try_emplace(meeting.key.first, std::move(devices));
+  meeting.status = status;
+  meeting.is_decided = true;
+  meeting.is_exchanged = is_small;
+  meeting.has_changed.notify_all();
+  if (!status.ok()) return;
+  const auto [group, is_new] = groups_.try_emplace(meeting.key.first);
+  for (size_t i = 0; is_new && i < meeting.size; ++i)
+    group->second.push_back(meeting.arrivals[i].device);
 }
 
 void Rendezvous::Wait(Lock& lock, const std::shared_ptr<Meeting>& meeting, const Member& member) {
@@ -124,38 +125,44 @@ void Rendezvous::Wait(Lock& lock, const std::shared_ptr<Meeting>& meeting, const
   if (cancellation != nullptr && !cancellation->Register(token, cancel))
     Fail(*meeting, Cancelled(device));
 
-  const auto has_ended = [&] { return meeting->outcome.has_value(); };
+  const auto is_decided = [&] { return meeting->is_decided; };
   if (!member.timeout) {
-    meeting->has_ended.wait(lock, has_ended);
-  } else if (!meeting->has_ended.wait_for(lock, *member.timeout, has_ended) && meeting->is_open) {
-    const auto name = [](std::string* text, const Arrival& arrival) {
-      text->append(arrival.device->name);
-    };
-    Fail(*meeting, Error(absl::StatusCode::kDeadlineExceeded, "after ", member.timeout->count(),
-                         " s, only ", meeting->arrivals.size(), " of the ", meeting->size,
-                         " members of group ", member.group_key, " had come to instance ",
-                         member.instance_key, ": ", absl::StrJoin(meeting->arrivals, ", ", name)));
+    meeting->has_changed.wait(lock, is_decided);
+  } else if (!meeting->has_changed.wait_for(lock, *member.timeout, is_decided) &&
+             meeting->is_open) {
+    Fail(*meeting, TimedOut(member, meeting->arrivals, GroupOf(member)));
   }
   if (cancellation != nullptr) cancellation->TryDeregister(token);
 }
 
-absl::Status Rendezvous::CheckMembership(const Member& member) const {
+std::vector<const Device*> Rendezvous::GroupOf(const Member& member) const {
+  if (const auto group = groups_.find(member.group_key); group != groups_.end())
+    return group->second;
+  const Replica* replica = member.call.site.replica;
+  if (replica == nullptr || replica->peers.size() != member.group_size) return {};
+  return {replica->peers.begin(), replica->peers.end()};
+}
+
+absl::Status Rendezvous::CheckMembership(const Member& member) {
   const auto group = groups_.find(member.group_key);
   if (group == groups_.end()) return absl::OkStatus();
   const std::vector<const Device*>& devices = group->second;
-  if (devices.size() != member.group_size) return WrongGroupSize(member, devices.size());
-  if (std::ranges::find(devices, &member.call.device) != devices.end()) return absl::OkStatus();
-  return Error(absl::StatusCode::kInternal, member.call.device.name, " is not one of the ",
-               devices.size(), " members of group ", member.group_key);
+  if (std::ranges::find(devices, &member.call.device) == devices.end()) {
+    return Error(absl::StatusCode::kInternal, member.call.device.name, " is not one of the ",
+                 devices.size(), " members of group ", member.group_key);
+  }
+  if (devices.size() == member.group_size) return absl::OkStatus();
+  const absl::Status error = WrongGroupSize(member, devices.size());
+  if (const std::shared_ptr<Meeting> meeting = FindMeeting(member)) Fail(*meeting, error);
+  return error;
 }
 
-std::shared_ptr<Rendezvous::Meeting> Rendezvous::MeetingFor(const Member& member) {
-  const Key key{member.group_key, member.instance_key};
-  for (auto [entry, end] = open_.equal_range(key); entry != end; ++entry) {
-    const Meeting& meeting = *entry->second;
-    if (meeting.Find(member.call.device) == meeting.arrivals.end()) return entry->second;
+std::shared_ptr<Rendezvous::Meeting> Rendezvous::FindMeeting(const Member& member) const {
+  for (auto [entry, end] = open_.equal_range({member.group_key, member.instance_key}); entry != end;
+       ++entry) {
+    if (entry->second->PositionOf(member) == entry->second->arrivals.size()) return entry->second;
   }
-  return open_.emplace(key, std::make_shared<Meeting>(key, member.group_size))->second;
+  return nullptr;
 }
 
 void Rendezvous::Close(Meeting& meeting) {
@@ -167,8 +174,9 @@ void Rendezvous::Close(Meeting& meeting) {
 
 void Rendezvous::Fail(Meeting& meeting, const absl::Status& error) {
   if (!meeting.is_open) return;
-  meeting.outcome = error;
-  meeting.has_ended.notify_all();
+  meeting.status = error;
+  meeting.is_decided = true;
+  meeting.has_changed.notify_all();
   Close(meeting);
 }
 

@@ -9,19 +9,20 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "lib/collectives/transport.h"
+#include "lib/collectives/arrival.h"
+#include "lib/collectives/exchange.h"
 
 namespace keen {
 
 class Rendezvous : public std::enable_shared_from_this<Rendezvous> {
  public:
-  // Takes each member's value and gives each member's result, both in the order of device names.
-  using Combine = absl::FunctionRef<absl::StatusOr<std::vector<Tensor>>(std::vector<Tensor>)>;
+  // Sets up the exchange, given the members in their order.
+  using Planner = absl::FunctionRef<absl::Status(absl::Span<const Arrival>, Exchange&)>;
 
-  // Blocks until the group is there. Members must agree on `purpose` and on the type of `value`.
-  // The last to come runs its `combine` for all, without a lock.
-  absl::StatusOr<Tensor> Meet(const Member& member, const std::string& purpose, const Tensor& value,
-                              Combine combine);
+  // Blocks until the group is there. Members must agree on `purpose` and `type`. The last to come
+  // runs its `plan` for all, and then all do the work. No value is read once a member has left.
+  absl::StatusOr<Tensor> Meet(const Member& member, std::string purpose, const TensorType& type,
+                              const HostTensor* value, Planner plan);
 
   void Abort(const absl::Status& error);
 
@@ -30,12 +31,15 @@ class Rendezvous : public std::enable_shared_from_this<Rendezvous> {
   using Key = std::pair<int64_t, int64_t>;
   using Lock = std::unique_lock<std::mutex>;
 
-  void Conclude(Lock& lock, Meeting& meeting, Combine combine);
+  void Conclude(Lock& lock, Meeting& meeting, Planner plan);
   void Wait(Lock& lock, const std::shared_ptr<Meeting>& meeting, const Member& member);
 
   // These need the lock.
-  absl::Status CheckMembership(const Member& member) const;
-  std::shared_ptr<Meeting> MeetingFor(const Member& member);
+  absl::Status CheckMembership(const Member& member);
+  // Empty if it is not known.
+  std::vector<const Device*> GroupOf(const Member& member) const;
+  // The oldest that the member has not come to, or null.
+  std::shared_ptr<Meeting> FindMeeting(const Member& member) const;
   void Close(Meeting& meeting);
   // Does nothing once the meeting is closed.
   void Fail(Meeting& meeting, const absl::Status& error);

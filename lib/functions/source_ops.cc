@@ -1,6 +1,7 @@
 // Constants and placeholders.
 #include "lib/functions/ops.h"
 #include "lib/ops/op_context.h"
+#include "lib/runtime/backward_call.h"
 #include "lib/runtime/dispatch.h"
 
 namespace keen {
@@ -17,6 +18,12 @@ absl::Status NotFed(HostCall& call) {
 }
 
 void Forward(OpContext& op) { op.Return(op.input(0)); }
+
+// On handles, because on a parallel device the input may be a variable that all replicas share.
+absl::Status ForwardBack(BackwardCall& call) {
+  call.input_gradients[0] = call.output_gradients[0];
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -37,7 +44,12 @@ void DefineSourceOps(OpRegistry& registry) {
         .Output("output: dtype")
         .RunOnHost(Constant);
   }
-  registry.Define("_EagerConst").Type("T").Input("input: T").Output("output: T").Expand(Forward);
+  registry.Define("_EagerConst")
+      .Type("T")
+      .Input("input: T")
+      .Output("output: T")
+      .HostGradient(ForwardBack)
+      .Expand(Forward);
 
   const auto placeholder = [&](absl::string_view name, AttrValue default_shape = {}) {
     return registry.Define(name)

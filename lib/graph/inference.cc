@@ -160,6 +160,12 @@ Rule RuleFor(const OpDef& op) {
       {"StatelessShuffle", LikeFirstInput},
       {"CollectiveReduce", LikeFirstInput},
       {"CollectiveReduceV2", LikeFirstInput},
+      {"CollectiveReduceV3", LikeFirstInput},
+      {"CollectiveAllToAllV2", LikeFirstInput},
+      {"CollectiveAllToAllV3", LikeFirstInput},
+      {"CollectiveBcastSend", LikeFirstInput},
+      {"CollectiveBcastSendV2", LikeFirstInput},
+      {"CollectiveAssignGroupV2", Scalars},
   };
   if (const auto found = rules.find(op.name); found != rules.end()) return found->second;
   if (op.expand || op.outputs.empty()) return nullptr;

@@ -15,6 +15,7 @@ namespace keen {
 
 class Context;
 class Trace;
+struct Replica;
 
 // How deep composite ops may call each other, if the thread's stack allows.
 inline constexpr int kMaxCallDepth = 2000;
@@ -39,6 +40,10 @@ struct CallSite {
   bool forbids_effects = false;  // while an op is run a second time, to differentiate it
 
   Trace* trace = nullptr;  // null: the calling thread's
+
+  const Replica* replica = nullptr;  // null unless a parallel device made the call
+  int64_t step_id = 0;               // the same in all replicas of one call of a function; else 0
+  bool is_backward = false;          // a gradient's call, whose constants may be on any device
 };
 
 struct OpCall {

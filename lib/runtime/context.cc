@@ -73,9 +73,11 @@ void Context::set_executor_for_thread(Ref<Executor> executor) {
 
 absl::Status Context::WaitForExecutors() {
   std::vector<Ref<Executor>> executors = {default_executor_};
+  std::vector<std::shared_ptr<CustomDevice>> devices;
   {
     const std::scoped_lock lock(mutex_);
     for (const auto& [thread, executor] : thread_executors_) executors.push_back(executor);
+    for (const auto& [name, device] : custom_devices_) devices.push_back(device);
   }
   absl::Status status;
   for (const Ref<Executor>& executor : executors) {
@@ -83,6 +85,7 @@ absl::Status Context::WaitForExecutors() {
     executor->ClearError();
   }
   status.Update(ThreadState::Current().trace.Flush());
+  for (const auto& device : devices) status.Update(device->Flush());
   return status;
 }
 

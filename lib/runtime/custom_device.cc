@@ -38,6 +38,15 @@ absl::StatusOr<std::shared_ptr<CustomDevice>> ChooseCustomDevice(const CallSite&
   return attracts ? first->shared_device() : nullptr;
 }
 
+absl::StatusOr<Ref<Handle>> GradientBeside(const CallSite& site, Ref<Handle> gradient,
+                                           const Handle& value) {
+  if (&gradient->device() == &value.device()) return gradient;
+  const auto* custom = gradient->As<CustomValue>();
+  if (custom == nullptr) custom = value.As<CustomValue>();
+  if (custom == nullptr) return gradient;
+  return custom->device().MoveGradient(site, gradient, value);
+}
+
 absl::StatusOr<Ref<Handle>> OnPhysicalDevice(Ref<Handle> value) {
   const auto* custom = value->As<CustomValue>();
   if (custom == nullptr) return value;

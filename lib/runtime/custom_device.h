@@ -23,6 +23,13 @@ class CustomDevice {
   virtual absl::StatusOr<Ref<Handle>> CopyFrom(Context& context, const Ref<Handle>& value,
                                                const Device& target) = 0;
   virtual absl::StatusOr<Ref<Handle>> Pack(Context& context, HandleSpan components) = 0;
+  // `gradient` as that of `value`, where one of the two is on this device and the other is not.
+  virtual absl::StatusOr<Ref<Handle>> MoveGradient(const CallSite& /*site*/, Ref<Handle> gradient,
+                                                   const Handle& /*value*/) {
+    return gradient;
+  }
+  // Computes the values that it has left pending.
+  virtual absl::Status Flush() { return absl::OkStatus(); }
   // Its context is being deleted. Handles may outlive that.
   virtual void Close() = 0;
 
@@ -54,6 +61,10 @@ class CustomValue : public IndirectValue {
 // Null if the op belongs on a physical device.
 absl::StatusOr<std::shared_ptr<CustomDevice>> ChooseCustomDevice(const CallSite& site,
                                                                  const OpCall& call);
+
+// `gradient`, in a form that can be added to others of `value`.
+absl::StatusOr<Ref<Handle>> GradientBeside(const CallSite& site, Ref<Handle> gradient,
+                                           const Handle& value);
 
 // The handle itself, or a copy on the host if it is on a custom device.
 absl::StatusOr<Ref<Handle>> OnPhysicalDevice(Ref<Handle> value);

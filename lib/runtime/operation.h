@@ -23,6 +23,7 @@ class Operation {
 
   Context& context() const { return *context_; }
   const OpDef& op() const { return *op_; }
+  const OpRef& op_ref() const { return op_; }
   const AttrValues& attrs() const { return attrs_; }
   HandleSpan inputs() const { return inputs_; }
   const std::string& device_name() const { return device_name_; }

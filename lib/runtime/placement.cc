@@ -77,7 +77,8 @@ absl::StatusOr<const Device*> Placement::Place(const CallSite& site, const OpDef
                                                HandleSpan inputs) const {
   const absl::StatusOr<const Device*> device = Choose(site, inputs);
   if (!device.ok()) return WithContext(op.name, device.status());
-  if (site.depth == 0) KEEN_RETURN_IF_ERROR(WithContext(op.name, CheckCopies(**device, inputs)));
+  if (site.depth == 0 && site.replica == nullptr)
+    KEEN_RETURN_IF_ERROR(WithContext(op.name, CheckCopies(**device, inputs)));
   if (is_logging_.load(std::memory_order_relaxed))
     std::fprintf(stderr, "keen: %s runs on %s\n", op.name.c_str(), (*device)->name.c_str());
   return *device;

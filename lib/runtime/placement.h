@@ -32,7 +32,7 @@ class Placement {
   absl::StatusOr<const Device*> FindDevice(absl::string_view name) const;
 
   // Where an op runs. Fails if an input is elsewhere and the calling thread's policy forbids
-  // copying it, which never holds inside a composite op.
+  // copying it, which never holds inside a composite op or for a replica.
   absl::StatusOr<const Device*> Place(const CallSite& site, const OpDef& op,
                                       HandleSpan inputs) const;
 

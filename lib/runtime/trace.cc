@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "lib/base/crew.h"
 #include "lib/base/memory_pool.h"
+#include "lib/runtime/trace_team.h"
 
 namespace keen {
 namespace {
@@ -39,9 +41,12 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
     if (owner != nullptr && owner != this) KEEN_RETURN_IF_ERROR(owner->FlushFor(cell));
   }
 
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   const uint64_t history = (history_ << 8) ^ recipe->fingerprint[0];
-  if (ShouldCutBefore(history)) KEEN_RETURN_IF_ERROR(FlushLocked());
+  if (ShouldCutBefore(history)) {
+    FlushTeam(lock);
+    KEEN_RETURN_IF_ERROR(FlushLocked());
+  }
   if (!CheckRoomFor(*recipe).ok()) {
     // Running the trace lets go of the memory that only it holds.
     KEEN_RETURN_IF_ERROR(FlushLocked());
@@ -63,6 +68,26 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
     Truncate(node_count, operand_count, slot_count);
   }
   return status;
+}
+
+bool Trace::RunsAtOnceOn(const Tensor& operand) {
+  if (operand.cell->pending_in() != nullptr) return false;
+  const Buffer& buffer = *operand.cell->buffer;
+  return buffer.size() > kMaxSnapshotBytes && buffer.client_can_write();
+}
+
+void Trace::set_team(std::weak_ptr<TraceTeam> team) {
+  const std::scoped_lock lock(mutex_);
+  team_ = std::move(team);
+}
+
+void Trace::FlushTeam(std::unique_lock<std::mutex>& lock) {
+  // Replicas that have threads of their own each cut their own trace, where their own op does.
+  if (team_.expired() || IsRunningTogether()) return;
+  const std::weak_ptr<TraceTeam> weak = team_;
+  lock.unlock();
+  if (const std::shared_ptr<TraceTeam> team = weak.lock()) team->Flush().IgnoreError();
+  lock.lock();
 }
 
 bool Trace::ShouldCutBefore(uint64_t history) {
@@ -169,7 +194,8 @@ absl::Status Trace::Flush() {
 }
 
 absl::Status Trace::FlushFor(const Cell& cell) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (cell.pending_in() == this) FlushTeam(lock);
   if (cell.pending_in() != this || FlushLocked().ok()) return absl::OkStatus();
   // Some other value may be the one that does not fit.
   return Run({cell.slot}, /*is_final=*/false);

@@ -3,6 +3,7 @@
 #define KEEN_LIB_RUNTIME_TRACE_H_
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -14,6 +15,8 @@
 
 namespace keen {
 
+class TraceTeam;
+
 // Any thread may record or flush. A run that fails, which takes a lack of memory, leaves
 // everything pending, so that it can succeed once the client has freed something.
 class Trace {
@@ -23,6 +26,11 @@ class Trace {
   // Appends a call and gives a cell for each result of the recipe's program. No memory that a
   // client can write to is read after this returns. On failure nothing has been appended.
   absl::Status Record(Ref<Recipe> recipe, TensorRefs operands, int max_threads, Cells& results);
+  // Whether an op that reads `operand` flushes, because a client may overwrite much of it.
+  static bool RunsAtOnceOn(const Tensor& operand);
+
+  // When a cut or FlushFor runs this trace, the team's others run with it.
+  void set_team(std::weak_ptr<TraceTeam> team);
 
   // Computes every cell that is still referred to, and empties the trace.
   absl::Status Flush();
@@ -82,6 +90,8 @@ class Trace {
   }
 
   // trace.cc. These and all below need the lock.
+  // Lets go of the lock for a while. What fails is left pending.
+  void FlushTeam(std::unique_lock<std::mutex>& lock);
   bool ShouldCutBefore(uint64_t history);
   absl::Status CheckRoomFor(const Recipe& recipe);
   absl::Status Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results, bool& must_run_now);
@@ -98,6 +108,7 @@ class Trace {
   Program BuildProgram() const;
 
   std::mutex mutex_;
+  std::weak_ptr<TraceTeam> team_;
   std::vector<Slot> slots_;
   std::vector<Node> nodes_;
   std::vector<int> operands_;  // slots

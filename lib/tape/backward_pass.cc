@@ -1,5 +1,6 @@
 #include "lib/tape/backward_pass.h"
 
+#include "lib/runtime/custom_device.h"
 #include "lib/tape/call_gradient.h"
 
 namespace keen {
@@ -79,13 +80,16 @@ absl::Status BackwardPass::Step(const CallSite& site, const RecordedCall& call) 
   for (ValueNumber value : call.input_numbers) wanted.push_back(DependsOnSource(value));
 
   Handles input_gradients(call.inputs.size());
-  const CallSite call_site = Beside(site, *call.outputs[0]);
+  CallSite call_site = Beside(site, *call.outputs[0]);
+  call_site.is_backward = true;
   BackwardCall backward{call_site,    call.op,          call.attrs, call.inputs,
                         call.outputs, output_gradients, wanted,     input_gradients};
   KEEN_RETURN_IF_ERROR(Differentiate(call.own_gradient.get(), backward));
   for (size_t i = 0; i < wanted.size(); ++i) {
     if (!wanted[i] || !input_gradients[i]) continue;
-    KEEN_RETURN_IF_ERROR(Accumulate(site, call.input_numbers[i], std::move(input_gradients[i])));
+    KEEN_ASSIGN_OR_RETURN(Ref<Handle> gradient,
+                          GradientBeside(site, std::move(input_gradients[i]), *call.inputs[i]));
+    KEEN_RETURN_IF_ERROR(Accumulate(site, call.input_numbers[i], std::move(gradient)));
   }
   return absl::OkStatus();
 }

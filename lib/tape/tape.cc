@@ -8,7 +8,7 @@ namespace {
 
 // All handles of a variable are one value.
 const void* IdentityOf(const Handle& value) {
-  if (value.dtype() != DType::kResource) return &value;
+  if (value.dtype() != DType::kResource || value.As<CustomValue>() != nullptr) return &value;
   const absl::StatusOr<const Tensor*> tensor = value.Await();
   const Variable* variable = tensor.ok() ? VariableOf(**tensor) : nullptr;
   return variable != nullptr ? static_cast<const void*>(variable) : &value;
@@ -91,6 +91,10 @@ void Tape::FollowAliases(const OpCall& call, HandleSpan outputs) {
     if (call.op->composite_function &&
         (dtype == DType::kVariant || !call.op->name.ends_with("While")))
       continue;
+    // Packing and unpacking make other values.
+    if (&outputs[i]->device() != &call.inputs[i]->device() && call.op->host_gradient &&
+        (outputs[i]->As<CustomValue>() != nullptr || call.inputs[i]->As<CustomValue>() != nullptr))
+      continue;
     const ValueNumber number = NumberOf(*call.inputs[i]);
     if (number != kUnwatched &&
         contents_.numbers.try_emplace(IdentityOf(*outputs[i]), number).second)
@@ -151,6 +155,7 @@ absl::StatusOr<Handles> Tape::Gradient(const CallSite& site, HandleSpan targets,
     if (!seed) {
       KEEN_ASSIGN_OR_RETURN(seed, Compute(Beside(site, *targets[i]), "OnesLike", {targets[i]}));
     }
+    KEEN_ASSIGN_OR_RETURN(seed, GradientBeside(site, std::move(seed), *targets[i]));
     KEEN_RETURN_IF_ERROR(pass.Accumulate(site, target_numbers[i], std::move(seed)));
   }
   KEEN_RETURN_IF_ERROR(pass.Run(site));

@@ -19,6 +19,20 @@ TEST(Collective, AllReduceBetweenTwoCpus) {
   });
 }
 
+TEST(Collective, GatherAndBroadcast) {
+  Context context(2);
+  InThreads(2, [&](int i) {
+    if (i == 0) Linger(100);  // order follows device names, not arrival
+    Op gather(context, "CollectiveGatherV2", {Vector({i + 1.0F}), Scalar(2), Scalar(1), Scalar(1)});
+    EXPECT_THAT(gather.InputList({}).On(Cpu(i)).Run().values(), ElementsAre(1, 2));
+    Op cast =
+        i ? Op(context, "CollectiveBcastSendV2", {Vector({7, 8}), Scalar(2), Scalar(1), Scalar(2)})
+          : Op(context, "CollectiveBcastRecvV2",
+               {Scalar(2), Scalar(1), Scalar(2), Vector<int>({2})});
+    EXPECT_THAT(cast.Type("T", TF_FLOAT).On(Cpu(i)).Run().values(), ElementsAre(7, 8));
+  });
+}
+
 TEST(Collective, AMemberThatDropsItsResultStillTakesPart) {
   Context context(2);
   std::thread other([&] { Collective{}.On(context, 1, Scalar(1.0F)).Run(); });

@@ -47,8 +47,7 @@ TEST_P(AsyncTracing, FusesWhatWasQueued) {
     const Counters counters;
     gate.Open();
     EXPECT_THAT(result, IsFilled(5.0F, size));
-    // The other is the collective's sum.
-    return counters.flushes() == 2 && counters[KEEN_COUNTER_LAUNCHES] <= 2;
+    return counters.flushes() == 1 && counters[KEEN_COUNTER_LAUNCHES] <= 1;
   }));
 }
 

@@ -15,6 +15,15 @@ class Collectives : public testing::Test {
                   ElementsAre(collective.size));
     });
   }
+  // A V2 op in group 1, of three.
+  Op Member(const char* name, int cpu, const Handle& value) const {
+    Op op(context, name, {value, Scalar(3), Scalar(1), Scalar(1)});
+    return op.String("merge_op", "Add").String("final_op", "Id").On(Cpu(cpu));
+  }
+  Op Receiver(int cpu, const std::vector<int64_t>& shape) const {
+    Op op(context, "CollectiveBcastRecvV2", {Scalar(3), Scalar(1), Scalar(1), Vector(shape)});
+    return op.Type("T", TF_FLOAT).On(Cpu(cpu));
+  }
   void Abort(TF_Code code) const {
     const Status reason;
     TF_SetStatus(reason, code, "a peer left");
@@ -60,6 +69,119 @@ TEST_F(Collectives, TakeTheirKeysAsAttributesToo) {
     EXPECT_THAT(op.String("merge_op", "Add").String("final_op", "Div").Run().values<double>(),
                 ElementsAre(1.5));
   });
+}
+
+// The large size takes several threads, whose shares end inside the parts.
+TEST_F(Collectives, EachKindMovesTheRightParts) {
+  for (const int64_t part : {int64_t{0}, kSmall, kLarge}) {
+    const auto ramp = [](int64_t first, int64_t count, int step = 1) {
+      std::vector<float> values(count);
+      for (int64_t i = 0; i < count; ++i) values[i] = static_cast<float>(first + i * step);
+      return values;
+    };
+    InThreads(3, [&](int cpu) {
+      const Handle value = Array(ramp(3 * part * cpu, 3 * part), {3, part});
+      const auto expect = [&](Op op, int64_t rows, const std::vector<float>& values) {
+        const Handle result = op.Run();
+        EXPECT_THAT(result.dims(), ElementsAre(rows, part));
+        EXPECT_TRUE(result.values() == values) << TFE_OpGetName(op, ExpectOk()) << " of " << part;
+      };
+      expect(Member("CollectiveReduceV2", cpu, value), 3, ramp(9 * part, 3 * part, 3));
+      expect(Member("CollectiveReduceScatterV2", cpu, value), 1,
+             ramp((9 + 3 * cpu) * part, part, 3));
+      expect(Member("CollectiveGatherV2", cpu, value), 9, ramp(0, 9 * part));
+      expect(cpu == 1 ? Member("CollectiveBcastSendV2", cpu, value) : Receiver(cpu, {3, part}), 3,
+             ramp(3 * part, 3 * part));
+      std::vector<float> exchanged;
+      for (int from = 0; from < 3; ++from)
+        std::ranges::copy(ramp((3 * from + cpu) * part, part), std::back_inserter(exchanged));
+      expect(Member("CollectiveAllToAllV2", cpu, value), 3, exchanged);
+    });
+  }
+}
+
+TEST_F(Collectives, ReduceEveryDTypeAndKeepNaN) {
+  InThreads(2, [&](int cpu) {
+    const auto cast = [&](const Handle& value, TF_DataType dtype) {
+      return Op(context, "Cast", {value}).Type("DstT", dtype).Run();
+    };
+    for (const TF_DataType dtype : {TF_HALF, TF_BFLOAT16, TF_DOUBLE, TF_INT64}) {
+      const Handle value = cast(Vector({2 + 4.0F * cpu, -8}), dtype);
+      const Handle mean = Collective{.final = "Div"}.On(context, cpu, value).Run();
+      EXPECT_THAT(cast(mean, TF_FLOAT).values(), ElementsAre(4, -8));
+    }
+    const Handle value = cpu == 0 ? Vector({NAN, 1}) : Vector({1, NAN});
+    EXPECT_THAT(Collective{.merge = "Max"}.On(context, cpu, value).Run().values(),
+                Each(testing::IsNan()));
+  });
+}
+
+TEST_F(Collectives, GatherAndBroadcastHaveOlderSpellings) {
+  InThreads(2, [&](int cpu) {
+    const auto run = [&](const char* name, const Handles& inputs, int64_t size) {
+      Op op(context, name, inputs);
+      TFE_OpSetAttrShape(op, "shape", &size, 1, ExpectOk());
+      op.Int("group_size", 2).Int("group_key", 1).Int("instance_key", 1).Type("T", TF_FLOAT);
+      return op.On(Cpu(cpu)).Run().values();
+    };
+    EXPECT_THAT(run("CollectiveGather", {Vector({cpu + 1.0F})}, 2), ElementsAre(1, 2));
+    EXPECT_THAT(
+        cpu == 0 ? run("CollectiveBcastRecv", {}, 1) : run("CollectiveBcastSend", {Vector({7})}, 1),
+        ElementsAre(7));
+  });
+}
+
+TEST_F(Collectives, ACommunicatorGivesTheOrder) {
+  InThreads(2, [&](int cpu) {
+    const Handles group = Op(context, "CollectiveAssignGroupV2",
+                             {Array<int>({5, 4, 1, 0}, {2, 2}), Scalar(cpu), Scalar(10)})
+                              .RunAll(2);
+    EXPECT_THAT(group[1].values<int>(), ElementsAre(11));
+    const auto member = [&](const char* name, int rank) {
+      Op communicator(context, "CollectiveInitializeCommunicator",
+                      {group[1], Scalar(rank), group[0]});
+      return Op(context, name,
+                {Vector({10.0F * cpu, 10.0F * cpu + 1}), communicator.On(Cpu(cpu)).Run(),
+                 Vector<int>({})})
+          .String("reduction", "Add");
+    };
+    EXPECT_THAT(member("CollectiveAllToAllV3", 1 - cpu).Run().values(),
+                ElementsAre(11 - cpu, 1 - cpu));
+    EXPECT_THAT(member("CollectiveReduceV3", 0).Try(), AllOf(IsInvalid(), Says("rank 0")));
+    EXPECT_THAT(member("CollectiveReduceV3", cpu).Run().values(), ElementsAre(10, 12));
+  });
+}
+
+TEST_F(Collectives, AMemberCannotWriteToAnothersResult) {
+  Handles results(2);
+  InThreads(2, [&](int cpu) { results[cpu] = Collective{}.On(context, cpu, one).Run(); });
+  *results[0].Resolve().data() = 7;
+  EXPECT_THAT(results[1].values(), ElementsAre(2));
+}
+
+TEST_F(Collectives, AWrongShapeOrRoleFailsEveryMember) {
+  InThreads(3, [&](int cpu) {
+    const char* const send = "CollectiveBcastSendV2";
+    EXPECT_THAT(Member("CollectiveGatherV2", cpu, one).Try(), IsInvalid());
+    for (const char* name : {"CollectiveAllToAllV2", "CollectiveReduceScatterV2"}) {
+      EXPECT_THAT(Member(name, cpu, Repeat(1.0F, 4)).Try(), IsInvalid());
+      EXPECT_THAT(Member(name, cpu, Repeat(1.0F, cpu == 0 ? 4 : 3)).Try(),
+                  AllOf(IsInvalid(), Says("disagree: " + Cpu(0))));
+    }
+    EXPECT_THAT(Member(cpu == 2 ? send : "CollectiveReduceV2", cpu, one).Try(), IsInvalid());
+    EXPECT_THAT((cpu == 0 ? Member(send, cpu, one) : Receiver(cpu, {2})).Try(), IsInvalid());
+    EXPECT_THAT(Member(send, cpu, one).Try(), HasCode(TF_INTERNAL));
+    EXPECT_THAT(Receiver(cpu, {}).Try(), HasCode(TF_INTERNAL));
+  });
+  EXPECT_THAT(Receiver(0, {-1}).Try(), IsInvalid());
+  ExpectWorking({3});
+}
+
+TEST_F(Collectives, ATimeoutNamesTheMissingMembersOfAKnownGroup) {
+  ExpectWorking({3});
+  EXPECT_THAT(Member("CollectiveGatherV2", 1, Vector({1})).Float("timeout_seconds", 0.01).Try(),
+              AllOf(HasCode(TF_DEADLINE_EXCEEDED), Says("missing: " + Cpu(0) + ", " + Cpu(2))));
+  ExpectWorking({3});
 }
 
 TEST_F(Collectives, AGroupOfOneGivesACopy) {

@@ -96,6 +96,27 @@ FILES = {
         ],
         effect="guard",
     ),
+    "guarded_reduce": function(
+        "GuardedReduce",
+        {"ok": BOOL, "x": FLOAT},
+        {"y": (FLOAT, "n:data:0")},
+        [
+            node("guard", "Assert", ["ok", "x"], T="list { type: DT_FLOAT }"),
+            node(
+                "n",
+                "CollectiveReduce",
+                ["x", "^guard"],
+                T=FLOAT,
+                group_size="i: 2",
+                group_key="i: 1",
+                instance_key="i: 1",
+                merge_op="s: 'Add'",
+                final_op="s: 'Id'",
+                subdiv_offsets="list {}",
+            ),
+        ],
+        signature="is_stateful: true",
+    ),
     "sum_packed_local": function(
         "SumPacked",
         {"v": RESOURCE},
