@@ -30,9 +30,13 @@ if(KEEN_SANITIZER)
   add_compile_options(-fsanitize=${KEEN_SANITIZER} -fno-sanitize-recover=all -O1 -gline-tables-only
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KEEN_SANITIZER})
+    set(tsan_options halt_on_error=1 die_after_fork=0 allocator_may_return_null=1
+                   suppressions=${CMAKE_CURRENT_LIST_DIR}/tsan_suppressions.txt)
+  list(JOIN tsan_options : tsan_options)
   # LLVM's archives are not instrumented, and would never undo the poisoning of its inline code.
   set(KEEN_SANITIZER_ENV ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
-                         TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:allocator_may_return_null=1)
+                         TSAN_OPTIONS=${tsan_options})
+
   if(KEEN_SANITIZER MATCHES address)
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-x86_64.so
                     OUTPUT_VARIABLE asan_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
