@@ -6,19 +6,29 @@
 
 namespace keen {
 
+void DefineFileOps(OpRegistry& registry);
+void DefineFormattingOps(OpRegistry& registry);
 void DefineFourierOps(OpRegistry& registry);
+void DefineImageCodecOps(OpRegistry& registry);
 void DefineLinearAlgebraOps(OpRegistry& registry);
 void DefineOrderingOps(OpRegistry& registry);
 void DefineSelectionOps(OpRegistry& registry);
 void DefineSortedSegmentOps(OpRegistry& registry);
+void DefineStringOps(OpRegistry& registry);
+void DefineSummaryOps(OpRegistry& registry);
 void DefineSuppressionOps(OpRegistry& registry);
 
 inline void DefineHostOps(OpRegistry& registry) {
+  DefineFileOps(registry);
+  DefineFormattingOps(registry);
   DefineFourierOps(registry);
+  DefineImageCodecOps(registry);
   DefineLinearAlgebraOps(registry);
   DefineOrderingOps(registry);
   DefineSelectionOps(registry);
   DefineSortedSegmentOps(registry);
+  DefineStringOps(registry);
+  DefineSummaryOps(registry);
   DefineSuppressionOps(registry);
 }
 

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <functional>
 
+#include "lib/base/string_elements.h"
 #include "lib/interpreter/arithmetic.h"
 #include "lib/interpreter/families.h"
 
@@ -128,9 +129,23 @@ void EvaluateTyped(Opcode opcode, Operands operands, const HostTensor& result) {
   }
 }
 
+void EvaluateOnStrings(Opcode opcode, Operands operands, const HostTensor& result) {
+  for (int64_t i = 0, count = result.type.element_count(); i < count; ++i) {
+    const absl::string_view a = StringAt(*operands[0], i);
+    const absl::string_view b = StringAt(*operands[1], i);
+    if (opcode == Opcode::kAdd) {
+      SetString(result, i, absl::StrCat(a, b));
+    } else {
+      result.data<uint8_t>()[i] = (a == b) == (opcode == Opcode::kEq) ? 1 : 0;
+    }
+  }
+}
+
 }  // namespace
 
 void EvaluateElementwise(Opcode opcode, Operands operands, const HostTensor& result) {
+  if (operands.back()->type.dtype == DType::kString)
+    return EvaluateOnStrings(opcode, operands, result);
   VisitMachineType(operands.back()->type.dtype,
                    [&]<typename T>(T) { EvaluateTyped<T>(opcode, operands, result); });
 }

@@ -49,6 +49,12 @@ absl::Status ExpectDenseWindow(DimSpan window, DimSpan offsets, DimSpan whole) {
   return ExpectWindow(window, offsets, Dims(whole.size(), 1), whole);
 }
 
+// Strings are joined and compared as they are moved: by the interpreter alone.
+bool IsOnStrings(Opcode opcode, DType dtype) {
+  return dtype == DType::kString &&
+         (opcode == Opcode::kAdd || opcode == Opcode::kEq || opcode == Opcode::kNe);
+}
+
 absl::Status VerifyElementwise(const Primitive& primitive, Operands operands) {
   const TensorType& data = operands.back();
   const Opcode opcode = primitive.opcode;
@@ -231,7 +237,7 @@ absl::Status Verify(const Primitive& primitive, Operands operands) {
   KEEN_RETURN_IF_ERROR(CheckType(primitive.type));
   const bool is_elementwise = info.family == Family::kElementwise;
   const DType dtype = is_elementwise ? operands.back().dtype : primitive.type.dtype;
-  if (!info.dtypes.Contains(dtype)) {
+  if (!info.dtypes.Contains(dtype) && !IsOnStrings(primitive.opcode, dtype)) {
     return InvalidArgument("is not defined for ", Name(dtype), "; expected one of ",
                            info.dtypes.ToString());
   }

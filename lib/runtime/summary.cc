@@ -5,7 +5,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
-#include "tensorflow/c/tf_tstring.h"
+#include "lib/base/string_elements.h"
 
 namespace keen {
 namespace {
@@ -29,16 +29,37 @@ std::string ComplexText(const T* parts) {
 
 std::string ElementText(const HostTensor& tensor, int64_t index) {
   const DType dtype = tensor.type.dtype;
-  if (dtype == DType::kString) {
-    const TF_TString* cell = tensor.data<TF_TString>() + index;
-    return absl::Utf8SafeCEscape({TF_TString_GetDataPointer(cell), TF_TString_GetSize(cell)});
-  }
+  if (dtype == DType::kString) return absl::Utf8SafeCEscape(StringAt(tensor, index));
   if (dtype == DType::kC64) return ComplexText(tensor.data<float>() + 2 * index);
   if (dtype == DType::kC128) return ComplexText(tensor.data<double>() + 2 * index);
   if (dtype == DType::kF64) return FloatText(tensor.At<double>(index));
   if (IsFloat(dtype)) return FloatText(tensor.At<float>(index));
   if (dtype == DType::kU64) return absl::StrCat(tensor.At<uint64_t>(index));
   return kMachineTypes.Contains(dtype) ? absl::StrCat(tensor.At<int64_t>(index)) : "?";
+}
+
+// Appends the part of the tensor at `index`, which counts the parts that start at `axis`.
+void AppendArray(const HostTensor& tensor, int64_t edge, int axis, int64_t index,
+                 std::string& text) {
+  const int rank = tensor.type.rank();
+  if (axis == rank) {
+    const char* quote = tensor.type.dtype == DType::kString ? "\"" : "";
+    return absl::StrAppend(&text, quote, ElementText(tensor, index), quote);
+  }
+  const int64_t size = tensor.type.shape[axis];
+  const std::string gap =
+      axis + 1 == rank ? " " : std::string(rank - axis - 1, '\n') + std::string(axis + 1, ' ');
+  text += '[';
+  for (int64_t i = 0; i < size; ++i) {
+    if (i > 0 || edge == 0) text += gap;
+    if (i == edge && size - edge > edge) {
+      text += "...";
+      i = size - edge - 1;
+    } else {
+      AppendArray(tensor, edge, axis + 1, index * size + i, text);
+    }
+  }
+  text += ']';
 }
 
 }  // namespace
@@ -61,6 +82,17 @@ std::string Summarize(const HostTensor& tensor, int64_t limit) {
   if (shown > 0 && depth > 0)
     absl::StrAppend(&text, brackets_at(shown) == 0 ? "..." : "", std::string(depth, ']'));
   return shown < count ? text + "..." : text;
+}
+
+std::string ArrayText(const HostTensor& tensor, int64_t edge) {
+  const int64_t count = tensor.type.element_count();
+  // A tensor without elements can have any number of empty rows.
+  double rows = 1;
+  for (int64_t size : tensor.type.shape) rows *= static_cast<double>(std::max<int64_t>(size, 1));
+  if (count == 0 && rows > kMaxShownElements) return "[]";
+  std::string text;
+  AppendArray(tensor, edge < 0 ? count : edge, 0, 0, text);
+  return text;
 }
 
 }  // namespace keen

@@ -8,8 +8,11 @@ namespace keen::ops {
 namespace {
 
 std::array<Value, 3> Components(Value images) {
-  Require(images.rank() > 0 && images.size(-1) == 3, "images has shape ", images.shape(),
-          "; expected 3 channels on the last axis");
+  RequireRank("images", images.shape(), 1, kMaxRank);
+  if (images.size(-1) != 3) {
+    Fail(absl::StatusCode::kFailedPrecondition, "images has shape ", images.shape(),
+         "; expected 3 channels on the last axis");
+  }
   return {SliceAxis(images, -1, 0, 1), SliceAxis(images, -1, 1, 1), SliceAxis(images, -1, 2, 1)};
 }
 

@@ -133,18 +133,14 @@ void ClipByValue(OpContext& op) {
   op.Return(Clip(op.input(0), op.input(1), op.input(2)));
 }
 
-Value Add(Value x, Value y) {
-  if (x.dtype() == DType::kString) Fail(absl::StatusCode::kUnimplemented, "cannot join strings");
-  return x + y;
-}
-
 }  // namespace
 
 void DefineBinaryOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name, DTypeSet dtypes) {
     return registry.Define(name).Type("T", dtypes).Input("x: T").Input("y: T").Output("z: T");
   };
-  define("Add", kInexactTypes | kSignedTypes | DType::kU8 | DType::kString).Expand(Binary(Add));
+  define("Add", kInexactTypes | kSignedTypes | DType::kU8 | DType::kString)
+      .Expand(Binary(std::plus()));
   define("AddV2", kNumberTypes).Expand(Binary(std::plus()));
   define("Sub", kNumberTypes).Expand(Binary(std::minus()));
   define("Mul", kNumberTypes).Expand(Binary(std::multiplies()));

@@ -20,9 +20,6 @@ void DefineEquality(OpRegistry& registry, absl::string_view name, bool if_equal)
             !TryBroadcastShapes(x.shape(), y.shape())) {
           return op.Return(op.builder().Literal(DType::kBool, if_equal ? 0 : 1));
         }
-        if (x.dtype() == DType::kString) {
-          Fail(absl::StatusCode::kUnimplemented, "cannot compare strings");
-        }
         op.Return(if_equal ? x == y : x != y);
       });
 }

@@ -1,0 +1,40 @@
+// Local files, for host functions. Failures are thrown, as by Require, with the system's reason.
+#ifndef KEEN_LIB_HOST_OPS_FILES_H_
+#define KEEN_LIB_HOST_OPS_FILES_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace keen::host_ops {
+
+// The path that a file name means. Of the URL schemes, only file:// is known.
+std::string LocalPath(absl::string_view name);
+
+// Makes those of `path` and its parents that are missing.
+void MakeDirectories(const std::string& path);
+
+enum OpenMode : uint8_t { kAppend, kCreateNew };
+
+// Has no buffer, so what is written is in the file.
+class OutputFile {
+ public:
+  OutputFile(std::string path, OpenMode mode);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void Write(absl::string_view bytes) const;
+
+ private:
+  std::string path_;
+  int descriptor_;
+};
+
+// Differs from that of every other call, in this process or another that is running.
+std::string UniqueSuffix();
+
+}  // namespace keen::host_ops
+
+#endif  // KEEN_LIB_HOST_OPS_FILES_H_

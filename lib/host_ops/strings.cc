@@ -1,0 +1,129 @@
+// Joining, measuring, rewriting and encoding strings.
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "lib/host_ops/families.h"
+#include "lib/host_ops/string_call.h"
+#include "re2/re2.h"
+
+namespace keen::host_ops {
+namespace {
+
+// Returns `function` of each string of input 0.
+void MapStrings(HostCall& call, absl::FunctionRef<std::string(absl::string_view)> function) {
+  const HostTensor input = Input(call, 0);
+  ReturnStrings(call, input.type.shape, [&](int64_t i) { return function(StringAt(input, i)); });
+}
+
+void StringJoin(HostCall& call) {
+  std::vector<HostTensor> inputs;
+  Dims shape;
+  for (const Tensor* input : call.inputs) {
+    const Dims& own = input->type.shape;
+    if (shape.empty()) shape = own;
+    Require(own.empty() || own == shape, "inputs have shapes ", shape, " and ", own,
+            "; expected scalars or one shape");
+    inputs.push_back(Unwrap(input->Evaluate()));
+  }
+  const auto& separator = call.signature.attr<std::string>("separator");
+  ReturnStrings(call, shape, [&](int64_t i) {
+    return absl::StrJoin(inputs, separator, [i](std::string* text, const HostTensor& input) {
+      absl::StrAppend(text, StringAt(input, input.type.rank() == 0 ? 0 : i));
+    });
+  });
+}
+
+void StringLength(HostCall& call) {
+  const HostTensor input = Input(call, 0);
+  const bool counts_bytes = call.signature.attr<std::string>("unit") == "BYTE";
+  const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
+  const HostTensor lengths = Allocate(DType::kI32, input.type.shape);
+  for (int64_t i = 0, count = input.type.element_count(); i < count; ++i) {
+    const absl::string_view text = StringAt(input, i);
+    lengths.data<int32_t>()[i] = static_cast<int32_t>(
+        counts_bytes ? std::ssize(text) : std::ranges::count_if(text, starts_character));
+  }
+  call.Return(lengths);
+}
+
+void Replace(HostCall& call, const std::string& pattern, const std::string& rewrite) {
+  const RE2 regex(pattern, RE2::Quiet);
+  Require(regex.ok(), "pattern is not valid: ", regex.error());
+  const bool is_global = call.signature.attr<bool>("replace_global");
+  MapStrings(call, [&](absl::string_view input) {
+    std::string text(input);
+    if (is_global) {
+      RE2::GlobalReplace(&text, regex, rewrite);
+    } else {
+      RE2::Replace(&text, regex, rewrite);
+    }
+    return text;
+  });
+}
+
+void RegexReplace(HostCall& call) { Replace(call, StringInput(call, 1), StringInput(call, 2)); }
+
+void StaticRegexReplace(HostCall& call) {
+  Replace(call, call.signature.attr<std::string>("pattern"),
+          call.signature.attr<std::string>("rewrite"));
+}
+
+void EncodeBase64(HostCall& call) {
+  const bool pads = call.signature.attr<bool>("pad");
+  MapStrings(call, [pads](absl::string_view bytes) {
+    std::string text = absl::WebSafeBase64Escape(bytes);
+    if (pads) text.append(-text.size() % 4, '=');
+    return text;
+  });
+}
+
+std::string FromBase64(absl::string_view text) {
+  if (text.size() % 4 == 0 && absl::ConsumeSuffix(&text, "=")) absl::ConsumeSuffix(&text, "=");
+  // Abseil would skip white space.
+  const auto is_digit = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; };
+  std::string bytes;
+  if (!std::ranges::all_of(text, is_digit) || !absl::WebSafeBase64Unescape(text, &bytes)) {
+    ops::Fail(absl::StatusCode::kInvalidArgument, "the string that starts \"",
+              absl::CEscape(text.substr(0, 32)), "\" is not web-safe Base64");
+  }
+  return bytes;
+}
+
+}  // namespace
+}  // namespace keen::host_ops
+
+namespace keen {
+
+void DefineStringOps(OpRegistry& registry) {
+  using namespace host_ops;
+  const auto define = [&](absl::string_view name, absl::string_view output = "output: string") {
+    return registry.Define(name).Input("input: string").Output(output).NoGradient();
+  };
+  registry.Define("StringJoin")
+      .Count("N", 0)
+      .Attr("separator", std::string())
+      .Input("inputs: N * string")
+      .Output("output: string")
+      .NoGradient()
+      .RunOnHost(Checked(StringJoin));
+  define("StringLength", "output: i32")
+      .Choice("unit", {"BYTE", "UTF8_CHAR"})
+      .RunOnHost(Checked(StringLength));
+  define("RegexReplace")
+      .Attr("replace_global", true)
+      .Input("pattern: string")
+      .Input("rewrite: string")
+      .RunOnHost(Checked(RegexReplace));
+  define("StaticRegexReplace")
+      .Attr({.name = "pattern", .kind = AttrKind::kString})
+      .Attr({.name = "rewrite", .kind = AttrKind::kString})
+      .Attr("replace_global", true)
+      .RunOnHost(Checked(StaticRegexReplace));
+  define("EncodeBase64").Attr("pad", false).RunOnHost(Checked(EncodeBase64));
+  define("DecodeBase64").RunOnHost(Checked([](HostCall& call) { MapStrings(call, FromBase64); }));
+}
+
+}  // namespace keen

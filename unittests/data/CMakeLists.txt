@@ -1,0 +1,3 @@
+keen_unittest(data
+  SOURCES image_test.cc text_test.cc ../c_api/support/client.cc
+  DEPENDS keen ZLIB::ZLIB)
