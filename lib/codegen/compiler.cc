@@ -2,6 +2,7 @@
 
 #include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/transforms/passes.h"
+#include "dialects/keen/transforms/plan_buffers.h"
 #include "lib/base/float_mode.h"
 #include "lib/base/lru_cache.h"
 #include "lib/base/statistics.h"
@@ -52,11 +53,8 @@ class ExecutableBuilder {
       executable_.results.push_back(
           {ir::TypeOf(result).byte_size(), donor ? static_cast<int>(donor.getInt()) : -1});
       // What the result is an update of must be in its buffer already.
-      for (mlir::Value value = result; value;) {
+      for (mlir::Value value = result; value; value = ir::InPlaceInput(value.getDefiningOp()))
         buffer_of_[value] = count;
-        auto producer = value.getDefiningOp<ir::FusionOp>();
-        value = producer ? producer.getUpdatedInput() : nullptr;
-      }
       ++count;
     }
     for (mlir::Operation& op : function.front().without_terminator()) {
@@ -68,7 +66,7 @@ class ExecutableBuilder {
               {static_cast<size_t>(offset), ir::TypeOf(value).byte_size()});
           buffer_of_[value] = count++;
         } else if (!buffer_of_.contains(value)) {
-          const int updated = buffer_of_.lookup(mlir::cast<ir::FusionOp>(op).getUpdatedInput());
+          const int updated = buffer_of_.lookup(ir::InPlaceInput(&op));
           buffer_of_[value] = updated;
         }
       }

@@ -110,3 +110,14 @@ func.func @matmul_with_adam_update(%x: !m, %dy: !m, %w: !w, %mean: !w, %square: 
   %new_w = keen.sub %w, %10 : !w
   return %new_w, %new_mean, %new_square : !w, !w, !w
 }
+
+// CHECK-LABEL: func @each_state_takes_its_own_memory
+// CHECK-SAME:    {keen.donor = 1 : i64}
+// CHECK-SAME:    {keen.donor = 2 : i64}
+// CHECK:         keen.fusion
+func.func @each_state_takes_its_own_memory(%g: tensor<8xf32>, %w: tensor<8xf32>, %m: tensor<8xf32>)
+    -> (tensor<8xf32>, tensor<8xf32>) {
+  %0 = keen.add %m, %g : tensor<8xf32>
+  %1 = keen.sub %w, %0 : tensor<8xf32>
+  return %1, %0 : tensor<8xf32>, tensor<8xf32>
+}

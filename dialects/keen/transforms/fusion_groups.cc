@@ -20,7 +20,8 @@ struct Space {
   bool is_closed = false;  // takes no other root
 };
 
-Space SpaceOf(PrimitiveOp op) {
+Space SpaceOf(const Root& root) {
+  PrimitiveOp op = root.op;
   const Primitive primitive = Describe(op);
   if (keen::FamilyOf(primitive.opcode) == Family::kReduction) {
     const TensorType operand = TypeOf(op->getOperand(0));
@@ -28,7 +29,7 @@ Space SpaceOf(PrimitiveOp op) {
   }
   return {.elements = primitive.type.element_count(),
           .has_dot = primitive.opcode == Opcode::kDot,
-          .is_closed = IsUpdate(primitive.opcode) ||
+          .is_closed = root.is_lookup || IsUpdate(primitive.opcode) ||
                        keen::FamilyOf(primitive.opcode) == Family::kScan ||
                        primitive.opcode == Opcode::kEmpty};
 }
@@ -52,7 +53,7 @@ class Grouper {
       : roots_(roots), max_ops_(max_ops), visited_at_(roots.size()) {
     for (const auto [index, root] : llvm::enumerate(roots)) {
       group_of_[root.op->getResult(0)] = index;
-      groups_.push_back({{static_cast<int>(index)}, SpaceOf(root.op), root.computing_ops});
+      groups_.push_back({{static_cast<int>(index)}, SpaceOf(root), root.computing_ops});
       JoinNeighbours(root);
     }
   }

@@ -39,11 +39,22 @@ bool ReadsAtRandom(mlir::OpOperand& use) {
          (opcode == Opcode::kGather && is_first);
 }
 
+// The value whose elements `value` shows.
+mlir::Value Viewed(mlir::Value value) {
+  while (value.getDefiningOp<PrimitiveOp>() && FamilyOf(value) == Family::kView)
+    value = value.getDefiningOp()->getOperand(0);
+  return value;
+}
+
 class RootFinder {
  public:
   explicit RootFinder(int max_ops) : max_ops_(max_ops) {}
 
   std::vector<Root> Find(mlir::Block& body) {
+    for (PrimitiveOp op : body.getOps<PrimitiveOp>()) {
+      if (keen::FamilyOf(op.getOpcode()) == Family::kScatter)
+        scattered_.insert(Viewed(op->getOperand(0)));
+    }
     std::vector<Root> roots;
     for (mlir::Operation& operation : body.without_terminator()) {
       auto op = mlir::cast<PrimitiveOp>(operation);
@@ -51,7 +62,8 @@ class RootFinder {
       Size& size = sizes_[value] = SizeOf(op);
       if (!MustStore(op) && size.computing_ops < max_ops_ / 2 && size.view_depth < kMaxViewDepth)
         continue;
-      Root& root = roots.emplace_back(Root{.op = op, .computing_ops = size.computing_ops});
+      Root& root = roots.emplace_back(
+          Root{.op = op, .computing_ops = size.computing_ops, .is_lookup = IsLookup(op)});
       Collect(op, Read{}, root);
       stored_.insert(value);
       size = {};
@@ -81,6 +93,13 @@ class RootFinder {
     return mlir::isa<mlir::BlockArgument>(value) || stored_.contains(value);
   }
 
+  bool IsLookup(PrimitiveOp op) const {
+    if (op.getOpcode() != Opcode::kGather) return false;
+    const mlir::Value table = Viewed(op->getOperand(0));
+    return scattered_.contains(table) &&
+           TypeOf(op->getResult(0)).element_count() < TypeOf(table).element_count();
+  }
+
   bool MustStore(PrimitiveOp op) const {
     const Opcode opcode = op.getOpcode();
     const mlir::Value value = op->getResult(0);
@@ -89,7 +108,7 @@ class RootFinder {
     if (IsFree(op)) return false;
     const bool is_per_element =
         keen::FamilyOf(opcode) == Family::kElementwise || opcode == Opcode::kGather;
-    return !is_per_element || !IsReadOnce(value);
+    return !is_per_element || IsLookup(op) || !IsReadOnce(value);
   }
 
   bool NeedsMemory(mlir::OpOperand& use) const {
@@ -143,6 +162,7 @@ class RootFinder {
   }
 
   const int max_ops_;
+  llvm::DenseSet<mlir::Value> scattered_;
   llvm::DenseSet<mlir::Value> stored_;
   llvm::DenseMap<mlir::Value, Size> sizes_;
 };

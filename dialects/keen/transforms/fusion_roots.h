@@ -31,6 +31,8 @@ struct Root {
   llvm::SmallVector<mlir::Operation*> ops;  // `op` and all that it computes, in no order
   llvm::SmallVector<Read> reads;
   int computing_ops = 0;
+  // It reads a little of what a scatter updates. If it runs first, the scatter needs no copy.
+  bool is_lookup = false;
 };
 
 // In program order. No root computes many more than `max_ops` primitives.

@@ -56,7 +56,8 @@ def FusePass : Keen_Pass<"keen-fuse"> {
     - one `update_slice` or scatter, with what produces the update and the indices.
 
     Views and constants are copied into every kernel that reads them. Nothing else is computed
-    twice.
+    twice. A gather of a part of what a scatter updates is a kernel of its own, so that it can run
+    first and leave the memory to the scatter.
   }];
   let options = [
     Option<"max_ops", "max-ops", "int", "160", "The most computing primitives in one kernel">
@@ -68,8 +69,9 @@ def PlanBuffersPass : Keen_Pass<"keen-plan-buffers"> {
   let description = [{
     Values that are not returned share one arena of `keen.arena_bytes`, where those whose lives do
     not overlap may have the same place. `keen.arena_offsets` gives the place of each result of an
-    op, or -1 if it is returned or updates another value in place. `keen.donor` on a function's
-    result names an argument whose memory it may take, if the caller has no further use for it.
+    op, or -1 if it is returned, updates another value in place, or copies one that nothing reads
+    later and so takes its place. `keen.donor` on a function's result names an argument whose memory
+    it may take, if the caller has no further use for it.
   }];
 }
 

@@ -1,3 +1,5 @@
+#include "dialects/keen/transforms/plan_buffers.h"
+
 #include <map>
 
 #include "dialects/keen/ir/ops.h"
@@ -15,21 +17,21 @@ namespace {
 // An arena this large could not be allocated anyway; stopping here keeps sums from overflowing.
 constexpr int64_t kMaxArenaBytes = int64_t{1} << 60;
 
-bool IsUpdatedInPlace(mlir::Operation* op) {
-  auto fusion = mlir::dyn_cast<FusionOp>(op);
-  return fusion && fusion.getUpdatedInput();
+// Or the op that defines it, if it has no user.
+mlir::Operation* LastUser(mlir::Value value) {
+  mlir::Operation* last = value.getDefiningOp();
+  for (mlir::Operation* user : value.getUsers()) {
+    if (last == nullptr || (last != user && last->isBeforeInBlock(user))) last = user;
+  }
+  return last;
 }
 
 // The last op that reads the value's memory, which in-place updates pass on.
 mlir::Operation* LastReader(mlir::Value value) {
   while (true) {
-    mlir::Operation* last = value.getDefiningOp();
-    for (mlir::Operation* user : value.getUsers()) {
-      if (last == nullptr || (last != user && last->isBeforeInBlock(user))) last = user;
-    }
-    auto fusion = mlir::dyn_cast_if_present<FusionOp>(last);
-    if (!fusion || fusion.getUpdatedInput() != value) return last;
-    value = fusion.getResult(0);
+    mlir::Operation* last = LastUser(value);
+    if (InPlaceInput(last) != value) return last;
+    value = last->getResult(0);
   }
 }
 
@@ -45,7 +47,7 @@ void PlanArena(mlir::func::FuncOp function) {
   for (mlir::Operation& op : function.front().without_terminator()) {
     llvm::SmallVector<int64_t> offsets;
     for (const mlir::Value value : op.getResults()) {
-      mlir::Operation* last_reader = IsUpdatedInPlace(&op) ? nullptr : LastReader(value);
+      mlir::Operation* last_reader = InPlaceInput(&op) ? nullptr : LastReader(value);
       if (last_reader == nullptr || last_reader == function.front().getTerminator()) {
         offsets.push_back(-1);
         continue;
@@ -88,31 +90,68 @@ bool ReadsOnlyInPlace(FusionOp fusion, mlir::Value input) {
   return true;
 }
 
-void PlanDonations(mlir::func::FuncOp function) {
-  llvm::DenseSet<mlir::Value> donated;
-  for (const auto [index, result] :
-       llvm::enumerate(function.front().getTerminator()->getOperands())) {
-    function.removeResultAttr(index, mlir::StringAttr::get(function.getContext(), kDonorAttr));
-    auto producer = result.getDefiningOp<FusionOp>();
-    // The memory of an update is that of the value which it started from.
-    while (producer && producer.getUpdatedInput())
-      producer = producer.getUpdatedInput().getDefiningOp<FusionOp>();
-    if (!producer) continue;
-    const TensorType type = TypeOf(result);
-    for (const mlir::Value input : producer.getInputs()) {
-      const auto argument = mlir::dyn_cast<mlir::BlockArgument>(input);
-      const bool fits = argument && TypeOf(input).element_count() == type.element_count() &&
-                        TypeOf(input).byte_size() == type.byte_size();
-      if (fits && LastReader(input) == producer && ReadsOnlyInPlace(producer, input) &&
-          donated.insert(input).second) {
-        function.setResultAttr(
-            index, kDonorAttr,
-            mlir::Builder(function.getContext()).getI64IntegerAttr(argument.getArgNumber()));
-        break;
+// The input that first operands lead to, as `x` in `x * decay + y`, or null. A result that is the
+// new state of something usually has the old state there, which is the likeliest to be given up.
+mlir::Value LeadingInput(mlir::OpResult result) {
+  auto fusion = mlir::cast<FusionOp>(result.getOwner());
+  mlir::Value value = fusion.getYielded()[result.getResultNumber()];
+  while (mlir::Operation* op = value.getDefiningOp()) {
+    if (op->getNumOperands() == 0) return nullptr;
+    value = op->getOperand(0);
+  }
+  return fusion.getInputs()[mlir::cast<mlir::BlockArgument>(value).getArgNumber()];
+}
+
+class DonationPlanner {
+ public:
+  explicit DonationPlanner(mlir::func::FuncOp function) : function_(function) {}
+
+  // Each result first tries its leading input, and then the earliest argument that is left.
+  void Plan() {
+    llvm::SmallVector<std::pair<unsigned, mlir::OpResult>> lacking;
+    for (mlir::OpOperand& use : function_.front().getTerminator()->getOpOperands()) {
+      const unsigned index = use.getOperandNumber();
+      function_.removeResultAttr(index, mlir::StringAttr::get(function_.getContext(), kDonorAttr));
+      // The memory of an update is that of the value which it started from.
+      mlir::Value origin = use.get();
+      while (const mlir::Value base = InPlaceInput(origin.getDefiningOp())) origin = base;
+      if (!origin.getDefiningOp<FusionOp>()) continue;
+      const auto result = mlir::cast<mlir::OpResult>(origin);
+      if (!Donate(LeadingInput(result), result, index)) lacking.emplace_back(index, result);
+    }
+    for (const auto& [index, result] : lacking) {
+      auto arguments = llvm::filter_to_vector(result.getOwner()->getOperands(),
+                                              llvm::IsaPred<mlir::BlockArgument>);
+      llvm::sort(arguments, [](mlir::Value a, mlir::Value b) { return NumberOf(a) < NumberOf(b); });
+      for (const mlir::Value argument : arguments) {
+        if (Donate(argument, result, index)) break;
       }
     }
   }
-}
+
+ private:
+  static unsigned NumberOf(mlir::Value argument) {
+    return mlir::cast<mlir::BlockArgument>(argument).getArgNumber();
+  }
+
+  // `result` has the memory of the function's result `index`.
+  bool Donate(mlir::Value input, mlir::OpResult result, unsigned index) {
+    if (!input || !mlir::isa<mlir::BlockArgument>(input)) return false;
+    auto producer = mlir::cast<FusionOp>(result.getOwner());
+    const bool fits = TypeOf(input).element_count() == TypeOf(result).element_count() &&
+                      TypeOf(input).byte_size() == TypeOf(result).byte_size();
+    if (!fits || LastReader(input) != producer || !ReadsOnlyInPlace(producer, input) ||
+        !donated_.insert(input).second)
+      return false;
+    function_.setResultAttr(
+        index, kDonorAttr,
+        mlir::Builder(function_.getContext()).getI64IntegerAttr(NumberOf(input)));
+    return true;
+  }
+
+  mlir::func::FuncOp function_;
+  llvm::DenseSet<mlir::Value> donated_;
+};
 
 mlir::LogicalResult CheckFused(mlir::func::FuncOp function) {
   if (const absl::Status status = CheckStraightLine(function); !status.ok())
@@ -134,9 +173,21 @@ struct PlanBuffersPass : impl::PlanBuffersPassBase<PlanBuffersPass> {
     if (function.isDeclaration()) return;
     if (mlir::failed(CheckFused(function))) return signalPassFailure();
     PlanArena(function);
-    PlanDonations(function);
+    DonationPlanner(function).Plan();
   }
 };
 
 }  // namespace
+
+mlir::Value InPlaceInput(mlir::Operation* op) {
+  auto fusion = mlir::dyn_cast_if_present<FusionOp>(op);
+  if (!fusion) return nullptr;
+  if (const mlir::Value updated = fusion.getUpdatedInput()) return updated;
+  if (fusion.getInputs().size() != 1 || fusion.getNumResults() != 1) return nullptr;
+  const mlir::Value input = fusion.getInputs().front();
+  const bool is_copy =
+      llvm::all_of(fusion.getBody()->without_terminator(), llvm::IsaPred<ReshapeOp>);
+  return is_copy && input.getDefiningOp<FusionOp>() && LastUser(input) == op ? input : nullptr;
+}
+
 }  // namespace keen::ir
