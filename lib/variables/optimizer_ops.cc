@@ -1,8 +1,6 @@
 // One step of each optimizer, on a variable and the slots that hold its state.
-#include <limits>
 #include <vector>
 
-#include "lib/ops/value_checks.h"
 #include "lib/variables/access.h"
 #include "lib/variables/families.h"
 
@@ -10,8 +8,6 @@ namespace keen {
 namespace {
 
 using namespace ops;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // What a formula sees: the op's inputs by name, with f16 and bf16 as f32.
 class Step {
@@ -24,11 +20,6 @@ class Step {
   }
   bool Has(absl::string_view name) const { return Find(name) < std::ssize(op_.operands()); }
   bool Is(absl::string_view attr) const { return op_.attr<bool>(attr); }
-
-  void Check(absl::string_view name, const char* expected, double lowest, double highest) const {
-    CheckWithin(op_, Find(name), absl::StrCat("expected a number that is ", expected), lowest,
-                highest);
-  }
 
  private:
   int Find(absl::string_view name) const {
@@ -89,7 +80,7 @@ NewValues AdamWithAmsgrad(const Step& in) {
 
 NewValues AdaMax(const Step& in) {
   const Value m = AdamMean(in);
-  const Value v = Maximum(in["beta2"] * in["v"], Abs(in["grad"]));
+  const Value v = Maximum(in["v"] * in["beta2"], Abs(in["grad"]));
   return {in["var"] - in["lr"] / (1 - in["beta1_power"]) * (m / (v + in["epsilon"])), m, v};
 }
 
@@ -128,12 +119,6 @@ NewValues CenteredRmsProp(const Step& in) {
 
 NewValues Ftrl(const Step& in) {
   const bool is_scaled = in.Is("multiply_linear_by_lr");
-  in.Check("lr", is_scaled ? "not negative" : "positive",
-           is_scaled ? 0 : std::numeric_limits<double>::min(), kInfinity);
-  in.Check("lr_power", "not positive", -kInfinity, 0);
-  for (const char* name : {"l1", "l2", "l2_shrinkage"}) {
-    if (in.Has(name)) in.Check(name, "not negative", 0, kInfinity);
-  }
   // The linear term is held either as it is, or multiplied by the learning rate.
   const auto times_rate = [&](Value x) { return is_scaled ? x * in["lr"] : x; };
   const auto over_rate = [&](Value x) { return is_scaled ? x : x / in["lr"]; };
