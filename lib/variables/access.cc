@@ -49,9 +49,10 @@ absl::Status RunOnValues(HostCall& call, InnerOp& inner, const char* type_attr) 
   const Locks locks = LockAll(variables);
   absl::InlinedVector<const Tensor*, 12> operands(call.inputs.begin(), call.inputs.end());
   for (size_t i = 0; i < variables.size(); ++i) {
-    KEEN_RETURN_IF_ERROR(CheckHasValue(*variables[i]));
+    const std::optional<Tensor>& value = variables[i]->value;
+    if (!value) return HasNoValue(*variables[i]);
     KEEN_RETURN_IF_ERROR(CheckDType(*variables[i], signature.attr<DType>(type_attr)));
-    operands[i] = &*variables[i]->value;  // NOLINT(bugprone-unchecked-optional-access)
+    operands[i] = &*value;
   }
   const auto run = [&](Tensors& results) {
     return inner.Unnamed(Dispatch(call.site, call.device, inner.Of(*signature.op), signature.attrs,
@@ -85,8 +86,7 @@ absl::Status HasNoValue(absl::StatusCode code, const Variable& variable) {
                "\" has no value: it was never assigned, or was destroyed");
 }
 
-absl::Status CheckHasValue(const Variable& variable) {
-  if (variable.value) return absl::OkStatus();
+absl::Status HasNoValue(const Variable& variable) {
   // A named variable does not exist until it is assigned.
   return HasNoValue(
       variable.fixed_dtype ? absl::StatusCode::kFailedPrecondition : absl::StatusCode::kNotFound,

@@ -9,9 +9,10 @@
 
 namespace keen {
 
-// These need the variable's lock.
 absl::Status HasNoValue(absl::StatusCode code, const Variable& variable);
-absl::Status CheckHasValue(const Variable& variable);
+// With the code that most ops give.
+absl::Status HasNoValue(const Variable& variable);
+// Needs the variable's lock.
 absl::Status CheckDType(const Variable& variable, DType requested);
 
 // The host function of an op whose first inputs are variables, of the dtype in `type_attr`. Where

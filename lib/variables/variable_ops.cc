@@ -98,7 +98,7 @@ VariableFunction UpdateWith(const OpDef& combine) {
 }
 
 absl::Status ShapeOf(HostCall& call, Variable& variable) {
-  KEEN_RETURN_IF_ERROR(CheckHasValue(variable));
+  if (!variable.value) return HasNoValue(variable);
   return call.Return(
       call.Apply("Shape", {&*variable.value}, {{"out_type", call.signature.output_dtypes[0]}}));
 }

@@ -52,6 +52,7 @@ TEST_F(VariableUpdate, EachOptimizerIsOneKernelThatWorksInPlace) {
   for (const Optimizer& optimizer : Optimizers()) {
     SCOPED_TRACE(optimizer.name);
     std::vector<Variable> variables;
+    variables.reserve(optimizer.variables);
     for (int i = 0; i < optimizer.variables; ++i) variables.push_back(Filled(0.5F + i, {kLarge}));
     const auto addresses = [&] {
       std::vector<const void*> all;

@@ -79,7 +79,7 @@ Value Rolled(const OpContext& op, Value x, int direction) {
     const int64_t size = x.size(axis);
     if (size < 2 || x.is_empty()) continue;
     totals[axis] = static_cast<int64_t>(
-        (__int128{totals[axis].value_or(0)} + direction * (shifts[i] % size) + size) % size);
+        (totals[axis].value_or(0) + __int128{direction} * (shifts[i] % size) + size) % size);
   }
   for (int axis = 0; axis < x.rank(); ++axis) {
     const std::optional<int64_t> total = totals[axis];
