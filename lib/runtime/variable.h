@@ -7,7 +7,6 @@
 #include <optional>
 #include <string>
 
-#include "lib/ops/registry.h"
 #include "lib/runtime/tensor.h"
 
 namespace keen {
@@ -27,8 +26,6 @@ inline Variable* VariableOf(const Tensor& tensor) {
   if (tensor.type.dtype != DType::kResource) return nullptr;
   return dynamic_cast<Variable*>(tensor.cell->buffer->object().get());
 }
-
-void DefineVariableOps(OpRegistry& registry);
 
 }  // namespace keen
 
