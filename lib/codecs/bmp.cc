@@ -26,8 +26,7 @@ absl::StatusOr<HostTensor> DecodeBmp(absl::string_view file, int channels) {
   if (channels == 1) return InvalidArgument("channels is 1; expected 0, 3 or 4 for a BMP");
   const int64_t stored = bits / 8;
   if (channels == 0) channels = static_cast<int>(stored);
-  KEEN_ASSIGN_OR_RETURN(const HostTensor image,
-                        AllocateImage(DType::kU8, {height, width, channels}));
+  KEEN_ASSIGN_OR_RETURN(HostTensor image, AllocateImage(DType::kU8, {height, width, channels}));
   const int64_t row_size = (width * stored + 3) / 4 * 4;
   const int64_t end = start + (height - 1) * row_size + width * stored;
   if (end > std::ssize(file)) {

@@ -59,8 +59,7 @@ absl::StatusOr<HostTensor> DecodeGif(absl::string_view file, bool first_frame_on
     width = std::max<int64_t>(width, frame.ImageDesc.Width);
   }
   const int count = first_frame_only ? 1 : gif->ImageCount;
-  KEEN_ASSIGN_OR_RETURN(const HostTensor frames,
-                        AllocateImage(DType::kU8, {count, height, width, 3}));
+  KEEN_ASSIGN_OR_RETURN(HostTensor frames, AllocateImage(DType::kU8, {count, height, width, 3}));
   const size_t size = height * width * 3;
   for (int i = 0; i < count; ++i) {
     uint8_t* canvas = frames.data<uint8_t>() + i * size;

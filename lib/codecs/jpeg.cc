@@ -101,7 +101,7 @@ class Decoder {
     }
     KEEN_RETURN_IF_ERROR(errors_.trap.Run(kDamaged, [&] { Start(channels); }));
     KEEN_ASSIGN_OR_RETURN(
-        const HostTensor image,
+        HostTensor image,
         AllocateImage(DType::kU8, {info_.output_height, info_.output_width, channels}));
     std::vector<JSAMPLE> inks(info_.out_color_space == JCS_CMYK ? 4 * info_.output_width : 0);
     KEEN_RETURN_IF_ERROR(errors_.trap.Run(kDamaged, [&] { ReadRows(image, inks); }));

@@ -36,7 +36,7 @@ class Decoder {
     }));
     const int64_t height = png_get_image_height(png_, info_);
     KEEN_ASSIGN_OR_RETURN(
-        const HostTensor image,
+        HostTensor image,
         AllocateImage(png_get_bit_depth(png_, info_) == 16 ? DType::kU16 : DType::kU8,
                       {height, png_get_image_width(png_, info_), png_get_channels(png_, info_)}));
     KEEN_RETURN_IF_ERROR(trap_.Run(kDamaged, [&] {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <chrono>
 #include <cfloat>
+#include <chrono>
 #include <cmath>
 #include <map>
 #include <mutex>
