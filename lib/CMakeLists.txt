@@ -2,6 +2,7 @@
 add_subdirectory(base)
 add_subdirectory(primitives)
 add_subdirectory(interpreter)
+add_subdirectory(sharding)
 add_subdirectory(codegen)
 add_subdirectory(ops)
 add_subdirectory(codecs)

@@ -4,6 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/codegen/executable.h"
+#include "lib/primitives/mesh.h"
 #include "lib/primitives/program.h"
 
 namespace keen {
@@ -18,6 +19,9 @@ int DumpProgram(const Program& program);
 
 // Forgets the kernels in memory. Executables keep the ones they use.
 void ClearKernelCache();
+
+// The same for a program that is about to be partitioned, with the sharding of each value.
+void DumpProgram(const Program& program, const Mesh& mesh, const std::vector<Sharding>& shardings);
 
 // A module of the dialect with one function, called `name`.
 std::string PrintProgram(const Program& program, const std::string& name);

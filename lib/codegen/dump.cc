@@ -7,12 +7,18 @@
 
 #include "absl/strings/str_cat.h"
 #include "dialects/keen/ir/program_conversion.h"
+#include "dialects/keen/ir/sharding.h"
 #include "lib/codegen/compiler.h"
 #include "lib/codegen/workbench.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_os_ostream.h"
 
 namespace keen {
+namespace {
+
+constinit std::atomic<int> next_dump_id = 0;
+
+}  // namespace
 
 void codegen::DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage) {
   const std::string& folder = CurrentOptions().dump_dir;
@@ -36,11 +42,18 @@ std::string PrintProgram(const Program& program, const std::string& name) {
 
 int DumpProgram(const Program& program) {
   if (CurrentOptions().dump_dir.empty()) return -1;
-  static std::atomic<int> next_id = 0;
-  const int id = next_id++;
+  const int id = next_dump_id++;
   const auto bench = codegen::Workbench::Borrow();
   codegen::DumpStage(*ir::ToModule(program, bench->context()), id, 0, "traced");
   return id;
+}
+
+void DumpProgram(const Program& program, const Mesh& mesh, const std::vector<Sharding>& shardings) {
+  if (CurrentOptions().dump_dir.empty()) return;
+  const auto bench = codegen::Workbench::Borrow();
+  mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench->context());
+  ir::WriteShardings(*module->getOps<mlir::func::FuncOp>().begin(), mesh, shardings);
+  codegen::DumpStage(*module, next_dump_id++, 0, "sharded");
 }
 
 }  // namespace keen

@@ -10,7 +10,10 @@ namespace {
 
 absl::StatusOr<HostTensor> EvaluateInFloatMode(const Primitive& primitive,
                                                interpreter::Operands operands) {
-  if (primitive.opcode == Opcode::kReshape) return HostTensor{primitive.type, operands[0]->buffer};
+  if (primitive.opcode == Opcode::kReshape || primitive.opcode == Opcode::kShard)
+    return HostTensor{primitive.type, operands[0]->buffer};
+  if (FamilyOf(primitive.opcode) == Family::kCollective)
+    return InvalidArgument(InfoOf(primitive.opcode).mnemonic, " cannot run on one device");
   KEEN_ASSIGN_OR_RETURN(HostTensor result, HostTensor::Allocate(primitive.type));
   if (result.type.element_count() == 0) return result;
   switch (FamilyOf(primitive.opcode)) {

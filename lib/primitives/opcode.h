@@ -24,6 +24,7 @@ enum class Family : uint8_t {
   kScan,
   kReduction,
   kContraction,
+  kCollective,  // has a meaning only on a mesh of devices
 };
 
 // Only the interpreter moves elements that are not of kMachineTypes.
@@ -47,6 +48,15 @@ constexpr Family FamilyOf(Opcode opcode) { return InfoOf(opcode).family; }
 
 constexpr bool IsComparison(Opcode opcode) {
   return opcode >= Opcode::kEq && opcode <= Opcode::kLe;
+}
+
+constexpr bool IsAllReduce(Opcode opcode) {
+  return opcode >= Opcode::kAllReduceSum && opcode <= Opcode::kAllReduceMin;
+}
+
+// Whether devices need each other's values for it.
+constexpr bool IsExchange(Opcode opcode) {
+  return opcode == Opcode::kAllGather || opcode == Opcode::kReduceScatter || IsAllReduce(opcode);
 }
 
 // Whether the result is the first operand with some elements changed, so that a kernel can write

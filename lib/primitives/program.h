@@ -18,9 +18,9 @@ namespace keen {
 struct Primitive {
   Opcode opcode;
   TensorType type;
-  Dims axes;          // iota, transpose, gather, scatters, scans, concatenate, reductions
-  Dims offsets;       // slice, affine_view, update_slice, pad; scans: [1] if exclusive, else [0]
-  Dims strides;       // slice, affine_view; scans: [-1] if backwards, else [1]
+  Dims axes;     // iota, transpose, gather, scatters, scans, concatenate, reductions, collectives
+  Dims offsets;  // slice, affine_view, update_slice, pad; scans: [1] if exclusive, else [0]
+  Dims strides;  // slice, affine_view; scans: [-1] if backwards, else [1]
   uint64_t bits = 0;  // constant: one element, in the low bytes
 };
 

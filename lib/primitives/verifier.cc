@@ -190,6 +190,25 @@ absl::Status VerifyDot(const Primitive& primitive, const TensorType& lhs, const 
   return ExpectResult(primitive, expected);
 }
 
+// As far as that is possible without the mesh.
+absl::Status VerifyCollective(const Primitive& primitive, const TensorType& operand) {
+  const Dims& axes = primitive.axes;
+  const bool is_valid =
+      IsAllReduce(primitive.opcode)
+          ? !axes.empty() && axes[0] >= 0 &&
+                std::ranges::adjacent_find(axes, std::greater_equal()) == axes.end()
+          : std::ranges::all_of(axes,
+                                [&](int64_t axis) { return axis >= -1 && axis < operand.rank(); });
+  if (!is_valid) {
+    return InvalidArgument("axes are ", ToString(axes),
+                           IsAllReduce(primitive.opcode) ? "; expected increasing axes of the mesh"
+                                                         : "; expected -1 or axes of the operand");
+  }
+  const bool keeps_type = IsAllReduce(primitive.opcode) || primitive.opcode == Opcode::kShard;
+  return keeps_type || primitive.type.rank() != operand.rank() ? ExpectResult(primitive, operand)
+                                                               : absl::OkStatus();
+}
+
 // The rules of the primitives whose result has the dtype of their first operand.
 absl::Status VerifyShapes(const Primitive& primitive, Operands operands) {
   const TensorType& first = operands[0];
@@ -247,6 +266,7 @@ absl::Status Verify(const Primitive& primitive, Operands operands) {
   if (info.family == Family::kScan) return VerifyScan(primitive, operands);
   if (info.family == Family::kScatter) return VerifyScatter(primitive, operands);
   KEEN_RETURN_IF_ERROR(ExpectResult(primitive, {operands[0].dtype, primitive.type.shape}));
+  if (info.family == Family::kCollective) return VerifyCollective(primitive, operands[0]);
   return VerifyShapes(primitive, operands);
 }
 

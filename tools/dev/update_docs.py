@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 NOTICE = "<!-- Generated from the source by `cmake --build build --target update-docs`. -->"
 PASS_FOLDERS = {
+    "For a mesh": "dialects/keen/sharding",
     "On the dialect": "dialects/keen/transforms",
     "For the CPU": "lib/codegen/cpu",
     "Only on request": "dialects/keen/differentiation",

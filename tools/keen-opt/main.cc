@@ -1,5 +1,6 @@
 // Runs Keen's passes and pipelines on a file, like mlir-opt.
 #include "dialects/keen/differentiation/passes.h"
+#include "dialects/keen/sharding/passes.h"
 #include "dialects/keen/transforms/passes.h"
 #include "lib/base/status.h"
 #include "lib/codegen/cpu/passes.h"
@@ -24,6 +25,7 @@ int main(int argc, char** argv) {
   const llvm::InitLLVM init(argc, argv);
   keen::ir::RegisterPasses();
   keen::ir::RegisterDifferentiatePass();
+  keen::ir::RegisterShardingPasses();
   keen::codegen::RegisterCpuPasses();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();

@@ -25,6 +25,11 @@ def Keen_Dialect : Dialect {
     finite.
   }];
   let hasConstantMaterializer = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
+  let useDefaultAttributePrinterParser = 1;
+  let extraClassDeclaration = "void RegisterAttributes();";
 }
 
 def Keen_Tensor : RankedTensorOf<
@@ -126,6 +131,26 @@ class Keen_ReduceOp<string mnemonic, string opcode, string text>
   let description = "`axes` increase, and the result lacks them. Elements combine in any order.";
   let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
   let assemblyFormat = "$operand `over` $axes attr-dict `:` type($operand) `->` type($result)";
+}
+
+class Keen_BlockOp<string mnemonic, string opcode, string text>
+    : Keen_Primitive<mnemonic, opcode> {
+  let summary = text;
+  let description = [{
+    `axes` is as in `shard`, and the devices that differ along its other mesh axes act apart. An axis
+    of size `n` that is split `k` ways has blocks of `ceil(n / k)`; what lies beyond `n` is zero when
+    it is made, and is dropped when it is gathered.
+  }];
+  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
+  let assemblyFormat = "$operand `along` $axes attr-dict `:` type($operand) `->` type($result)";
+}
+
+class Keen_AllReduceOp<string mnemonic, string opcode, string text>
+    : Keen_Primitive<mnemonic, opcode, [SameOperandsAndResultType]> {
+  let summary = text;
+  let description = "`axes` are the mesh's, by number. The devices' values combine in their order.";
+  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
+  let assemblyFormat = "$operand `across` $axes attr-dict `:` type($result)";
 }
 
 #endif  // KEEN_BASE_TD

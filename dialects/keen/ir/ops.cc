@@ -1,6 +1,7 @@
 #include "dialects/keen/ir/ops.h"
 
 #include "dialects/keen/ir/fold.h"
+#include "dialects/keen/ir/sharding.h"
 #include "mlir/IR/Builders.h"
 
 namespace keen::ir {
@@ -23,7 +24,9 @@ mlir::LogicalResult VerifyPrimitive(PrimitiveOp op) {
     if (producer && producer->getBlock() == op->getBlock() && !producer->isBeforeInBlock(op))
       return op.emitOpError("must come after its operands");
   }
-  const absl::Status status = Verify(op);
+  absl::Status status = Verify(op);
+  if (status.ok() && keen::FamilyOf(op.getOpcode()) == Family::kCollective)
+    status = VerifyOnMesh(op);
   return status.ok() ? mlir::success() : op.emitOpError(std::string(status.message()));
 }
 
@@ -38,6 +41,7 @@ mlir::LogicalResult VerifyPrimitive(PrimitiveOp op) {
 namespace keen::ir {
 
 void KeenDialect::initialize() {
+  RegisterAttributes();
   addOperations<
 #define GET_OP_LIST
 #include "dialects/keen/ir/ops.cc.inc"

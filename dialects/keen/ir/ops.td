@@ -207,6 +207,36 @@ def Keen_DotOp : Keen_Primitive<"dot", "Dot"> {
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type(operands) `->` type($result)";
 }
 
+// Meshes. Each of these belongs in a function that has a `keen.mesh`.
+
+def Keen_ShardOp : Keen_Primitive<"shard", "Shard", [SameOperandsAndResultType]> {
+  let summary = "The operand, split another way";
+  let description = [{
+    `axes` has, for each axis of the mesh, the axis of the tensor that it splits, or -1. The attribute
+    `keen.sharding` says the same of any argument or op, by name and for each axis of the tensor. On
+    one device, neither has an effect.
+
+    ```mlir
+    func.func @f(%x: tensor<8x6xf32> {keen.sharding = #keen.sharding<[["data"], []]>})
+        -> tensor<8x6xf32> attributes {keen.mesh = #keen.mesh<["data", "model"] = [4, 2]>} {
+      %y = keen.shard %x along [0, 1] : tensor<8x6xf32>
+      return %y : tensor<8x6xf32>
+    }
+    ```
+  }];
+  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
+  let assemblyFormat = "$operand `along` $axes attr-dict `:` type($result)";
+}
+
+def Keen_AllSliceOp : Keen_BlockOp<"all_slice", "AllSlice", "This device's block of the operand, which takes no exchange">;
+def Keen_AllGatherOp : Keen_BlockOp<"all_gather", "AllGather", "The devices' blocks, joined">;
+def Keen_ReduceScatterOp : Keen_BlockOp<"reduce_scatter", "ReduceScatter", "This device's block of the sum of the devices' operands">;
+
+def Keen_AllReduceSumOp : Keen_AllReduceOp<"all_reduce_sum", "AllReduceSum", "Sum over devices">;
+def Keen_AllReduceProdOp : Keen_AllReduceOp<"all_reduce_prod", "AllReduceProd", "Product over devices">;
+def Keen_AllReduceMaxOp : Keen_AllReduceOp<"all_reduce_max", "AllReduceMax", "Maximum over devices">;
+def Keen_AllReduceMinOp : Keen_AllReduceOp<"all_reduce_min", "AllReduceMin", "Minimum over devices">;
+
 // Kernels
 
 def Keen_FusionOp : Op<Keen_Dialect, "fusion", [Pure, IsolatedFromAbove, SingleBlock]> {

@@ -28,6 +28,8 @@ mlir::LogicalResult CheckPrepared(mlir::Block& body) {
   for (mlir::Operation& op : body.without_terminator()) {
     if (!mlir::isa<PrimitiveOp>(op))
       return op.emitOpError("cannot be fused: it is not a primitive");
+    if (FamilyOf(op.getResult(0)) == Family::kCollective)
+      return op.emitOpError("cannot run on one device");
     const auto is_void = [](mlir::Value value) { return TypeOf(value).element_count() == 0; };
     const bool has_void = llvm::any_of(op.getOperands(), is_void) ||
                           (is_void(op.getResult(0)) && !mlir::isa<EmptyOp>(op));

@@ -49,6 +49,7 @@ mlir::Value Simplified(PrimitiveOp op, const Emitter& emit) {
   if (primitive.opcode == Opcode::kEmpty) return nullptr;
   if (primitive.type.element_count() == 0) return emit.Emit({Opcode::kEmpty, primitive.type});
   if (op->getNumOperands() == 0) return nullptr;
+  if (primitive.opcode == Opcode::kShard) return op->getOperand(0);
   if (llvm::any_of(op->getOperands(), IsVoid)) return WithoutVoidOperands(op, primitive, emit);
 
   const mlir::Value first = op->getOperand(0);

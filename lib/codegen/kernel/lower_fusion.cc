@@ -324,7 +324,7 @@ absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
     if (IsUpdate(opcode))
       is_valid &=
           fusion.getUpdatedInput() && result.hasOneUse() && fusion.getYielded()[0] == result;
-    is_valid &= opcode != Opcode::kConcatenate;
+    is_valid &= opcode != Opcode::kConcatenate && family != Family::kCollective;
     is_valid &= llvm::all_of(
         op->getOperands(), [](mlir::Value operand) { return TypeOf(operand).element_count() > 0; });
     is_valid &= !IsArithmetic(opcode) || !IsHalf(TypeOf(op->getOperand(0)).dtype);

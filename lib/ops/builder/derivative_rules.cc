@@ -220,6 +220,7 @@ Value MovementRule(const Primitive& primitive, Values operands, Value result, Va
     case Opcode::kBroadcast:
       return Unbroadcast(g, shape);
     case Opcode::kReshape:
+    case Opcode::kShard:
       return Reshape(g, shape);
     case Opcode::kTranspose:
       return TransposeRule(primitive, result, g);

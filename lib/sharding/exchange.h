@@ -1,0 +1,29 @@
+// The collectives of a partitioned program, between devices that share their memory.
+#ifndef KEEN_LIB_SHARDING_EXCHANGE_H_
+#define KEEN_LIB_SHARDING_EXCHANGE_H_
+
+#include <vector>
+
+#include "lib/base/host_tensor.h"
+#include "lib/primitives/mesh.h"
+#include "lib/primitives/program.h"
+
+namespace keen::sharding {
+
+// A block for each device. Devices whose blocks are equal may share one.
+using Blocks = std::vector<Ref<Buffer>>;
+
+// Reductions combine in the order of the devices, whatever the number of threads.
+absl::StatusOr<Blocks> Exchange(const Mesh& mesh, const Primitive& collective,
+                                const TensorType& operand_type, const Blocks& operand);
+
+// The whole tensor, and the part of it that one device holds, each in new memory.
+absl::StatusOr<HostTensor> Assemble(const Mesh& mesh, const TensorType& type,
+                                    const Sharding& sharding, const Blocks& blocks);
+absl::StatusOr<HostTensor> PartOnDevice(const Mesh& mesh, const TensorType& type,
+                                        const Sharding& sharding, const Blocks& blocks,
+                                        int64_t device);
+
+}  // namespace keen::sharding
+
+#endif  // KEEN_LIB_SHARDING_EXCHANGE_H_
