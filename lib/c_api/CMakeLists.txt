@@ -1,11 +1,7 @@
 add_library(keen SHARED
-  buffer.cc context.cc custom_device.cc executor.cc keen.cc op.cc op_attrs.cc status.cc tensor.cc
-  tape.cc tensor_handle.cc tstring.cc
-  tensor_handle.cc tstring.cc
-  parallel_device.cc
-  collectives.cc dlpack.cc monitoring.cc
-  context_functions.cc
-)
+  buffer.cc collectives.cc context.cc context_functions.cc custom_device.cc dlpack.cc executor.cc
+  keen.cc monitoring.cc op.cc op_attrs.cc parallel_device.cc sharding.cc status.cc tape.cc
+  tensor.cc tensor_handle.cc tstring.cc)
 add_library(Keen::keen ALIAS keen)
 target_include_directories(keen PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(keen PRIVATE keen_catalog keen_protos)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "lib/c_api/boundary.h"
+#include "lib/runtime/shards.h"
 
 struct TFE_TensorDebugInfo {
   keen::Dims shape;
@@ -152,7 +153,8 @@ void* TFE_TensorHandleDevicePointer(TFE_TensorHandle* handle, TF_Status* status)
     const bool is_exposed =
         tensor->cell->pending_in() == nullptr && tensor->cell->buffer->is_borrowed();
     if (!is_exposed) KEEN_RETURN_IF_ERROR(tensor->ExposeToClient().status());
-    return tensor->cell->buffer->data();
+    return ShardsOf(*tensor->cell->buffer) != nullptr ? self.AddressOfCopy()
+                                                      : tensor->cell->buffer->data();
   });
 }
 

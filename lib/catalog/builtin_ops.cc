@@ -5,9 +5,8 @@
 #include "lib/functions/ops.h"
 #include "lib/host_ops/families.h"
 #include "lib/random/random_ops.h"
+#include "lib/runtime/shard_op.h"
 #include "lib/runtime/stack_ops.h"
-#include "lib/functions/ops.h"
-#include "lib/runtime/variable.h"
 #include "lib/tape/tape.h"
 #include "lib/variables/families.h"
 
@@ -21,6 +20,7 @@ const OpRegistry& BuiltinOps() {
     DefineIndexedVariableOps(*registry);
     DefineOptimizerOps(*registry);
     DefineGradientOps(*registry);
+    DefineShardOps(*registry);
     DefineStackOps(*registry);
     DefineStatelessRandomOps(*registry);
     DefineStatefulRandomOps(*registry);

@@ -19,9 +19,6 @@ constexpr double kCompileCostPerInstruction = 1e5;
 // However small, a trace that has come this often is a loop, and loops should settle early.
 constexpr int kMaxInterpretedRuns = 50;
 
-constexpr size_t kMaxCachedInstructions = size_t{1} << 18;
-constexpr size_t kPlanWeight = 32;
-
 // Interprets until that would have cost as much as compiling, which is never worse than twice the
 // better choice. Counting work and not time makes every run of a program choose alike.
 int RunsBeforeCompiling(const Program& program) {

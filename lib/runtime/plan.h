@@ -36,6 +36,10 @@ class Plan {
   absl::StatusOr<Executable> executable_;
 };
 
+// A cache of plans holds this many instructions, where each plan counts for some more.
+inline constexpr size_t kMaxCachedInstructions = size_t{1} << 18;
+inline constexpr size_t kPlanWeight = 32;
+
 using PlanKey = std::vector<uint64_t>;
 
 // The plan for `key` from the process's cache, which keeps the most recently used.

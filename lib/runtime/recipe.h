@@ -14,6 +14,8 @@
 
 namespace keen {
 
+struct DeviceMesh;
+
 struct Recipe : RefCounted<Recipe>, Expansion {
   explicit Recipe(Expansion expansion);
 
@@ -22,6 +24,7 @@ struct Recipe : RefCounted<Recipe>, Expansion {
   size_t computed_bytes = 0;
   // False if the program has a dtype, such as string, that only the interpreter knows.
   bool is_traceable = true;
+  const DeviceMesh* mesh = nullptr;  // of a shard primitive
 };
 
 // An op with its attributes and operand types.

@@ -6,6 +6,7 @@
 
 #include "lib/base/crew.h"
 #include "lib/base/memory_pool.h"
+#include "lib/runtime/shards.h"
 #include "lib/runtime/trace_team.h"
 
 namespace keen {
@@ -52,6 +53,7 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
     KEEN_RETURN_IF_ERROR(FlushLocked());
     KEEN_RETURN_IF_ERROR(CheckMemoryAvailable(recipe->computed_bytes));
   }
+  KEEN_RETURN_IF_ERROR(JoinMesh(*recipe, operands));
   if (nodes_.empty()) first_history_ = history;
   max_threads_ = nodes_.empty() ? max_threads : std::min(max_threads_, max_threads);
   history_ = history;
@@ -116,6 +118,22 @@ absl::Status Trace::CheckRoomFor(const Recipe& recipe) {
   return CheckMemoryAvailable(bytes);
 }
 
+// An op is on the mesh of its first sharded operand, unless it names one.
+absl::Status Trace::JoinMesh(const Recipe& recipe, TensorRefs operands) {
+  const DeviceMesh* mesh = recipe.mesh;
+  for (const Source& source : recipe.inputs) {
+    if (mesh != nullptr || source.kind != Source::kOperand) continue;
+    const Cell& cell = *operands[source.index]->cell;
+    const Shards* shards = cell.pending_in() == nullptr ? ShardsOf(*cell.buffer) : nullptr;
+    if (shards != nullptr) mesh = shards->layout.mesh;
+  }
+  if (mesh == nullptr) [[likely]]
+    return absl::OkStatus();
+  if (mesh_ != nullptr && mesh_ != mesh) KEEN_RETURN_IF_ERROR(FlushLocked());
+  mesh_ = mesh;
+  return absl::OkStatus();
+}
+
 absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results,
                            bool& must_run_now) {
   const int first_operand = static_cast<int>(operands_.size());
@@ -143,6 +161,10 @@ absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Cells& resul
 absl::StatusOr<int> Trace::SlotFor(const Tensor& operand, bool& must_run_now) {
   if (operand.cell->pending_in() == this) return operand.cell->slot;
   Buffer* buffer = operand.cell->buffer.get();
+  if (const Shards* shards = ShardsOf(*buffer); shards != nullptr && shards->layout.mesh != mesh_) {
+    KEEN_ASSIGN_OR_RETURN(const Ref<Buffer> whole, shards->Assemble());
+    return AddFinishedSlot(MakeRef<Cell>(whole), whole.get());
+  }
   const auto [known, is_new] = slot_of_finished_.try_emplace(operand.cell.get(), slots_.size());
   const int index = known->second;
   if (is_new) AddFinishedSlot(operand.cell, buffer);
@@ -175,7 +197,9 @@ void Trace::Truncate(size_t nodes, size_t operands, size_t slots) {
   slots_.resize(slots);
   operands_.resize(operands);
   nodes_.resize(nodes);
-  if (slots == 0) orphaned_bytes_ = input_bytes_since_scan_ = 0;
+  if (slots != 0) return;
+  orphaned_bytes_ = input_bytes_since_scan_ = 0;
+  mesh_ = nullptr;
 }
 
 absl::Status Trace::FlushLocked() {

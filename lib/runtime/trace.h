@@ -94,6 +94,7 @@ class Trace {
   void FlushTeam(std::unique_lock<std::mutex>& lock);
   bool ShouldCutBefore(uint64_t history);
   absl::Status CheckRoomFor(const Recipe& recipe);
+  absl::Status JoinMesh(const Recipe& recipe, TensorRefs operands);
   absl::Status Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results, bool& must_run_now);
   absl::StatusOr<int> SlotFor(const Tensor& operand, bool& must_run_now);
   int AddFinishedSlot(Ref<Cell> cell, Buffer* buffer);
@@ -105,6 +106,8 @@ class Trace {
   absl::Status Run(absl::Span<const int> targets, bool is_final);
   void SelectNodes(absl::Span<const int> targets);
   void NumberValues(bool is_final);
+  absl::Status RunPlain(bool is_final);
+  absl::Status RunSharded();
   Program BuildProgram() const;
 
   std::mutex mutex_;
@@ -115,6 +118,7 @@ class Trace {
   absl::flat_hash_map<const Cell*, int> slot_of_finished_;
   Selection selection_;
   std::vector<int> wanted_;
+  const DeviceMesh* mesh_ = nullptr;  // of every sharded value in the trace
   int max_threads_ = 1;
   uint64_t recorded_count_ = 0;
 

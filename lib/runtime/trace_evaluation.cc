@@ -3,6 +3,7 @@
 
 #include "lib/base/options.h"
 #include "lib/base/statistics.h"
+#include "lib/runtime/sharded_plan.h"
 #include "lib/runtime/trace.h"
 
 namespace keen {
@@ -11,18 +12,17 @@ absl::Status Trace::Run(absl::Span<const int> targets, bool is_final) {
   Selection& selection = selection_;
   SelectNodes(targets);
   NumberValues(is_final);
-  const std::shared_ptr<Plan> plan = FindPlan(selection.key, [&] { return BuildProgram(); });
 
   selection.input_buffers.clear();
   for (int slot : selection.inputs) selection.input_buffers.push_back(slots_[slot].buffer);
   selection.stored_buffers.resize(selection.stored.size());
-  const auto may_overwrite = [&](int input) {
-    const Slot& slot = slots_[selection.inputs[input]];
-    return is_final && slot.cell && slot.is_orphaned();
-  };
-  absl::Status status = plan->Run(selection.input_buffers, may_overwrite, max_threads_,
-                                  absl::MakeSpan(selection.stored_buffers));
-
+  const bool is_sharded =
+      mesh_ != nullptr &&
+      (std::ranges::any_of(selection.input_buffers,
+                           [](Buffer* input) { return ShardsOf(*input) != nullptr; }) ||
+       std::ranges::any_of(selection.nodes,
+                           [&](int node) { return nodes_[node].recipe->mesh != nullptr; }));
+  absl::Status status = is_sharded ? RunSharded() : RunPlain(is_final);
   for (size_t i = 0; status.ok() && i < selection.stored.size(); ++i) {
     Slot& slot = slots_[selection.stored[i]];
     slot.cell->buffer = std::move(selection.stored_buffers[i]);
@@ -37,6 +37,41 @@ absl::Status Trace::Run(absl::Span<const int> targets, bool is_final) {
   selection.stored_buffers.clear();
   if (status.ok()) Count(KEEN_COUNTER_FLUSHES);
   return status;
+}
+
+absl::Status Trace::RunPlain(bool is_final) {
+  Selection& selection = selection_;
+  const auto may_overwrite = [&](int input) {
+    const Slot& slot = slots_[selection.inputs[input]];
+    return is_final && slot.cell && slot.is_orphaned();
+  };
+  return FindPlan(selection.key, [&] { return BuildProgram(); })
+      ->Run(selection.input_buffers, may_overwrite, max_threads_,
+            absl::MakeSpan(selection.stored_buffers));
+}
+
+absl::Status Trace::RunSharded() {
+  Selection& selection = selection_;
+  PlanKey& key = selection.key;
+  key.insert(key.begin(), {static_cast<uint64_t>(mesh_->id), selection.stored.size()});
+  for (const Buffer* input : selection.input_buffers) {
+    const Shards* shards = ShardsOf(*input);
+    key.push_back(shards != nullptr ? shards->type.rank() : -1);
+    if (shards == nullptr) continue;
+    key.insert(key.end(), shards->type.shape.begin(), shards->type.shape.end());
+    key.insert(key.end(), shards->layout.sharding.begin(), shards->layout.sharding.end());
+  }
+  const auto build = [&] {
+    std::vector<std::optional<Sharding>> shardings;
+    for (const Buffer* input : selection.input_buffers) {
+      const Shards* shards = ShardsOf(*input);
+      shardings.push_back(shards != nullptr ? std::optional(shards->layout.sharding)
+                                            : std::nullopt);
+    }
+    return std::make_shared<ShardedPlan>(*mesh_, BuildProgram(), shardings);
+  };
+  return FindShardedPlan(key, build)
+      ->Run(selection.input_buffers, max_threads_, absl::MakeSpan(selection.stored_buffers));
 }
 
 // Takes time in proportion to what it selects, since a long trace may be asked for many constants.
@@ -115,7 +150,10 @@ Program Trace::BuildProgram() const {
     for (size_t i = 0; i < operands.size(); ++i) {
       const bool is_next_input =
           -selection.numbers[operands[i]] == static_cast<int>(program.inputs.size()) + 1;
-      if (is_next_input) program.inputs.push_back(node.recipe->program.inputs[i]);
+      if (!is_next_input) continue;
+      // A sharding refers to the shape that the value was computed in.
+      const Shards* shards = ShardsOf(*slots_[operands[i]].buffer);
+      program.inputs.push_back(shards != nullptr ? shards->type : node.recipe->program.inputs[i]);
     }
   }
 

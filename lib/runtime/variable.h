@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "lib/runtime/shards.h"
 #include "lib/runtime/tensor.h"
 
 namespace keen {
@@ -19,6 +20,7 @@ struct Variable : HostObject {
 
   std::mutex mutex;  // Taken before any trace's lock.
   std::optional<Tensor> value;
+  std::optional<Layout> layout;  // How each new value is split, if the variable is sharded.
 };
 
 // Null unless the tensor is a variable's handle.

@@ -7,6 +7,7 @@
 
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/inner_op.h"
+#include "lib/runtime/shard_op.h"
 
 namespace keen {
 namespace {
@@ -72,10 +73,11 @@ absl::Status RunOnValues(HostCall& call, InnerOp& inner, const char* type_attr) 
   }
   Tensors updated;
   KEEN_RETURN_IF_ERROR(run(updated));
-  for (size_t i = variables.size(); i-- > 0;) {
-    updated[i].device = variables[i]->device;
-    variables[i]->value = std::move(updated[i]);
+  for (size_t i = 0; i < variables.size(); ++i) {
+    KEEN_ASSIGN_OR_RETURN(updated[i], Placed(call, *variables[i], std::move(updated[i])));
   }
+  for (size_t i = variables.size(); i-- > 0;) variables[i]->value = std::move(updated[i]);
+
   return absl::OkStatus();
 }
 
@@ -99,6 +101,14 @@ absl::Status CheckDType(const Variable& variable, DType requested) {
   if (requested == actual) return absl::OkStatus();
   return InvalidArgument("dtype is ", Name(requested), ", but variable \"", variable.name,
                          "\" holds ", Name(actual));
+}
+
+absl::StatusOr<Tensor> Placed(const HostCall& call, const Variable& variable, Tensor value) {
+  value.device = variable.device;
+  if (!variable.layout) return value;
+  const auto has_axis = [&](int64_t axis) { return axis < value.type.rank(); };
+  if (!std::ranges::all_of(variable.layout->sharding, has_axis)) return value;
+  return Reshard(call, value, *variable.layout);
 }
 
 std::function<absl::Status(HostCall&)> OnValues(const char* type_attr, ops::Expander expand) {

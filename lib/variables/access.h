@@ -14,6 +14,9 @@ absl::Status HasNoValue(absl::StatusCode code, const Variable& variable);
 absl::Status HasNoValue(const Variable& variable);
 // Needs the variable's lock.
 absl::Status CheckDType(const Variable& variable, DType requested);
+// `value` as the variable is to hold it: on its device, and split as it is. A value that lacks an
+// axis which the variable splits stays as it is.
+absl::StatusOr<Tensor> Placed(const HostCall& call, const Variable& variable, Tensor value);
 
 // The host function of an op whose first inputs are variables, of the dtype in `type_attr`. Where
 // the op has their handles, `expand` sees their values. If the op has no output, `expand` returns a

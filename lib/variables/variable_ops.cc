@@ -5,6 +5,7 @@
 #include "lib/runtime/backward_call.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
+#include "lib/runtime/shard_op.h"
 #include "lib/runtime/variable.h"
 #include "lib/variables/access.h"
 #include "lib/variables/families.h"
@@ -75,8 +76,15 @@ absl::Status Assign(HostCall& call, Variable& variable) {
     KEEN_RETURN_IF_ERROR(CheckSameShape(*call.inputs[1], *variable.value, variable));
   }
   KEEN_ASSIGN_OR_RETURN(Tensor value, call.inputs[1]->Snapshot());
-  value.device = variable.device;
-  variable.value = std::move(value);
+  KEEN_ASSIGN_OR_RETURN(variable.value, Placed(call, variable, std::move(value)));
+  return absl::OkStatus();
+}
+
+absl::Status Shard(HostCall& call, Variable& variable) {
+  if (!variable.value) return HasNoValue(absl::StatusCode::kFailedPrecondition, variable);
+  KEEN_ASSIGN_OR_RETURN(Layout layout, LayoutAttr(call.signature, variable.value->type));
+  KEEN_ASSIGN_OR_RETURN(variable.value, Reshard(call, *variable.value, layout));
+  variable.layout = std::move(layout);
   return absl::OkStatus();
 }
 
@@ -92,7 +100,8 @@ VariableFunction UpdateWith(const OpDef& combine) {
     Tensors updated;
     KEEN_RETURN_IF_ERROR(Dispatch(call.site, call.device, combine, attrs,
                                   {&*variable.value, call.inputs[1]}, 1, updated));
-    variable.value = std::move(updated[0]);
+    KEEN_ASSIGN_OR_RETURN(variable.value, Placed(call, variable, std::move(updated[0])));
+
     return absl::OkStatus();
   };
 }
@@ -117,6 +126,8 @@ absl::Status Destroy(HostCall& call, Variable& variable) {
     return HasNoValue(absl::StatusCode::kNotFound, variable);
   }
   variable.value.reset();
+  variable.layout.reset();
+
   return absl::OkStatus();
 }
 
@@ -156,6 +167,10 @@ void DefineVariableOps(OpRegistry& registry) {
         .Input("value: dtype")
         .RunOnHost(WithVariable(UpdateWith(*registry.Find(combine))));
   }
+  define("_ShardVariable")
+      .Attr({.name = "mesh"})
+      .Attr({.name = "sharding", .is_list = true})
+      .RunOnHost(WithVariable(Shard));
   define("VarIsInitializedOp")
       .Output("is_initialized: bool")
       .WithoutEffects()

@@ -71,22 +71,25 @@ std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<Ho
   return results;
 }
 
+void ExpectSameBits(const HostTensor& got, const HostTensor& want) {
+  if (std::memcmp(got.data(), want.data(), want.type.byte_size()) == 0) return;
+  const size_t width = ByteWidth(want.type.dtype);
+  for (int64_t i = 0; i < want.type.element_count(); ++i) {
+    const bool both_nan = std::isnan(got.At<double>(i)) && std::isnan(want.At<double>(i));
+    ASSERT_TRUE(both_nan ||
+                std::memcmp(got.data() + i * width, want.data() + i * width, width) == 0)
+        << "element " << i << " of " << ToString(want.type) << " is " << got.At<double>(i)
+        << "; expected " << want.At<double>(i);
+  }
+}
+
 void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs) {
   const std::vector<HostTensor> expected = Interpret(program, BuffersOf(inputs)).value();
   const std::vector<HostTensor> actual = RunCompiled(program, inputs);
   ASSERT_EQ(actual.size(), expected.size());
   for (size_t result = 0; result < expected.size(); ++result) {
-    const HostTensor& want = expected[result];
-    const HostTensor& got = actual[result];
-    if (std::memcmp(got.data(), want.data(), want.type.byte_size()) == 0) continue;
-    const size_t width = ByteWidth(want.type.dtype);
-    for (int64_t i = 0; i < want.type.element_count(); ++i) {
-      const bool both_nan = std::isnan(got.At<double>(i)) && std::isnan(want.At<double>(i));
-      ASSERT_TRUE(both_nan ||
-                  std::memcmp(got.data() + i * width, want.data() + i * width, width) == 0)
-          << "element " << i << " of result " << result << ", " << ToString(want.type)
-          << ": compiled " << got.At<double>(i) << ", interpreted " << want.At<double>(i);
-    }
+    SCOPED_TRACE(testing::Message() << "compiled result " << result);
+    ExpectSameBits(actual[result], expected[result]);
   }
 }
 

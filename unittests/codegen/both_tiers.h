@@ -37,7 +37,8 @@ std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937&
 // Lets the program overwrite copies of its inputs.
 std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs);
 
-// Expects the same bits from both tiers, except that any NaN equals any other.
+// Any NaN equals any other.
+void ExpectSameBits(const HostTensor& got, const HostTensor& want);
 void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs);
 
 }  // namespace keen

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "keen/cpp/error.hpp"
-#include "tensorflow/c/eager/c_api.h"
+#include "tensorflow/c/eager/c_api_experimental.h"
 
 namespace keen {
 inline namespace v1 {
@@ -37,6 +37,11 @@ inline TFE_Context* CurrentContext() {
     return Checked(TFE_NewContext, options.get());
   }();
   return shared;
+}
+
+// Gives the current context the devices CPU:0 to CPU:<count - 1>.
+inline void SetCpuDevices(int count) {
+  Checked(TFE_SetLogicalCpuDevices, CurrentContext(), count, "");
 }
 
 }  // namespace v1

@@ -1,0 +1,146 @@
+#include "keen/sharding.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "lib/c_api/boundary.h"
+#include "lib/runtime/shard_op.h"
+
+using namespace keen;
+using namespace keen::c_api;
+
+struct KEEN_Shards {
+  std::shared_ptr<const Shards> shards;
+  DType dtype;
+  std::vector<std::string> splits;
+};
+
+namespace {
+
+const DeviceMesh* Unwrap(const KEEN_Mesh* mesh) {
+  return reinterpret_cast<const DeviceMesh*>(mesh);
+}
+const KEEN_Mesh* Wrap(const DeviceMesh* mesh) { return reinterpret_cast<const KEEN_Mesh*>(mesh); }
+
+absl::Status CheckList(absl::string_view name, const void* items, int count) {
+  if (count >= 0 && count <= kMaxRank && (count == 0 || items != nullptr)) return absl::OkStatus();
+  return InvalidArgument(name, " is null or has ", count, " entries; expected 0 to ", kMaxRank);
+}
+
+absl::StatusOr<Handles> CallWithLayout(absl::string_view op, TFE_Context* context,
+                                       TFE_TensorHandle* handle, const KEEN_Mesh* mesh,
+                                       const char* const* splits, int num_splits) {
+  KEEN_REQUIRE_NON_NULL(context);
+  KEEN_REQUIRE_NON_NULL(handle);
+  KEEN_REQUIRE_NON_NULL(mesh);
+  KEEN_RETURN_IF_ERROR(CheckList("splits", splits, num_splits));
+  std::vector<std::vector<std::string>> axes(num_splits);
+  for (int i = 0; i < num_splits; ++i) {
+    for (absl::string_view name :
+         absl::StrSplit(splits[i] != nullptr ? splits[i] : "", ',', absl::SkipWhitespace()))
+      axes[i].emplace_back(absl::StripAsciiWhitespace(name));
+  }
+  KEEN_ASSIGN_OR_RETURN(const Sharding sharding, Unwrap(mesh)->Parse(axes));
+  return CallByName({c_api::Unwrap(context)}, op, {Ref<Handle>::Share(c_api::Unwrap(handle))},
+                    {{"mesh", Unwrap(mesh)->id}, {"sharding", sharding}});
+}
+
+}  // namespace
+
+const KEEN_Mesh* KEEN_GetMesh(TFE_Context* context, int rank, const char* const* axis_names,
+                              const int64_t* sizes, const char* const* device_names,
+                              TF_Status* status) {
+  return Guard<const KEEN_Mesh*>(status, nullptr, [&]() -> absl::StatusOr<const KEEN_Mesh*> {
+    KEEN_REQUIRE_NON_NULL(context);
+    KEEN_RETURN_IF_ERROR(CheckList("axis_names", axis_names, rank));
+    KEEN_RETURN_IF_ERROR(CheckList("sizes", sizes, rank));
+    Mesh mesh{{}, Dims(sizes, sizes + rank)};
+    for (int i = 0; i < rank; ++i)
+      mesh.names.emplace_back(axis_names[i] != nullptr ? axis_names[i] : "");
+    KEEN_RETURN_IF_ERROR(mesh.Check());
+    const Placement& placement = Unwrap(context)->placement();
+    std::vector<const Device*> devices = placement.devices();
+    devices.resize(std::min<size_t>(devices.size(), mesh.device_count()));
+    for (size_t i = 0; device_names != nullptr && i < devices.size(); ++i) {
+      KEEN_ASSIGN_OR_RETURN(
+          devices[i], placement.FindDevice(device_names[i] != nullptr ? device_names[i] : ""));
+    }
+    KEEN_ASSIGN_OR_RETURN(const DeviceMesh* made,
+                          DeviceMesh::Of(std::move(mesh), std::move(devices)));
+    return Wrap(made);
+  });
+}
+
+int KEEN_MeshRank(const KEEN_Mesh* mesh) { return mesh != nullptr ? Unwrap(mesh)->rank() : -1; }
+
+const char* KEEN_MeshAxisName(const KEEN_Mesh* mesh, int axis) {
+  return axis >= 0 && axis < KEEN_MeshRank(mesh) ? Unwrap(mesh)->names[axis].c_str() : nullptr;
+}
+
+int64_t KEEN_MeshAxisSize(const KEEN_Mesh* mesh, int axis) {
+  return axis >= 0 && axis < KEEN_MeshRank(mesh) ? Unwrap(mesh)->sizes[axis] : -1;
+}
+
+int64_t KEEN_MeshDeviceCount(const KEEN_Mesh* mesh) {
+  return mesh != nullptr ? Unwrap(mesh)->device_count() : -1;
+}
+
+TFE_TensorHandle* KEEN_Shard(TFE_Context* context, TFE_TensorHandle* handle, const KEEN_Mesh* mesh,
+                             const char* const* splits, int num_splits, TF_Status* status) {
+  return Guard<TFE_TensorHandle*>(status, nullptr, [&]() -> absl::StatusOr<TFE_TensorHandle*> {
+    KEEN_ASSIGN_OR_RETURN(Handles results,
+                          CallWithLayout("_Shard", context, handle, mesh, splits, num_splits));
+    return Wrap(results.at(0).release());
+  });
+}
+
+void KEEN_ShardVariable(TFE_Context* context, TFE_TensorHandle* variable, const KEEN_Mesh* mesh,
+                        const char* const* splits, int num_splits, TF_Status* status) {
+  Guard(status, [&] {
+    return CallWithLayout("_ShardVariable", context, variable, mesh, splits, num_splits).status();
+  });
+}
+
+KEEN_Shards* KEEN_GetShards(TFE_TensorHandle* handle, TF_Status* status) {
+  return Guard<KEEN_Shards*>(status, nullptr, [&]() -> absl::StatusOr<KEEN_Shards*> {
+    KEEN_REQUIRE_NON_NULL(handle);
+    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, Unwrap(handle)->Await());
+    KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const Shards> shards, ComputeShards(*tensor));
+    if (!shards) return nullptr;
+    std::vector<std::string> splits;
+    for (int axis = 0; axis < tensor->type.rank(); ++axis)
+      splits.push_back(
+          absl::StrJoin(shards->layout.mesh->NamesSplitting(shards->layout.sharding, axis), ","));
+    return new KEEN_Shards{std::move(shards), tensor->type.dtype, std::move(splits)};
+  });
+}
+
+void KEEN_DeleteShards(KEEN_Shards* shards) { delete shards; }
+
+const KEEN_Mesh* KEEN_ShardsMesh(const KEEN_Shards* shards) {
+  return shards != nullptr ? Wrap(shards->shards->layout.mesh) : nullptr;
+}
+
+const char* KEEN_ShardsSplit(const KEEN_Shards* shards, int axis) {
+  return shards != nullptr && axis >= 0 && axis < shards->splits.size()
+             ? shards->splits[axis].c_str()
+             : nullptr;
+}
+
+TFE_TensorHandle* KEEN_ShardsGet(const KEEN_Shards* shards, int64_t device_index,
+                                 TF_Status* status) {
+  return Guard<TFE_TensorHandle*>(status, nullptr, [&]() -> absl::StatusOr<TFE_TensorHandle*> {
+    KEEN_REQUIRE_NON_NULL(shards);
+    const Shards& value = *shards->shards;
+    const auto& [mesh, sharding] = value.layout;
+    if (device_index < 0 || device_index >= mesh->device_count())
+      return InvalidArgument("device_index is ", device_index, ", but the mesh has ",
+                             mesh->device_count(), " devices");
+    KEEN_ASSIGN_OR_RETURN(HostTensor part, sharding::PartOnDevice(*mesh, value.type, sharding,
+                                                                  value.blocks, device_index));
+    // A complex tensor is stored with a last axis of 2.
+    part.type.dtype = shards->dtype;
+    part.type.shape.resize(shards->splits.size());
+    return Wrap(HandleFromHost(std::move(part), *mesh->devices[device_index]).release());
+  });
+}

@@ -1,0 +1,144 @@
+#include "lib/runtime/sharded_plan.h"
+
+#include "lib/base/float_mode.h"
+#include "lib/base/lru_cache.h"
+#include "lib/base/statistics.h"
+#include "lib/base/thread_pool.h"
+#include "lib/codegen/compiler.h"
+#include "lib/sharding/passes.h"
+
+namespace keen {
+namespace {
+
+// Which values come from a sharded input or a shard primitive.
+std::vector<bool> ValuesOnMesh(const Program& program,
+                               const std::vector<std::optional<Sharding>>& inputs) {
+  std::vector<bool> on_mesh;
+  for (const std::optional<Sharding>& input : inputs) on_mesh.push_back(input.has_value());
+  for (const Instruction& op : program.instructions) {
+    on_mesh.push_back(
+        op.opcode == Opcode::kShard ||
+        std::ranges::any_of(op.operands, [&](ValueId operand) { return on_mesh[operand]; }));
+  }
+  return on_mesh;
+}
+
+}  // namespace
+
+ShardedPlan::ShardedPlan(const DeviceMesh& mesh, const Program& program,
+                         const std::vector<std::optional<Sharding>>& inputs)
+    : mesh_(mesh) {
+  const std::vector<bool> on_mesh = ValuesOnMesh(program, inputs);
+  std::vector<std::optional<Sharding>> given = inputs;
+  given.resize(program.value_count());
+  for (ValueId result : program.results) {
+    if (!on_mesh[result]) given[result] = mesh.Replicated();
+  }
+  const std::vector<Sharding> shardings = sharding::Propagate(mesh, program, given);
+  DumpProgram(program, mesh, shardings);
+  std::vector<sharding::Remark> remarks;  // keen-opt shows them, from the dump
+  local_ = sharding::OptimizeCollectives(sharding::Partition(mesh, program, shardings, remarks));
+  for (ValueId result : program.results) {
+    result_types_.push_back(program.TypeOf(result));
+    result_shardings_.push_back(on_mesh[result] ? std::optional(shardings[result]) : std::nullopt);
+  }
+  stages_ = sharding::SplitIntoStages(mesh, local_);
+  for (sharding::Stage& stage : stages_) plans_.emplace_back(std::move(stage.program));
+}
+
+absl::Status ShardedPlan::RunOnDevice(size_t index, int64_t device, int max_threads,
+                                      Values& values) {
+  const sharding::Stage& stage = stages_[index];
+  std::vector<Buffer*> inputs;
+  for (ValueId input : stage.inputs) inputs.push_back(values[input][device].get());
+  std::vector<HostTensor> starts;
+  for (ValueId id : stage.slices) {
+    const Instruction& slice = local_.DefinitionOf(id);
+    const Dims start =
+        mesh_.BlockOf(device, local_.TypeOf(slice.operands[0]).shape, slice.axes).start;
+    KEEN_ASSIGN_OR_RETURN(starts.emplace_back(), HostTensor::FromValues<int64_t>(
+                                                     {DType::kI64, {slice.type.rank()}}, start));
+    inputs.push_back(starts.back().buffer.get());
+  }
+  std::vector<Ref<Buffer>> outputs(stage.outputs.size());
+  KEEN_RETURN_IF_ERROR(plans_[index].Run(
+      inputs, /*may_overwrite=*/[](int) { return false; }, max_threads, absl::MakeSpan(outputs)));
+  for (size_t i = 0; i < outputs.size(); ++i)
+    values[stage.outputs[i]][device] = std::move(outputs[i]);
+  return absl::OkStatus();
+}
+
+// The pool serves one caller at a time. So the devices take a thread each, unless it does more for
+// them to take all in turn.
+absl::Status ShardedPlan::RunStage(size_t index, int max_threads, Values& values) {
+  const sharding::Stage& stage = stages_[index];
+  const int64_t devices = mesh_.device_count();
+  for (ValueId output : stage.outputs) values[output].resize(devices);
+  const bool in_turn = max_threads > devices;
+  std::vector<absl::Status> outcomes(stage.outputs.empty() ? 0 : devices);
+  ParallelFor(
+      std::ssize(outcomes), 1, in_turn ? 1 : ThreadLimit(), [&](int64_t begin, int64_t end, int) {
+        for (int64_t device = begin; device < end; ++device) {
+          outcomes[device] = CatchExceptions(
+              [&] { return RunOnDevice(index, device, in_turn ? max_threads : 1, values); });
+        }
+      });
+  for (size_t device = 0; device < outcomes.size(); ++device)
+    KEEN_RETURN_IF_ERROR(WithContext(mesh_.devices[device]->name, outcomes[device]));
+
+  for (ValueId id : stage.exchanges) {
+    const Instruction& exchange = local_.DefinitionOf(id);
+    const ValueId operand = exchange.operands[0];
+    KEEN_ASSIGN_OR_RETURN(
+        values[id], sharding::Exchange(mesh_, exchange, local_.TypeOf(operand), values[operand]));
+  }
+  for (ValueId value : stage.finished) values[value].clear();
+  return absl::OkStatus();
+}
+
+// A client may come to write to a plain buffer, so no block may share one.
+absl::StatusOr<Ref<Buffer>> ShardedPlan::Output(size_t index, sharding::Blocks blocks,
+                                                bool may_be_plain) const {
+  const TensorType& type = result_types_[index];
+  const std::optional<Sharding>& sharding = result_shardings_[index];
+  if (!sharding || may_be_plain) {
+    KEEN_ASSIGN_OR_RETURN(HostTensor copy,
+                          HostTensor{local_.TypeOf(local_.results[index]), blocks[0]}.Clone());
+    if (!sharding) return std::move(copy.buffer);
+    blocks.assign(blocks.size(), copy.buffer);
+  }
+  return Buffer::Hold(std::make_shared<Shards>(Layout{&mesh_, *sharding}, type, std::move(blocks)));
+}
+
+absl::Status ShardedPlan::Run(absl::Span<Buffer* const> inputs, int max_threads,
+                              absl::Span<Ref<Buffer>> outputs) {
+  Values values(local_.value_count());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Shards* shards = ShardsOf(*inputs[i]);
+    values[i] = shards != nullptr
+                    ? shards->blocks
+                    : sharding::Blocks(mesh_.device_count(), Ref<Buffer>::Share(inputs[i]));
+  }
+  for (size_t index = 0; index < stages_.size(); ++index)
+    KEEN_RETURN_IF_ERROR(RunStage(index, max_threads, values));
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const sharding::Blocks& blocks = values[local_.results[i]];
+    KEEN_ASSIGN_OR_RETURN(outputs[i],
+                          Output(i, blocks, std::ranges::count(inputs, blocks[0].get()) != 0));
+  }
+  return absl::OkStatus();
+}
+
+std::shared_ptr<ShardedPlan> FindShardedPlan(
+    const PlanKey& key, absl::FunctionRef<std::shared_ptr<ShardedPlan>()> build) {
+  static auto* plans = new LruCache<PlanKey, ShardedPlan>(kMaxCachedInstructions);
+  if (std::shared_ptr<ShardedPlan> plan = plans->Find(key)) {
+    Count(KEEN_COUNTER_PLAN_CACHE_HITS);
+    return plan;
+  }
+  const ScopedFloatMode float_mode(FloatMode::kStandard);
+  const std::shared_ptr<ShardedPlan> plan = build();
+  return plans->Insert(key, plan, kPlanWeight + plan->instruction_count());
+}
+
+}  // namespace keen

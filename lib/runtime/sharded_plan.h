@@ -1,0 +1,50 @@
+// What a flush runs if its trace has sharded values: the same plans on every device of a mesh, with
+// exchanges between them.
+#ifndef KEEN_LIB_RUNTIME_SHARDED_PLAN_H_
+#define KEEN_LIB_RUNTIME_SHARDED_PLAN_H_
+
+#include <deque>
+#include <optional>
+
+#include "lib/runtime/plan.h"
+#include "lib/runtime/shards.h"
+#include "lib/sharding/stages.h"
+
+namespace keen {
+
+class ShardedPlan {
+ public:
+  // `inputs` has nothing for one that is not sharded, which every device then reads.
+  ShardedPlan(const DeviceMesh& mesh, const Program& program,
+              const std::vector<std::optional<Sharding>>& inputs);
+
+  // Never overwrites an input, since a later device may fail. A result is sharded if it depends on
+  // something that is. `max_threads` is for each device.
+  absl::Status Run(absl::Span<Buffer* const> inputs, int max_threads,
+                   absl::Span<Ref<Buffer>> outputs);
+
+  size_t instruction_count() const { return local_.instructions.size(); }
+
+ private:
+  using Values = std::vector<sharding::Blocks>;
+
+  absl::Status RunStage(size_t index, int max_threads, Values& values);
+  absl::Status RunOnDevice(size_t index, int64_t device, int max_threads, Values& values);
+  absl::StatusOr<Ref<Buffer>> Output(size_t index, sharding::Blocks blocks,
+                                     bool may_be_plain) const;
+
+  const DeviceMesh& mesh_;
+  Program local_;
+  std::vector<TensorType> result_types_;
+  std::vector<std::optional<Sharding>> result_shardings_;
+  std::vector<sharding::Stage> stages_;
+  std::deque<Plan> plans_;  // for each stage
+};
+
+// As FindPlan.
+std::shared_ptr<ShardedPlan> FindShardedPlan(
+    const PlanKey& key, absl::FunctionRef<std::shared_ptr<ShardedPlan>()> build);
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_SHARDED_PLAN_H_

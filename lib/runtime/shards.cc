@@ -1,0 +1,55 @@
+#include "lib/runtime/shards.h"
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <tuple>
+
+namespace keen {
+namespace {
+
+struct Meshes {
+  static Meshes& Get() {
+    static auto* meshes = new Meshes;
+    return *meshes;
+  }
+
+  std::mutex mutex;
+  std::deque<DeviceMesh> by_id;
+  std::map<std::tuple<std::vector<std::string>, Dims, std::vector<const Device*>>, int64_t> ids;
+};
+
+}  // namespace
+
+absl::StatusOr<const DeviceMesh*> DeviceMesh::Of(Mesh mesh, std::vector<const Device*> devices) {
+  KEEN_RETURN_IF_ERROR(mesh.Check());
+  std::vector<const Device*> sorted = devices;
+  std::ranges::sort(sorted);
+  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end())
+    return InvalidArgument((*twice)->name, " is in the mesh twice");
+  if (devices.size() != mesh.device_count()) {
+    return InvalidArgument("a mesh of ", ToString(mesh.sizes), " needs ", mesh.device_count(),
+                           " devices, and there are ", devices.size());
+  }
+  Meshes& meshes = Meshes::Get();
+  const std::scoped_lock lock(meshes.mutex);
+  const auto [entry, is_new] =
+      meshes.ids.try_emplace({mesh.names, mesh.sizes, devices}, meshes.by_id.size());
+  if (is_new) meshes.by_id.push_back({std::move(mesh), std::move(devices), entry->second});
+  return &meshes.by_id[entry->second];
+}
+
+absl::StatusOr<const DeviceMesh*> DeviceMesh::WithId(int64_t id) {
+  Meshes& meshes = Meshes::Get();
+  const std::scoped_lock lock(meshes.mutex);
+  if (id >= 0 && id < meshes.by_id.size()) return &meshes.by_id[id];
+  return InvalidArgument("this process has no mesh number ", id);
+}
+
+absl::StatusOr<Ref<Buffer>> Shards::Assemble() const {
+  KEEN_ASSIGN_OR_RETURN(HostTensor whole,
+                        sharding::Assemble(*layout.mesh, type, layout.sharding, blocks));
+  return std::move(whole.buffer);
+}
+
+}  // namespace keen

@@ -1,0 +1,48 @@
+// Values that are split over the devices of a mesh. Such a value's buffer holds no bytes, only
+// this.
+#ifndef KEEN_LIB_RUNTIME_SHARDS_H_
+#define KEEN_LIB_RUNTIME_SHARDS_H_
+
+#include <vector>
+
+#include "lib/runtime/device.h"
+#include "lib/sharding/exchange.h"
+
+namespace keen {
+
+// Like devices, these are never destroyed, and equal ones are the same object.
+struct DeviceMesh : Mesh {
+  static absl::StatusOr<const DeviceMesh*> Of(Mesh mesh, std::vector<const Device*> devices);
+  // INVALID_ARGUMENT if there is none.
+  static absl::StatusOr<const DeviceMesh*> WithId(int64_t id);
+
+  std::vector<const Device*> devices;
+  int64_t id = 0;
+};
+
+struct Layout {
+  const DeviceMesh* mesh;
+  Sharding sharding;
+};
+
+class Shards : public HostObject {
+ public:
+  Shards(Layout layout, TensorType type, sharding::Blocks blocks)
+      : layout(std::move(layout)), type(std::move(type)), blocks(std::move(blocks)) {}
+
+  // The whole value, in new memory.
+  absl::StatusOr<Ref<Buffer>> Assemble() const;
+
+  const Layout layout;
+  const TensorType type;  // as it was computed; a tensor may see it in another shape
+  const sharding::Blocks blocks;
+};
+
+// Null unless the buffer is a sharded value's.
+inline const Shards* ShardsOf(const Buffer& buffer) {
+  return buffer.object() ? dynamic_cast<const Shards*>(buffer.object().get()) : nullptr;
+}
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_SHARDS_H_
