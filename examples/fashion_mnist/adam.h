@@ -19,6 +19,11 @@ class Adam {
     }
   }
 
+  // The running means of a weight.
+  std::vector<keen::Variable> state(size_t weight) const {
+    return {slots_[weight].mean, slots_[weight].mean_square};
+  }
+
   // Takes a gradient for each weight.
   void Step(const keen::Tensors& gradients, double learning_rate) {
     ++steps_;

@@ -8,3 +8,6 @@ target_link_options(keen-bench-replay PRIVATE -static-libstdc++ -static-libgcc)
 
 add_executable(keen-bench-tape tape_cost.cc)
 target_link_libraries(keen-bench-tape PRIVATE keen keen_common)
+
+add_executable(keen-bench-sharding partition_time.cc sharding.cc)
+target_link_libraries(keen-bench-sharding PRIVATE keen keen_ops keen_sharding)

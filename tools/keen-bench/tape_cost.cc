@@ -1,12 +1,11 @@
 // Times the training step of the Fashion-MNIST example with the tape and with derivatives written
-// by hand. The two take turns, so that a machine's drift falls on both.
-#include <algorithm>
-#include <chrono>
+// by hand.
 #include <cstdio>
 #include <vector>
 
 #include "examples/fashion_mnist/mlp.h"
 #include "examples/fashion_mnist/steps.h"
+#include "tools/keen-bench/timing.h"
 
 namespace {
 
@@ -18,8 +17,6 @@ using keen::Tensor;
 
 constexpr int64_t kBatchSize = 200;
 constexpr int64_t kPixels = 784;
-constexpr int kRounds = 41;
-constexpr int kStepsPerRound = 50;
 
 Tensor TrainByHand(const Mlp& model, Adam& adam, const Batch& batch, double learning_rate) {
   const std::vector<keen::Variable>& weights = model.weights;
@@ -44,32 +41,17 @@ Tensor TrainByHand(const Mlp& model, Adam& adam, const Batch& batch, double lear
   return Sum(loss[0]);
 }
 
-template <typename Step>
-double MicrosecondsPerStep(Step step) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < kStepsPerRound; ++i) step().item();
-  const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-  return time.count() / kStepsPerRound;
-}
-
-double Median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 void Compare() {
   const Mlp model({kPixels, 256, 128, 10});
   Adam adam(model.weights);
   const Batch batch{Cast(256 * keen::RandomUniform({kBatchSize, kPixels}, 1), TF_UINT8),
                     Cast(10 * keen::RandomUniform({kBatchSize}, 1), TF_INT32)};
-  std::vector<double> tape;
-  std::vector<double> by_hand;
-  for (int round = 0; round < kRounds; ++round) {
-    tape.push_back(MicrosecondsPerStep([&] { return Train(model, adam, batch, 1e-6); }));
-    by_hand.push_back(MicrosecondsPerStep([&] { return TrainByHand(model, adam, batch, 1e-6); }));
-  }
-  std::printf("tape %.0f us, by hand %.0f us, ratio %.3f\n", Median(tape), Median(by_hand),
-              Median(tape) / Median(by_hand));
+  const std::vector<double> times =
+      keen::bench::TimeInTurns({[&] { Train(model, adam, batch, 1e-6).item(); },
+                                [&] { TrainByHand(model, adam, batch, 1e-6).item(); }},
+                               50);
+  std::printf("tape %.0f us, by hand %.0f us, ratio %.3f\n", times[0], times[1],
+              times[0] / times[1]);
 }
 
 }  // namespace
