@@ -45,7 +45,7 @@ class Dilation {
   Value Scores() const {
     const Value ones =
         image_.builder().Constant({DType::kBool, {1, image_.size(1), image_.size(2), 1}}, 1);
-    return Select(Windows(ones, axes_), Windows(image_, axes_) + filter_, kBelowAll);
+    return WithoutNans(Select(Windows(ones, axes_), Windows(image_, axes_) + filter_, kBelowAll));
   }
 
   Value Routed(Value gradient) const {

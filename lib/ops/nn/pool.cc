@@ -37,12 +37,12 @@ class Pool {
     return pooled;
   }
 
-  Value Scores() const { return Windows(Widen(geometry_.Image(0)), axes_, kBelowAll); }
+  Value Scores() const { return WithoutNans(Windows(Widen(geometry_.Image(0)), axes_, kBelowAll)); }
 
   // Of tied taps, the first has all the gradient.
   Value Maxima() const {
     const Value image = Widen(geometry_.Image(0));
-    const Value scores = Windows(image, axes_, kBelowAll);
+    const Value scores = WithoutNans(Windows(image, axes_, kBelowAll));
     return WithDerivative(
         Max(scores, TapAxes(axes_)), {image}, [image, scores, axes = axes_](Value gradient, Value) {
           return std::vector{

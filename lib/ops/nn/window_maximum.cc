@@ -13,10 +13,16 @@ Value PixelsOfTaps(Builder& builder, const WindowAxes& axes) {
 
 }  // namespace
 
+Value WithoutNans(Value scores) {
+  if (!IsFloat(scores.dtype())) return scores;
+  const double least = scores.dtype() == DType::kF64 ? std::numeric_limits<double>::lowest()
+                                                     : std::numeric_limits<float>::lowest();
+  return Select(scores > least, scores, least);
+}
+
 Winners::Winners(Value scores, const WindowAxes& axes)
     : tap_axes_(TapAxes(axes)), pixels_(PixelsOfTaps(scores.builder(), axes)), pixel_(pixels_) {
-  Value is_greatest = scores == Max(scores, tap_axes_, kKeepDims);
-  if (IsFloat(scores.dtype())) is_greatest = is_greatest | IsNan(scores);
+  const Value is_greatest = scores == Max(scores, tap_axes_, kKeepDims);
   const Value candidates = Select(is_greatest, pixels_, -1);
   // As an unsigned number, -1 comes last.
   const DType as_unsigned = pixels_.dtype() == DType::kI32 ? DType::kU32 : DType::kU64;

@@ -11,10 +11,13 @@ namespace keen::ops {
 // A fill that never exceeds a tap. For integers it saturates to the least.
 inline constexpr double kBelowAll = -std::numeric_limits<double>::infinity();
 
+// As in TensorFlow, a NaN or -infinity counts as the least finite number, so a window ignores it.
+Value WithoutNans(Value scores);
+
 // Which tap of each window is the greatest: of equals the first, and never one outside the image.
 class Winners {
  public:
-  // `scores` has the shape of Windows(image, axes).
+  // `scores` has the shape of Windows(image, axes), and no NaN.
   Winners(Value scores, const WindowAxes& axes);
 
   // For each window and channel, the winner's row-major position among the pixels.
