@@ -1,10 +1,17 @@
-# Loads the library under test with dlopen, so it takes only the headers from Keen.
+# These load the library under test with dlopen, so they take only the headers from Keen.
 add_executable(keen-bench-replay replay.cc replayer.cc)
-target_include_directories(keen-bench-replay PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_compile_options(keen-bench-replay PRIVATE -O2)
-target_link_libraries(keen-bench-replay PRIVATE ${CMAKE_DL_LIBS})
-# A static C++ runtime leaves each library free to load the version it was built with.
-target_link_options(keen-bench-replay PRIVATE -static-libstdc++ -static-libgcc)
+add_executable(keen-bench-habits habits.cc)
+foreach(program keen-bench-replay keen-bench-habits)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(${program} PRIVATE -O2)
+  target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})
+  # A static C++ runtime leaves each library free to load the version it was built with.
+  target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc)
+endforeach()
+
+add_executable(keen-bench-roofline roofline.cc)
+target_compile_options(keen-bench-roofline PRIVATE -O2 -ffp-contract=fast -mprefer-vector-width=512)
+target_link_libraries(keen-bench-roofline PRIVATE Threads::Threads)
 
 add_executable(keen-bench-tape tape_cost.cc)
 target_link_libraries(keen-bench-tape PRIVATE keen keen_common)

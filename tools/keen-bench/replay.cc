@@ -1,14 +1,11 @@
 // Times a program (program.py) on any library that exports the eager C API.
 // Prints: median step (us), first step (ms), checksum of the second step, peak memory (MB).
-#include <sys/resource.h>
-
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdlib>
-#include <iostream>
 #include <vector>
 
+#include "figures.h"
 #include "library.h"
 #include "replayer.h"
 
@@ -24,10 +21,6 @@ double Checksum(TF_Tensor* tensor) {
   double sum = 0;
   for (size_t i = 0; i < count; ++i) sum += std::abs(values[i]) * static_cast<double>(1 + i % 7);
   return sum;
-}
-
-double Seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 // The median over batches of equal duration. A batch's mean includes any work that was deferred
@@ -56,14 +49,7 @@ void Main(int argc, char** argv) {
   CALL(TF_DeleteTensor, replayer.RunStep(0));
   double first = Seconds() - start;
   double checksum = Checksum(replayer.RunStep(1));
-  double step = SecondsPerStep(replayer, duration);
-
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::cout.precision(9);
-  std::cout << step * 1e6 << " " << first * 1e3 << " " << checksum << " " << usage.ru_maxrss / 1024
-            << "\n"
-            << std::flush;
+  PrintFigures(SecondsPerStep(replayer, duration), first, checksum);
 }
 
 }  // namespace

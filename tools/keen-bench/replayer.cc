@@ -4,6 +4,7 @@
 #include <cstring>
 #include <iostream>
 
+#include "figures.h"
 #include "library.h"
 
 namespace keen::bench {
@@ -40,16 +41,11 @@ TFE_TensorHandle* IntoHandle(TF_Tensor* tensor) {
   return handle;
 }
 
-// The same values as noise() in peers.py.
 TF_Tensor* MakeNoise(const std::vector<int64_t>& dims, uint32_t seed, float scale, float offset) {
   size_t count = 1;
   for (int64_t dim : dims) count *= dim;
   std::vector<float> values(count);
-  for (uint32_t i = 0; i < count; ++i) {
-    uint32_t hash = (i + seed * 7919u + 1) * 2654435761u;
-    hash = (hash ^ (hash >> 15)) * 2246822519u;
-    values[i] = (static_cast<float>(hash >> 8) / (1 << 23) - 1) * scale + offset;
-  }
+  for (uint32_t i = 0; i < count; ++i) values[i] = NoiseAt(i, seed) * scale + offset;
   return MakeTensor(TF_FLOAT, dims, values);
 }
 

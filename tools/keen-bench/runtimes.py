@@ -3,12 +3,21 @@
 import os
 import pickle
 import subprocess
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from program import Program
 
+HABITS = (
+    "every_length",
+    "attention_lengths",
+    "long_chain",
+    "fresh_batches",
+    "changing_scalar",
+    "lent_buffer",
+)
 PEERS = ("torch", "torch-compile", "jax-jit")
 TIMEOUT_SECONDS = 600
 ENVIRONMENT = os.environ | {
@@ -33,7 +42,16 @@ class WorkloadFailure(Exception):
     pass
 
 
-Runtime = Callable[[Program], Figures]
+@dataclass
+class Habit:
+    """One of keen-bench-habits', with `scale` times its usual number of steps."""
+
+    name: str
+    scale: int
+
+
+Workload = Program | Habit
+Runtime = Callable[[Workload], Figures]
 
 
 def measure(command: Sequence[Path | str], stdin: bytes, **environment: str) -> Figures:
@@ -54,8 +72,16 @@ def measure(command: Sequence[Path | str], stdin: bytes, **environment: str) -> 
 
 
 def c_library(replay: Path, library: Path, seconds: float, **environment: str) -> Runtime:
-    command: list[Path | str] = [replay.resolve(), library.resolve(), str(seconds)]
-    return lambda program: measure(command, program.text().encode(), **environment)
+    def run(workload: Workload) -> Figures:
+        if isinstance(workload, Program):
+            command: list[Path | str] = [replay.resolve(), library.resolve(), str(seconds)]
+            return measure(command, workload.text().encode(), **environment)
+        habits = replay.resolve().with_name("keen-bench-habits")
+        command = [habits, library.resolve(), workload.name, str(workload.scale)]
+        with tempfile.TemporaryDirectory() as empty_cache:
+            return measure(command, b"", KEEN_CACHE_DIR=empty_cache, **environment)
+
+    return run
 
 
 def tensorflow(replay: Path, library: Path, seconds: float) -> Runtime:
