@@ -6,6 +6,8 @@
 
 #include "lib/base/memory_pool.h"
 #include "lib/base/options.h"
+#include "lib/base/rearranged_copies.h"
+#include "lib/base/small_blocks.h"
 #include "lib/base/statistics.h"
 #include "lib/base/status.h"
 #include "tensorflow/c/tf_tstring.h"
@@ -18,11 +20,13 @@ constexpr size_t kPooledBytes = size_t{32} << 10;
 
 }  // namespace
 
+size_t Buffer::BlockBytes(Origin origin, size_t size) {
+  return sizeof(Buffer) + (origin == Origin::kInline ? size + kAlignment - 1 : 0);
+}
+
 Ref<Buffer> Buffer::Create(Origin origin, void* data, size_t size) {
-  const bool is_inline = origin == Origin::kInline;
-  char* memory =
-      static_cast<char*>(::operator new(sizeof(Buffer) + (is_inline ? size + kAlignment - 1 : 0)));
-  if (is_inline) {
+  char* memory = static_cast<char*>(AllocateSmall(BlockBytes(origin, size)));
+  if (origin == Origin::kInline) {
     char* end = memory + sizeof(Buffer);
     data = end + -reinterpret_cast<uintptr_t>(end) % kAlignment;
   }
@@ -75,8 +79,19 @@ void Buffer::Destroy() {
   if (origin_ == Origin::kGuarded) FreeGuardedBlock(data_, size_);
   if (origin_ != Origin::kBorrowed) Count(KEEN_COUNTER_LIVE_BYTES, -static_cast<int64_t>(size_));
   if (deallocator_ != nullptr) deallocator_(data_, size_, deallocator_argument_);
+  delete copies_.load(std::memory_order_relaxed);
+  const size_t bytes = BlockBytes(origin_, size_);
   this->~Buffer();
-  ::operator delete(this);
+  FreeSmall(this, bytes);
 }
+
+RearrangedCopies& Buffer::copies() {
+  RearrangedCopies* known = copies_.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  auto made = std::make_unique<RearrangedCopies>();
+  return copies_.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+}
+
+void Buffer::ClearCopies() { copies().Clear(); }
 
 }  // namespace keen

@@ -17,6 +17,8 @@ class HostObject {
   virtual ~HostObject() = default;
 };
 
+class RearrangedCopies;
+
 class Buffer : public RefCounted<Buffer> {
  public:
   static constexpr size_t kAlignment = 64;
@@ -38,15 +40,24 @@ class Buffer : public RefCounted<Buffer> {
 
   // While a client has a way to write to the memory, lazy work must not depend on its contents.
   // Borrowed memory is writable for good.
-  void AddClientWriter() { client_writers_.fetch_add(1); }
-  void RemoveClientWriter() { client_writers_.fetch_sub(1); }
+  void AddClientWriter() { FetchAdd(client_writers_, 1); }
+  void RemoveClientWriter() {
+    ForgetCopies();
+    FetchAdd(client_writers_, -1);
+  }
   bool client_can_write() const { return client_writers_.load() > 0; }
 
   // Traces that have yet to read the memory. A reader counts itself before it looks for writers
   // and a writer before it looks for readers, so one of them always sees the other.
-  void AddPendingReader() { pending_readers_.fetch_add(1); }
-  void RemovePendingReader() { pending_readers_.fetch_sub(1); }
+  void AddPendingReader() { FetchAdd(pending_readers_, 1); }
+  void RemovePendingReader() { FetchAdd(pending_readers_, -1); }
   bool has_pending_readers() const { return pending_readers_.load() > 0; }
+
+  // The contents in other layouts. Whoever overwrites them must forget those.
+  RearrangedCopies& copies();
+  void ForgetCopies() {
+    if (copies_.load(std::memory_order_acquire) != nullptr) ClearCopies();
+  }
 
  private:
   friend RefCounted;
@@ -55,10 +66,13 @@ class Buffer : public RefCounted<Buffer> {
   Buffer(Origin origin, void* data, size_t size) : data_(data), size_(size), origin_(origin) {}
   ~Buffer() = default;
   static Ref<Buffer> Create(Origin origin, void* data, size_t size);
+  static size_t BlockBytes(Origin origin, size_t size);
   void Destroy();
+  void ClearCopies();
 
   std::atomic<int> client_writers_ = 0;
   std::atomic<int> pending_readers_ = 0;
+  std::atomic<RearrangedCopies*> copies_ = nullptr;
   void* data_;
   size_t size_;
   Origin origin_;

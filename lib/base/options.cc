@@ -1,5 +1,8 @@
 #include "lib/base/options.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -63,6 +66,19 @@ bool ParseDump(Text text, Options& options) {
   return true;
 }
 
+bool ParseProfile(Text text, Options& options) {
+  options.profile_file = std::string(text);
+  if (text.empty()) return true;
+  const int file =
+      open(options.profile_file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+  return file >= 0 && close(file) == 0;
+}
+
+bool ParsePerfMap(Text text, Options& options) {
+  options.perf_map = text == "1";
+  return text == "0" || text == "1";
+}
+
 bool ParseGuardPages(Text text, Options& options) {
   options.guard_pages = text == "1";
   return text == "0" || text == "1";
@@ -75,13 +91,15 @@ struct OptionDef {
   bool (*parse)(Text, Options&);
 };
 
-constexpr std::array<OptionDef, 7> kOptionDefs = {{
+constexpr std::array<OptionDef, 9> kOptionDefs = {{
     {"KEEN_JIT", "auto", "auto, always or never", ParseJit},
     {"KEEN_CPU", "host", "host, or one of sse2, avx2 and avx512 that this CPU has", ParseCpu},
     {"KEEN_NUM_THREADS", "0", "a number from 1 to 1024, or 0 for one per CPU", ParseThreads},
     {"KEEN_CACHE_DIR", "", "a folder", ParseCacheDir},
     {"KEEN_CACHE_MB", "128", "a number of megabytes, or 0 for no disk cache", ParseCacheSize},
     {"KEEN_DUMP", "", "a folder", ParseDump},
+    {"KEEN_PROFILE", "", "a file that can be written", ParseProfile},
+    {"KEEN_PERF_MAP", "0", "0 or 1", ParsePerfMap},
     {"KEEN_GUARD_PAGES", "0", "0 or 1", ParseGuardPages},
 }};
 
@@ -102,7 +120,8 @@ class OptionStore {
       return InvalidArgument(option.name, " is \"", value, "\"; expected ", option.expected);
     }
     if (after.cpu != before.cpu || after.threads != before.threads ||
-        after.dump_dir != before.dump_dir) {
+        after.dump_dir != before.dump_dir || after.profile_file != before.profile_file ||
+        after.perf_map != before.perf_map) {
       ++after.plan_generation;
     }
     current_.store(&snapshots_.emplace_back(std::move(after)), std::memory_order_release);

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "lib/base/fetch_add.h"
+
 namespace keen {
 
 // An object starts with one reference. `Derived` may hide Destroy to free itself another way.
@@ -16,16 +18,17 @@ class RefCounted {
   RefCounted(const RefCounted&) = delete;
   RefCounted& operator=(const RefCounted&) = delete;
 
-  void Retain() const { references_.fetch_add(1, std::memory_order_relaxed); }
+  void Retain() const { FetchAdd(references_, 1, std::memory_order_relaxed); }
   void Release() const {
     // Nobody can race with the only owner, which saves it the locked instruction.
-    if (HasOneReference() || references_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    if (HasOneReference() || FetchAdd(references_, -1, std::memory_order_acq_rel) == 1) {
       const_cast<Derived*>(static_cast<const Derived*>(this))->Destroy();
     }
   }
   bool HasOneReference() const { return references_.load(std::memory_order_acquire) == 1; }
 
  protected:
+  explicit RefCounted(int references) : references_(references) {}
   ~RefCounted() = default;
   void Destroy() { delete static_cast<Derived*>(this); }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "keen/statistics.h"
+#include "lib/base/fetch_add.h"
 
 namespace keen {
 
@@ -17,7 +18,7 @@ inline constinit std::array<std::atomic<int64_t>, kCounterCount> counters{};
 }  // namespace detail
 
 inline void Count(KEEN_Counter counter, int64_t amount = 1) {
-  detail::counters[counter].fetch_add(amount, std::memory_order_relaxed);
+  FetchAdd(detail::counters[counter], amount, std::memory_order_relaxed);
 }
 
 inline int64_t ReadCounter(KEEN_Counter counter) {

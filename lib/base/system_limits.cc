@@ -71,6 +71,11 @@ size_t FreeAddressSpaceBytes() {
   return limit.rlim_cur - std::min<size_t>(used, limit.rlim_cur);
 }
 
+bool MayGrowFileTo(size_t bytes) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
+}
+
 size_t FreeStackBytes() {
   struct Extent {
     void* lowest = nullptr;

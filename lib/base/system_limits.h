@@ -15,6 +15,9 @@ size_t MachineMemoryBytes();
 // What the address-space limit (`ulimit -v`) leaves for new mappings at this moment.
 size_t FreeAddressSpaceBytes();
 
+// Writing past the limit on file sizes (`ulimit -f`) would raise SIGXFSZ, which ends the process.
+bool MayGrowFileTo(size_t bytes);
+
 // What is left of the calling thread's stack. The most there can be if that is unknown, as on a
 // coroutine.
 size_t FreeStackBytes();

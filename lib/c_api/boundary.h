@@ -22,7 +22,7 @@ struct TSL_Status {
 };
 
 // While it exists, its buffer counts as one that the client can write to.
-struct TF_Tensor {
+struct TF_Tensor : keen::InSmallBlock {
   struct AlreadyCounted {};
 
   explicit TF_Tensor(keen::HostTensor tensor) : value(std::move(tensor)) {

@@ -4,42 +4,53 @@
 #include "dialects/keen/transforms/passes.h"
 #include "dialects/keen/transforms/plan_buffers.h"
 #include "lib/base/float_mode.h"
-#include "lib/base/lru_cache.h"
-#include "lib/base/statistics.h"
+#include "lib/base/profile.h"
 #include "lib/base/status.h"
 #include "lib/base/thread_pool.h"
 #include "lib/codegen/cpu/passes.h"
 #include "lib/codegen/dump.h"
-#include "lib/codegen/jit/disk_cache.h"
-#include "lib/codegen/jit/loader.h"
+#include "lib/codegen/kernel/kernel_profile.h"
 #include "lib/codegen/kernel/lower_fusion.h"
+#include "lib/codegen/kernel_store.h"
 #include "lib/codegen/workbench.h"
 
 namespace keen {
 namespace codegen {
 namespace {
 
-// A loaded kernel takes two or three pages and as many memory mappings.
-constexpr size_t kMaxCachedKernels = 4096;
 // Each thread takes its tasks in about this many helpings, so that a late one can be helped.
 constexpr int64_t kHelpingsPerThread = 8;
 
-using KernelRef = std::shared_ptr<const LoadedKernel>;
-
-LruCache<std::string, const LoadedKernel>& Kernels() {
-  static auto* kernels = new LruCache<std::string, const LoadedKernel>(kMaxCachedKernels);
-  return *kernels;
-}
+bool NeedsNames() { return IsProfiling() || CurrentOptions().perf_map; }
 
 // Turns a function whose buffers are planned into launches.
 class ExecutableBuilder {
  public:
-  explicit ExecutableBuilder(Workbench& bench) : bench_(bench) {}
-
-  absl::StatusOr<Executable> Build(mlir::func::FuncOp function) {
+  // Does all that needs the function.
+  absl::Status Lower(mlir::func::FuncOp function, const CompileOptions& options) {
     AssignBuffers(function);
-    for (const ir::FusionOp fusion : function.getOps<ir::FusionOp>())
-      KEEN_RETURN_IF_ERROR(AddLaunch(fusion));
+    const auto fusions = llvm::to_vector(function.getOps<ir::FusionOp>());
+    std::vector<Kernel> kernels;
+    for (const ir::FusionOp fusion : fusions) {
+      KEEN_ASSIGN_OR_RETURN(kernels.emplace_back(), LowerFusion(fusion));
+    }
+    std::vector<GenericKernel> generic;
+    if (options.shapes != nullptr) generic = options.shapes->Generalize(kernels);
+    if (!options.may_be_generic) generic.clear();
+    for (size_t i = 0; i < kernels.size(); ++i) {
+      AddLaunch(fusions[i], kernels[i],
+                generic.empty() ? GenericKernel{kernels[i]} : std::move(generic[i]));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Executable> Finish(int threads) && {
+    KEEN_ASSIGN_OR_RETURN(const std::vector<KernelRef> kernels,
+                          FindKernels(requests_, target_, threads));
+    for (const auto [launch, code] : llvm::zip(executable_.launches, kernels)) {
+      launch.function = code->function;
+      launch.code = code;
+    }
     return std::move(executable_);
   }
 
@@ -75,55 +86,35 @@ class ExecutableBuilder {
         function->getAttrOfType<mlir::IntegerAttr>(ir::kArenaBytesAttr).getInt();
   }
 
-  absl::Status AddLaunch(ir::FusionOp fusion) {
-    KEEN_ASSIGN_OR_RETURN(const Kernel kernel, LowerFusion(fusion));
-    const Schedule schedule = ScheduleKernel(kernel, target_, thread_limit_);
-    KEEN_ASSIGN_OR_RETURN(const KernelRef code, FindKernel(kernel, schedule));
-
-    Launch& launch = executable_.launches.emplace_back(Launch{.function = code->function,
-                                                              .code = code,
-                                                              .tasks = schedule.tasks,
-                                                              .is_copy = kernel.IsCopy()});
+  void AddLaunch(ir::FusionOp fusion, const Kernel& kernel, GenericKernel generic) {
+    const Schedule schedule = ScheduleKernel(kernel, generic, target_, thread_limit_);
+    Launch& launch = executable_.launches.emplace_back(Launch{
+        .parameters = generic.parameters, .tasks = schedule.tasks, .is_copy = kernel.IsCopy()});
     for (const Kernel::Argument& argument : kernel.arguments) {
       const mlir::Value value = argument.is_result ? fusion.getResult(argument.position)
                                                    : fusion.getOperand(argument.position);
       launch.arguments.push_back({buffer_of_.lookup(value), argument.byte_offset});
     }
+    if (const auto* dot = std::get_if<DotSchedule>(&schedule.tiling); dot && dot->packed_operand) {
+      const int position = kernel.arguments[dot->packed_operand->argument].position;
+      if (mlir::isa<mlir::BlockArgument>(fusion.getOperand(position)))
+        launch.packed_operand = dot->packed_operand;
+    }
     launch.threads = static_cast<int>(
         std::min<int64_t>(UsefulThreads(schedule.nanoseconds, thread_limit_), schedule.tasks));
     launch.grain = std::max<int64_t>(1, schedule.tasks / (launch.threads * kHelpingsPerThread));
+    if (NeedsNames()) launch.profile = std::make_unique<LaunchProfile>(ProfileOf(fusion, kernel));
     executable_.threads = std::max(executable_.threads, launch.threads);
     executable_.scratch_bytes = std::max<size_t>(executable_.scratch_bytes, schedule.scratch_bytes);
-    return absl::OkStatus();
+    executable_.is_generic |= !generic.parameters.empty();
+    executable_.nanoseconds += schedule.nanoseconds;
+    requests_.push_back({std::move(generic), schedule, launch.profile ? launch.profile->name : ""});
   }
 
-  absl::StatusOr<KernelRef> FindKernel(const Kernel& kernel, const Schedule& schedule) {
-    const std::string key = absl::StrCat(ObjectCompiler::Describe(target_), "\n",
-                                         schedule.ToString(), "\n", kernel.ToString());
-    if (KernelRef cached = Kernels().Find(key)) {
-      Count(KEEN_COUNTER_KERNEL_CACHE_HITS);
-      return cached;
-    }
-    const DiskCache disk(options_.cache_dir, options_.cache_bytes);
-    if (const std::optional<std::string> object = disk.Find(key)) {
-      if (absl::StatusOr<KernelRef> loaded = LoadKernel(*object); loaded.ok()) {
-        Count(KEEN_COUNTER_DISK_CACHE_HITS);
-        return Kernels().Insert(key, *std::move(loaded), 1);
-      }
-    }
-    KEEN_ASSIGN_OR_RETURN(const std::string object,
-                          bench_.CompileKernel(kernel, schedule, target_));
-    KEEN_ASSIGN_OR_RETURN(KernelRef loaded, LoadKernel(object));
-    Count(KEEN_COUNTER_COMPILATIONS);
-    disk.Insert(key, object);
-    return Kernels().Insert(key, std::move(loaded), 1);
-  }
-
-  Workbench& bench_;
-  const Options& options_ = CurrentOptions();
-  const CpuTarget target_ = CpuTarget::For(options_.cpu);
+  const CpuTarget target_ = CpuTarget::For(CurrentOptions().cpu);
   const int thread_limit_ = ThreadLimit();
   llvm::DenseMap<mlir::Value, int> buffer_of_;
+  std::vector<KernelRequest> requests_;  // for each launch
   Executable executable_;
 };
 
@@ -141,13 +132,10 @@ absl::Status DumpKernels(Workbench& bench, mlir::ModuleOp module, int dump_id, i
   return absl::OkStatus();
 }
 
-}  // namespace
-}  // namespace codegen
-
-absl::StatusOr<Executable> Compile(const Program& program, int dump_id) {
-  const ScopedFloatMode float_mode(FloatMode::kStandard);
-  const auto bench = codegen::Workbench::Borrow();
-  mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench->context());
+absl::Status RunPasses(const Program& program, const CompileOptions& options,
+                       ExecutableBuilder& builder) {
+  const auto bench = Workbench::Borrow();
+  mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench->context(), NeedsNames());
   int number = 1;
   for (const ir::Stage& stage : ir::PlanStages()) {
     mlir::PassManager passes(&bench->context());
@@ -155,15 +143,23 @@ absl::StatusOr<Executable> Compile(const Program& program, int dump_id) {
     passes.enableVerifier(false);
     stage.add_passes(passes);
     KEEN_RETURN_IF_ERROR(bench->Run(passes, *module));
-    if (dump_id >= 0) codegen::DumpStage(*module, dump_id, number++, stage.result);
+    if (options.dump_id >= 0) DumpStage(*module, options.dump_id, number++, stage.result);
   }
-  absl::StatusOr<Executable> executable =
-      codegen::ExecutableBuilder(*bench).Build(*module->getOps<mlir::func::FuncOp>().begin());
-  if (dump_id >= 0 && executable.ok())
-    KEEN_RETURN_IF_ERROR(codegen::DumpKernels(*bench, *module, dump_id, number));
-  return executable;
+  KEEN_RETURN_IF_ERROR(builder.Lower(*module->getOps<mlir::func::FuncOp>().begin(), options));
+  return options.dump_id >= 0 ? DumpKernels(*bench, *module, options.dump_id, number)
+                              : absl::OkStatus();
 }
 
-void ClearKernelCache() { codegen::Kernels().Clear(); }
+}  // namespace
+}  // namespace codegen
+
+absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options) {
+  const ScopedFloatMode float_mode(FloatMode::kStandard);
+  codegen::ExecutableBuilder builder;
+  KEEN_RETURN_IF_ERROR(codegen::RunPasses(program, options, builder));
+  return std::move(builder).Finish(options.threads);
+}
+
+void ClearKernelCache() { codegen::ForgetKernels(); }
 
 }  // namespace keen

@@ -9,9 +9,19 @@
 
 namespace keen {
 
-// Takes each kernel from the memory cache, the disk cache or LLVM. With `dump_id` from
-// DumpProgram, writes the later stages beside the first.
-absl::StatusOr<Executable> Compile(const Program& program, int dump_id = -1);
+namespace codegen {
+class ShapeHistory;
+}
+
+struct CompileOptions {
+  int dump_id = -1;  // With one from DumpProgram, the later stages are written beside the first.
+  int threads = 1;   // that may compile
+  codegen::ShapeHistory* shapes = nullptr;  // is told of the kernels
+  bool may_be_generic = false;              // in the sizes that it has seen change
+};
+
+// Takes each kernel from the memory cache, the disk cache or LLVM.
+absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options = {});
 
 // Writes the program into the KEEN_DUMP folder and returns its number there, or -1 if that option
 // is not set.

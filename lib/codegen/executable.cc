@@ -1,9 +1,11 @@
 #include "lib/codegen/executable.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "lib/base/float_mode.h"
 #include "lib/base/options.h"
+#include "lib/base/profile.h"
 #include "lib/base/statistics.h"
 #include "lib/base/status.h"
 #include "lib/base/thread_pool.h"
@@ -23,6 +25,23 @@ class Workspace {
  private:
   absl::InlinedVector<Ref<Buffer>, 2> buffers_;
 };
+
+Ref<Buffer> FindPackedOperand(const Launch& launch, absl::Span<Buffer* const> inputs) {
+  if (!launch.packed_operand) return nullptr;
+  const auto [buffer, byte_offset] = launch.arguments[launch.packed_operand->argument];
+  return launch.packed_operand->Find(*inputs[buffer], byte_offset);
+}
+
+void RunProfiled(const LaunchProfile& profile, int threads, absl::FunctionRef<void()> run) {
+  ProfileSpan span("kernel", profile.name);
+  run();
+  if (!span) return;
+  const double nanoseconds = span.Stop();
+  span.Add("GFLOP/s", profile.operations / nanoseconds);
+  span.Add("GB/s", profile.bytes / nanoseconds);
+  span.Add("loops", profile.loops);
+  span.Add("threads", threads);
+}
 
 }  // namespace
 
@@ -57,17 +76,23 @@ absl::Status Executable::Run(absl::Span<Buffer* const> inputs,
   const ScopedFloatMode float_mode;
   absl::InlinedVector<void*, 64> arguments;
   for (const Launch& launch : launches) {
-    arguments.resize(launch.arguments.size());
-    std::ranges::transform(launch.arguments, arguments.begin(),
-                           [&](const Launch::Argument& argument) {
-                             return addresses[argument.buffer] + argument.byte_offset;
-                           });
+    arguments.clear();
+    for (const auto [buffer, byte_offset] : launch.arguments)
+      arguments.push_back(addresses[buffer] + byte_offset);
     if (launch.is_copy && arguments[0] == arguments[1]) continue;
-    ParallelFor(launch.tasks, launch.grain, std::min(launch.threads, max_threads),
-                [&](int64_t begin, int64_t end, int thread) {
-                  launch.function(arguments.data(), begin, end, scratch + scratch_bytes * thread);
-                });
+    const Ref<Buffer> packed = FindPackedOperand(launch, inputs);
+    arguments.push_back(packed ? packed->data() : nullptr);
+    for (int64_t parameter : launch.parameters)
+      arguments.push_back(std::bit_cast<void*>(parameter));
+    const int threads = std::min(launch.threads, max_threads);
+    const auto run = [&] {
+      ParallelFor(launch.tasks, launch.grain, threads, [&](int64_t begin, int64_t end, int thread) {
+        launch.function(arguments.data(), begin, end, scratch + scratch_bytes * thread);
+      });
+    };
+    launch.profile ? RunProfiled(*launch.profile, threads, run) : run();
   }
+  for (const Ref<Buffer>& output : outputs) output->ForgetCopies();
   Count(KEEN_COUNTER_LAUNCHES, static_cast<int64_t>(launches.size()));
   return absl::OkStatus();
 }

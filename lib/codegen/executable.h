@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -11,11 +13,20 @@
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "lib/base/buffer.h"
+#include "lib/codegen/packed_operand.h"
 
 namespace keen {
 
-// Runs the tasks [begin, end) of a kernel. `scratch` is for this thread alone.
+// Runs the tasks [begin, end) of a kernel. `scratch` is for this thread alone. After the kernel's
+// pointers, `arguments` has that of a packed operand or null, and then the parameters.
 using KernelFunction = void (*)(void* const* arguments, int64_t begin, int64_t end, void* scratch);
+
+struct LaunchProfile {
+  std::string name;
+  std::string loops;
+  double operations = 0;  // on floats; a transcendental counts as one
+  double bytes = 0;
+};
 
 struct Launch {
   struct Argument {
@@ -26,10 +37,13 @@ struct Launch {
   KernelFunction function = nullptr;
   std::shared_ptr<const void> code;  // keeps `function` loaded
   absl::InlinedVector<Argument, 4> arguments;
+  std::optional<PackedOperand> packed_operand;  // of an input
+  std::vector<int64_t> parameters;
   int64_t tasks = 1;
   int64_t grain = 1;     // tasks that a thread takes at a time
   int threads = 1;       // the most that pay for themselves
   bool is_copy = false;  // so there is nothing to do if its result has taken over its input
+  std::unique_ptr<LaunchProfile> profile;  // null unless it was compiled for one
 };
 
 struct Executable {
@@ -53,6 +67,8 @@ struct Executable {
   size_t arena_bytes = 0;
   size_t scratch_bytes = 0;  // for each thread; a multiple of Buffer::kAlignment
   int threads = 1;           // the most that a launch uses
+  bool is_generic = false;   // Some kernel takes sizes as parameters.
+  double nanoseconds = 0;    // a guess at one thread's time
 };
 
 }  // namespace keen

@@ -69,7 +69,8 @@ absl::StatusOr<std::string> Workbench::CompileKernel(const Kernel& kernel, const
   }
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&context_));
-  Simd simd(mlir::OpBuilder::atBlockEnd(module->getBody()), target, kKernelSymbol);
+  Simd simd(mlir::OpBuilder::atBlockEnd(module->getBody()), target, kKernelSymbol,
+            static_cast<int>(kernel.arguments.size()));
   EmitKernel(simd, kernel, schedule);
   KEEN_RETURN_IF_ERROR(Run(*lower_to_llvm_, *module));
   return object_compiler_.Compile(*module, target);

@@ -29,6 +29,7 @@ using ValueId = int32_t;
 
 struct Instruction : Primitive {
   absl::InlinedVector<ValueId, 4> operands;
+  const char* op_name = nullptr;  // For profiles. Lasts for good, and is no part of the meaning.
 };
 
 struct Program {

@@ -7,6 +7,7 @@
 #include "lib/runtime/call_observer.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
+#include "lib/runtime/quick_call.h"
 #include "lib/runtime/thread_state.h"
 
 namespace keen {
@@ -221,7 +222,9 @@ absl::Status RunOn(const Device& device, const CallSite& site, const OpCall& cal
 }
 
 absl::Status Call(const CallSite& site, const OpCall& call, Handles& outputs) {
-  if (absl::Status status = RunAnywhere(site, call, outputs); !status.ok()) [[unlikely]] {
+  absl::Status status;
+  if (!TryQuickCall(site, call, outputs, status)) status = RunAnywhere(site, call, outputs);
+  if (!status.ok()) [[unlikely]] {
     outputs.clear();
     return status;
   }

@@ -57,6 +57,11 @@ class Context : public RefCounted<Context> {
   Placement& placement() { return placement_; }
   Tracer* tracer() const { return tracer_.get(); }
   int max_threads() const;
+  // Whether no tracer, custom device, asynchronous executor or log has a say in any call.
+  bool is_plain_and_synchronous() const {
+    return !tracer_ && !has_custom_devices() && !may_be_async_.load(std::memory_order_relaxed) &&
+           !placement_.is_logging();
+  }
 
   // ALREADY_EXISTS if a physical or custom device has its name.
   absl::Status AddCustomDevice(std::shared_ptr<CustomDevice> device);

@@ -27,9 +27,11 @@ class IndirectValue {
   virtual absl::Status status() const { return absl::OkStatus(); }
 };
 
-class Handle : public RefCounted<Handle> {
+class Handle : public RefCounted<Handle>, public InSmallBlock {
  public:
   explicit Handle(Tensor tensor) : tensor_(std::move(tensor)) {}
+  Handle(TensorType&& type, Ref<Cell> cell, const Device& device)
+      : tensor_{std::move(type), std::move(cell), &device} {}
   Handle(DType dtype, const Device& device, std::unique_ptr<IndirectValue> value)
       : tensor_{{dtype, {}}, nullptr, &device}, indirect_(std::move(value)) {}
 

@@ -14,7 +14,7 @@
 namespace keen {
 
 // For one thread at a time.
-class Operation {
+class Operation : public InSmallBlock {
  public:
   Operation(Ref<Context> context, OpRef op)
       : context_(std::move(context)), op_(std::move(op)), attrs_(op_->attrs.size()) {}

@@ -47,7 +47,7 @@ absl::StatusOr<const Device*> Placement::Choose(const CallSite& site, HandleSpan
   for (const Ref<Handle>& input : inputs) {
     if (const Device* home = HomeOf(*input)) return home;
   }
-  const Device* fallback = site.outer_device != nullptr ? site.outer_device : devices().front();
+  const Device* fallback = &DefaultDevice(site);
   if (site.request == nullptr || site.request->Matches(fallback->spec)) return fallback;
   for (const Device* device : devices()) {
     if (site.request->Matches(device->spec)) return device;
@@ -79,7 +79,7 @@ absl::StatusOr<const Device*> Placement::Place(const CallSite& site, const OpDef
   if (!device.ok()) return WithContext(op.name, device.status());
   if (site.depth == 0 && site.replica == nullptr)
     KEEN_RETURN_IF_ERROR(WithContext(op.name, CheckCopies(**device, inputs)));
-  if (is_logging_.load(std::memory_order_relaxed))
+  if (is_logging())
     std::fprintf(stderr, "keen: %s runs on %s\n", op.name.c_str(), (*device)->name.c_str());
   return *device;
 }

@@ -36,6 +36,12 @@ class Placement {
   absl::StatusOr<const Device*> Place(const CallSite& site, const OpDef& op,
                                       HandleSpan inputs) const;
 
+  // Where an op runs that asks for no device and has no resource.
+  const Device& DefaultDevice(const CallSite& site) const {
+    return site.outer_device != nullptr ? *site.outer_device : *devices().front();
+  }
+
+  bool is_logging() const { return is_logging_.load(std::memory_order_relaxed); }
   void set_soft(bool enabled) { is_soft_ = enabled; }
   void set_logging(bool enabled) { is_logging_ = enabled; }
   CopyPolicy copy_policy_for_thread() const;

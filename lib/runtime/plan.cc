@@ -5,27 +5,36 @@
 #include "lib/base/float_mode.h"
 #include "lib/base/lru_cache.h"
 #include "lib/base/options.h"
+#include "lib/base/profile.h"
 #include "lib/base/statistics.h"
 #include "lib/base/status.h"
 #include "lib/codegen/compiler.h"
 #include "lib/interpreter/interpreter.h"
+#include "lib/runtime/plan_family.h"
 
 namespace keen {
 namespace {
 
-// The cost of compiling, in InterpretationCost's nanoseconds.
+// The cost of compiling, in InterpretationCost's nanoseconds; and that of the passes alone.
 constexpr double kCompileCostPerPlan = 4e6;
 constexpr double kCompileCostPerInstruction = 1e5;
+constexpr double kPassCostPerPlan = 5e4;
+constexpr double kPassCostPerInstruction = 5e3;
 // However small, a trace that has come this often is a loop, and loops should settle early.
 constexpr int kMaxInterpretedRuns = 50;
+// A plan gets code of its own once generic code has run for this many times the cost of compiling.
+constexpr double kGenericCostFactor = 100;
 
-// Interprets until that would have cost as much as compiling, which is never worse than twice the
-// better choice. Counting work and not time makes every run of a program choose alike.
-int RunsBeforeCompiling(const Program& program) {
-  const double compile_cost =
-      kCompileCostPerPlan + kCompileCostPerInstruction * program.instructions.size();
-  return static_cast<int>(
-      std::min<double>(compile_cost / InterpretationCost(program), kMaxInterpretedRuns));
+double CompileCost(const Program& program) {
+  return kCompileCostPerPlan + kCompileCostPerInstruction * program.instructions.size();
+}
+
+// What is left to pay, given what the family has paid for already or spent on interpreting.
+double RemainingCompileCost(const Program& program, const PlanFamily& family) {
+  const double passes = kPassCostPerPlan + kPassCostPerInstruction * program.instructions.size();
+  if (family.has_generic_code) return passes;
+  if (!family.has_changing_shapes()) return CompileCost(program);
+  return std::max(passes, CompileCost(program) - family.interpreted_nanoseconds);
 }
 
 LruCache<PlanKey, Plan>& Plans() {
@@ -33,19 +42,49 @@ LruCache<PlanKey, Plan>& Plans() {
   return *plans;
 }
 
+constinit std::atomic<int> times_cleared = 0;
+
 }  // namespace
 
+// Interprets until that would have cost as much as compiling, which is never worse than twice the
+// better choice. Counting work and not time makes every run of a program choose alike.
 Plan::Plan(Program program)
     : program_(std::move(program)),
       dump_id_(DumpProgram(program_)),
-      runs_before_compiling_(RunsBeforeCompiling(program_)) {}
+      family_(PlanFamily::Join(program_)),
+      interpretation_cost_(InterpretationCost(program_)),
+      runs_before_compiling_(static_cast<int>(std::min<double>(
+          RemainingCompileCost(program_, *family_) / interpretation_cost_, kMaxInterpretedRuns))) {}
 
-const absl::StatusOr<Executable>& Plan::Compiled() {
+absl::StatusOr<Executable> Plan::Compile(bool may_be_generic, int max_threads) {
+  ProfileSpan span("plan", "plan");
+  if (span) {
+    span.Add("reason", family_->members > 1 ? "these ops have run before, but on other shapes"
+                                            : "these ops, or the values kept of them, are new");
+    span.Add("primitives", instruction_count());
+  }
+  absl::StatusOr<Executable> executable =
+      keen::Compile(program_, {.dump_id = dump_id_,
+                               .threads = max_threads,
+                               .shapes = &family_->shapes,
+                               .may_be_generic = may_be_generic});
+  if (!executable.ok()) Count(KEEN_COUNTER_FAILED_COMPILATIONS);
+  return executable;
+}
+
+const absl::StatusOr<Executable>& Plan::Compiled(int max_threads) {
   std::call_once(compile_once_, [&] {
-    executable_ = Compile(program_, dump_id_);
-    if (!executable_.ok()) Count(KEEN_COUNTER_FAILED_COMPILATIONS);
+    executable_ = Compile(family_->has_changing_shapes(), max_threads);
+    if (!executable_.ok() || !executable_->is_generic) return;
+    family_->has_generic_code = true;
+    generic_runs_left_ = static_cast<int64_t>(
+        std::min(kGenericCostFactor * CompileCost(program_) / executable_->nanoseconds, 1e9));
   });
-  return executable_;
+  if (!executable_.ok() || !executable_->is_generic) return executable_;
+  if (FetchAdd(generic_runs_left_, -1, std::memory_order_relaxed) >= 0) return executable_;
+  std::call_once(specialize_once_,
+                 [&] { specialized_ = Compile(/*may_be_generic=*/false, max_threads); });
+  return specialized_.ok() ? specialized_ : executable_;
 }
 
 absl::Status Plan::Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(int)> may_overwrite,
@@ -53,11 +92,13 @@ absl::Status Plan::Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(
   const JitMode mode = CurrentOptions().jit;
   const bool is_hot = runs_before_compiling_.load(std::memory_order_relaxed) <= 0;
   if (mode == JitMode::kAlways || (mode == JitMode::kAuto && is_hot)) {
-    const absl::StatusOr<Executable>& executable = Compiled();
+    const absl::StatusOr<Executable>& executable = Compiled(max_threads);
     if (executable.ok()) return executable->Run(inputs, may_overwrite, max_threads, outputs);
     if (mode == JitMode::kAlways) return executable.status();
   }
   if (!is_hot) runs_before_compiling_.fetch_sub(1, std::memory_order_relaxed);
+  family_->interpreted_nanoseconds += interpretation_cost_;
+  const ProfileSpan span("interpret", "interpret");
   KEEN_ASSIGN_OR_RETURN(std::vector<HostTensor> results, Interpret(program_, inputs));
   for (size_t i = 0; i < results.size(); ++i) outputs[i] = std::move(results[i].buffer);
   Count(KEEN_COUNTER_INTERPRETED_FLUSHES);
@@ -74,6 +115,23 @@ std::shared_ptr<Plan> FindPlan(const PlanKey& key, absl::FunctionRef<Program()> 
   return Plans().Insert(key, plan, kPlanWeight + plan->instruction_count());
 }
 
-void ClearPlanCache() { Plans().Clear(); }
+Plan& LatestPlan::Find(const PlanKey& key, absl::FunctionRef<Program()> build) {
+  const int epoch = times_cleared.load(std::memory_order_relaxed);
+  if (plan_ && epoch == epoch_ && key == key_) {
+    Count(KEEN_COUNTER_PLAN_CACHE_HITS);
+    return *plan_;
+  }
+  plan_ = nullptr;
+  key_ = key;
+  epoch_ = epoch;
+  plan_ = FindPlan(key, build);
+  return *plan_;
+}
+
+void ClearPlanCache() {
+  ++times_cleared;
+  Plans().Clear();
+  PlanFamily::ForgetAll();
+}
 
 }  // namespace keen

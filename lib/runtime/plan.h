@@ -15,6 +15,8 @@
 
 namespace keen {
 
+struct PlanFamily;
+
 class Plan {
  public:
   explicit Plan(Program program);
@@ -27,13 +29,20 @@ class Plan {
 
  private:
   // Tries once; later calls give the first outcome.
-  const absl::StatusOr<Executable>& Compiled();
+  const absl::StatusOr<Executable>& Compiled(int max_threads);
+  absl::StatusOr<Executable> Compile(bool may_be_generic, int max_threads);
 
   const Program program_;
   const int dump_id_;
+  const std::shared_ptr<PlanFamily> family_;
+  const double interpretation_cost_;
   std::atomic<int> runs_before_compiling_;
   std::once_flag compile_once_;
   absl::StatusOr<Executable> executable_;
+  // If that one is generic and has run for long, another takes its place.
+  std::atomic<int64_t> generic_runs_left_ = 0;
+  std::once_flag specialize_once_;
+  absl::StatusOr<Executable> specialized_;
 };
 
 // A cache of plans holds this many instructions, where each plan counts for some more.
@@ -44,6 +53,18 @@ using PlanKey = std::vector<uint64_t>;
 
 // The plan for `key` from the process's cache, which keeps the most recently used.
 std::shared_ptr<Plan> FindPlan(const PlanKey& key, absl::FunctionRef<Program()> build);
+
+// FindPlan for one thread at a time, with no lock or hash if the plan is the same as last time.
+class LatestPlan {
+ public:
+  // Valid until the next call.
+  Plan& Find(const PlanKey& key, absl::FunctionRef<Program()> build);
+
+ private:
+  PlanKey key_;
+  std::shared_ptr<Plan> plan_;
+  int epoch_ = 0;
+};
 
 void ClearPlanCache();
 

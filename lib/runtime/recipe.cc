@@ -1,9 +1,8 @@
 #include "lib/runtime/recipe.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
+#include "lib/base/profile.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/xxhash.h"
 
@@ -14,53 +13,6 @@ namespace {
 constexpr size_t kEntryWeight = 100;
 constexpr size_t kMaxWeight = size_t{1} << 20;
 constexpr int64_t kMaxConstantElements = 1 << 20;
-
-struct KeyWriter {
-  void Bytes(const void* data, size_t size) {
-    words.push_back(static_cast<int64_t>(size));
-    const size_t start = words.size();
-    words.resize(start + CeilDiv(size, sizeof(int64_t)));
-    if (size != 0) std::memcpy(&words[start], data, size);
-  }
-  template <typename List>
-  void Each(const List& list) {
-    words.push_back(static_cast<int64_t>(list.size()));
-    for (const typename List::value_type& item : list) (*this)(item);
-  }
-
-  void operator()(std::monostate) {}
-  void operator()(int64_t value) { words.push_back(value); }
-  void operator()(bool value) { words.push_back(value ? 1 : 0); }
-  void operator()(float value) { words.push_back(std::bit_cast<int32_t>(value)); }
-  void operator()(DType value) { words.push_back(static_cast<int64_t>(value)); }
-  void operator()(const std::string& value) { Bytes(value.data(), value.size()); }
-  void operator()(const Dims& list) { Each(list); }
-  void operator()(const PartialShape& shape) {
-    (*this)(shape.has_rank);
-    Each(shape.sizes);
-  }
-  template <typename T>
-  void operator()(const std::vector<T>& list) {
-    Each(list);
-  }
-  void operator()(const HostTensor&) { is_complete = false; }
-  void operator()(const FunctionRef&) { is_complete = false; }
-  void operator()(const MalformedAttr&) { is_complete = false; }
-
-  std::vector<int64_t>& words;
-  bool is_complete = true;
-};
-
-KeyWriter StartKey(std::vector<int64_t>& key, const OpDef& op, const AttrValues& attrs) {
-  key.clear();
-  KeyWriter writer{key};
-  writer(reinterpret_cast<int64_t>(&op));
-  for (const AttrValue& attr : attrs) {
-    writer(static_cast<int64_t>(attr.index()));
-    std::visit(writer, attr);
-  }
-  return writer;
-}
 
 absl::StatusOr<Ref<CallType>> MakeCallType(const OpDef& op, const AttrValues& attrs,
                                            absl::Span<const DType> dtypes) {
@@ -74,6 +26,8 @@ absl::StatusOr<Ref<Recipe>> MakeRecipe(const Signature& signature, TensorRefs in
   std::vector<TensorType> types;
   for (const Tensor* input : inputs) types.push_back(input->type);
   KEEN_ASSIGN_OR_RETURN(Expansion expansion, Expand(signature, types, constants));
+  const char* name = Intern(signature.op->name);
+  for (Instruction& instruction : expansion.program.instructions) instruction.op_name = name;
   return MakeRef<Recipe>(std::move(expansion));
 }
 
@@ -91,30 +45,42 @@ Recipe::Recipe(Expansion expansion) : Expansion(std::move(expansion)) {
   for (ValueId value = 0; value < program.value_count(); ++value) {
     is_traceable = is_traceable && kMachineTypes.Contains(program.TypeOf(value).dtype);
   }
+  only_records = is_traceable && checks.empty() && results.size() == 1 &&
+                 results[0].source.kind == Source::kComputed;
 }
 
 template <typename T, typename Maker>
-absl::StatusOr<Ref<T>> RecipeCache::Memoize(absl::flat_hash_map<std::vector<int64_t>, Ref<T>>& memo,
-                                            Maker make) {
-  if (!key_is_complete_) return make();
+absl::StatusOr<Ref<T>> RecipeCache::Memoize(Memo<T>& memo, Maker make) {
+  if (!key_.is_complete) return make();
   if (const auto found = memo.find(key_); found != memo.end()) return found->second;
   KEEN_ASSIGN_OR_RETURN(Ref<T> made, make());
   if (weight_ > kMaxWeight) Clear();
-  weight_ += kEntryWeight + key_.size();
-  memo.emplace(key_, made);
+  weight_ += kEntryWeight + key_.words().size();
+  memo.emplace(StoredCallKey(key_), made);
   return made;
+}
+
+Recipe* RecipeCache::FindKnownRecipe(const OpDef& op, const AttrValues& attrs, TensorRefs inputs) {
+  key_.Start(op, attrs, inputs);
+  const auto type = call_types_.find(key_);
+  if (!key_.is_complete || type == call_types_.end()) return nullptr;
+  const std::vector<int>& constants = type->second->signature.constant_inputs;
+  if (constants.empty()) return type->second->recipe.get();
+  for (int position : constants) {
+    const Tensor& input = *inputs[position];
+    // The buffer of a sharded value has no bytes.
+    if (input.cell->pending_in() != nullptr || input.cell->buffer->object() ||
+        input.type.element_count() > kMaxConstantElements)
+      return nullptr;
+    key_.AddValues(input.type, *input.cell->buffer);
+  }
+  const auto recipe = recipes_.find(key_);
+  return key_.is_complete && recipe != recipes_.end() ? recipe->second.get() : nullptr;
 }
 
 absl::StatusOr<Ref<CallType>> RecipeCache::FindCallType(const OpDef& op, const AttrValues& attrs,
                                                         TensorRefs inputs) {
-  KeyWriter writer = StartKey(key_, op, attrs);
-  writer(static_cast<int64_t>(inputs.size()));
-  for (const Tensor* input : inputs) {
-    writer(input->type.dtype);
-    writer(input->type.shape);
-  }
-  key_is_complete_ = writer.is_complete;
-
+  key_.Start(op, attrs, inputs);
   return Memoize(call_types_, [&]() -> absl::StatusOr<Ref<CallType>> {
     std::vector<DType> dtypes;
     for (const Tensor* input : inputs) dtypes.push_back(input->type.dtype);
@@ -124,11 +90,9 @@ absl::StatusOr<Ref<CallType>> RecipeCache::FindCallType(const OpDef& op, const A
 
 absl::StatusOr<Ref<CallType>> RecipeCache::FindSignature(const OpDef& op, const AttrValues& attrs,
                                                          absl::Span<const DType> dtypes) {
-  KeyWriter writer = StartKey(key_, op, attrs);
-  writer(int64_t{-1});  // where FindCallType has a count
-  writer.Each(dtypes);
+  key_.Start(op, attrs, dtypes);
   // A function's address may come to be another's.
-  key_is_complete_ = writer.is_complete && !op.composite_function;
+  if (op.composite_function) key_.is_complete = false;
   return Memoize(call_types_, [&] { return MakeCallType(op, attrs, dtypes); });
 }
 
@@ -149,8 +113,7 @@ absl::StatusOr<Ref<Recipe>> RecipeCache::FindRecipe(CallType& type, TensorRefs i
                              "; expected at most ", kMaxConstantElements, " elements");
     }
     KEEN_ASSIGN_OR_RETURN(constants.emplace_back(), input.Evaluate());
-    KeyWriter{key_}.Bytes(constants.back().data(), input.type.byte_size());
-    key_is_complete_ = key_is_complete_ && input.type.dtype != DType::kString;
+    key_.AddValues(input.type, *constants.back().buffer);
   }
   return Memoize(recipes_, [&] { return MakeRecipe(signature, inputs, constants); });
 }

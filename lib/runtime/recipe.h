@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "lib/ops/expansion.h"
 #include "lib/ops/signature.h"
+#include "lib/runtime/call_key.h"
 #include "lib/runtime/tensor.h"
 
 namespace keen {
@@ -24,6 +25,8 @@ struct Recipe : RefCounted<Recipe>, Expansion {
   size_t computed_bytes = 0;
   // False if the program has a dtype, such as string, that only the interpreter knows.
   bool is_traceable = true;
+  // Whether a call only has to be recorded, and has the program's one result as its own.
+  bool only_records = false;
   const DeviceMesh* mesh = nullptr;  // of a shard primitive
 };
 
@@ -46,18 +49,23 @@ class RecipeCache {
   // `type` must come from the latest FindCallType. Evaluates the constant inputs.
   absl::StatusOr<Ref<Recipe>> FindRecipe(CallType& type, TensorRefs inputs);
 
+  // What those two would find, or null if that takes any expanding or computing. It is valid until
+  // the next call.
+  Recipe* FindKnownRecipe(const OpDef& op, const AttrValues& attrs, TensorRefs inputs);
+
   void Clear();
 
  private:
+  template <typename T>
+  using Memo = absl::flat_hash_map<StoredCallKey, Ref<T>, CallKeyHash, CallKeyEqual>;
+
   // Looks up `key_`, or calls `make` and remembers what it made.
   template <typename T, typename Maker>
-  absl::StatusOr<Ref<T>> Memoize(absl::flat_hash_map<std::vector<int64_t>, Ref<T>>& memo,
-                                 Maker make);
+  absl::StatusOr<Ref<T>> Memoize(Memo<T>& memo, Maker make);
 
-  std::vector<int64_t> key_;
-  bool key_is_complete_ = false;  // Tensor and function attributes are left out of keys.
-  absl::flat_hash_map<std::vector<int64_t>, Ref<CallType>> call_types_;
-  absl::flat_hash_map<std::vector<int64_t>, Ref<Recipe>> recipes_;
+  CallKey key_;
+  Memo<CallType> call_types_;
+  Memo<Recipe> recipes_;
   size_t weight_ = 0;
 };
 

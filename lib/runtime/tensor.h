@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "lib/base/host_tensor.h"
+#include "lib/base/small_blocks.h"
 #include "lib/runtime/device.h"
 
 namespace keen {
@@ -16,9 +17,10 @@ class Trace;
 
 // The bytes of a value. Tensors that differ only by a reshape share one. A pending cell that only
 // its trace refers to is never stored.
-struct Cell : RefCounted<Cell> {
+struct Cell : RefCounted<Cell>, InSmallBlock {
   explicit Cell(Ref<Buffer> finished) : buffer(std::move(finished)) {}
-  Cell(Trace* owner, int slot_index) : trace(owner), slot(slot_index) {}
+  // Has two references: the trace's and its caller's.
+  Cell(Trace* owner, int slot_index) : RefCounted(2), trace(owner), slot(slot_index) {}
 
   // Null once `buffer` is set, after which neither changes. Traces are never destroyed.
   Trace* pending_in() const { return trace.load(std::memory_order_acquire); }

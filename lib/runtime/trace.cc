@@ -24,6 +24,12 @@ constexpr size_t kBytesBetweenScans = size_t{4} << 20;
 // Up to this size, copying memory that a client may overwrite is cheaper than losing fusion.
 constexpr size_t kMaxSnapshotBytes = size_t{64} << 10;
 
+constexpr char kRead[] = "a value is read";
+constexpr char kClientMemory[] = "an op reads large memory that the client can write";
+
+// A trace of one op is found to have a cell sooner by looking than by hashing.
+constexpr int kUnindexedSlots = 6;
+
 absl::StatusOr<Ref<Cell>> CopyOf(const Buffer& buffer) {
   KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, Buffer::Allocate(buffer.size()));
   if (buffer.size() != 0) std::memcpy(copy->data(), buffer.data(), buffer.size());
@@ -46,11 +52,11 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
   const uint64_t history = (history_ << 8) ^ recipe->fingerprint[0];
   if (ShouldCutBefore(history)) {
     FlushTeam(lock);
-    KEEN_RETURN_IF_ERROR(FlushLocked());
+    KEEN_RETURN_IF_ERROR(FlushLocked("the trace has reached its bound"));
   }
   if (!CheckRoomFor(*recipe).ok()) {
     // Running the trace lets go of the memory that only it holds.
-    KEEN_RETURN_IF_ERROR(FlushLocked());
+    KEEN_RETURN_IF_ERROR(FlushLocked("memory is short"));
     KEEN_RETURN_IF_ERROR(CheckMemoryAvailable(recipe->computed_bytes));
   }
   KEEN_RETURN_IF_ERROR(JoinMesh(*recipe, operands));
@@ -64,7 +70,7 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
   const size_t slot_count = slots_.size();
   bool must_run_now = false;
   absl::Status status = Append(std::move(recipe), operands, results, must_run_now);
-  if (status.ok() && must_run_now) status = FlushLocked();
+  if (status.ok() && must_run_now) status = FlushLocked(kClientMemory);
   if (!status.ok()) {
     results.clear();
     Truncate(node_count, operand_count, slot_count);
@@ -129,7 +135,8 @@ absl::Status Trace::JoinMesh(const Recipe& recipe, TensorRefs operands) {
   }
   if (mesh == nullptr) [[likely]]
     return absl::OkStatus();
-  if (mesh_ != nullptr && mesh_ != mesh) KEEN_RETURN_IF_ERROR(FlushLocked());
+  if (mesh_ != nullptr && mesh_ != mesh)
+    KEEN_RETURN_IF_ERROR(FlushLocked("an op is on another mesh"));
   mesh_ = mesh;
   return absl::OkStatus();
 }
@@ -152,8 +159,10 @@ absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Cells& resul
   const int result_count = static_cast<int>(recipe->program.results.size());
   nodes_.push_back({std::move(recipe), first_operand, first_result});
   for (int i = 0; i < result_count; ++i) {
-    results.push_back(MakeRef<Cell>(this, first_result + i));
-    slots_.push_back({.cell = results.back(), .node = static_cast<int>(nodes_.size()) - 1});
+    Slot& slot = slots_.emplace_back();
+    slot.node = static_cast<int>(nodes_.size()) - 1;
+    slot.cell = MakeRef<Cell>(this, first_result + i);
+    results.push_back(Ref<Cell>::Adopt(slot.cell.get()));
   }
   return absl::OkStatus();
 }
@@ -165,9 +174,9 @@ absl::StatusOr<int> Trace::SlotFor(const Tensor& operand, bool& must_run_now) {
     KEEN_ASSIGN_OR_RETURN(const Ref<Buffer> whole, shards->Assemble());
     return AddFinishedSlot(MakeRef<Cell>(whole), whole.get());
   }
-  const auto [known, is_new] = slot_of_finished_.try_emplace(operand.cell.get(), slots_.size());
-  const int index = known->second;
-  if (is_new) AddFinishedSlot(operand.cell, buffer);
+  int index = FindFinished(*operand.cell);
+  const bool is_new = index < 0;
+  if (is_new) IndexFinished(index = AddFinishedSlot(operand.cell, buffer));
   if (buffer->client_can_write()) {
     if (buffer->size() <= kMaxSnapshotBytes || !IsAlignedFor(*buffer, operand.type.dtype)) {
       if (is_new) Truncate(nodes_.size(), operands_.size(), index);
@@ -179,6 +188,19 @@ absl::StatusOr<int> Trace::SlotFor(const Tensor& operand, bool& must_run_now) {
   return index;
 }
 
+int Trace::FindFinished(const Cell& cell) const {
+  for (int index = 0; index < std::min<int>(kUnindexedSlots, slots_.size()); ++index) {
+    if (slots_[index].cell.get() == &cell) return index;
+  }
+  if (slot_of_finished_.empty()) return -1;
+  const auto found = slot_of_finished_.find(&cell);
+  return found == slot_of_finished_.end() ? -1 : found->second;
+}
+
+void Trace::IndexFinished(int slot) {
+  if (slot >= kUnindexedSlots) slot_of_finished_.emplace(slots_[slot].cell.get(), slot);
+}
+
 int Trace::AddFinishedSlot(Ref<Cell> cell, Buffer* buffer) {
   slots_.push_back({.cell = std::move(cell), .buffer = buffer});
   buffer->AddPendingReader();
@@ -188,7 +210,7 @@ int Trace::AddFinishedSlot(Ref<Cell> cell, Buffer* buffer) {
 
 void Trace::ReleaseBuffer(Slot& slot) {
   if (slot.buffer == nullptr) return;
-  slot_of_finished_.erase(slot.cell.get());
+  if (slot.cell && !slot_of_finished_.empty()) slot_of_finished_.erase(slot.cell.get());
   std::exchange(slot.buffer, nullptr)->RemovePendingReader();
 }
 
@@ -202,32 +224,32 @@ void Trace::Truncate(size_t nodes, size_t operands, size_t slots) {
   mesh_ = nullptr;
 }
 
-absl::Status Trace::FlushLocked() {
+absl::Status Trace::FlushLocked(const char* reason) {
   wanted_.clear();
   for (size_t index = 0; index < slots_.size(); ++index) {
     if (slots_[index].is_wanted()) wanted_.push_back(index);
   }
-  if (!wanted_.empty()) KEEN_RETURN_IF_ERROR(Run(wanted_, /*is_final=*/true));
+  if (!wanted_.empty()) KEEN_RETURN_IF_ERROR(Run(wanted_, /*is_final=*/true, reason));
   Truncate(0, 0, 0);
   return absl::OkStatus();
 }
 
 absl::Status Trace::Flush() {
   const std::scoped_lock lock(mutex_);
-  return FlushLocked();
+  return FlushLocked("the client waits");
 }
 
 absl::Status Trace::FlushFor(const Cell& cell) {
   std::unique_lock lock(mutex_);
   if (cell.pending_in() == this) FlushTeam(lock);
-  if (cell.pending_in() != this || FlushLocked().ok()) return absl::OkStatus();
+  if (cell.pending_in() != this || FlushLocked(kRead).ok()) return absl::OkStatus();
   // Some other value may be the one that does not fit.
-  return Run({cell.slot}, /*is_final=*/false);
+  return Run({cell.slot}, /*is_final=*/false, kRead);
 }
 
 absl::Status Trace::FlushIfUnchanged(uint64_t activity) {
   const std::scoped_lock lock(mutex_);
-  return recorded_count_ == activity ? FlushLocked() : absl::OkStatus();
+  return recorded_count_ == activity ? FlushLocked("the caller is quiet") : absl::OkStatus();
 }
 
 uint64_t Trace::activity() {
@@ -237,7 +259,9 @@ uint64_t Trace::activity() {
 
 absl::Status Trace::EvaluateOnly(const Cell& cell) {
   const std::scoped_lock lock(mutex_);
-  return cell.pending_in() == this ? Run({cell.slot}, /*is_final=*/false) : absl::OkStatus();
+  return cell.pending_in() == this
+             ? Run({cell.slot}, /*is_final=*/false, "an op needs the values of an operand")
+             : absl::OkStatus();
 }
 
 void Trace::DropIfUnreferenced() {
@@ -249,7 +273,7 @@ absl::Status Trace::StopReading(const Buffer& buffer) {
   const std::scoped_lock lock(mutex_);
   for (Slot& slot : slots_) {
     if (slot.buffer != &buffer) continue;
-    if (buffer.size() > kMaxSnapshotBytes && slot.uses > 0) return FlushLocked();
+    if (buffer.size() > kMaxSnapshotBytes && slot.uses > 0) return FlushLocked(kClientMemory);
     // A slot that no op reads still needs a buffer to count as finished, but any will do.
     KEEN_ASSIGN_OR_RETURN(Ref<Cell> copy, CopyOf(slot.uses > 0 ? buffer : *Buffer::Hold(nullptr)));
     ReleaseBuffer(slot);

@@ -97,13 +97,16 @@ class Trace {
   absl::Status JoinMesh(const Recipe& recipe, TensorRefs operands);
   absl::Status Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results, bool& must_run_now);
   absl::StatusOr<int> SlotFor(const Tensor& operand, bool& must_run_now);
+  int FindFinished(const Cell& cell) const;  // or -1
+  void IndexFinished(int slot);
   int AddFinishedSlot(Ref<Cell> cell, Buffer* buffer);
   void ReleaseBuffer(Slot& slot);
   void Truncate(size_t nodes, size_t operands, size_t slots);
-  absl::Status FlushLocked();
+  // `reason` is for profiles.
+  absl::Status FlushLocked(const char* reason);
 
   // trace_evaluation.cc. Runs the producers of the slots in `targets`, and what they depend on.
-  absl::Status Run(absl::Span<const int> targets, bool is_final);
+  absl::Status Run(absl::Span<const int> targets, bool is_final, const char* reason);
   void SelectNodes(absl::Span<const int> targets);
   void NumberValues(bool is_final);
   absl::Status RunPlain(bool is_final);
@@ -114,8 +117,9 @@ class Trace {
   std::weak_ptr<TraceTeam> team_;
   std::vector<Slot> slots_;
   std::vector<Node> nodes_;
-  std::vector<int> operands_;  // slots
-  absl::flat_hash_map<const Cell*, int> slot_of_finished_;
+  std::vector<int> operands_;                               // slots
+  absl::flat_hash_map<const Cell*, int> slot_of_finished_;  // but for the first few slots
+  LatestPlan latest_plan_;
   Selection selection_;
   std::vector<int> wanted_;
   const DeviceMesh* mesh_ = nullptr;  // of every sharded value in the trace

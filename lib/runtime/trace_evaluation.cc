@@ -2,15 +2,21 @@
 #include <algorithm>
 
 #include "lib/base/options.h"
+#include "lib/base/profile.h"
 #include "lib/base/statistics.h"
 #include "lib/runtime/sharded_plan.h"
 #include "lib/runtime/trace.h"
 
 namespace keen {
 
-absl::Status Trace::Run(absl::Span<const int> targets, bool is_final) {
+absl::Status Trace::Run(absl::Span<const int> targets, bool is_final, const char* reason) {
+  ProfileSpan span("flush", "flush");
   Selection& selection = selection_;
   SelectNodes(targets);
+  if (span) {
+    span.Add("reason", reason);
+    span.Add("ops", selection.nodes.size());
+  }
   NumberValues(is_final);
 
   selection.input_buffers.clear();
@@ -29,7 +35,7 @@ absl::Status Trace::Run(absl::Span<const int> targets, bool is_final) {
     if (!is_final) {
       slot.buffer = slot.cell->buffer.get();
       slot.buffer->AddPendingReader();
-      slot_of_finished_.emplace(slot.cell.get(), selection.stored[i]);
+      IndexFinished(selection.stored[i]);
       input_bytes_since_scan_ += slot.buffer->size();
     }
     slot.cell->trace.store(nullptr, std::memory_order_release);
@@ -45,9 +51,9 @@ absl::Status Trace::RunPlain(bool is_final) {
     const Slot& slot = slots_[selection.inputs[input]];
     return is_final && slot.cell && slot.is_orphaned();
   };
-  return FindPlan(selection.key, [&] { return BuildProgram(); })
-      ->Run(selection.input_buffers, may_overwrite, max_threads_,
-            absl::MakeSpan(selection.stored_buffers));
+  return latest_plan_.Find(selection.key, [&] { return BuildProgram(); })
+      .Run(selection.input_buffers, may_overwrite, max_threads_,
+           absl::MakeSpan(selection.stored_buffers));
 }
 
 absl::Status Trace::RunSharded() {
@@ -91,7 +97,9 @@ void Trace::SelectNodes(absl::Span<const int> targets) {
     std::ranges::for_each(OperandsOf(nodes_[selection.nodes[i]]), select_producer);
   }
   for (int node : selection.nodes) selection.is_selected[node] = false;
-  std::ranges::sort(selection.nodes);
+  // A chain is found from its end.
+  std::ranges::reverse(selection.nodes);
+  if (!std::ranges::is_sorted(selection.nodes)) std::ranges::sort(selection.nodes);
 }
 
 // Finds the inputs and the values to store, and writes the key: each node's program and where its

@@ -84,7 +84,7 @@ absl::StatusOr<Tensors> Execute(const Program& program, const Tensors& inputs, T
   const int dump_id = DumpProgram(program);
   if (tier == Tier::kInterpreted) return Interpret(program, buffers);
 
-  KEEN_ASSIGN_OR_RETURN(const Executable executable, Compile(program, dump_id));
+  KEEN_ASSIGN_OR_RETURN(const Executable executable, Compile(program, {.dump_id = dump_id}));
   std::vector<Ref<Buffer>> outputs(program.results.size());
   KEEN_RETURN_IF_ERROR(executable.Run(
       buffers, /*may_overwrite=*/[](int) { return true; }, ThreadLimit(), absl::MakeSpan(outputs)));

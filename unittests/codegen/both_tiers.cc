@@ -55,7 +55,8 @@ std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937&
 }
 
 std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs) {
-  const absl::StatusOr<Executable> executable = Compile(program, DumpProgram(program));
+  const absl::StatusOr<Executable> executable =
+      Compile(program, {.dump_id = DumpProgram(program), .threads = 2});
   EXPECT_EQ(executable.status(), absl::OkStatus());
   if (!executable.ok()) return {};
   std::vector<HostTensor> copies(inputs.size());

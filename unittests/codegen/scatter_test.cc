@@ -30,7 +30,7 @@ TEST_P(ScatterTest, RowsOfEveryWidthApplyInOrder) {
 
 TEST_P(ScatterTest, DonatedBaseIsUpdatedInPlace) {
   const absl::StatusOr<Executable> executable =
-      Compile(RowScatter(Opcode::kScatterAdd, DType::kF32, 8), -1);
+      Compile(RowScatter(Opcode::kScatterAdd, DType::kF32, 8));
   ASSERT_EQ(executable.status(), absl::OkStatus());
   EXPECT_EQ(executable->results[0].donor, 0);
   ASSERT_EQ(executable->launches.size(), 2);

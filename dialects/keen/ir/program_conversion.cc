@@ -52,7 +52,8 @@ class ProgramWriter {
 
 }  // namespace
 
-mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::MLIRContext& context) {
+mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::MLIRContext& context,
+                                           bool keeps_op_names) {
   context.loadDialect<KeenDialect, mlir::func::FuncDialect>();
   mlir::OpBuilder builder(&context);
   const mlir::Location location = builder.getUnknownLoc();
@@ -72,7 +73,10 @@ mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::MLIRCon
     return llvm::map_to_vector(ids, [&](ValueId id) { return values[id]; });
   };
   for (const Instruction& instruction : program.instructions) {
-    values.push_back(Create(builder, location, instruction, values_of(instruction.operands)));
+    const mlir::Location own = keeps_op_names && instruction.op_name != nullptr
+                                   ? mlir::NameLoc::get(builder.getStringAttr(instruction.op_name))
+                                   : location;
+    values.push_back(Create(builder, own, instruction, values_of(instruction.operands)));
   }
   mlir::func::ReturnOp::create(builder, location, values_of(program.results));
   return module;

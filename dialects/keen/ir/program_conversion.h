@@ -11,7 +11,8 @@
 namespace keen::ir {
 
 // A module with one function, @trace. Every dtype must be one of kMachineTypes.
-mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::MLIRContext& context);
+mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::MLIRContext& context,
+                                           bool keeps_op_names = false);
 
 // INVALID_ARGUMENT unless the function is one block that returns, on tensors of the dialect.
 absl::Status CheckStraightLine(mlir::func::FuncOp function);

@@ -14,6 +14,14 @@ struct Block {
   Val end_row;
   Val first_column;
   int64_t columns;
+  Val real_columns;  // Fewer, if their number is a parameter. The tile then computes some for
+                     // nothing.
+};
+
+// Where the tiles of a block read the right operand.
+struct PanelRows {
+  Pointer first;
+  Val stride;
 };
 
 struct DepthRange {
@@ -38,8 +46,8 @@ class DotEmitter {
         depth_loop_(row_loop_ + 3),
         rows_(kernel.loops[row_loop_].extent),
         columns_(kernel.loops[column_loop_].extent),
-        steps_(kernel.loops[depth_loop_].extent),
-        depth_(kernel.loops[run_loop_].extent * steps_) {
+        steps_(Size(kernel.loops[depth_loop_].extent)),
+        depth_(Size(kernel.loops[run_loop_].extent) * steps_) {
     for (const Store& store : kernel.stores) {
       stores_.push_back(&store);
       results_.push_back(store.value);
@@ -50,18 +58,23 @@ class DotEmitter {
     Scope outer(simd_, kernel_);
     outer.HoistFor(results_);
     const int64_t width = schedule_.panel_width();
-    Dims sizes;
-    for (int loop = 0; loop < row_loop_; ++loop) sizes.push_back(kernel_.loops[loop].extent);
-    sizes.insert(sizes.end(), {CeilDiv(rows_, schedule_.block_rows), CeilDiv(columns_, width)});
+    Vals sizes;
+    for (int loop = 0; loop < row_loop_; ++loop) sizes.push_back(Size(kernel_.loops[loop].extent));
+    sizes.insert(sizes.end(), {BlockCount(simd_, rows_, schedule_.block_rows),
+                               BlockCount(simd_, columns_, width)});
 
     simd_.For(simd_.first_task(), simd_.end_task(), 1, [&](Val task) {
       const Vals counters = SplitTask(task, sizes);
       Scope scope = outer;
       for (int loop = 0; loop < row_loop_; ++loop) scope = scope.At(loop, counters[loop]);
       scope.HoistFor(results_);
-      const Val first_row = counters[row_loop_] * Integer(schedule_.block_rows);
-      const Val end_row = Lesser(first_row + Integer(schedule_.block_rows), Integer(rows_));
+      const Val first_row = counters[row_loop_] * Size(schedule_.block_rows);
+      const Val end_row = Lesser(first_row + Size(schedule_.block_rows), Size(rows_));
       const Val first_column = counters[column_loop_] * Integer(width);
+      if (IsParameter(columns_)) {
+        return EmitBlock(scope, {first_row, end_row, first_column, width,
+                                 Lesser(Integer(width), Size(columns_) - first_column)});
+      }
       const auto emit = [&](int64_t columns) {
         EmitBlock(scope, {first_row, end_row, first_column, columns});
       };
@@ -74,36 +87,65 @@ class DotEmitter {
 
  private:
   Val Integer(int64_t number) const { return simd_.Integer(number); }
-  Pointer Panel() const { return simd_.Scratch(schedule_.panel_offset_bytes, dtype_); }
+  Val Size(int64_t size) const { return simd_.Size(size); }
+  Pointer Panel() const { return simd_.Scratch(Size(schedule_.panel_offset_bytes), dtype_); }
   Lanes Whole() const { return {schedule_.lanes, schedule_.lanes}; }
   int64_t VectorsIn(const Block& block) const { return CeilDiv(block.columns, schedule_.lanes); }
   int64_t RowStride(const Block& block) const { return VectorsIn(block) * schedule_.lanes; }
   Lanes LanesOf(const Block& block, int64_t vector) const {
+    if (block.real_columns)
+      return {schedule_.lanes, schedule_.lanes,
+              block.real_columns - Integer(vector * schedule_.lanes)};
     return {schedule_.lanes, static_cast<int>(std::min<int64_t>(
                                  schedule_.lanes, block.columns - vector * schedule_.lanes))};
   }
 
   void EmitBlock(const Scope& scope, const Block& block) {
-    if (schedule_.block_depth == depth_)
-      return EmitDepthRange(scope, block, {Integer(0), Integer(depth_)});
-    simd_.For(Integer(0), Integer(depth_), schedule_.block_depth, [&](Val begin) {
-      EmitDepthRange(scope, block,
-                     {begin, Lesser(Integer(schedule_.block_depth), Integer(depth_) - begin)});
+    if (!schedule_.splits_depth) return EmitDepthRange(scope, block, {Integer(0), depth_});
+    const Val length = Size(schedule_.block_depth);
+    simd_.For(Integer(0), (depth_ + length - Integer(1)) / length, 1, [&](Val number) {
+      const Val begin = number * length;
+      EmitDepthRange(scope, block, {begin, Lesser(length, depth_ - begin)});
     });
   }
 
+  PanelRows PreparePanel(const Scope& scope, const Block& block, DepthRange range) {
+    const Val packed_stride = Integer(RowStride(block));
+    const PanelRows own = schedule_.packs_panel
+                              ? PanelRows{Panel(), packed_stride}
+                              : PanelRows{scope.At(column_loop_, block.first_column)
+                                              .At(depth_loop_, range.begin)
+                                              .AddressOf(rhs_.argument, rhs_.index),
+                                          Size(rhs_.index.strides[depth_loop_])};
+    const auto pack = [&] {
+      if (schedule_.packs_panel) PackPanel(scope, block, range);
+    };
+    if (!schedule_.packed_operand) {
+      pack();
+      return own;
+    }
+    const Val is_given = simd_.HasPackedOperand();
+    simd_.IfElse(is_given, [] {}, pack);
+    const Pointer given =
+        simd_.PackedOperand(dtype_) + (block.first_column * depth_ + range.begin * packed_stride);
+    return {simd_.Choose(is_given, given, own.first), Select(is_given, packed_stride, own.stride)};
+  }
+
+  // The last tile moves up to fit, and computes some rows again, which the epilogue skips.
+  Val TopOfTile(Val row) const {
+    if (!IsParameter(rows_) && rows_ % schedule_.tile_rows == 0) return row;
+    return Lesser(row, Greater(Size(rows_) - Integer(schedule_.tile_rows), Integer(0)));
+  }
+
   void EmitDepthRange(const Scope& scope, const Block& block, DepthRange range) {
-    if (schedule_.packs_panel) PackPanel(InOneRun(scope), block, range);
-    const bool is_whole_depth = schedule_.block_depth == depth_;
+    const PanelRows panel = PreparePanel(InOneRun(scope), block, range);
+    const bool is_whole_depth = !schedule_.splits_depth;
     simd_.For(block.first_row, block.end_row, schedule_.tile_rows, [&](Val row) {
-      // The last tile moves up to fit, and computes some rows again, which the epilogue skips.
-      const Val top = rows_ % schedule_.tile_rows == 0
-                          ? row
-                          : Lesser(row, Integer(rows_ - schedule_.tile_rows));
-      Pointer tile = simd_.Scratch(0, dtype_);
+      const Val top = TopOfTile(row);
+      Pointer tile = simd_.Scratch(Integer(0), dtype_);
       if (!is_whole_depth) tile = tile + (row - block.first_row) * Integer(RowStride(block));
-      if (is_whole_depth) PrefetchForEpilogue(scope, block, top);
-      const Vals sums = MultiplyTile(scope, top, block, range);
+      if (schedule_.prefetches_for_epilogue) PrefetchForEpilogue(scope, block, top);
+      const Vals sums = MultiplyTile(scope, top, block, range, panel);
       for (const auto [i, sum] : llvm::enumerate(sums)) {
         const Pointer place = tile + static_cast<int64_t>(i) * schedule_.lanes;
         simd_.Store(place,
@@ -114,7 +156,7 @@ class DotEmitter {
       }
       const auto finish = [&] { EmitEpilogue(scope, block, tile, top, row); };
       if (is_whole_depth) return finish();
-      simd_.IfElse(range.begin + range.length >= Integer(depth_), finish, [] {});
+      simd_.IfElse(range.begin + range.length >= depth_, finish, [] {});
     });
   }
 
@@ -138,45 +180,42 @@ class DotEmitter {
 
   std::vector<Pointer> RowStarts(const Scope& scope, Val top) const {
     const Index part = PartOfLhs(/*of_run=*/false);
-    const bool is_even = llvm::none_of(part.terms, [&](const Index::Term& term) {
-      return (kernel_.nodes[term.node].loops & LoopBit(row_loop_)) != 0;
-    });
+    const bool is_even =
+        !IsParameter(rows_) && llvm::none_of(part.terms, [&](const Index::Term& term) {
+          return (kernel_.nodes[term.node].loops & LoopBit(row_loop_)) != 0;
+        });
     std::vector<Pointer> starts;
     for (int64_t row = 0; row < schedule_.tile_rows; ++row) {
-      starts.push_back(
-          is_even && row > 0
-              ? starts[0] + row * part.strides[row_loop_]
-              : scope.At(row_loop_, top + Integer(row)).AddressOf(lhs_.argument, part));
+      Val number = top + Integer(row);
+      // There may be fewer rows than a tile has.
+      if (IsParameter(rows_)) number = Lesser(number, Size(rows_) - Integer(1));
+      starts.push_back(is_even && row > 0
+                           ? starts[0] + Integer(row) * Size(part.strides[row_loop_])
+                           : scope.At(row_loop_, number).AddressOf(lhs_.argument, part));
     }
     return starts;
   }
 
   // The sums of the tile whose first row is `top`, row by row.
-  Vals MultiplyTile(const Scope& scope, Val top, const Block& block, DepthRange range) {
+  Vals MultiplyTile(const Scope& scope, Val top, const Block& block, DepthRange range,
+                    PanelRows panel) {
     const std::vector<Pointer> rows = RowStarts(scope, top);
-    const Pointer rhs = schedule_.packs_panel ? Panel()
-                                              : InOneRun(scope)
-                                                    .At(column_loop_, block.first_column)
-                                                    .At(depth_loop_, range.begin)
-                                                    .AddressOf(rhs_.argument, rhs_.index);
-    const Val lhs_stride = Integer(lhs_.index.strides[depth_loop_]);
-    const Val rhs_stride =
-        Integer(schedule_.packs_panel ? RowStride(block) : rhs_.index.strides[depth_loop_]);
+    const Val lhs_stride = Size(lhs_.index.strides[depth_loop_]);
     const auto multiply_run = [&](Val lhs_offset, Pointer rhs_rows, Val steps,
                                   const Vals& initial) {
       return simd_.For(Integer(0), steps, 1, initial, [&](Val step, const Vals& sums) {
         return MultiplyStep(block, rows, lhs_offset + step * lhs_stride,
-                            rhs_rows + step * rhs_stride, sums);
+                            rhs_rows + step * panel.stride, sums);
       });
     };
     const Vals zeros(schedule_.tile_rows * VectorsIn(block),
                      simd_.Splat(simd_.Constant(dtype_, 0), schedule_.lanes));
-    if (steps_ == depth_) return multiply_run(range.begin * lhs_stride, rhs, range.length, zeros);
-    const Val steps = Integer(steps_);
-    return simd_.For(Integer(0), range.length / steps, 1, zeros, [&](Val run, const Vals& sums) {
+    if (kernel_.loops[run_loop_].extent == 1)
+      return multiply_run(range.begin * lhs_stride, panel.first, range.length, zeros);
+    return simd_.For(Integer(0), range.length / steps_, 1, zeros, [&](Val run, const Vals& sums) {
       const Val offset =
-          scope.At(run_loop_, range.begin / steps + run).SharedOffset(PartOfLhs(/*of_run=*/true));
-      return multiply_run(offset, rhs + run * steps * rhs_stride, steps, sums);
+          scope.At(run_loop_, range.begin / steps_ + run).SharedOffset(PartOfLhs(/*of_run=*/true));
+      return multiply_run(offset, panel.first + run * steps_ * panel.stride, steps_, sums);
     });
   }
 
@@ -198,12 +237,7 @@ class DotEmitter {
   }
 
   void PackPanel(const Scope& scope, const Block& block, DepthRange range) {
-    const Dims& strides = rhs_.index.strides;
-    const int64_t shortest_range = (depth_ - 1) % schedule_.block_depth + 1;
-    if (strides[column_loop_] != 1 && strides[depth_loop_] == 1 &&
-        shortest_range >= schedule_.lanes && schedule_.lanes <= 16) {
-      return PackTransposedPanel(scope, block, range);
-    }
+    if (schedule_.packs_by_squares) return PackTransposedPanel(scope, block, range);
     simd_.For(Integer(0), range.length, 1, [&](Val step) {
       const Scope at_step = scope.At(depth_loop_, range.begin + step);
       for (int64_t vector = 0; vector < VectorsIn(block); ++vector) {
@@ -225,7 +259,8 @@ class DotEmitter {
         Vals square;
         for (int i = 0; i < side; ++i) {
           Val source = block.first_column + column + Integer(i);
-          if (block.columns % side != 0) source = Lesser(source, Integer(columns_ - 1));
+          if (block.real_columns || block.columns % side != 0)
+            source = Lesser(source, Size(columns_) - Integer(1));
           square.push_back(scope.At(column_loop_, source)
                                .AtLanes(depth_loop_, range.begin + step, Whole())
                                .Evaluate(rhs_id_));
@@ -241,8 +276,7 @@ class DotEmitter {
   // foresees. Asked for now, they arrive while the tile is multiplied.
   void PrefetchForEpilogue(const Scope& scope, const Block& block, Val top) {
     constexpr int64_t kCacheLine = 64;
-    constexpr int64_t kCachedElements = 32768;
-    if (rows_ * columns_ <= kCachedElements) return;
+
     simd_.For(top, top + Integer(schedule_.tile_rows), 1, [&](Val row) {
       Scope inner = scope.At(row_loop_, row).At(column_loop_, block.first_column);
       const auto prefetch = [&](int argument, const Index& index, bool for_writing) {
@@ -265,16 +299,21 @@ class DotEmitter {
 
   // `tile` has the sums from row `top` on.
   void EmitEpilogue(const Scope& scope, const Block& block, Pointer tile, Val top, Val first_row) {
-    simd_.For(first_row, top + Integer(schedule_.tile_rows), 1, [&](Val row) {
+    Val end_row = top + Integer(schedule_.tile_rows);
+    if (IsParameter(rows_)) end_row = Lesser(end_row, Size(rows_));
+    simd_.For(first_row, end_row, 1, [&](Val row) {
       Scope in_row = scope.At(row_loop_, row);
       in_row.HoistFor(results_);
       const Pointer sums = tile + ((row - top) * Integer(RowStride(block)) - block.first_column);
-      in_row.ForEachVector(column_loop_, block.first_column, block.columns, schedule_.lanes, {},
-                           [&](Scope& inner, Val column, const Vals&) {
-                             inner.Define(dot_, simd_.Load(sums + column, Whole()));
-                             inner.EmitStores(stores_);
-                             return Vals();
-                           });
+      const auto finish = [&](auto columns) {
+        in_row.ForEachVector(column_loop_, block.first_column, columns, schedule_.lanes, {},
+                             [&](Scope& inner, Val column, const Vals&) {
+                               inner.Define(dot_, simd_.Load(sums + column, Whole()));
+                               inner.EmitStores(stores_);
+                               return Vals();
+                             });
+      };
+      block.real_columns ? finish(block.real_columns) : finish(block.columns);
     });
   }
 
@@ -287,7 +326,8 @@ class DotEmitter {
   const NodeId rhs_id_;
   const Node& rhs_;
   const int row_loop_, column_loop_, run_loop_, depth_loop_;
-  const int64_t rows_, columns_, steps_, depth_;
+  const int64_t rows_, columns_;  // may be parameters
+  const Val steps_, depth_;
   std::vector<const Store*> stores_;
   std::vector<NodeId> results_;
 };

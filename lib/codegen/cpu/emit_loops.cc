@@ -73,10 +73,10 @@ class LoopEmitter {
   void Emit() {
     Scope outer(simd_, kernel_);
     outer.HoistFor(results_);
-    Dims sizes;
+    Vals sizes;
     for (int loop : schedule_.task_loops)
-      sizes.push_back(
-          CeilDiv(kernel_.loops[loop].extent, loop == schedule_.lane_loop ? schedule_.block : 1));
+      sizes.push_back(BlockCount(simd_, kernel_.loops[loop].extent,
+                                 loop == schedule_.lane_loop ? schedule_.block : 1));
     simd_.For(simd_.first_task(), simd_.end_task(), 1, [&](Val task) {
       Scope scope = outer;
       Val block;
@@ -98,7 +98,7 @@ class LoopEmitter {
 
  private:
   void EmitBlock(const Scope& scope, Val block) {
-    const auto emit_vectors = [&](Val begin, int64_t count) {
+    const auto emit_vectors = [&](Val begin, auto count) {
       scope.ForEachVector(schedule_.lane_loop, begin, count, schedule_.width, {},
                           [&](Scope& inner, Val, const Vals&) {
                             EmitPoint(inner);
@@ -108,6 +108,9 @@ class LoopEmitter {
     if (lane_loop_.extent <= schedule_.block)
       return emit_vectors(simd_.Integer(0), lane_loop_.extent);
     const Val begin = block * simd_.Integer(schedule_.block);
+    if (IsParameter(lane_loop_.extent))
+      return emit_vectors(
+          begin, Lesser(simd_.Integer(schedule_.block), simd_.Size(lane_loop_.extent) - begin));
     if (lane_loop_.extent % schedule_.block == 0) return emit_vectors(begin, schedule_.block);
 
     // The last block is shorter, but shares the code for its full vectors.
@@ -149,7 +152,7 @@ class LoopEmitter {
       }
       return carried;
     }
-    const Val extent = simd_.Integer(kernel_.loops[loops[0]].extent);
+    const Val extent = simd_.Size(kernel_.loops[loops[0]].extent);
     return simd_.For(simd_.Integer(0), extent, 1, totals, [&](Val counter, const Vals& carried) {
       Scope inner = scope.At(loops[0], counter);
       return EmitReducedLoops(inner, sweep, loops.drop_front(), carried);
@@ -163,7 +166,7 @@ class LoopEmitter {
         schedule_.lane_loop, simd_.Integer(0), lane_loop_.extent, schedule_.width, totals,
         [&](Scope& inner, Val counter, const Vals& carried) {
           const auto place = [&](size_t i) {
-            return simd_.Scratch(schedule_.kept_stride_bytes * i,
+            return simd_.Scratch(simd_.Size(schedule_.kept_stride_bytes) * simd_.Integer(i),
                                  kernel_.nodes[schedule_.kept_nodes[i]].dtype) +
                    counter;
           };
@@ -190,7 +193,7 @@ class LoopEmitter {
       }
       // The total goes last: the test for NaN that max and min make is then off its chain.
       const Val combined = Combine(id, scope.Evaluate(kernel_.nodes[id].operands[0]), total);
-      total = lane_loop_.is_reduced && lanes.active < lanes.width
+      total = lane_loop_.is_reduced && lanes.is_partial()
                   ? Select(simd_.Mask(lanes), combined, total)
                   : combined;
     }

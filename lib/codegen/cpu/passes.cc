@@ -45,8 +45,10 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
     for (ir::FusionOp fusion : function.getOps<ir::FusionOp>()) {
       const absl::StatusOr<Kernel> kernel = LowerFusion(fusion);
       if (!kernel.ok()) return fusion.emitOpError(std::string(kernel.status().message()));
-      const Schedule schedule = ScheduleKernel(*kernel, target, threads);
-      Simd simd(builder, target, absl::StrCat(function.getName().str(), "_kernel", count++));
+      GenericKernel plain{*kernel};
+      const Schedule schedule = ScheduleKernel(*kernel, plain, target, threads);
+      Simd simd(builder, target, absl::StrCat(function.getName().str(), "_kernel", count++),
+                static_cast<int>(kernel->arguments.size()));
       EmitKernel(simd, *kernel, schedule);
       llvm::SmallVector<llvm::StringRef> lines;
       const std::string text = kernel->ToString();

@@ -9,8 +9,12 @@ namespace keen::codegen {
 
 std::string Schedule::ToString() const {
   if (const auto* dot = std::get_if<DotSchedule>(&tiling)) {
-    return absl::StrCat("tile ", dot->tile_rows, "x", dot->panel_width(), ", block ",
-                        dot->block_rows, "x", dot->block_depth, dot->packs_panel ? ", packed" : "");
+    return absl::StrCat(
+        "tile ", dot->tile_rows, "x", dot->panel_width(), ", block ", SizeToString(dot->block_rows),
+        "x", SizeToString(dot->block_depth), dot->packs_panel ? ", packed" : "",
+        dot->packs_by_squares ? " by squares" : "", dot->splits_depth ? ", split" : "",
+        dot->prefetches_for_epilogue ? ", prefetched" : "",
+        dot->packed_operand ? ", or prepacked" : "");
   }
   const auto& loops = std::get<LoopSchedule>(tiling);
   return absl::StrCat("i", loops.lane_loop, " in ", loops.width, " lanes, block ", loops.block,
@@ -18,9 +22,10 @@ std::string Schedule::ToString() const {
                       absl::StrJoin(loops.kept_nodes, ","), "], unrolled ", loops.unrolled_loops);
 }
 
-Schedule ScheduleKernel(const Kernel& kernel, const CpuTarget& target, int threads) {
-  return kernel.FindDot() >= 0 ? ScheduleDot(kernel, target, threads)
-                               : ScheduleLoops(kernel, target);
+Schedule ScheduleKernel(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
+                        int threads) {
+  return kernel.FindDot() >= 0 ? ScheduleDot(kernel, generic, target, threads)
+                               : ScheduleLoops(kernel, generic, target);
 }
 
 int BodyCost(const Kernel& kernel) {

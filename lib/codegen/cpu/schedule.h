@@ -1,15 +1,17 @@
 // How a kernel's loops map to threads, vectors and registers. A function of the kernel and the
-// target, and never of values or timings.
+// target, and never of values or timings. For a generic kernel, sizes here may be parameters too.
 #ifndef KEEN_LIB_CODEGEN_CPU_SCHEDULE_H_
 #define KEEN_LIB_CODEGEN_CPU_SCHEDULE_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "lib/codegen/cpu/target.h"
-#include "lib/codegen/kernel/kernel.h"
+#include "lib/codegen/kernel/shape_history.h"
+#include "lib/codegen/packed_operand.h"
 
 namespace keen::codegen {
 
@@ -38,9 +40,14 @@ struct DotSchedule {
   int tile_vectors = 1;
   int64_t block_rows = 1;  // a multiple of tile_rows
   int64_t block_depth = 1;
+  bool splits_depth = false;
+  bool prefetches_for_epilogue = false;
   // Whether the panel is first copied to scratch memory, at this offset, with its rows adjacent.
   bool packs_panel = false;
+  bool packs_by_squares = false;  // which transposes it
   int64_t panel_offset_bytes = 0;
+  // Set if the caller may give the whole right operand in panels already.
+  std::optional<PackedOperand> packed_operand;
 };
 
 struct Schedule {
@@ -53,10 +60,13 @@ struct Schedule {
   double nanoseconds = 0;  // a guess at one thread's time for all tasks
 };
 
-// `threads` affects how work is divided, never a result.
-Schedule ScheduleKernel(const Kernel& kernel, const CpuTarget& target, int threads);
-Schedule ScheduleLoops(const Kernel& kernel, const CpuTarget& target);
-Schedule ScheduleDot(const Kernel& kernel, const CpuTarget& target, int threads);
+// `threads` affects how work is divided, never a result. The code is to be made from `generic`,
+// which is `kernel` with any number of parameters, and to which those of the schedule are added.
+Schedule ScheduleKernel(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
+                        int threads);
+Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target);
+Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
+                     int threads);
 
 // The machine instructions that one vector of the kernel's body takes, roughly.
 int BodyCost(const Kernel& kernel);

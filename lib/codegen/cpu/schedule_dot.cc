@@ -16,6 +16,8 @@ constexpr int64_t kMaxDepth = 1024;
 // With fewer rows in a block, packing its panel starts to show.
 constexpr int64_t kMinBlockRows = 192;
 constexpr int64_t kMaxBlockRows = 1024;
+// A result that is no larger needs no prefetching.
+constexpr int64_t kCachedElements = 32768;
 constexpr double kNanosecondsPerCycle = 0.28;
 
 // For one step of the depth: two multiply-adds or two loads a cycle, with a latency of four, and a
@@ -69,9 +71,52 @@ int64_t BalanceRowBlocks(int64_t tiles, int64_t least, int64_t other_tasks, int 
   return best;
 }
 
+// For extents that are parameters, a tile that suits most values, so that few codes serve all.
+DotSchedule ChooseGenericTile(const Kernel& kernel, const Kernel& generic, DType dtype,
+                              const CpuTarget& target) {
+  constexpr int64_t kDivisibleByAll = 840;
+  const size_t row_loop = kernel.loops.size() - 4;
+  const int64_t rows = kernel.loops[row_loop].extent;
+  const int64_t columns = kernel.loops[row_loop + 1].extent;
+  const int64_t lanes = target.LanesOf(dtype);
+  const int64_t typical_columns = columns <= 2 * lanes ? RoundUp(columns, lanes) : 1024 * lanes;
+  return ChooseTile(IsParameter(generic.loops[row_loop].extent) ? kDivisibleByAll : rows,
+                    IsParameter(generic.loops[row_loop + 1].extent) ? typical_columns : columns,
+                    dtype, target);
+}
+
+// Of a right operand that is one matrix, is not in panels as it lies, and is worth a look-up.
+std::optional<PackedOperand> PackingOf(const Kernel& kernel, const Kernel& generic,
+                                       const DotSchedule& tiling) {
+  constexpr int64_t kMinElements = 1024;
+  const NodeId id = kernel.nodes[kernel.FindDot()].operands[1];
+  const Node& rhs = kernel.nodes[id];
+  const int column_loop = static_cast<int>(kernel.loops.size()) - 3;
+  const int64_t columns = kernel.loops[column_loop].extent;
+  const int64_t depth = kernel.loops[column_loop + 1].extent * kernel.loops.back().extent;
+  const int64_t width = tiling.panel_width();
+  const bool is_in_panels =
+      rhs.index.strides[column_loop] == 1 && rhs.index.strides.back() == width && columns == width;
+  if (is_in_panels || columns * depth < kMinElements || !rhs.index.terms.empty() ||
+      rhs.loops % LoopBit(column_loop) != 0)
+    return std::nullopt;
+  return PackedOperand{.argument = rhs.argument,
+                       .element_bytes = static_cast<int64_t>(ByteWidth(rhs.dtype)),
+                       .offset = rhs.index.offset,
+                       .depth = depth,
+                       .depth_stride = rhs.index.strides.back(),
+                       .columns = columns,
+                       .column_stride = rhs.index.strides[column_loop],
+                       .panel_width = width,
+                       .last_panel_width = IsParameter(generic.loops[column_loop].extent)
+                                               ? width
+                                               : RoundUp((columns - 1) % width + 1, tiling.lanes)};
+}
+
 }  // namespace
 
-Schedule ScheduleDot(const Kernel& kernel, const CpuTarget& target, int threads) {
+Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
+                     int threads) {
   const Node& dot = kernel.nodes[kernel.FindDot()];
   const size_t row_loop = kernel.loops.size() - 4;
   const int64_t rows = kernel.loops[row_loop].extent;
@@ -85,7 +130,7 @@ Schedule ScheduleDot(const Kernel& kernel, const CpuTarget& target, int threads)
   int64_t batches = 1;
   for (size_t loop = 0; loop < row_loop; ++loop) batches *= kernel.loops[loop].extent;
 
-  DotSchedule tiling = ChooseTile(rows, columns, dot.dtype, target);
+  DotSchedule tiling = ChooseGenericTile(kernel, generic.kernel, dot.dtype, target);
   const int64_t panel_row_bytes = tiling.panel_width() * element_bytes;
   const int64_t max_depth = std::abs(lhs_strides.back()) >= 16
                                 ? kMaxStridedDepth
@@ -98,7 +143,18 @@ Schedule ScheduleDot(const Kernel& kernel, const CpuTarget& target, int threads)
   const int64_t tiles = CeilDiv(rows, tiling.tile_rows);
   const bool is_packed_already =
       rhs_strides.back() == tiling.panel_width() && columns == tiling.panel_width();
-  tiling.packs_panel = rhs_strides[row_loop + 1] != 1 || (tiles > 2 && !is_packed_already);
+  const bool is_generic = !generic.parameters.empty();
+  const bool is_transposed = rhs_strides[row_loop + 1] != 1;
+  const bool has_many_tiles = tiles > 2 || IsParameter(generic.kernel.loops[row_loop].extent);
+  tiling.packs_panel = is_transposed || (has_many_tiles && !is_packed_already) ||
+                       IsParameter(generic.kernel.loops[row_loop + 1].extent);
+  const int64_t shortest_block = (depth - 1) % tiling.block_depth + 1;
+  tiling.packs_by_squares = is_transposed && rhs_strides.back() == 1 &&
+                            shortest_block >= tiling.lanes && tiling.lanes <= 16;
+  tiling.splits_depth = tiling.block_depth < depth;
+  tiling.prefetches_for_epilogue =
+      !tiling.splits_depth && (is_generic || rows * columns > kCachedElements);
+  tiling.packed_operand = PackingOf(kernel, generic.kernel, tiling);
 
   Schedule schedule;
   const int64_t vectors = CeilDiv(columns, tiling.lanes);
@@ -117,11 +173,15 @@ Schedule ScheduleDot(const Kernel& kernel, const CpuTarget& target, int threads)
   schedule.tasks = batches * panels * CeilDiv(rows, tiling.block_rows);
 
   // Scratch holds the sums of one tile, or of the whole block if they must outlast a depth block.
-  tiling.panel_offset_bytes = RoundUp(
-      (tiling.block_depth < depth ? tiling.block_rows : tiling.tile_rows) * panel_row_bytes, 64);
+  tiling.panel_offset_bytes =
+      RoundUp((tiling.splits_depth ? tiling.block_rows : tiling.tile_rows) * panel_row_bytes, 64);
   schedule.scratch_bytes =
       tiling.panel_offset_bytes +
       (tiling.packs_panel ? RoundUp(tiling.block_depth * panel_row_bytes, 64) : 0);
+  if (is_generic) {
+    for (int64_t* size : {&tiling.block_rows, &tiling.block_depth, &tiling.panel_offset_bytes})
+      *size = generic.AddParameter(*size);
+  }
   schedule.tiling = tiling;
   return schedule;
 }

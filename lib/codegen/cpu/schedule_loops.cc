@@ -149,7 +149,7 @@ int LoopsWorthUnrolling(const Kernel& kernel, int registers) {
   int64_t steps = 1;
   for (size_t loop = kernel.loops.size(); loop-- > 0;) {
     if (!kernel.loops[loop].is_reduced) continue;
-    steps *= kernel.loops[loop].extent;
+    steps *= std::min(kernel.loops[loop].extent, kMaxVectors + 1);
     if (steps > kMaxVectors / std::max(registers, 1) || steps * BodyCost(kernel) > kMaxCost) break;
     ++count;
   }
@@ -158,7 +158,7 @@ int LoopsWorthUnrolling(const Kernel& kernel, int registers) {
 
 }  // namespace
 
-Schedule ScheduleLoops(const Kernel& kernel, const CpuTarget& target) {
+Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target) {
   const int lanes = LanesFor(kernel, target);
   LoopSchedule tiling;
   for (int loop = 1; loop < kernel.loops.size(); ++loop) {
@@ -176,7 +176,11 @@ Schedule ScheduleLoops(const Kernel& kernel, const CpuTarget& target) {
   tiling.width = static_cast<int>(extent < lanes || (sweeps_per_vector && extent < wanted)
                                       ? std::bit_ceil(extent)
                                       : std::min<int64_t>(wanted, std::bit_floor(extent)));
-  if (sweeps_per_vector) tiling.unrolled_loops = LoopsWorthUnrolling(kernel, tiling.width / lanes);
+  // Otherwise every small size would have code of its own.
+  if (IsParameter(generic.kernel.loops[tiling.lane_loop].extent))
+    tiling.width = static_cast<int>(extent <= lanes ? std::min<int64_t>(lanes, wanted) : wanted);
+  if (sweeps_per_vector)
+    tiling.unrolled_loops = LoopsWorthUnrolling(generic.kernel, tiling.width / lanes);
   tiling.block = kernel.ReducedLoops() != 0 ? tiling.width : kBlockElements;
   OrderTasks(kernel, tiling);
   KeepCostlyNodes(kernel, tiling);
@@ -191,6 +195,8 @@ Schedule ScheduleLoops(const Kernel& kernel, const CpuTarget& target) {
   schedule.nanoseconds =
       kNanosecondsPerInstruction * (CostPerPoint(kernel, tiling.lane_loop, lanes) + memory_cost);
   for (const Loop& loop : kernel.loops) schedule.nanoseconds *= loop.extent;
+  if (!generic.parameters.empty() && !tiling.kept_nodes.empty())
+    tiling.kept_stride_bytes = generic.AddParameter(tiling.kept_stride_bytes);
   schedule.tiling = std::move(tiling);
   return schedule;
 }

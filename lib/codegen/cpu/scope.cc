@@ -10,7 +10,7 @@ namespace {
 constexpr int64_t kMaxDenseStride = 4;
 
 void Accumulate(Val& sum, Val value, int64_t scale) {
-  const Val scaled = scale == 1 ? value : value * value.LikeInteger(scale);
+  const Val scaled = scale == 1 ? value : value * value.simd->Size(scale);
   sum = sum ? sum + scaled : scaled;
 }
 
@@ -53,6 +53,8 @@ Val Scope::Evaluate(NodeId node) {
   } else if (definition.kind == Node::kIndex) {
     value = SharedOffset(definition.index);
     if (VariesByLane(node)) value = value + LaneOffsets(definition.index);
+  } else if (definition.kind == Node::kParameter) {
+    value = simd_->Parameter(static_cast<int64_t>(definition.bits), definition.dtype);
   } else if (definition.opcode == Opcode::kConstant) {
     value = simd_->Constant(definition.dtype, definition.bits);
   } else {
@@ -109,7 +111,7 @@ Val Scope::SharedOffset(const Index& index) {
   for (size_t loop = 0; loop < counters_.size(); ++loop) {
     if (index.strides[loop] != 0) Accumulate(sum, counters_[loop], index.strides[loop]);
   }
-  if (!sum || index.offset != 0) Accumulate(sum, simd_->Integer(index.offset), 1);
+  if (!sum || index.offset != 0) Accumulate(sum, simd_->Size(index.offset), 1);
   return sum;
 }
 
@@ -128,23 +130,26 @@ Pointer Scope::AddressOf(int argument, const Index& index) {
 Val Scope::Load(const Node& node) {
   const Pointer first = AddressOf(node.argument, node.index);
   const int64_t stride = LaneStride(node.index);
-  const auto [width, active] = lanes_;
+  const int width = lanes_.width;
   if (HasLaneTerms(node.index) || stride < -1 || stride > kMaxDenseStride)
     return simd_->Load(first + LaneOffsets(node.index), lanes_);
   if (stride == 0) return simd_->Load(first);
   if (stride == 1) return simd_->Load(first, lanes_);
   if (stride == -1) {
-    const Val mask = active < width ? PickLanes(simd_->Mask(lanes_), width - 1, -1, width) : Val{};
+    const Val mask =
+        lanes_.is_partial() ? PickLanes(simd_->Mask(lanes_), width - 1, -1, width) : Val{};
     return PickLanes(simd_->Load(first + (1 - width), mask, width), width - 1, -1, width);
   }
   const int step = static_cast<int>(stride);
-  return PickLanes(simd_->Load(first, {static_cast<int>(llvm::PowerOf2Ceil(step)) * width,
-                                       step * (active - 1) + 1}),
-                   0, step, width);
+  Lanes spanned{static_cast<int>(llvm::PowerOf2Ceil(step)) * width, step * (lanes_.active - 1) + 1};
+  if (lanes_.count) spanned.count = lanes_.count * simd_->Integer(step) - simd_->Integer(step - 1);
+  return PickLanes(simd_->Load(first, spanned), 0, step, width);
 }
 
 Vals Scope::ForEachVector(int loop, Val begin, int64_t count, int width, const Vals& initial,
                           VectorBody body) const {
+  if (IsParameter(count))
+    return ForEachVector(loop, begin, simd_->Size(count), width, initial, body);
   const auto run = [&](Val counter, int active, const Vals& carried) {
     Scope inner = AtLanes(loop, counter, {width, active});
     return body(inner, counter, carried);
@@ -162,14 +167,36 @@ Vals Scope::ForEachVector(int loop, Val begin, int64_t count, int width, const V
   return rest == 0 ? carried : run(end, rest, carried);
 }
 
-Vals SplitTask(Val task, DimSpan sizes) {
+Vals Scope::ForEachVector(int loop, Val begin, Val count, int width, const Vals& initial,
+                          VectorBody body) const {
+  const Val rest = count & simd_->Integer(width - 1);
+  const Val end = begin + count - rest;
+  const Vals carried =
+      simd_->For(begin, end, width, initial, [&](Val counter, const Vals& current) {
+        Scope inner = AtLanes(loop, counter, {width, width});
+        return body(inner, counter, current);
+      });
+  const auto run_rest = [&] {
+    Scope inner = AtLanes(loop, end, {width, width, rest});
+    return body(inner, end, carried);
+  };
+  return simd_->If(rest > simd_->Integer(0), run_rest, carried);
+}
+
+Val BlockCount(Simd& simd, int64_t extent, int64_t block) {
+  if (!IsParameter(extent) && !IsParameter(block)) return simd.Integer(CeilDiv(extent, block));
+  return (simd.Size(extent) + simd.Size(block) - simd.Integer(1)) / simd.Size(block);
+}
+
+Vals SplitTask(Val task, const Vals& sizes) {
   Simd& simd = *task.simd;
   Vals counters(sizes.size());
-  // Unsigned division by a constant is the cheaper.
+  // Unsigned division is the cheaper.
   task = simd.Cast(task, DType::kU64);
   for (size_t i = sizes.size(); i-- > 0;) {
-    counters[i] = simd.Cast(i == 0 ? task : task % task.LikeInteger(sizes[i]), DType::kI64);
-    if (i != 0) task = task / task.LikeInteger(sizes[i]);
+    const Val size = simd.Cast(sizes[i], DType::kU64);
+    counters[i] = simd.Cast(i == 0 ? task : task % size, DType::kI64);
+    if (i != 0) task = task / size;
   }
   return counters;
 }

@@ -40,6 +40,9 @@ class Scope {
   using VectorBody = llvm::function_ref<Vals(Scope& inner, Val counter, const Vals& carried)>;
   Vals ForEachVector(int loop, Val begin, int64_t count, int width, const Vals& initial,
                      VectorBody body) const;
+  // The same for a count that is known only when the kernel runs.
+  Vals ForEachVector(int loop, Val begin, Val count, int width, const Vals& initial,
+                     VectorBody body) const;
 
  private:
   bool VariesByLane(NodeId node) const {
@@ -63,8 +66,11 @@ class Scope {
   Vals values_;
 };
 
+// How many blocks cover an extent. Both may be parameters.
+Val BlockCount(Simd& simd, int64_t extent, int64_t block);
+
 // Splits a task's number into a counter for each of `sizes`, the last counting fastest.
-Vals SplitTask(Val task, DimSpan sizes);
+Vals SplitTask(Val task, const Vals& sizes);
 
 }  // namespace keen::codegen
 

@@ -124,8 +124,9 @@ void Simd::RegisterDialects(mlir::DialectRegistry& registry) {
                   math::MathDialect, mlir::scf::SCFDialect, mlir::vector::VectorDialect>();
 }
 
-Simd::Simd(mlir::OpBuilder builder, const CpuTarget& target, llvm::StringRef name)
-    : builder_(builder), target_(target) {
+Simd::Simd(mlir::OpBuilder builder, const CpuTarget& target, llvm::StringRef name,
+           int argument_count)
+    : builder_(builder), target_(target), argument_count_(argument_count) {
   const mlir::Type pointer = LLVM::LLVMPointerType::get(builder.getContext());
   auto function = Make<mlir::func::FuncOp>(
       name,
@@ -148,7 +149,23 @@ Pointer Simd::Argument(int index, DType dtype) {
   return {this, Make<LLVM::LoadOp>(parameters_[0].getType(), slot.address), dtype};
 }
 
-Pointer Simd::Scratch(int64_t byte_offset, DType dtype) {
+Val Simd::HasPackedOperand() {
+  return Cast(Load(Pointer{this, parameters_[0], DType::kI64} + argument_count_), DType::kBool);
+}
+
+// At the function's start: LLVM could not tell that stores leave the parameters alone.
+Val Simd::Parameter(int64_t parameter, DType dtype) {
+  Val& loaded = loaded_parameters_[{parameter, dtype}];
+  if (loaded) return loaded;
+  const mlir::OpBuilder::InsertionGuard guard(builder_);
+  builder_.setInsertionPointToStart(&function_->getRegion(0).front());
+  Pointer slot = Pointer{this, parameters_[0], DType::kI64} +
+                 (argument_count_ + 1 + parameter - kFirstParameter);
+  slot.dtype = dtype;
+  return loaded = Load(slot);
+}
+
+Pointer Simd::Scratch(Val byte_offset, DType dtype) {
   return {this, (Pointer{this, parameters_[3], DType::kU8} + byte_offset).address, dtype};
 }
 
@@ -164,12 +181,14 @@ Val Simd::Constant(DType dtype, uint64_t bits) {
 }
 
 Val Simd::Steps(int width, int64_t step) {
+  if (IsParameter(step)) return Steps(width, 1) * Size(step);
   llvm::SmallVector<int64_t> steps;
   for (uint64_t lane = 0; lane < width; ++lane) steps.push_back(static_cast<int64_t>(lane * step));
   return {this, Make<arith::ConstantOp>(builder_.getI64VectorAttr(steps)), DType::kI64};
 }
 
 Val Simd::Mask(Lanes lanes) {
+  if (lanes.count) return Cast(Steps(lanes.width, 1), DType::kI32) < Cast(lanes.count, DType::kI32);
   llvm::SmallVector<bool> bits(lanes.active, true);
   bits.resize(lanes.width, false);
   return {this, Make<arith::ConstantOp>(builder_.getBoolVectorAttr(bits)), DType::kBool};
@@ -268,11 +287,16 @@ Pointer Simd::Advance(Pointer pointer, Val elements) {
   return pointer;
 }
 
+Pointer Simd::Choose(Val condition, Pointer a, Pointer b) {
+  a.address = Make<LLVM::SelectOp>(condition.value, a.address, b.address);
+  return a;
+}
+
 Val Simd::Load(Pointer pointer) { return Load(pointer, Val{}, 0); }
 void Simd::Store(Pointer pointer, Val value) { Store(pointer, value, {0, 0}); }
 
 Val Simd::Load(Pointer pointer, Lanes lanes) {
-  return Load(pointer, lanes.active < lanes.width ? Mask(lanes) : Val{}, lanes.width);
+  return Load(pointer, lanes.is_partial() ? Mask(lanes) : Val{}, lanes.width);
 }
 
 Val Simd::Load(Pointer pointer, Val mask, int width) {
@@ -295,14 +319,17 @@ Val Simd::Load(Pointer pointer, Val mask, int width) {
   return stored == pointer.dtype ? loaded : Cast(loaded, pointer.dtype);
 }
 
-// Part of a vector is stored in pieces whose lengths are powers of two. A masked store would be
-// slower on AMD, and LLVM 22 writes too many bytes for one that truncates a single active lane.
+// A fixed part of a vector is stored in pieces whose lengths are powers of two. A masked store
+// would be slower on AMD, and LLVM 22 writes too many bytes for one that truncates a single fixed
+// lane.
 void Simd::Store(Pointer pointer, Val value, Lanes lanes) {
   const DType stored = StoredDType(pointer.dtype);
   const Val data = Splat(stored == pointer.dtype ? value : Cast(value, stored), lanes.width);
   const auto alignment = static_cast<uint32_t>(ByteWidth(stored));
   if (mlir::isa<mlir::VectorType>(pointer.address.getType())) {
     Make<LLVM::masked_scatter>(data.value, pointer.address, Mask(lanes).value, alignment);
+  } else if (lanes.count) {
+    Make<LLVM::MaskedStoreOp>(data.value, pointer.address, Mask(lanes).value, alignment);
   } else if (lanes.active == lanes.width) {
     Make<LLVM::StoreOp>(data.value, pointer.address, alignment);
   } else {

@@ -4,9 +4,11 @@
 #define KEEN_LIB_CODEGEN_CPU_SIMD_H_
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "lib/codegen/cpu/target.h"
+#include "lib/codegen/kernel/kernel.h"
 #include "lib/primitives/opcode.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/Builders.h"
@@ -44,14 +46,17 @@ struct Pointer {
 
 // The first `active` of `width` lanes. No memory is touched for the others.
 struct Lanes {
+  bool is_partial() const { return active < width || count; }
+
   int width;
   int active;
+  Val count;  // In place of `active`, if that is known only  when the kernel runs.
 };
 
 class Simd {
  public:
   // Starts a function with the signature of KernelFunction, at the builder's position.
-  Simd(mlir::OpBuilder builder, const CpuTarget& target, llvm::StringRef name);
+  Simd(mlir::OpBuilder builder, const CpuTarget& target, llvm::StringRef name, int argument_count);
   Simd(const Simd&) = delete;
   Simd& operator=(const Simd&) = delete;
 
@@ -61,12 +66,20 @@ class Simd {
   mlir::Operation* function() const { return function_; }
 
   Pointer Argument(int index, DType dtype);
-  Pointer Scratch(int64_t byte_offset, DType dtype);
+  Pointer Scratch(Val byte_offset, DType dtype);
+  // The slot after the arguments, which may be null.
+  Pointer PackedOperand(DType dtype) { return Argument(argument_count_, dtype); }
+  Val HasPackedOperand();
   Val first_task() { return {this, parameters_[1], DType::kI64}; }
   Val end_task() { return {this, parameters_[2], DType::kI64}; }
 
   Val Constant(DType dtype, uint64_t bits);
   Val Integer(int64_t number) { return Constant(DType::kI64, number); }
+  // A size of a kernel, which may be a parameter.
+  Val Size(int64_t size) {
+    return IsParameter(size) ? Parameter(size, DType::kI64) : Integer(size);
+  }
+  Val Parameter(int64_t parameter, DType dtype);
   // 0, step, 2 * step, ...
   Val Steps(int width, int64_t step);
   Val Mask(Lanes lanes);
@@ -94,6 +107,7 @@ class Simd {
   void Store(Pointer pointer, Val value, Lanes lanes);
   void Prefetch(Pointer pointer, bool for_writing);
   Pointer Advance(Pointer pointer, Val elements);
+  Pointer Choose(Val condition, Pointer a, Pointer b);
 
   using LoopBody = llvm::function_ref<Vals(Val counter, const Vals& carried)>;
   Vals For(Val begin, Val end, int64_t step, const Vals& initial, LoopBody body);
@@ -111,6 +125,8 @@ class Simd {
   CpuTarget target_;
   mlir::Operation* function_;
   mlir::ValueRange parameters_;
+  int argument_count_;
+  std::map<std::pair<int64_t, DType>, Val> loaded_parameters_;
 };
 
 inline Val Apply(Opcode opcode, Val a) { return a.simd->Instruction(opcode, {a}); }

@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <link.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,6 +17,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/base/system_limits.h"
 #include "lib/base/tensor_type.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -116,12 +116,6 @@ void Evict(const std::string& shard, int64_t max_bytes) {
   }
 }
 
-// Writing past the limit on file sizes would raise SIGXFSZ, which ends the process.
-bool MayWrite(size_t bytes) {
-  rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
-}
-
 }  // namespace
 
 bool DiskCache::IsUsable() const {
@@ -158,7 +152,7 @@ void DiskCache::Insert(absl::string_view key, absl::string_view object) const {
   const std::string body = absl::StrCat(location.header, object);
   const std::string contents = HashOf(body) + body;
   const int64_t room = max_bytes_ / kShards - static_cast<int64_t>(contents.size());
-  if (room < 0 || !MayWrite(contents.size()) ||
+  if (room < 0 || !MayGrowFileTo(contents.size()) ||
       llvm::sys::fs::create_directories(location.shard, true, llvm::sys::fs::owner_all))
     return;
   Evict(location.shard, room);

@@ -6,6 +6,10 @@
 
 namespace keen::codegen {
 
+std::string SizeToString(int64_t size) {
+  return IsParameter(size) ? absl::StrCat("p", size - kFirstParameter) : absl::StrCat(size);
+}
+
 void Index::AddScaled(const Index& other, int64_t scale) {
   offset += other.offset * scale;
   for (size_t loop = 0; loop < strides.size(); ++loop) strides[loop] += other.strides[loop] * scale;
@@ -13,11 +17,12 @@ void Index::AddScaled(const Index& other, int64_t scale) {
 }
 
 std::string Index::ToString() const {
-  std::string text = absl::StrCat(offset);
+  std::string text = SizeToString(offset);
   for (size_t loop = 0; loop < strides.size(); ++loop) {
-    if (strides[loop] != 0) absl::StrAppend(&text, " + ", strides[loop], "*i", loop);
+    if (strides[loop] != 0) absl::StrAppend(&text, " + ", SizeToString(strides[loop]), "*i", loop);
   }
-  for (const Term& term : terms) absl::StrAppend(&text, " + ", term.scale, "*n", term.node);
+  for (const Term& term : terms)
+    absl::StrAppend(&text, " + ", SizeToString(term.scale), "*n", term.node);
   return text;
 }
 
@@ -29,6 +34,7 @@ absl::InlinedVector<NodeId, 3> Node::Dependencies() const {
 
 std::string Node::ToString() const {
   if (kind == kLoad) return absl::StrCat(Name(dtype), " a", argument, "[", index.ToString(), "]");
+  if (kind == kParameter) return absl::StrCat(Name(dtype), " ", SizeToString(bits));
   if (kind == kIndex) return absl::StrCat(Name(dtype), " ", index.ToString());
   std::string text = absl::StrCat(Name(dtype), " ", InfoOf(opcode).mnemonic);
   if (opcode == Opcode::kConstant) absl::StrAppend(&text, " 0x", absl::Hex(bits));
@@ -75,7 +81,7 @@ std::string Kernel::ToString() const {
   std::string text;
   for (size_t loop = 0; loop < loops.size(); ++loop) {
     absl::StrAppend(&text, loops[loop].is_reduced ? "reduce i" : "for i", loop, " < ",
-                    loops[loop].extent, "\n");
+                    SizeToString(loops[loop].extent), "\n");
   }
   for (size_t node = 0; node < nodes.size(); ++node)
     absl::StrAppend(&text, "n", node, " = ", nodes[node].ToString(), "\n");

@@ -18,6 +18,13 @@ using LoopSet = uint64_t;  // a bit for each loop
 
 constexpr LoopSet LoopBit(int loop) { return LoopSet{1} << loop; }
 
+// A generic kernel takes some extents, strides, offsets and scales as arguments. Parameter n stands
+// in their place as kFirstParameter + n, which no real size reaches.
+inline constexpr int64_t kFirstParameter = int64_t{1} << 61;
+constexpr bool IsParameter(int64_t size) { return size >= kFirstParameter; }
+// "12", or "p0"
+std::string SizeToString(int64_t size);
+
 struct Loop {
   int64_t extent;
   bool is_reduced;
@@ -42,6 +49,8 @@ struct Node {
   enum Kind : uint8_t {
     kLoad,       // element `index` of `argument`
     kIndex,      // `index` itself
+    kParameter,  // the low bytes of the parameter that `bits` stands for
+
     kPrimitive,  // a constant, an elementwise primitive, or a reduction, scan or dot over the
                  // reduced loops
   };
