@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <set>
 
 #include "lib/base/statistics.h"
 #include "lib/base/status.h"
@@ -57,7 +58,10 @@ class MemoryPool {
     void* block = TakeUnused(bytes);
     if (block == nullptr) {
       const size_t peak = std::max(peak_bytes_, used_bytes_ + bytes);
-      const size_t budget = std::min(peak + peak / 4 + kSlackBytes, MachineMemoryBytes() / 2);
+      if (evicted_sizes_.contains(bytes))
+        regretted_bytes_ = std::min(regretted_bytes_ + bytes, peak);
+      const size_t budget =
+          std::min(peak + peak / 4 + kSlackBytes + regretted_bytes_, MachineMemoryBytes() / 2);
       ShrinkTo(budget - std::min(budget, used_bytes_ + bytes));
       block = MapBlock(bytes);
     }
@@ -82,6 +86,8 @@ class MemoryPool {
     const std::scoped_lock lock(mutex_);
     ShrinkTo(0);
     peak_bytes_ = used_bytes_;
+    regretted_bytes_ = 0;
+    evicted_sizes_.clear();
   }
 
  private:
@@ -105,6 +111,7 @@ class MemoryPool {
     for (; unused_bytes_ > bytes || unused_.size() > kMaxUnusedBlocks; unused_.pop_front()) {
       munmap(unused_.front().address, unused_.front().bytes);
       unused_bytes_ -= unused_.front().bytes;
+      evicted_sizes_.insert(unused_.front().bytes);
     }
   }
 
@@ -113,6 +120,10 @@ class MemoryPool {
   size_t unused_bytes_ = 0;
   size_t used_bytes_ = 0;
   size_t peak_bytes_ = 0;
+  // A step whose phases use different sizes needs more than its peak. That shows when a size comes
+  // back which was evicted, and the pool may then grow by as much again as the peak.
+  std::set<size_t> evicted_sizes_;
+  size_t regretted_bytes_ = 0;
 };
 
 }  // namespace

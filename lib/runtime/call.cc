@@ -233,8 +233,8 @@ absl::Status Call(const CallSite& site, const OpCall& call, Handles& outputs) {
 }
 
 absl::StatusOr<OpRef> FindOp(const CallSite& site, absl::string_view name) {
+  if (const OpDef* op = site.context->FindBuiltinOp(name)) return BuiltinRef(*op);
   const OpRegistry& ops = site.context->ops();
-  if (const OpDef* op = ops.Find(name)) return BuiltinRef(*op);
   if (site.functions != nullptr) return FindOp(ops, site.functions, name);
   return FindOp(ops, site.context->functions().Snapshot().get(), name);
 }

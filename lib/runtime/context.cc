@@ -33,6 +33,18 @@ Context::Context(const OpRegistry& ops, const ContextOptions& options,
       placement_(options.copy_policy),
       may_be_async_(options.is_async) {}
 
+const OpDef* Context::FindBuiltinOp(absl::string_view name) {
+  if (name.empty()) return nullptr;
+  const size_t digest =
+      7 * name.size() + 31 * size_t(name.front()) + 5 * size_t(name[name.size() / 2]) + name.back();
+  std::atomic<const OpDef*>& recent = recent_ops_[digest % recent_ops_.size()];
+  const OpDef* op = recent.load(std::memory_order_relaxed);
+  if (op != nullptr && op->name == name) return op;
+  op = ops_.Find(name);
+  recent.store(op, std::memory_order_relaxed);
+  return op;
+}
+
 int Context::max_threads() const {
   return max_threads_ > 0 ? std::min(max_threads_, ThreadLimit()) : ThreadLimit();
 }

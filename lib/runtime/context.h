@@ -2,6 +2,7 @@
 #ifndef KEEN_LIB_RUNTIME_CONTEXT_H_
 #define KEEN_LIB_RUNTIME_CONTEXT_H_
 
+#include <array>
 #include <atomic>
 #include <map>
 #include <memory>
@@ -53,6 +54,8 @@ class Context : public RefCounted<Context> {
   Context(const OpRegistry& ops, const ContextOptions& options, std::unique_ptr<Tracer> tracer);
 
   const OpRegistry& ops() const { return ops_; }
+  // As ops().Find, but a name that was asked for lately is compared once and not hashed.
+  const OpDef* FindBuiltinOp(absl::string_view name);
   FunctionLibrary& functions() { return functions_; }
   Placement& placement() { return placement_; }
   Tracer* tracer() const { return tracer_.get(); }
@@ -103,6 +106,7 @@ class Context : public RefCounted<Context> {
   void TellStates(void (ContextState::*event)());
 
   const OpRegistry& ops_;
+  std::array<std::atomic<const OpDef*>, 256> recent_ops_{};
   const int max_threads_;
   const std::unique_ptr<Tracer> tracer_;
   const Ref<Executor> default_executor_;

@@ -72,7 +72,8 @@ absl::Status Operation::RefreshFunction() {
 }
 
 absl::Status Operation::Execute(int max_outputs, Handles& outputs) {
-  const Handles inputs = std::exchange(inputs_, {});
+  const Handles inputs = std::move(inputs_);
+  inputs_.clear();
   next_argument_ = 0;
   if (IsFunction(op_)) {
     KEEN_RETURN_IF_ERROR(RefreshFunction());

@@ -16,8 +16,10 @@ namespace keen {
 // For one thread at a time.
 class Operation : public InSmallBlock {
  public:
-  Operation(Ref<Context> context, OpRef op)
-      : context_(std::move(context)), op_(std::move(op)), attrs_(op_->attrs.size()) {}
+  Operation(Ref<Context> context, OpRef op) : context_(std::move(context)), op_(std::move(op)) {
+    // Quicker than the constructor of a size, which clears every byte.
+    for (size_t i = 0; i < op_->attrs.size(); ++i) attrs_.emplace_back(std::monostate());
+  }
   // A call that has been made, as clients' callbacks are shown it.
   Operation(const CallSite& site, const OpCall& call);
 

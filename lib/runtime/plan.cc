@@ -15,15 +15,16 @@
 namespace keen {
 namespace {
 
-// The cost of compiling, in InterpretationCost's nanoseconds; and that of the passes alone.
-constexpr double kCompileCostPerPlan = 4e6;
-constexpr double kCompileCostPerInstruction = 1e5;
+// The cost of compiling, in InterpretationCost's nanoseconds; and that of the passes alone. The
+// first lies between the costs with and without a disk cache, on which the choice must not depend.
+constexpr double kCompileCostPerPlan = 2e6;
+constexpr double kCompileCostPerInstruction = 2e4;
 constexpr double kPassCostPerPlan = 5e4;
 constexpr double kPassCostPerInstruction = 5e3;
 // However small, a trace that has come this often is a loop, and loops should settle early.
 constexpr int kMaxInterpretedRuns = 50;
 // A plan gets code of its own once generic code has run for this many times the cost of compiling.
-constexpr double kGenericCostFactor = 100;
+constexpr double kGenericCostFactor = 400;
 
 double CompileCost(const Program& program) {
   return kCompileCostPerPlan + kCompileCostPerInstruction * program.instructions.size();

@@ -80,7 +80,7 @@ class Trace {
     std::vector<Ref<Buffer>> stored_buffers;
     PlanKey key;
     // By node and by slot. Only the entries of selected nodes and their slots mean anything.
-    std::vector<bool> is_selected;
+    std::vector<uint8_t> is_selected;
     std::vector<int> numbers;  // inputs count down from -1, results of nodes up from 0
     std::vector<int> uses;
   };

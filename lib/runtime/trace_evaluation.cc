@@ -87,16 +87,16 @@ void Trace::SelectNodes(absl::Span<const int> targets) {
   if (selection.is_selected.size() < nodes_.size()) selection.is_selected.resize(nodes_.size());
   const auto select_producer = [&](int index) {
     const Slot& slot = slots_[index];
-    if (slot.buffer != nullptr || selection.is_selected[slot.node]) return;
+    if (slot.buffer != nullptr || selection.is_selected[slot.node] != 0) return;
     selection.nodes.push_back(slot.node);
-    selection.is_selected[slot.node] = true;
+    selection.is_selected[slot.node] = 1;
   };
-  std::ranges::for_each(targets, select_producer);
+  for (int slot : targets) select_producer(slot);
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows as it is walked.
   for (size_t i = 0; i < selection.nodes.size(); ++i) {
-    std::ranges::for_each(OperandsOf(nodes_[selection.nodes[i]]), select_producer);
+    for (int slot : OperandsOf(nodes_[selection.nodes[i]])) select_producer(slot);
   }
-  for (int node : selection.nodes) selection.is_selected[node] = false;
+  for (int node : selection.nodes) selection.is_selected[node] = 0;
   // A chain is found from its end.
   std::ranges::reverse(selection.nodes);
   if (!std::ranges::is_sorted(selection.nodes)) std::ranges::sort(selection.nodes);
@@ -108,27 +108,31 @@ void Trace::NumberValues(bool is_final) {
   Selection& selection = selection_;
   selection.inputs.clear();
   selection.stored.clear();
-  selection.key.assign(
-      {static_cast<uint64_t>(CurrentOptions().plan_generation), selection.nodes.size()});
+
   if (selection.uses.size() < slots_.size()) {
     selection.uses.resize(slots_.size());
     selection.numbers.resize(slots_.size());
   }
+  size_t words = 2;
   for (int index : selection.nodes) {
     for (int slot : OperandsOf(nodes_[index])) selection.uses[slot] = 0;
+    words += 2 + OperandsOf(nodes_[index]).size();
   }
+  selection.key.resize(words);
+  uint64_t* word = selection.key.data();
+  *word++ = CurrentOptions().plan_generation;
+  *word++ = selection.nodes.size();
 
   int next_number = 0;
   for (int index : selection.nodes) {
     const Node& node = nodes_[index];
-    selection.key.push_back(node.recipe->fingerprint[0]);
-    selection.key.push_back(node.recipe->fingerprint[1]);
+    word = std::ranges::copy(node.recipe->fingerprint, word).out;
     for (int slot : OperandsOf(node)) {
       if (selection.uses[slot]++ == 0 && slots_[slot].buffer != nullptr) {
         selection.inputs.push_back(slot);
         selection.numbers[slot] = -static_cast<int>(selection.inputs.size());
       }
-      selection.key.push_back(selection.numbers[slot]);
+      *word++ = selection.numbers[slot];
     }
     for (size_t i = 0; i < node.recipe->program.results.size(); ++i) {
       selection.numbers[node.first_result + i] = next_number++;

@@ -51,6 +51,30 @@ mlir::Value DecomposeVectorDot(const TensorType& result, mlir::Value lhs, mlir::
                       result.shape);
 }
 
+// With few columns, most lanes of a tile would be idle, so vectors run along the depth instead.
+mlir::Value DecomposeNarrowDot(const TensorType& result, mlir::Value lhs, mlir::Value rhs,
+                               const Emitter& emit) {
+  constexpr int64_t kMaxColumns = 4;
+  constexpr int64_t kMinDepthPerColumn = 32;
+  const int64_t depth = TypeOf(lhs).shape.back();
+  mlir::Value source = lhs;
+  while (OpcodeOf(source) == Opcode::kReshape) source = source.getDefiningOp()->getOperand(0);
+  if (result.rank() != 2 || IsHalf(result.dtype) || FamilyOf(source) == Family::kView ||
+      result.shape[1] > kMaxColumns || depth < kMinDepthPerColumn * result.shape[1])
+    return nullptr;
+  const TensorType turned{result.dtype, {result.shape[1], depth}};
+  // An update is stored, where a view would be read with a stride.
+  const mlir::Value columns = emit.Emit(
+      {.opcode = Opcode::kUpdateSlice, .type = turned, .offsets = {0, 0}},
+      {emit.Emit({Opcode::kEmpty, turned}), emit.Emit({Opcode::kTranspose, turned, {1, 0}}, rhs)});
+  const TensorType terms{result.dtype, {result.shape[0], result.shape[1], depth}};
+  const mlir::Value rows =
+      emit.Broadcast(emit.Reshape(lhs, {result.shape[0], 1, depth}), terms.shape);
+  return emit.Reduce(Opcode::kReduceSum,
+                     emit.Emit({Opcode::kMul, terms}, {rows, emit.Broadcast(columns, terms.shape)}),
+                     {2});
+}
+
 mlir::Value Decomposed(PrimitiveOp op, const Emitter& emit) {
   const mlir::OperandRange operands = op->getOperands();
   switch (op.getOpcode()) {
@@ -59,7 +83,10 @@ mlir::Value Decomposed(PrimitiveOp op, const Emitter& emit) {
     case Opcode::kPad:
       return DecomposePad(Describe(op), operands[0], operands[1], emit);
     case Opcode::kDot:
-      return DecomposeVectorDot(Describe(op).type, operands[0], operands[1], emit);
+      if (const mlir::Value sum =
+              DecomposeVectorDot(Describe(op).type, operands[0], operands[1], emit))
+        return sum;
+      return DecomposeNarrowDot(Describe(op).type, operands[0], operands[1], emit);
     default:
       return nullptr;
   }

@@ -46,6 +46,19 @@ mlir::Value Viewed(mlir::Value value) {
   return value;
 }
 
+// A dot reads its left operand once for each panel of columns. Where each step of the depth is in
+// another cache line, of which many may share a set, a copy pays if the panels are many.
+bool IsWorthTransposing(mlir::OpOperand& use, const StridedView& view) {
+  constexpr int64_t kMinStride = 128;
+  constexpr int64_t kMinDepth = 192;
+  constexpr int64_t kMinColumns = 256;
+  const StridedView::Axis& depth = view.axes.back();
+  return use.getOperandNumber() == 0 && depth.size() == 1 && depth[0].stride >= kMinStride &&
+         depth[0].extent >= kMinDepth &&
+         TypeOf(use.getOwner()->getResult(0)).shape.back() >= kMinColumns &&
+         TypeOf(use.get()).element_count() <= TypeOf(view.source).element_count();
+}
+
 class RootFinder {
  public:
   explicit RootFinder(int max_ops) : max_ops_(max_ops) {}
@@ -115,8 +128,10 @@ class RootFinder {
     auto user = mlir::dyn_cast<PrimitiveOp>(use.getOwner());
     if (!user) return true;
     if (IsUpdate(user.getOpcode())) return use.getOperandNumber() == 0;
-    return user.getOpcode() == Opcode::kDot &&
-           !ResolveDotOperand(use, [&](mlir::Value value) { return IsStored(value); });
+    if (user.getOpcode() != Opcode::kDot) return false;
+    const std::optional<StridedView> view =
+        ResolveDotOperand(use, [&](mlir::Value value) { return IsStored(value); });
+    return !view || IsWorthTransposing(use, *view);
   }
 
   // Whether computing the value where it is read does no more work than storing it.

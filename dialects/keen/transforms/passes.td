@@ -29,7 +29,8 @@ def DecomposePass : Keen_Pass<"keen-decompose"> {
     `concatenate` becomes `update_slice` ops, so that each piece is computed straight into its
     place. So does `pad`, unless its last axes are unpadded and hold eight elements or more; such a
     pad fuses like a view. A `dot` with one row or one column becomes a product and a sum, since it
-    reads each element of the matrix once and has nothing to gain from packing.
+    reads each element of the matrix once and has nothing to gain from packing. So does a deep one
+    with up to four columns, which would leave most lanes of a vector idle.
   }];
 }
 
@@ -57,7 +58,8 @@ def FusePass : Keen_Pass<"keen-fuse"> {
 
     Views and constants are copied into every kernel that reads them. Nothing else is computed
     twice. A gather of a part of what a scatter updates is a kernel of its own, so that it can run
-    first and leave the memory to the scatter.
+    first and leave the memory to the scatter. So is the transposition of a large left operand of a
+    `dot` with many columns.
   }];
   let options = [
     Option<"max_ops", "max-ops", "int", "160", "The most computing primitives in one kernel">

@@ -196,6 +196,14 @@ class DotEmitter {
     return starts;
   }
 
+  // The `count` steps of a loop of the depth. Those of a shallow product cost less than a loop.
+  Vals Repeat(int loop, Val count, Vals sums, Simd::LoopBody body) {
+    if (!schedule_.unrolls_depth) return simd_.For(Integer(0), count, 1, sums, body);
+    for (int64_t step = 0; step < kernel_.loops[loop].extent; ++step)
+      sums = body(Integer(step), sums);
+    return sums;
+  }
+
   // The sums of the tile whose first row is `top`, row by row.
   Vals MultiplyTile(const Scope& scope, Val top, const Block& block, DepthRange range,
                     PanelRows panel) {
@@ -203,7 +211,7 @@ class DotEmitter {
     const Val lhs_stride = Size(lhs_.index.strides[depth_loop_]);
     const auto multiply_run = [&](Val lhs_offset, Pointer rhs_rows, Val steps,
                                   const Vals& initial) {
-      return simd_.For(Integer(0), steps, 1, initial, [&](Val step, const Vals& sums) {
+      return Repeat(depth_loop_, steps, initial, [&](Val step, const Vals& sums) {
         return MultiplyStep(block, rows, lhs_offset + step * lhs_stride,
                             rhs_rows + step * panel.stride, sums);
       });
@@ -212,7 +220,7 @@ class DotEmitter {
                      simd_.Splat(simd_.Constant(dtype_, 0), schedule_.lanes));
     if (kernel_.loops[run_loop_].extent == 1)
       return multiply_run(range.begin * lhs_stride, panel.first, range.length, zeros);
-    return simd_.For(Integer(0), range.length / steps_, 1, zeros, [&](Val run, const Vals& sums) {
+    return Repeat(run_loop_, range.length / steps_, zeros, [&](Val run, const Vals& sums) {
       const Val offset =
           scope.At(run_loop_, range.begin / steps_ + run).SharedOffset(PartOfLhs(/*of_run=*/true));
       return multiply_run(offset, panel.first + run * steps_ * panel.stride, steps_, sums);

@@ -122,15 +122,19 @@ class LoopEmitter {
     if (rest != 0) simd_.IfElse(end > vectors_end, [&] { emit_vectors(vectors_end, rest); }, [] {});
   }
 
+  Vals Identities(const Sweep& sweep) const {
+    Vals identities;
+    for (NodeId id : sweep.reductions) {
+      const Node& node = kernel_.nodes[id];
+      identities.push_back(simd_.Splat(
+          simd_.Constant(node.dtype, IdentityBits(node.opcode, node.dtype)), schedule_.width));
+    }
+    return identities;
+  }
+
   void EmitPoint(Scope& scope) {
     for (const Sweep& sweep : sweeps_) {
-      Vals totals;
-      for (NodeId id : sweep.reductions) {
-        const Node& node = kernel_.nodes[id];
-        totals.push_back(simd_.Splat(
-            simd_.Constant(node.dtype, IdentityBits(node.opcode, node.dtype)), schedule_.width));
-      }
-      totals = EmitReducedLoops(scope, sweep, scalar_reduced_loops_, totals);
+      const Vals totals = EmitReducedLoops(scope, sweep, scalar_reduced_loops_, Identities(sweep));
       for (const auto [id, total] : llvm::zip(sweep.reductions, totals)) {
         const auto combine = [&, reduction = id](Val a, Val b) { return Combine(reduction, a, b); };
         scope.Define(id, lane_loop_.is_reduced ? ReduceLanes(total, combine) : total);
@@ -148,7 +152,14 @@ class LoopEmitter {
       Vals carried = totals;
       for (int64_t step = 0; step < kernel_.loops[loops[0]].extent; ++step) {
         Scope inner = scope.At(loops[0], simd_.Integer(step));
-        carried = EmitReducedLoops(inner, sweep, loops.drop_front(), carried);
+        if (loops.size() == 1 || step == 0 || kernel_.IsSequential()) {
+          carried = EmitReducedLoops(inner, sweep, loops.drop_front(), carried);
+          continue;
+        }
+        // Each line of a window has totals of its own, so that none waits for another.
+        const Vals line = EmitReducedLoops(inner, sweep, loops.drop_front(), Identities(sweep));
+        for (const auto [id, total, part] : llvm::zip(sweep.reductions, carried, line))
+          total = Combine(id, part, total);
       }
       return carried;
     }
@@ -191,14 +202,22 @@ class LoopEmitter {
         scope.Define(id, node.is_exclusive ? before : total);
         continue;
       }
-      // The total goes last: the test for NaN that max and min make is then off its chain.
-      const Val combined = Combine(id, scope.Evaluate(kernel_.nodes[id].operands[0]), total);
+      const Val combined = ReductionStep(id, scope, total);
       total = lane_loop_.is_reduced && lanes.is_partial()
                   ? Select(simd_.Mask(lanes), combined, total)
                   : combined;
     }
     scope.EmitStores(sweep.stores);
     return totals;
+  }
+
+  Val ReductionStep(NodeId reduction, Scope& scope, Val total) const {
+    const NodeId operand = kernel_.nodes[reduction].operands[0];
+    const Node& term = kernel_.nodes[operand];
+    if (kernel_.nodes[reduction].Is(Opcode::kReduceSum) && term.Is(Opcode::kMul))
+      return MultiplyAdd(scope.Evaluate(term.operands[0]), scope.Evaluate(term.operands[1]), total);
+    // The total goes last: the test for NaN that max and min make is then off its chain.
+    return Combine(reduction, scope.Evaluate(operand), total);
   }
 
   Val Combine(NodeId reduction, Val a, Val b) const {

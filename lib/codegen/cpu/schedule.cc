@@ -13,7 +13,7 @@ std::string Schedule::ToString() const {
         "tile ", dot->tile_rows, "x", dot->panel_width(), ", block ", SizeToString(dot->block_rows),
         "x", SizeToString(dot->block_depth), dot->packs_panel ? ", packed" : "",
         dot->packs_by_squares ? " by squares" : "", dot->splits_depth ? ", split" : "",
-        dot->prefetches_for_epilogue ? ", prefetched" : "",
+        dot->unrolls_depth ? ", unrolled" : "", dot->prefetches_for_epilogue ? ", prefetched" : "",
         dot->packed_operand ? ", or prepacked" : "");
   }
   const auto& loops = std::get<LoopSchedule>(tiling);
@@ -37,7 +37,7 @@ int BodyCost(const Kernel& kernel) {
 }
 
 int UsefulThreads(double nanoseconds, int limit) {
-  constexpr double kMinNanosecondsPerThread = 5000;
+  constexpr double kMinNanosecondsPerThread = 2000;
   return static_cast<int>(std::clamp<double>(nanoseconds / kMinNanosecondsPerThread, 1, limit));
 }
 

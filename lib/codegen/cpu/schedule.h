@@ -41,6 +41,7 @@ struct DotSchedule {
   int64_t block_rows = 1;  // a multiple of tile_rows
   int64_t block_depth = 1;
   bool splits_depth = false;
+  bool unrolls_depth = false;
   bool prefetches_for_epilogue = false;
   // Whether the panel is first copied to scratch memory, at this offset, with its rows adjacent.
   bool packs_panel = false;

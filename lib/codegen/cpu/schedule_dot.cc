@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "absl/types/span.h"
 #include "lib/codegen/cpu/schedule.h"
 
 namespace keen::codegen {
@@ -18,6 +19,7 @@ constexpr int64_t kMinBlockRows = 192;
 constexpr int64_t kMaxBlockRows = 1024;
 // A result that is no larger needs no prefetching.
 constexpr int64_t kCachedElements = 32768;
+constexpr int64_t kMaxUnrolledProducts = 256;
 constexpr double kNanosecondsPerCycle = 0.28;
 
 // For one step of the depth: two multiply-adds or two loads a cycle, with a latency of four, and a
@@ -152,6 +154,11 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
   tiling.packs_by_squares = is_transposed && rhs_strides.back() == 1 &&
                             shortest_block >= tiling.lanes && tiling.lanes <= 16;
   tiling.splits_depth = tiling.block_depth < depth;
+  tiling.unrolls_depth = runs > 1 &&
+                         depth * tiling.tile_rows * tiling.tile_vectors <= kMaxUnrolledProducts &&
+                         !tiling.splits_depth &&
+                         std::ranges::none_of(absl::MakeSpan(generic.kernel.loops).last(2),
+                                              IsParameter, &Loop::extent);
   tiling.prefetches_for_epilogue =
       !tiling.splits_depth && (is_generic || rows * columns > kCachedElements);
   tiling.packed_operand = PackingOf(kernel, generic.kernel, tiling);
