@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <tuple>
 
 namespace keen {
 
@@ -27,7 +28,8 @@ class CallKey::Writer {
         continue;
       }
       (*this)(static_cast<int64_t>(attr.index()));
-      if (!std::holds_alternative<std::monostate>(attr)) std::visit(*this, attr);
+      if (!std::holds_alternative<std::monostate>(attr))
+        std::tie(size_, hash_) = WithValue(key_, size_, hash_, attr);
     }
   }
   void Bytes(const void* data, size_t size) {
@@ -46,7 +48,7 @@ class CallKey::Writer {
 
   void operator()(int64_t value) {
     if (size_ == key_.words_.size()) [[unlikely]]
-      key_.words_.resize(2 * size_);
+      Grow(key_);
     key_.words_[size_++] = value;
     hash_ = std::rotl(hash_, 13) + static_cast<size_t>(value) * kOddNumber;
   }
@@ -71,18 +73,27 @@ class CallKey::Writer {
  private:
   static constexpr size_t kOddNumber = 0x9e3779b97f4a7c15;
 
+  // Apart, so that the writer of the common case stays in registers.
+  [[gnu::noinline]] static std::pair<size_t, size_t> WithValue(CallKey& key, size_t size,
+                                                               size_t hash, const AttrValue& attr) {
+    Writer write(key, size, hash);
+    std::visit(write, attr);
+    return {write.size_, write.hash_};
+  }
+  [[gnu::noinline]] static void Grow(CallKey& key) { key.words_.resize(2 * key.words_.size()); }
+
   CallKey& key_;
   size_t size_;
   size_t hash_;
 };
 
-void CallKey::Start(const OpDef& op, const AttrValues& attrs, TensorRefs inputs) {
+[[gnu::flatten]] void CallKey::Start(const OpDef& op, const AttrValues& attrs, TensorRefs inputs) {
   Writer write(*this, 0, 0);
   write.Op(op, attrs);
   write(static_cast<int64_t>(inputs.size()));
   for (const Tensor* input : inputs) {
-    write(input->type.dtype);
-    write(input->type.shape);
+    write(int64_t{input->type.rank()} << 32 | static_cast<uint32_t>(input->type.dtype));
+    for (int64_t size : input->type.shape) write(size);
   }
 }
 

@@ -41,11 +41,16 @@ absl::StatusOr<Ref<Cell>> CopyOf(const Buffer& buffer) {
 absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_threads,
                            Cells& results) {
   // Before taking the lock, so that no thread ever holds two.
+  const DeviceMesh* mesh = recipe->mesh;
   for (const Source& source : recipe->inputs) {
     if (source.kind != Source::kOperand) continue;
     const Cell& cell = *operands[source.index]->cell;
     Trace* owner = cell.pending_in();
-    if (owner != nullptr && owner != this) KEEN_RETURN_IF_ERROR(owner->FlushFor(cell));
+    if (owner == this) continue;
+    if (owner != nullptr) KEEN_RETURN_IF_ERROR(owner->FlushFor(cell));
+    // An op is on the mesh of its first sharded operand, unless it names one.
+    if (const Shards* shards = ShardsOf(*cell.buffer); shards != nullptr && mesh == nullptr)
+      mesh = shards->layout.mesh;
   }
 
   std::unique_lock lock(mutex_);
@@ -59,7 +64,11 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
     KEEN_RETURN_IF_ERROR(FlushLocked("memory is short"));
     KEEN_RETURN_IF_ERROR(CheckMemoryAvailable(recipe->computed_bytes));
   }
-  KEEN_RETURN_IF_ERROR(JoinMesh(*recipe, operands));
+  if (mesh != nullptr) [[unlikely]] {
+    if (mesh_ != nullptr && mesh_ != mesh)
+      KEEN_RETURN_IF_ERROR(FlushLocked("an op is on another mesh"));
+    mesh_ = mesh;
+  }
   if (nodes_.empty()) first_history_ = history;
   max_threads_ = nodes_.empty() ? max_threads : std::min(max_threads_, max_threads);
   history_ = history;
@@ -122,23 +131,6 @@ absl::Status Trace::CheckRoomFor(const Recipe& recipe) {
     bytes += program.TypeOf(program.results[index - node.first_result]).byte_size();
   }
   return CheckMemoryAvailable(bytes);
-}
-
-// An op is on the mesh of its first sharded operand, unless it names one.
-absl::Status Trace::JoinMesh(const Recipe& recipe, TensorRefs operands) {
-  const DeviceMesh* mesh = recipe.mesh;
-  for (const Source& source : recipe.inputs) {
-    if (mesh != nullptr || source.kind != Source::kOperand) continue;
-    const Cell& cell = *operands[source.index]->cell;
-    const Shards* shards = cell.pending_in() == nullptr ? ShardsOf(*cell.buffer) : nullptr;
-    if (shards != nullptr) mesh = shards->layout.mesh;
-  }
-  if (mesh == nullptr) [[likely]]
-    return absl::OkStatus();
-  if (mesh_ != nullptr && mesh_ != mesh)
-    KEEN_RETURN_IF_ERROR(FlushLocked("an op is on another mesh"));
-  mesh_ = mesh;
-  return absl::OkStatus();
 }
 
 absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results,

@@ -94,7 +94,7 @@ class Trace {
   void FlushTeam(std::unique_lock<std::mutex>& lock);
   bool ShouldCutBefore(uint64_t history);
   absl::Status CheckRoomFor(const Recipe& recipe);
-  absl::Status JoinMesh(const Recipe& recipe, TensorRefs operands);
+
   absl::Status Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results, bool& must_run_now);
   absl::StatusOr<int> SlotFor(const Tensor& operand, bool& must_run_now);
   int FindFinished(const Cell& cell) const;  // or -1
