@@ -5,10 +5,11 @@
 // RUN:   --implicit-check-not=vector.fma
 
 !m = tensor<512x512xf32>
+!narrow = tensor<512x128xf32>
 
 // A panel is copied, a tile of registers gathers the products, and the epilogue follows.
 // CHECK-LABEL: func @packed_tile_kernel0
-// CHECK-SAME:    keen.schedule = "tile {{.*}}, packed"
+// CHECK-SAME:    keen.schedule = "tile {{.*}}, packed{{.*}}"
 // CHECK:         llvm.store {{.*}} : vector<
 // CHECK:         scf.for {{.*}} iter_args{{.*}} -> ([[V]], [[V]], [[V]], [[V]]
 // CHECK:           vector.broadcast {{.*}} : f32 to [[V]]
@@ -24,12 +25,12 @@ func.func @packed_tile(%x: !m, %y: !m, %z: !m) -> !m {
 }
 
 // CHECK-LABEL: func @transposed_lhs_is_read_in_place_kernel0
-// CHECK-SAME:    "n0 = f32 a0[0 + 1*i1 + 512*i4]", "n1 = f32 a1[0 + 1*i2 + 512*i4]"
+// CHECK-SAME:    "n0 = f32 a0[0 + 1*i1 + 512*i4]", "n1 = f32 a1[0 + 1*i2 + 128*i4]"
 // CHECK-NOT:   _kernel1
-func.func @transposed_lhs_is_read_in_place(%x: !m, %y: !m) -> !m {
+func.func @transposed_lhs_is_read_in_place(%x: !m, %y: !narrow) -> !narrow {
   %0 = keen.transpose %x by [1, 0] : !m -> !m
-  %1 = keen.dot %0, %y : !m, !m -> !m
-  return %1 : !m
+  %1 = keen.dot %0, %y : !m, !narrow -> !narrow
+  return %1 : !narrow
 }
 
 // CHECK-LABEL: func @transposed_rhs_is_turned_while_packing_kernel0

@@ -87,6 +87,10 @@ def complete_case(draft: Json, outcome: Outcome) -> Json:
         error: Json = {"step": outcome.step, "code": outcome.error.code}
         if draft.get("error", {}).get("deferrable"):
             error["deferrable"] = True
+        # An asynchronous executor may report the error only when a result is read.
+        results = draft["steps"][outcome.step].get("out")
+        if results and not any("resolve" in step for step in draft["steps"][outcome.step:]):
+            case["steps"] = [*draft["steps"], {"resolve": results}]
         return case | {"error": error}
     if "error" in draft:
         raise BadDraft("the draft has `error`, but every step succeeded")

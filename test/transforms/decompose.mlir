@@ -52,3 +52,13 @@ func.func @product_of_halves_stays(%x: tensor<1x3xf16>, %y: tensor<3x3xf16>) -> 
   %0 = keen.dot %x, %y : tensor<1x3xf16>, tensor<3x3xf16> -> tensor<1x3xf16>
   return %0 : tensor<1x3xf16>
 }
+
+// CHECK-LABEL: func @deep_product_with_few_columns_sums_along_its_depth
+// CHECK:         keen.transpose %arg1
+// CHECK-NEXT:    keen.update_slice
+// CHECK:         keen.reduce_sum {{.*}} over [2]
+func.func @deep_product_with_few_columns_sums_along_its_depth(
+    %x: tensor<9x100xf32>, %y: tensor<100x3xf32>) -> tensor<9x3xf32> {
+  %0 = keen.dot %x, %y : tensor<9x100xf32>, tensor<100x3xf32> -> tensor<9x3xf32>
+  return %0 : tensor<9x3xf32>
+}

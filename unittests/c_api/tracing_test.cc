@@ -68,6 +68,17 @@ TEST_P(Tracing, SliceOffsetsAreArguments) {
   });
 }
 
+TEST_P(Tracing, SizesThatKeepChangingBecomeArguments) {
+  const auto run = [&](int64_t length) {
+    const Handle x = context.Run("Neg", {Repeat(2.0F, length)});
+    EXPECT_THAT(context.Run("Square", {x}), IsFilled(4.0F, length));
+  };
+  for (int64_t extra = 100; extra < 105; ++extra) run(size + extra);
+  const Counters counters;
+  for (int64_t extra = 105; extra < 150; ++extra) run(size + extra);
+  EXPECT_EQ(counters[KEEN_COUNTER_COMPILATIONS], 0);
+}
+
 TEST_P(Tracing, VariableNamesAreNotKeys) {
   ExpectOnePlan([&](int step) {
     const Variable variable(context, "layer" + std::to_string(step));

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "lib/codegen/compiler.h"
 #include "lib/interpreter/interpreter.h"
 #include "lib/primitives/verifier.h"
 
@@ -54,21 +53,34 @@ std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937&
   return inputs;
 }
 
-std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs) {
-  const absl::StatusOr<Executable> executable =
-      Compile(program, {.dump_id = DumpProgram(program), .threads = 2});
+std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs,
+                                    codegen::ShapeHistory* shapes) {
+  const absl::StatusOr<Executable> executable = Compile(
+      program,
+      {.dump_id = DumpProgram(program), .threads = 2, .shapes = shapes, .may_be_generic = true});
   EXPECT_EQ(executable.status(), absl::OkStatus());
   if (!executable.ok()) return {};
   std::vector<HostTensor> copies(inputs.size());
   std::ranges::transform(inputs, copies.begin(),
                          [](const HostTensor& input) { return input.Clone().value(); });
   std::vector<Ref<Buffer>> buffers(program.results.size());
+  // A product packs an operand that it has seen twice before.
+  const bool packs = std::ranges::any_of(
+      executable->launches, [](const Launch& launch) { return launch.packed_operand.has_value(); });
+  std::vector<Ref<Buffer>> unpacked(buffers.size());
+  for (int run = 0; packs && run < 2; ++run) {
+    EXPECT_EQ(executable->Run(
+                  BuffersOf(copies), [](int) { return false; }, 3, absl::MakeSpan(unpacked)),
+              absl::OkStatus());
+  }
   EXPECT_EQ(executable->Run(
                 BuffersOf(copies), [](int) { return true; }, 3, absl::MakeSpan(buffers)),
             absl::OkStatus());
   std::vector<HostTensor> results(buffers.size());
-  for (size_t i = 0; i < buffers.size(); ++i)
+  for (size_t i = 0; i < buffers.size(); ++i) {
     results[i] = {program.TypeOf(program.results[i]), buffers[i]};
+    if (packs) ExpectSameBits({results[i].type, unpacked[i]}, results[i]);
+  }
   return results;
 }
 
@@ -84,9 +96,10 @@ void ExpectSameBits(const HostTensor& got, const HostTensor& want) {
   }
 }
 
-void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs) {
+void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs,
+                      codegen::ShapeHistory* shapes) {
   const std::vector<HostTensor> expected = Interpret(program, BuffersOf(inputs)).value();
-  const std::vector<HostTensor> actual = RunCompiled(program, inputs);
+  const std::vector<HostTensor> actual = RunCompiled(program, inputs, shapes);
   ASSERT_EQ(actual.size(), expected.size());
   for (size_t result = 0; result < expected.size(); ++result) {
     SCOPED_TRACE(testing::Message() << "compiled result " << result);

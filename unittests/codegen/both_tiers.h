@@ -10,6 +10,7 @@
 
 #include "lib/base/host_tensor.h"
 #include "lib/base/options.h"
+#include "lib/codegen/compiler.h"
 #include "lib/primitives/program.h"
 
 namespace keen {
@@ -34,12 +35,14 @@ ValueId Append(Program& program, const Primitive& primitive, std::vector<ValueId
 HostTensor SmallIntegers(const TensorType& type, std::mt19937& random);
 std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937& random);
 
-// Lets the program overwrite copies of its inputs.
-std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs);
+// Lets the program overwrite copies of its inputs. With `shapes`, the kernels are generic.
+std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs,
+                                    codegen::ShapeHistory* shapes = nullptr);
 
 // Any NaN equals any other.
 void ExpectSameBits(const HostTensor& got, const HostTensor& want);
-void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs);
+void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs,
+                      codegen::ShapeHistory* shapes = nullptr);
 
 }  // namespace keen
 

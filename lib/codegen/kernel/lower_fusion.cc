@@ -329,7 +329,7 @@ absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
         op->getOperands(), [](mlir::Value operand) { return TypeOf(operand).element_count() > 0; });
     is_valid &= !IsArithmetic(opcode) || !IsHalf(TypeOf(op->getOperand(0)).dtype);
   }
-  if (ElementCount(all) >= kFirstParameter / 2) return InvalidArgument("has too many elements");
+  if (ElementCount(all) >= kFirstParameter) return InvalidArgument("has too many elements");
   if (is_valid && ElementCount(all) > 0) return absl::OkStatus();
   return InvalidArgument("is not a fusion that keen-prepare and keen-fuse make");
 }
