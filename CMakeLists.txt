@@ -10,6 +10,7 @@ set(KEEN_SANITIZER "" CACHE STRING "Value for -fsanitize=, such as address,undef
 
 include(cmake/Dependencies.cmake)
 include(cmake/CompileOptions.cmake)
+include(cmake/Cuda.cmake)
 include(cmake/KeenTargets.cmake)
 
 add_subdirectory(lib)

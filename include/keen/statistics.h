@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-// Counters cover the whole process. All but KEEN_COUNTER_LIVE_BYTES only grow.
+// Counters cover the whole process. All but those of live bytes only grow.
 typedef enum KEEN_Counter {
   KEEN_COUNTER_OPS = 0,                  // ops that TFE_Execute accepted
   KEEN_COUNTER_FLUSHES = 1,              // times that pending ops were run
@@ -22,6 +22,10 @@ typedef enum KEEN_Counter {
   KEEN_COUNTER_INTERPRETED_FLUSHES = 7,  // flushes that the interpreter ran
   KEEN_COUNTER_FAILED_COMPILATIONS = 8,  // plans that the compiler could not build
   KEEN_COUNTER_LIVE_BYTES = 9,           // tensor memory that Keen allocated and is still in use
+  KEEN_COUNTER_GPU_LAUNCHES = 10,        // those of the launches that ran on a GPU
+  KEEN_COUNTER_GPU_GRAPH_LAUNCHES = 11,  // plans that ran as one CUDA graph
+  KEEN_COUNTER_GPU_COPIED_BYTES = 12,    // of tensors, to, from and between GPUs
+  KEEN_COUNTER_GPU_LIVE_BYTES = 13,      // tensor memory on all GPUs that is still in use
 } KEEN_Counter;
 
 // Returns -1 for a counter that this release does not have. Never flushes or blocks.

@@ -54,10 +54,11 @@ bool ParseCacheDir(Text text, Options& options) {
   return true;
 }
 
-bool ParseCacheSize(Text text, Options& options) {
+template <int64_t Options::* bytes>
+bool ParseMegabytes(Text text, Options& options) {
   int megabytes = 0;
   if (!absl::SimpleAtoi(text, &megabytes) || megabytes < 0) return false;
-  options.cache_bytes = int64_t{megabytes} << 20;
+  options.*bytes = int64_t{megabytes} << 20;
   return true;
 }
 
@@ -91,12 +92,15 @@ struct OptionDef {
   bool (*parse)(Text, Options&);
 };
 
-constexpr std::array<OptionDef, 9> kOptionDefs = {{
+constexpr std::array<OptionDef, 10> kOptionDefs = {{
     {"KEEN_JIT", "auto", "auto, always or never", ParseJit},
     {"KEEN_CPU", "host", "host, or one of sse2, avx2 and avx512 that this CPU has", ParseCpu},
     {"KEEN_NUM_THREADS", "0", "a number from 1 to 1024, or 0 for one per CPU", ParseThreads},
     {"KEEN_CACHE_DIR", "", "a folder", ParseCacheDir},
-    {"KEEN_CACHE_MB", "128", "a number of megabytes, or 0 for no disk cache", ParseCacheSize},
+    {"KEEN_CACHE_MB", "128", "a number of megabytes, or 0 for no disk cache",
+     ParseMegabytes<&Options::cache_bytes>},
+    {"KEEN_GPU_MEMORY_MB", "0", "a number of megabytes, or 0 for no limit",
+     ParseMegabytes<&Options::gpu_memory_bytes>},
     {"KEEN_DUMP", "", "a folder", ParseDump},
     {"KEEN_PROFILE", "", "a file that can be written", ParseProfile},
     {"KEEN_PERF_MAP", "0", "0 or 1", ParsePerfMap},

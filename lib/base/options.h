@@ -17,11 +17,12 @@ enum class CpuLevel { kHost, kSse2, kAvx2, kAvx512 };
 struct Options {
   JitMode jit = JitMode::kAuto;
   CpuLevel cpu = CpuLevel::kHost;
-  int threads = 0;           // 0: one per available CPU
-  std::string cache_dir;     // empty: no disk cache
-  int64_t cache_bytes = 0;   // 0: no disk cache
-  std::string dump_dir;      // empty: no dumps
-  std::string profile_file;  // empty: no profile
+  int threads = 0;               // 0: one per available CPU
+  std::string cache_dir;         // empty: no disk cache
+  int64_t cache_bytes = 0;       // 0: no disk cache
+  std::string dump_dir;          // empty: no dumps
+  std::string profile_file;      // empty: no profile
+  int64_t gpu_memory_bytes = 0;  // for each GPU; 0: all that it has
   bool perf_map = false;
   bool guard_pages = false;
   // Differs after every change that makes compiled plans out of date.

@@ -41,7 +41,8 @@ class RecordingTest(unittest.TestCase):
         outcome = Outcome(error=StatusError("TFE_Execute", "INVALID_ARGUMENT", "bad"), step=0)
         case = complete_case(DRAFT | {"error": {"deferrable": True}}, outcome)
         error = {"step": 0, "code": "INVALID_ARGUMENT", "deferrable": True}
-        self.assertEqual(case, DRAFT | {"error": error})
+        steps = [*DRAFT["steps"], {"resolve": ["y"]}]
+        self.assertEqual(case, DRAFT | {"steps": steps, "error": error})
 
     def test_default_outputs_skip_variables_and_released_results(self):
         steps = [

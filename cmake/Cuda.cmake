@@ -1,0 +1,20 @@
+# The GPU back end takes the CUDA Toolkit's headers and libdevice when it is built, and none of its
+# libraries. KEEN_HAS_CUDA says whether they were found.
+option(KEEN_CUDA "Build the CUDA back end if the CUDA Toolkit is found" ON)
+set(KEEN_HAS_CUDA OFF)
+if(KEEN_CUDA)
+  set(hints ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda /usr/lib/cuda)
+  find_path(KEEN_CUDA_INCLUDE_DIR cuda.h HINTS ${hints} PATH_SUFFIXES include)
+  find_file(KEEN_LIBDEVICE libdevice.10.bc HINTS ${hints} PATH_SUFFIXES nvvm/libdevice)
+  find_program(KEEN_PTXAS ptxas HINTS ${hints} PATH_SUFFIXES bin)
+  if(KEEN_CUDA_INCLUDE_DIR AND KEEN_LIBDEVICE AND KEEN_PTXAS)
+    set(KEEN_HAS_CUDA ON)
+  endif()
+endif()
+
+if(KEEN_HAS_CUDA)
+  add_library(keen_cuda_headers INTERFACE)
+  target_include_directories(keen_cuda_headers SYSTEM INTERFACE ${KEEN_CUDA_INCLUDE_DIR})
+else()
+  message(STATUS "No CUDA Toolkit: leaving out the GPU back end, the emulated driver and their tests")
+endif()
