@@ -4,10 +4,12 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "lib/base/buffer.h"
+#include "lib/base/dtype.h"
 #include "lib/codegen/compiler.h"
 
 namespace keen {
@@ -45,6 +47,16 @@ class DeviceExecutable {
   virtual bool is_generic() const = 0;
 };
 
+// A collective on values taken as flat rows, which it cuts and joins in the members' order.
+struct GroupOp {
+  enum class Kind : uint8_t { kAllReduce, kReduceScatter, kAllGather, kAllToAll };
+  enum class Merge : uint8_t { kAdd, kMul, kMax, kMin };
+
+  Kind kind;
+  DType dtype;
+  Merge merge = Merge::kAdd;
+};
+
 // Never destroyed. Any thread may use it and its executables.
 class Accelerator {
  public:
@@ -67,6 +79,13 @@ class Accelerator {
   // runs with the last reference, after the queued work. It also runs if this fails.
   virtual absl::StatusOr<Ref<Buffer>> Borrow(void* address, size_t size,
                                              Buffer::Deallocator deallocator, void* argument) = 0;
+
+  // Queues the op for a whole group at once, on values of one size, and returns a result beside
+  // each. Returns none if they have to go through the host instead.
+  virtual absl::StatusOr<std::vector<Ref<Buffer>>> RunInGroup(
+      const GroupOp& /*op*/, absl::Span<const Buffer* const> /*values*/) {
+    return std::vector<Ref<Buffer>>();
+  }
 
   // Waits for all queued work.
   virtual absl::Status Synchronize() = 0;
