@@ -11,7 +11,6 @@
 #include "lib/codegen/compiler.h"
 #include "lib/codegen/workbench.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/raw_os_ostream.h"
 
 namespace keen {
 namespace {
@@ -20,15 +19,19 @@ constinit std::atomic<int> next_dump_id = 0;
 
 }  // namespace
 
-void codegen::DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage) {
+void codegen::DumpText(llvm::StringRef text, int dump_id, llvm::StringRef ending) {
   const std::string& folder = CurrentOptions().dump_dir;
   if (folder.empty() || llvm::sys::fs::create_directories(folder)) return;
   // Not LLVM's file stream, which ends the process if a write has failed.
   std::ofstream file(absl::StrCat(folder, "/trace-", getpid(), "-",
-                                  absl::Dec(dump_id, absl::kZeroPad4), ".", number, "-",
-                                  stage.str(), ".mlir"));
-  llvm::raw_os_ostream stream(file);
-  stream << module << "\n";
+                                  absl::Dec(dump_id, absl::kZeroPad4), ".", ending.str()));
+  file << std::string_view(text);
+}
+
+void codegen::DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage) {
+  std::string text;
+  llvm::raw_string_ostream(text) << module << "\n";
+  DumpText(text, dump_id, absl::StrCat(number, "-", stage.str(), ".mlir"));
 }
 
 std::string PrintProgram(const Program& program, const std::string& name) {

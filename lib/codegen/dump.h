@@ -10,6 +10,8 @@ namespace keen::codegen {
 // A folder that cannot be written gets no file.
 void DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage);
 
+void DumpText(llvm::StringRef text, int dump_id, llvm::StringRef ending);
+
 }  // namespace keen::codegen
 
 #endif  // KEEN_LIB_CODEGEN_DUMP_H_

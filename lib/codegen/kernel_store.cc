@@ -7,9 +7,8 @@
 #include "lib/base/statistics.h"
 #include "lib/base/status.h"
 #include "lib/base/thread_pool.h"
+#include "lib/codegen/compiler.h"
 #include "lib/codegen/jit/disk_cache.h"
-#include "lib/codegen/jit/perf_map.h"
-#include "lib/codegen/workbench.h"
 
 namespace keen::codegen {
 namespace {
@@ -19,65 +18,52 @@ constexpr size_t kMaxCachedKernels = 4096;
 // Each needs a workbench, and with it a few megabytes.
 constexpr int kMaxCompilingThreads = 4;
 
-LruCache<std::string, const LoadedKernel>& Kernels() {
-  static auto* kernels = new LruCache<std::string, const LoadedKernel>(kMaxCachedKernels);
+LruCache<std::string, const void>& Kernels() {
+  static auto* kernels = new LruCache<std::string, const void>(kMaxCachedKernels);
   return *kernels;
 }
 
-absl::StatusOr<KernelRef> Load(const KernelRequest& request, absl::string_view object) {
-  absl::StatusOr<KernelRef> loaded = LoadKernel(object);
-  if (loaded.ok() && CurrentOptions().perf_map) AddToPerfMap(**loaded, object, request.name);
-  return loaded;
-}
-
-absl::StatusOr<KernelRef> LoadOrCompile(const KernelRequest& request, const std::string& key,
-                                        const CpuTarget& target) {
+absl::StatusOr<KernelRef> LoadOrCompile(const KernelRequest& request, KernelLoader load) {
   const ScopedFloatMode float_mode(FloatMode::kStandard);
   const DiskCache disk(CurrentOptions().cache_dir, CurrentOptions().cache_bytes);
-  if (const std::optional<std::string> object = disk.Find(key)) {
+  if (const std::optional<std::string> object = disk.Find(request.key)) {
     const ProfileSpan span("load", request.name);
-    if (absl::StatusOr<KernelRef> loaded = Load(request, *object); loaded.ok()) {
+    if (absl::StatusOr<KernelRef> loaded = load(request, *object); loaded.ok()) {
       Count(KEEN_COUNTER_DISK_CACHE_HITS);
       return loaded;
     }
   }
   ProfileSpan span("compile", request.name);
   if (span) {
-    span.Add("reason", request.generic.parameters.empty()
+    span.Add("reason", !request.is_generic
                            ? "no cache has this kernel for these shapes"
                            : "its shapes keep changing, so it takes them as arguments from now on");
   }
-  KEEN_ASSIGN_OR_RETURN(
-      const std::string object,
-      Workbench::Borrow()->CompileKernel(request.generic.kernel, request.schedule, target));
-  KEEN_ASSIGN_OR_RETURN(KernelRef loaded, Load(request, object));
+  KEEN_ASSIGN_OR_RETURN(const std::string object, request.compile());
+  KEEN_ASSIGN_OR_RETURN(KernelRef loaded, load(request, object));
   Count(KEEN_COUNTER_COMPILATIONS);
-  disk.Insert(key, object);
+  disk.Insert(request.key, object);
   return loaded;
 }
 
 }  // namespace
 
 absl::StatusOr<std::vector<KernelRef>> FindKernels(absl::Span<const KernelRequest> requests,
-                                                   const CpuTarget& target, int threads) {
-  const std::string description = ObjectCompiler::Describe(target);
-  std::vector<std::string> keys;
-  for (const KernelRequest& request : requests) {
-    keys.push_back(absl::StrCat(description, "\n", request.schedule.ToString(), "\n",
-                                request.generic.kernel.ToString()));
-  }
+                                                   KernelLoader load, int threads) {
+  std::vector<absl::string_view> keys;
+  for (const KernelRequest& request : requests) keys.push_back(request.key);
   absl::flat_hash_map<absl::string_view, KernelRef> found;
   std::vector<size_t> missing;
   for (size_t i = 0; i < keys.size(); ++i) {
-    if (!found.contains(keys[i]) && !(found[keys[i]] = Kernels().Find(keys[i])))
+    if (!found.contains(keys[i]) && !(found[keys[i]] = Kernels().Find(requests[i].key)))
       missing.push_back(i);
   }
   Count(KEEN_COUNTER_KERNEL_CACHE_HITS, std::ssize(keys) - std::ssize(missing));
 
   std::vector<absl::Status> outcomes(missing.size());
   const auto supply = [&](size_t i) -> absl::Status {
-    KEEN_ASSIGN_OR_RETURN(KernelRef code, LoadOrCompile(requests[i], keys[i], target));
-    found.at(keys[i]) = Kernels().Insert(keys[i], std::move(code), 1);
+    KEEN_ASSIGN_OR_RETURN(KernelRef code, LoadOrCompile(requests[i], load));
+    found.at(keys[i]) = Kernels().Insert(requests[i].key, std::move(code), 1);
     return absl::OkStatus();
   };
   ParallelFor(std::ssize(missing), 1, std::min(threads, kMaxCompilingThreads),
@@ -87,10 +73,10 @@ absl::StatusOr<std::vector<KernelRef>> FindKernels(absl::Span<const KernelReques
               });
   for (const absl::Status& outcome : outcomes) KEEN_RETURN_IF_ERROR(outcome);
   std::vector<KernelRef> kernels;
-  for (const std::string& key : keys) kernels.push_back(found.at(key));
+  for (const absl::string_view key : keys) kernels.push_back(found.at(key));
   return kernels;
 }
 
-void ForgetKernels() { Kernels().Clear(); }
-
 }  // namespace keen::codegen
+
+void keen::ClearKernelCache() { codegen::Kernels().Clear(); }

@@ -49,6 +49,18 @@ Workbench::Workbench() : context_(mlir::MLIRContext::Threading::DISABLED) {
       [this](mlir::Diagnostic& diagnostic) { diagnostics_ += diagnostic.str(); });
 }
 
+mlir::PassManager& Workbench::Pipeline(PassMaker make) {
+  const auto [entry, is_new] = pipelines_.try_emplace(make, &context_);
+  mlir::PassManager& pipeline = entry->second;
+  if (!is_new) return pipeline;
+  pipeline.addPass(make());
+  mlir::DialectRegistry registry;
+  pipeline.getDependentDialects(registry);
+  context_.appendDialectRegistry(registry);
+  context_.loadAllAvailableDialects();
+  return pipeline;
+}
+
 absl::Status Workbench::Run(mlir::PassManager& passes, mlir::ModuleOp module) {
   module->walk([&](mlir::Operation*) { ++ops_seen_; });
   diagnostics_.clear();
@@ -58,21 +70,12 @@ absl::Status Workbench::Run(mlir::PassManager& passes, mlir::ModuleOp module) {
 
 absl::StatusOr<std::string> Workbench::CompileKernel(const Kernel& kernel, const Schedule& schedule,
                                                      const CpuTarget& target) {
-  if (!lower_to_llvm_) {
-    mlir::DialectRegistry registry;
-    Simd::RegisterDialects(registry);
-    ObjectCompiler::RegisterTranslations(registry);
-    context_.appendDialectRegistry(registry);
-    context_.loadAllAvailableDialects();
-    lower_to_llvm_ = std::make_unique<mlir::PassManager>(&context_);
-    lower_to_llvm_->addPass(createLowerToLlvmPass());
-  }
+  mlir::PassManager& lowering = Pipeline(createLowerToLlvmPass);
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&context_));
-  Simd simd(mlir::OpBuilder::atBlockEnd(module->getBody()), target, kKernelSymbol,
-            static_cast<int>(kernel.arguments.size()));
-  EmitKernel(simd, kernel, schedule);
-  KEEN_RETURN_IF_ERROR(Run(*lower_to_llvm_, *module));
+  EmitKernel(mlir::OpBuilder::atBlockEnd(module->getBody()), kKernelSymbol, kernel, schedule,
+             target);
+  KEEN_RETURN_IF_ERROR(Run(lowering, *module));
   return object_compiler_.Compile(*module, target);
 }
 

@@ -2,6 +2,7 @@
 #ifndef KEEN_LIB_CODEGEN_WORKBENCH_H_
 #define KEEN_LIB_CODEGEN_WORKBENCH_H_
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -24,6 +25,10 @@ class Workbench {
 
   mlir::MLIRContext& context() { return context_; }
 
+  // A pipeline of one pass, built once, with the dialects loaded that the pass depends on.
+  using PassMaker = std::unique_ptr<mlir::Pass> (*)();
+  mlir::PassManager& Pipeline(PassMaker make);
+
   // What MLIR reports goes into the status, and is never printed.
   absl::Status Run(mlir::PassManager& passes, mlir::ModuleOp module);
   absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const Schedule& schedule,
@@ -33,8 +38,7 @@ class Workbench {
   Workbench();
 
   mlir::MLIRContext context_;
-  std::unique_ptr<mlir::PassManager>
-      lower_to_llvm_;  // Made for the first kernel; a warm process has none.
+  std::map<PassMaker, mlir::PassManager> pipelines_;  // A warm process has none.
   ObjectCompiler object_compiler_;
   std::string diagnostics_;
   size_t ops_seen_ = 0;

@@ -10,7 +10,7 @@ absl::Status EvaluateDot(const HostTensor& lhs, const HostTensor& rhs, const Hos
   const int64_t columns = result.type.shape.back();
   const int64_t depth = lhs.type.shape.back();
   const int64_t all_rows = result.type.element_count() / columns;
-  return VisitMachineType(result.type.dtype, [&]<typename T>(T) -> absl::Status {
+  return VisitMachineType(lhs.type.dtype, [&]<typename T>(T) -> absl::Status {
     using Total = Accumulator<T>;
     KEEN_ASSIGN_OR_RETURN(const Ref<Buffer> storage, Buffer::Allocate(columns * sizeof(Total)));
     auto* totals = static_cast<Total*>(storage->data());
@@ -22,8 +22,13 @@ absl::Status EvaluateDot(const HostTensor& lhs, const HostTensor& rhs, const Hos
         for (int64_t column = 0; column < columns; ++column)
           totals[column] += a * ConvertScalar<Total>(b[column]);
       }
-      std::transform(totals, totals + columns, result.data<T>() + row * columns,
-                     ConvertScalar<T, Total>);
+      if (result.type.dtype == lhs.type.dtype) {
+        std::transform(totals, totals + columns, result.data<T>() + row * columns,
+                       ConvertScalar<T, Total>);
+      } else {
+        std::transform(totals, totals + columns, result.data<float>() + row * columns,
+                       ConvertScalar<float, Total>);
+      }
     }
     return absl::OkStatus();
   });

@@ -187,6 +187,7 @@ absl::Status VerifyDot(const Primitive& primitive, const TensorType& lhs, const 
   }
   TensorType expected = lhs;
   expected.shape.back() = rhs.shape.back();
+  if (IsHalf(lhs.dtype) && primitive.type.dtype == DType::kF32) expected.dtype = DType::kF32;
   return ExpectResult(primitive, expected);
 }
 
@@ -239,8 +240,7 @@ absl::Status VerifyShapes(const Primitive& primitive, Operands operands) {
       return ExpectDenseWindow(first.shape, primitive.offsets, shape);
     case Opcode::kConcatenate:
       return VerifyConcatenate(primitive, operands);
-    case Opcode::kDot:
-      return VerifyDot(primitive, first, operands[1]);
+
     default:
       return VerifyReduction(primitive, first);
   }
@@ -265,6 +265,7 @@ absl::Status Verify(const Primitive& primitive, Operands operands) {
   if (info.family == Family::kSource) return absl::OkStatus();
   if (info.family == Family::kScan) return VerifyScan(primitive, operands);
   if (info.family == Family::kScatter) return VerifyScatter(primitive, operands);
+  if (primitive.opcode == Opcode::kDot) return VerifyDot(primitive, operands[0], operands[1]);
   KEEN_RETURN_IF_ERROR(ExpectResult(primitive, {operands[0].dtype, primitive.type.shape}));
   if (info.family == Family::kCollective) return VerifyCollective(primitive, operands[0]);
   return VerifyShapes(primitive, operands);

@@ -16,6 +16,7 @@ PASS_FOLDERS = {
     "For a mesh": "dialects/keen/sharding",
     "On the dialect": "dialects/keen/transforms",
     "For the CPU": "lib/codegen/cpu",
+    "For a GPU": "lib/codegen/gpu",
     "Only on request": "dialects/keen/differentiation",
 }
 OPS_LEGEND = """\

@@ -4,13 +4,17 @@
 #include "dialects/keen/transforms/passes.h"
 #include "lib/base/status.h"
 #include "lib/codegen/cpu/passes.h"
-#include "lib/codegen/cpu/simd.h"
+#include "lib/codegen/vector/simd.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/ToolOutputFile.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
 #include "tools/common/files.h"
+
+#ifdef KEEN_HAS_CUDA
+#include "lib/codegen/gpu/passes.h"
+#endif
 
 namespace {
 
@@ -33,6 +37,11 @@ int main(int argc, char** argv) {
   mlir::DialectRegistry registry;
   registry.insert<keen::ir::KeenDialect>();
   keen::codegen::Simd::RegisterDialects(registry);
+#ifdef KEEN_HAS_CUDA
+  keen::codegen::RegisterGpuPasses();
+  keen::codegen::RegisterGpuDialects(registry);
+#endif
+
   const auto [input_path, output_path] =
       mlir::registerAndParseCLIOptions(argc, argv, "Keen's optimizer driver\n", registry);
   const auto config = mlir::MlirOptMainConfig::createFromCLOptions();

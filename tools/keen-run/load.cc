@@ -4,7 +4,7 @@
 #include "dialects/keen/ir/dialect.h"
 #include "dialects/keen/ir/program_conversion.h"
 #include "lib/base/status.h"
-#include "lib/codegen/cpu/simd.h"
+#include "lib/codegen/vector/simd.h"
 #include "llvm/Support/SourceMgr.h"
 #include "mlir/Parser/Parser.h"
 #include "tools/common/files.h"

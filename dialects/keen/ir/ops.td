@@ -201,7 +201,8 @@ def Keen_DotOp : Keen_Primitive<"dot", "Dot"> {
   let summary = "Batched matrix product, `[...,m,k] x [...,k,n] -> [...,m,n]`";
   let description = [{
     Transposed and broadcast operands are written as views, which a kernel reads in place. Terms
-    add in any order, and may use fused multiply-adds.
+    add in any order, and may use fused multiply-adds. Halves are summed in f32, and the result
+    may be left in f32.
   }];
   let arguments = (ins Keen_Tensor:$lhs, Keen_Tensor:$rhs);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type(operands) `->` type($result)";

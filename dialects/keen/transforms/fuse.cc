@@ -160,7 +160,8 @@ struct FusePass : impl::FusePassBase<FusePass> {
     if (mlir::failed(CheckPrepared(body))) return signalPassFailure();
     InsertCopies(body);
     EraseDeadOps(body);
-    const std::vector<Root> roots = FindRoots(body, max_ops);
+    const std::vector<Root> roots =
+        FindRoots(body, {max_ops, copies_transposed, isolates_large_dots});
     FusionWriter(body, roots).Write(GroupRoots(roots, max_ops));
   }
 };

@@ -29,7 +29,7 @@ Space SpaceOf(const Root& root) {
   }
   return {.elements = primitive.type.element_count(),
           .has_dot = primitive.opcode == Opcode::kDot,
-          .is_closed = root.is_lookup || IsUpdate(primitive.opcode) ||
+          .is_closed = root.is_alone || IsUpdate(primitive.opcode) ||
                        keen::FamilyOf(primitive.opcode) == Family::kScan ||
                        primitive.opcode == Opcode::kEmpty};
 }

@@ -61,7 +61,7 @@ bool IsWorthTransposing(mlir::OpOperand& use, const StridedView& view) {
 
 class RootFinder {
  public:
-  explicit RootFinder(int max_ops) : max_ops_(max_ops) {}
+  explicit RootFinder(const FusePassOptions& options) : options_(options) {}
 
   std::vector<Root> Find(mlir::Block& body) {
     for (PrimitiveOp op : body.getOps<PrimitiveOp>()) {
@@ -73,10 +73,12 @@ class RootFinder {
       auto op = mlir::cast<PrimitiveOp>(operation);
       const mlir::Value value = op->getResult(0);
       Size& size = sizes_[value] = SizeOf(op);
-      if (!MustStore(op) && size.computing_ops < max_ops_ / 2 && size.view_depth < kMaxViewDepth)
+      if (!MustStore(op) && size.computing_ops < options_.max_ops / 2 &&
+          size.view_depth < kMaxViewDepth)
         continue;
-      Root& root = roots.emplace_back(
-          Root{.op = op, .computing_ops = size.computing_ops, .is_lookup = IsLookup(op)});
+      Root& root = roots.emplace_back(Root{.op = op,
+                                           .computing_ops = size.computing_ops,
+                                           .is_alone = IsLookup(op) || IsForLibrary(op)});
       Collect(op, Read{}, root);
       stored_.insert(value);
       size = {};
@@ -113,6 +115,21 @@ class RootFinder {
            TypeOf(op->getResult(0)).element_count() < TypeOf(table).element_count();
   }
 
+  // A convolution's patches are no matrix.
+  bool IsForLibrary(PrimitiveOp op) const {
+    if (!options_.isolates_large_dots || op.getOpcode() != Opcode::kDot) return false;
+    const TensorType lhs = TypeOf(op->getOperand(0));
+    const TensorType result = TypeOf(op->getResult(0));
+    const auto is_matrix = [&](mlir::OpOperand& use) {
+      const auto view = ResolveDotOperand(use, [&](mlir::Value value) { return IsStored(value); });
+      return view && llvm::all_of(view->axes,
+                                  [](const StridedView::Axis& axis) { return axis.size() <= 1; });
+    };
+    return IsFloat(result.dtype) && lhs.dtype == result.dtype &&
+           static_cast<double>(result.element_count()) * lhs.shape.back() >= kLargeDotWork &&
+           llvm::all_of(op->getOpOperands(), is_matrix);
+  }
+
   bool MustStore(PrimitiveOp op) const {
     const Opcode opcode = op.getOpcode();
     const mlir::Value value = op->getResult(0);
@@ -131,7 +148,7 @@ class RootFinder {
     if (user.getOpcode() != Opcode::kDot) return false;
     const std::optional<StridedView> view =
         ResolveDotOperand(use, [&](mlir::Value value) { return IsStored(value); });
-    return !view || IsWorthTransposing(use, *view);
+    return !view || (options_.copies_transposed && IsWorthTransposing(use, *view));
   }
 
   // Whether computing the value where it is read does no more work than storing it.
@@ -176,7 +193,7 @@ class RootFinder {
     return moves || ReadsAtRandom(use) ? Read{nullptr, Read::kAnyIndex} : of_result;
   }
 
-  const int max_ops_;
+  const FusePassOptions options_;
   llvm::DenseSet<mlir::Value> scattered_;
   llvm::DenseSet<mlir::Value> stored_;
   llvm::DenseMap<mlir::Value, Size> sizes_;
@@ -184,8 +201,8 @@ class RootFinder {
 
 }  // namespace
 
-std::vector<Root> FindRoots(mlir::Block& body, int max_ops) {
-  return RootFinder(max_ops).Find(body);
+std::vector<Root> FindRoots(mlir::Block& body, const FusePassOptions& options) {
+  return RootFinder(options).Find(body);
 }
 
 }  // namespace keen::ir

@@ -8,6 +8,7 @@
 
 #include "dialects/keen/ir/dialect.h"
 #include "dialects/keen/transforms/index_analysis.h"
+#include "dialects/keen/transforms/passes.h"
 #include "mlir/IR/Block.h"
 
 namespace keen::ir {
@@ -31,12 +32,13 @@ struct Root {
   llvm::SmallVector<mlir::Operation*> ops;  // `op` and all that it computes, in no order
   llvm::SmallVector<Read> reads;
   int computing_ops = 0;
-  // It reads a little of what a scatter updates. If it runs first, the scatter needs no copy.
-  bool is_lookup = false;
+  // It is a kernel of its own: a dot for a library, or a gather of a little of what a scatter
+  // updates. If that runs first, the scatter needs no copy.
+  bool is_alone = false;
 };
 
 // In program order. No root computes many more than `max_ops` primitives.
-std::vector<Root> FindRoots(mlir::Block& body, int max_ops);
+std::vector<Root> FindRoots(mlir::Block& body, const FusePassOptions& options);
 
 }  // namespace keen::ir
 

@@ -23,8 +23,12 @@ struct Stage {
   void (*add_passes)(mlir::OpPassManager& module_passes);
 };
 llvm::ArrayRef<Stage> PlanStages();
+llvm::ArrayRef<Stage> GpuPlanStages(bool has_blas);
 
-// For tools: every pass, and the pipelines keen-prepare and keen-plan.
+// From this many multiply-adds on, a GPU's BLAS gains more than an epilogue of its own costs.
+inline constexpr double kLargeDotWork = 1 << 24;
+
+// For tools: every pass, and the pipelines keen-prepare, keen-plan and keen-plan-gpu.
 void RegisterPasses();
 
 }  // namespace keen::ir

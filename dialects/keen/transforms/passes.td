@@ -43,6 +43,14 @@ def SplitReductionsPass : Keen_Pass<"keen-split-reductions"> {
   }];
 }
 
+def NarrowDotsPass : Keen_Pass<"keen-narrow-dots"> {
+  let summary = "Let a dot read halves that were only converted for it";
+  let description = [{
+    For tensor cores, which multiply halves and sum in f32. The conversions may lie beneath views
+    and pads of zeros. If the sums are only converted back, the dot does that too.
+  }];
+}
+
 def FusePass : Keen_Pass<"keen-fuse"> {
   let summary = "Group primitives into kernels";
   let description = [{
@@ -62,7 +70,11 @@ def FusePass : Keen_Pass<"keen-fuse"> {
     `dot` with many columns.
   }];
   let options = [
-    Option<"max_ops", "max-ops", "int", "160", "The most computing primitives in one kernel">
+    Option<"max_ops", "max-ops", "int", "160", "The most computing primitives in one kernel">,
+    Option<"copies_transposed", "copies-transposed", "bool", "true",
+           "Whether a dot's large left operand is transposed first">,
+    Option<"isolates_large_dots", "isolates-large-dots", "bool", "false",
+           "Whether a large dot of matrices gets no epilogue, so that a library can compute it">
   ];
 }
 

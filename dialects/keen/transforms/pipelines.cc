@@ -18,16 +18,38 @@ void AddPreparePasses(mlir::OpPassManager& passes) {
   passes.addNestedPass<FuncOp>(createSplitReductionsPass());
 }
 
+constexpr Stage kPlanned = {"planned", [](mlir::OpPassManager& passes) {
+                              passes.addNestedPass<FuncOp>(createPlanBuffersPass());
+                            }};
+
 constexpr std::array<Stage, 3> kStages = {{
     {"prepared", AddPreparePasses},
     {"fused", [](mlir::OpPassManager& passes) { passes.addNestedPass<FuncOp>(createFusePass()); }},
-    {"planned",
-     [](mlir::OpPassManager& passes) { passes.addNestedPass<FuncOp>(createPlanBuffersPass()); }},
+    kPlanned,
 }};
+
+void AddGpuPreparePasses(mlir::OpPassManager& passes) {
+  AddPreparePasses(passes);
+  passes.addNestedPass<FuncOp>(createNarrowDotsPass());
+}
+
+template <bool kHasBlas>
+void AddGpuFusePass(mlir::OpPassManager& passes) {
+  passes.addNestedPass<FuncOp>(
+      createFusePass({.copies_transposed = false, .isolates_large_dots = kHasBlas}));
+}
+
+template <bool kHasBlas>
+constexpr std::array<Stage, 3> kGpuStages = {
+    {{"prepared", AddGpuPreparePasses}, {"fused", AddGpuFusePass<kHasBlas>}, kPlanned}};
 
 }  // namespace
 
 llvm::ArrayRef<Stage> PlanStages() { return kStages; }
+
+llvm::ArrayRef<Stage> GpuPlanStages(bool has_blas) {
+  return has_blas ? kGpuStages<true> : kGpuStages<false>;
+}
 
 void RegisterPasses() {
   registerKeenPasses();
@@ -37,6 +59,11 @@ void RegisterPasses() {
                                    "Prepare and fuse a traced function, and plan its buffers",
                                    [](mlir::OpPassManager& passes) {
                                      for (const Stage& stage : kStages) stage.add_passes(passes);
+                                   });
+  mlir::PassPipelineRegistration<>("keen-plan-gpu", "The same, for a GPU without a BLAS",
+                                   [](mlir::OpPassManager& passes) {
+                                     for (const Stage& stage : kGpuStages<false>)
+                                       stage.add_passes(passes);
                                    });
 }
 

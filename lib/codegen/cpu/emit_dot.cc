@@ -2,8 +2,8 @@
 // vectors, from a packed panel. A tile's sums go through scratch memory to the epilogue, which can
 // then be a loop, however many registers the tile has.
 #include "lib/codegen/cpu/emit.h"
-#include "lib/codegen/cpu/scope.h"
-#include "lib/codegen/cpu/shuffles.h"
+#include "lib/codegen/vector/scope.h"
+#include "lib/codegen/vector/shuffles.h"
 
 namespace keen::codegen {
 namespace {

@@ -1,14 +1,10 @@
+#include "lib/codegen/cpu/object_compiler.h"
 #include "lib/codegen/cpu/passes.h"
-#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
-#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
-#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "lib/codegen/vector/lowering.h"
+#include "lib/codegen/vector/simd.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace keen::codegen {
@@ -22,18 +18,15 @@ namespace {
 // building them takes longer than applying them.
 struct LowerToLlvmPass : impl::LowerToLlvmPassBase<LowerToLlvmPass> {
   void getDependentDialects(mlir::DialectRegistry& registry) const override {
-    registry.insert<mlir::cf::ControlFlowDialect, mlir::LLVM::LLVMDialect>();
+    registry.insert<mlir::cf::ControlFlowDialect>();
+    Simd::RegisterDialects(registry);
+    ObjectCompiler::RegisterTranslations(registry);
   }
 
   mlir::LogicalResult initialize(mlir::MLIRContext* context) override {
     converter = std::make_shared<mlir::LLVMTypeConverter>(context);
     mlir::RewritePatternSet set(context);
-    mlir::populateSCFToControlFlowConversionPatterns(set);
-    mlir::arith::populateArithToLLVMConversionPatterns(*converter, set);
-    mlir::cf::populateControlFlowToLLVMConversionPatterns(*converter, set);
-    mlir::populateFuncToLLVMConversionPatterns(*converter, set);
-    mlir::populateMathToLLVMConversionPatterns(*converter, set);
-    mlir::populateVectorToLLVMConversionPatterns(*converter, set);
+    AddPatternsToLlvm(*converter, set);
     patterns = std::move(set);
     return mlir::success();
   }

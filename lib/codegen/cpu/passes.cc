@@ -2,7 +2,7 @@
 
 #include "dialects/keen/transforms/passes.h"
 #include "lib/codegen/cpu/emit.h"
-#include "lib/codegen/kernel/lower_fusion.h"
+#include "lib/codegen/kernel/replace_fusions.h"
 #include "mlir/Pass/PassRegistry.h"
 
 namespace keen::codegen {
@@ -29,36 +29,19 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
                       "expected cpu=host, avx512, avx2 or sse2, and threads of at least 1");
       return signalPassFailure();
     }
-    for (const mlir::func::FuncOp function :
-         llvm::to_vector(getOperation().getOps<mlir::func::FuncOp>())) {
-      if (mlir::failed(Replace(function, CpuTarget::For(*level)))) return signalPassFailure();
-    }
-  }
-
-  mlir::LogicalResult Replace(mlir::func::FuncOp function, const CpuTarget& target) {
-    if (!llvm::all_of(function.getOps<ir::PrimitiveOp>(),
-                      [](ir::PrimitiveOp op) { return op.getOpcode() == Opcode::kEmpty; })) {
-      return function.emitOpError("has no kernels before keen-fuse has run");
-    }
-    mlir::OpBuilder builder(function);
-    int count = 0;
-    for (ir::FusionOp fusion : function.getOps<ir::FusionOp>()) {
-      const absl::StatusOr<Kernel> kernel = LowerFusion(fusion);
-      if (!kernel.ok()) return fusion.emitOpError(std::string(kernel.status().message()));
-      GenericKernel plain{*kernel};
-      const Schedule schedule = ScheduleKernel(*kernel, plain, target, threads);
-      Simd simd(builder, target, absl::StrCat(function.getName().str(), "_kernel", count++),
-                static_cast<int>(kernel->arguments.size()));
-      EmitKernel(simd, *kernel, schedule);
-      llvm::SmallVector<llvm::StringRef> lines;
-      const std::string text = kernel->ToString();
-      llvm::StringRef(text).split(lines, '\n', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
-      simd.function()->setAttr("keen.kernel", builder.getStrArrayAttr(lines));
-      simd.function()->setAttr("keen.schedule", builder.getStringAttr(schedule.ToString()));
-    }
-    if (!function.getOps<ir::FusionOp>().empty() || !function.getOps<ir::EmptyOp>().empty())
-      function.erase();
-    return mlir::success();
+    const CpuTarget target = CpuTarget::For(*level);
+    const auto emit = [&](const Kernel& kernel, const std::string& name,
+                          mlir::Operation* fused) -> absl::StatusOr<EmittedKernel> {
+      if (const NodeId dot = kernel.FindDot();
+          dot >= 0 && IsHalf(kernel.nodes[kernel.nodes[dot].operands[0]].dtype))
+        return absl::InvalidArgumentError(
+            "multiplies halves, which keen-widen-halves would convert");
+      GenericKernel plain{kernel};
+      const Schedule schedule = ScheduleKernel(kernel, plain, target, threads);
+      return EmittedKernel{EmitKernel(mlir::OpBuilder(fused), name, kernel, schedule, target),
+                           schedule.ToString()};
+    };
+    if (mlir::failed(ReplaceFusions(getOperation(), emit))) signalPassFailure();
   }
 };
 

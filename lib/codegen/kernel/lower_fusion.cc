@@ -327,7 +327,8 @@ absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
     is_valid &= opcode != Opcode::kConcatenate && family != Family::kCollective;
     is_valid &= llvm::all_of(
         op->getOperands(), [](mlir::Value operand) { return TypeOf(operand).element_count() > 0; });
-    is_valid &= !IsArithmetic(opcode) || !IsHalf(TypeOf(op->getOperand(0)).dtype);
+    is_valid &=
+        !IsArithmetic(opcode) || opcode == Opcode::kDot || !IsHalf(TypeOf(op->getOperand(0)).dtype);
   }
   if (ElementCount(all) >= kFirstParameter) return InvalidArgument("has too many elements");
   if (is_valid && ElementCount(all) > 0) return absl::OkStatus();

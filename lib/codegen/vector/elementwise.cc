@@ -1,6 +1,6 @@
-#include "lib/codegen/cpu/elementwise.h"
+#include "lib/codegen/vector/elementwise.h"
 
-#include "lib/codegen/cpu/transcendentals.h"
+#include "lib/codegen/vector/transcendentals.h"
 
 namespace keen::codegen {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 
 Val WidenHalf(Val half) {
   Simd& simd = *half.simd;
-  if (half.dtype == DType::kF16 && simd.target().is_v3_or_later)
+  if (half.dtype == DType::kF16 && simd.target().has_fma_and_conversions)
     return simd.Cast(half, DType::kF32);
   const Val word = simd.Cast(simd.Bitcast(half, DType::kU16), DType::kI32);
   if (half.dtype == DType::kBF16) return simd.Bitcast(word << 16, DType::kF32);
@@ -24,7 +24,7 @@ Val WidenHalf(Val half) {
 
 Val NarrowToHalf(Val value, DType dtype) {
   Simd& simd = *value.simd;
-  if (dtype == DType::kF16 && simd.target().is_v3_or_later) return simd.Cast(value, dtype);
+  if (dtype == DType::kF16 && simd.target().has_fma_and_conversions) return simd.Cast(value, dtype);
   const Val word = simd.Bitcast(value, DType::kU32);
   const auto round_off = [&](Val bits, int count) {
     return (bits + word.Like((1 << (count - 1)) - 1) + ((bits >> count) & word.Like(1))) >> count;

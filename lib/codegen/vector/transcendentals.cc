@@ -1,10 +1,10 @@
-#include "lib/codegen/cpu/transcendentals.h"
+#include "lib/codegen/vector/transcendentals.h"
 
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-#include "lib/codegen/cpu/shuffles.h"
+#include "lib/codegen/vector/shuffles.h"
 
 namespace keen::codegen {
 namespace {
@@ -192,7 +192,7 @@ Val Pow(Val x, Val y) {
 }
 
 Val RoundToInteger(Opcode rounding, Val x) {
-  if (x.simd->target().is_v3_or_later) return Apply(rounding, x);
+  if (x.simd->target().has_fma_and_conversions) return Apply(rounding, x);
   const Val magic = x.Like(std::ldexp(1.0, FormatOf(x).mantissa_bits));
   Val nearest = Select(Abs(x) < magic, WithSignOf(Abs(x) + magic - magic, x), x);
   if (rounding == Opcode::kFloor) nearest = Select(nearest > x, nearest - x.Like(1), nearest);

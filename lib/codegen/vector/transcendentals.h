@@ -1,9 +1,9 @@
 // Vectorised exp, log and their kin for f32 and f64: a range reduction, then a Taylor polynomial
 // long enough for the type. Special values are as in C, and errors within a few ulp.
-#ifndef KEEN_LIB_CODEGEN_CPU_TRANSCENDENTALS_H_
-#define KEEN_LIB_CODEGEN_CPU_TRANSCENDENTALS_H_
+#ifndef KEEN_LIB_CODEGEN_VECTOR_TRANSCENDENTALS_H_
+#define KEEN_LIB_CODEGEN_VECTOR_TRANSCENDENTALS_H_
 
-#include "lib/codegen/cpu/simd.h"
+#include "lib/codegen/vector/simd.h"
 
 namespace keen::codegen {
 
@@ -21,4 +21,4 @@ Val RoundToInteger(Opcode rounding, Val x);
 
 }  // namespace keen::codegen
 
-#endif  // KEEN_LIB_CODEGEN_CPU_TRANSCENDENTALS_H_
+#endif  // KEEN_LIB_CODEGEN_VECTOR_TRANSCENDENTALS_H_

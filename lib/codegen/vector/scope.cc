@@ -1,7 +1,7 @@
-#include "lib/codegen/cpu/scope.h"
+#include "lib/codegen/vector/scope.h"
 
-#include "lib/codegen/cpu/elementwise.h"
-#include "lib/codegen/cpu/shuffles.h"
+#include "lib/codegen/vector/elementwise.h"
+#include "lib/codegen/vector/shuffles.h"
 
 namespace keen::codegen {
 namespace {
@@ -192,9 +192,9 @@ Vals SplitTask(Val task, const Vals& sizes) {
   Simd& simd = *task.simd;
   Vals counters(sizes.size());
   // Unsigned division is the cheaper.
-  task = simd.Cast(task, DType::kU64);
+  if (task.dtype == DType::kI64) task = simd.Cast(task, DType::kU64);
   for (size_t i = sizes.size(); i-- > 0;) {
-    const Val size = simd.Cast(sizes[i], DType::kU64);
+    const Val size = simd.Cast(sizes[i], task.dtype);
     counters[i] = simd.Cast(i == 0 ? task : task % size, DType::kI64);
     if (i != 0) task = task / size;
   }

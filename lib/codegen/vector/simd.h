@@ -1,13 +1,12 @@
 // A small language for the code of a kernel, over the arith, math, vector and scf dialects. Only
 // this layer names their ops.
-#ifndef KEEN_LIB_CODEGEN_CPU_SIMD_H_
-#define KEEN_LIB_CODEGEN_CPU_SIMD_H_
+#ifndef KEEN_LIB_CODEGEN_VECTOR_SIMD_H_
+#define KEEN_LIB_CODEGEN_VECTOR_SIMD_H_
 
 #include <cstdint>
 #include <map>
 #include <vector>
 
-#include "lib/codegen/cpu/target.h"
 #include "lib/codegen/kernel/kernel.h"
 #include "lib/primitives/opcode.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -53,19 +52,30 @@ struct Lanes {
   Val count;  // In place of `active`, if that is known only  when the kernel runs.
 };
 
+struct SimdTarget {
+  bool has_fma_and_conversions = false;  // of f16, and to whole numbers
+  // Addresses in the table are in global memory, and every whole vector is aligned, up to 16 bytes.
+  bool is_gpu = false;
+};
+
 class Simd {
  public:
-  // Starts a function with the signature of KernelFunction, at the builder's position.
-  Simd(mlir::OpBuilder builder, const CpuTarget& target, llvm::StringRef name, int argument_count);
+  // A builder before the return of a new function with the signature of KernelFunction.
+  static mlir::OpBuilder StartCpuFunction(mlir::OpBuilder builder, llvm::StringRef name);
+
+  // `builder` is in a function whose first parameter is the table of its arguments.
+  Simd(mlir::OpBuilder builder, const SimdTarget& target, int argument_count);
   Simd(const Simd&) = delete;
   Simd& operator=(const Simd&) = delete;
 
   static void RegisterDialects(mlir::DialectRegistry& registry);
 
-  const CpuTarget& target() const { return target_; }
+  const SimdTarget& target() const { return target_; }
+  mlir::OpBuilder& builder() { return builder_; }
   mlir::Operation* function() const { return function_; }
 
   Pointer Argument(int index, DType dtype);
+  // These five are for a CPU function.
   Pointer Scratch(Val byte_offset, DType dtype);
   // The slot after the arguments, which may be null.
   Pointer PackedOperand(DType dtype) { return Argument(argument_count_, dtype); }
@@ -118,11 +128,12 @@ class Simd {
 
  private:
   mlir::Type TypeOf(DType dtype, int lanes);
+  uint32_t AlignmentOf(DType dtype, int whole_lanes) const;
   template <typename Op, typename... Arguments>
   Op Make(Arguments&&... arguments);
 
   mlir::OpBuilder builder_;
-  CpuTarget target_;
+  SimdTarget target_;
   mlir::Operation* function_;
   mlir::ValueRange parameters_;
   int argument_count_;
@@ -159,4 +170,4 @@ inline Val Greater(Val a, Val b) { return Select(a > b, a, b); }
 
 }  // namespace keen::codegen
 
-#endif  // KEEN_LIB_CODEGEN_CPU_SIMD_H_
+#endif  // KEEN_LIB_CODEGEN_VECTOR_SIMD_H_

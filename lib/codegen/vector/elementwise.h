@@ -1,8 +1,8 @@
 // The elementwise primitives, with the results that the interpreter defines.
-#ifndef KEEN_LIB_CODEGEN_CPU_ELEMENTWISE_H_
-#define KEEN_LIB_CODEGEN_CPU_ELEMENTWISE_H_
+#ifndef KEEN_LIB_CODEGEN_VECTOR_ELEMENTWISE_H_
+#define KEEN_LIB_CODEGEN_VECTOR_ELEMENTWISE_H_
 
-#include "lib/codegen/cpu/simd.h"
+#include "lib/codegen/vector/simd.h"
 
 namespace keen::codegen {
 
@@ -11,4 +11,4 @@ Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> opera
 
 }  // namespace keen::codegen
 
-#endif  // KEEN_LIB_CODEGEN_CPU_ELEMENTWISE_H_
+#endif  // KEEN_LIB_CODEGEN_VECTOR_ELEMENTWISE_H_

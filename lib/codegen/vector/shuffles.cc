@@ -1,4 +1,4 @@
-#include "lib/codegen/cpu/shuffles.h"
+#include "lib/codegen/vector/shuffles.h"
 
 namespace keen::codegen {
 

@@ -1,4 +1,4 @@
-#include "lib/codegen/cpu/simd.h"
+#include "lib/codegen/vector/simd.h"
 
 #include "dialects/keen/ir/primitive.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -124,17 +124,27 @@ void Simd::RegisterDialects(mlir::DialectRegistry& registry) {
                   math::MathDialect, mlir::scf::SCFDialect, mlir::vector::VectorDialect>();
 }
 
-Simd::Simd(mlir::OpBuilder builder, const CpuTarget& target, llvm::StringRef name,
-           int argument_count)
-    : builder_(builder), target_(target), argument_count_(argument_count) {
+mlir::OpBuilder Simd::StartCpuFunction(mlir::OpBuilder builder, llvm::StringRef name) {
+  const mlir::Location location = builder.getUnknownLoc();
   const mlir::Type pointer = LLVM::LLVMPointerType::get(builder.getContext());
-  auto function = Make<mlir::func::FuncOp>(
-      name,
+  auto function = mlir::func::FuncOp::create(
+      builder, location, name,
       builder.getFunctionType({pointer, builder.getI64Type(), builder.getI64Type(), pointer}, {}));
-  builder_.setInsertionPointToStart(function.addEntryBlock());
-  builder_.setInsertionPoint(Make<mlir::func::ReturnOp>());
-  function_ = function;
-  parameters_ = function.getArguments();
+  builder.setInsertionPointToStart(function.addEntryBlock());
+  builder.setInsertionPoint(mlir::func::ReturnOp::create(builder, location));
+  return builder;
+}
+
+Simd::Simd(mlir::OpBuilder builder, const SimdTarget& target, int argument_count)
+    : builder_(builder),
+      target_(target),
+      function_(builder.getBlock()->getParentOp()),
+      parameters_(builder.getBlock()->getArguments()),
+      argument_count_(argument_count) {}
+
+uint32_t Simd::AlignmentOf(DType dtype, int whole_lanes) const {
+  const auto bytes = static_cast<uint32_t>(ByteWidth(dtype));
+  return target_.is_gpu ? std::clamp(bytes * whole_lanes, bytes, 16U) : bytes;
 }
 
 mlir::Type Simd::TypeOf(DType dtype, int lanes) {
@@ -146,7 +156,12 @@ mlir::Type Simd::TypeOf(DType dtype, int lanes) {
 
 Pointer Simd::Argument(int index, DType dtype) {
   const Pointer slot = Pointer{this, parameters_[0], DType::kI64} + index;
-  return {this, Make<LLVM::LoadOp>(parameters_[0].getType(), slot.address), dtype};
+  const mlir::Type generic = parameters_[0].getType();
+  if (!target_.is_gpu) return {this, Make<LLVM::LoadOp>(generic, slot.address), dtype};
+  constexpr unsigned kGlobalAddressSpace = 1;
+  auto global = Make<LLVM::LoadOp>(
+      LLVM::LLVMPointerType::get(builder_.getContext(), kGlobalAddressSpace), slot.address);
+  return {this, Make<LLVM::AddrSpaceCastOp>(generic, global), dtype};
 }
 
 Val Simd::HasPackedOperand() {
@@ -250,7 +265,7 @@ Val Simd::Bitcast(Val value, DType dtype) {
 }
 
 Val Simd::MultiplyAdd(Val a, Val b, Val c) {
-  if (!target_.is_v3_or_later || !IsFloat(a.dtype)) return a * b + c;
+  if (!target_.has_fma_and_conversions || !IsFloat(a.dtype)) return a * b + c;
   const int lanes = std::max({a.lanes(), b.lanes(), c.lanes()});
   if (lanes == 0) return {this, Make<math::FmaOp>(a.value, b.value, c.value), a.dtype};
   return {this,
@@ -306,7 +321,7 @@ Val Simd::Load(Pointer pointer, Val mask, int width) {
   const bool is_gather = mlir::isa<mlir::VectorType>(pointer.address.getType());
   Val loaded{this, nullptr, stored};
   if (!mask && !is_gather) {
-    loaded.value = Make<LLVM::LoadOp>(type, pointer.address, alignment);
+    loaded.value = Make<LLVM::LoadOp>(type, pointer.address, AlignmentOf(stored, width));
   } else {
     const mlir::Value zeros = Splat(Constant(stored, 0), width).value;
     if (is_gather) {
@@ -331,7 +346,7 @@ void Simd::Store(Pointer pointer, Val value, Lanes lanes) {
   } else if (lanes.count) {
     Make<LLVM::MaskedStoreOp>(data.value, pointer.address, Mask(lanes).value, alignment);
   } else if (lanes.active == lanes.width) {
-    Make<LLVM::StoreOp>(data.value, pointer.address, alignment);
+    Make<LLVM::StoreOp>(data.value, pointer.address, AlignmentOf(stored, lanes.width));
   } else {
     for (int64_t first = 0, count = 0; first < lanes.active; first += count) {
       count = static_cast<int64_t>(llvm::bit_floor<uint64_t>(lanes.active - first));

@@ -1,11 +1,11 @@
 // A place in a kernel's code: the counters of the loops around it, and the nodes known there.
-#ifndef KEEN_LIB_CODEGEN_CPU_SCOPE_H_
-#define KEEN_LIB_CODEGEN_CPU_SCOPE_H_
+#ifndef KEEN_LIB_CODEGEN_VECTOR_SCOPE_H_
+#define KEEN_LIB_CODEGEN_VECTOR_SCOPE_H_
 
 #include <vector>
 
-#include "lib/codegen/cpu/simd.h"
 #include "lib/codegen/kernel/kernel.h"
+#include "lib/codegen/vector/simd.h"
 
 namespace keen::codegen {
 
@@ -74,4 +74,4 @@ Vals SplitTask(Val task, const Vals& sizes);
 
 }  // namespace keen::codegen
 
-#endif  // KEEN_LIB_CODEGEN_CPU_SCOPE_H_
+#endif  // KEEN_LIB_CODEGEN_VECTOR_SCOPE_H_

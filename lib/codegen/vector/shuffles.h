@@ -1,8 +1,8 @@
 // Operations across the lanes of vectors, whose widths are powers of two.
-#ifndef KEEN_LIB_CODEGEN_CPU_SHUFFLES_H_
-#define KEEN_LIB_CODEGEN_CPU_SHUFFLES_H_
+#ifndef KEEN_LIB_CODEGEN_VECTOR_SHUFFLES_H_
+#define KEEN_LIB_CODEGEN_VECTOR_SHUFFLES_H_
 
-#include "lib/codegen/cpu/simd.h"
+#include "lib/codegen/vector/simd.h"
 
 namespace keen::codegen {
 
@@ -17,4 +17,4 @@ Vals Transpose(Vals rows);
 
 }  // namespace keen::codegen
 
-#endif  // KEEN_LIB_CODEGEN_CPU_SHUFFLES_H_
+#endif  // KEEN_LIB_CODEGEN_VECTOR_SHUFFLES_H_

@@ -1,0 +1,78 @@
+#include "dialects/keen/ir/ops.h"
+#include "dialects/keen/transforms/emitter.h"
+#include "dialects/keen/transforms/passes.h"
+
+namespace keen::ir {
+
+#define GEN_PASS_DEF_NARROWDOTSPASS
+#include "dialects/keen/transforms/passes.h.inc"
+
+namespace {
+
+bool OnlyMoves(mlir::Value value) {
+  if (OpcodeOf(value) != Opcode::kPad) return FamilyOf(value) == Family::kView;
+  auto fill = value.getDefiningOp()->getOperand(1).getDefiningOp<PrimitiveOp>();
+  return fill && fill.getOpcode() == Opcode::kConstant && Describe(fill).bits == 0;
+}
+
+// The halves that an f32 value was converted from, before its views and its pads of zeros; or null.
+mlir::Value HalvesBeneath(mlir::Value value) {
+  if (TypeOf(value).dtype != DType::kF32) return nullptr;
+  while (OnlyMoves(value)) value = value.getDefiningOp()->getOperand(0);
+  if (OpcodeOf(value) != Opcode::kConvert) return nullptr;
+  const mlir::Value source = value.getDefiningOp()->getOperand(0);
+  return IsHalf(TypeOf(source).dtype) ? source : nullptr;
+}
+
+// Those views and pads, of the halves.
+mlir::Value Narrowed(mlir::Value value, const Emitter& emit) {
+  mlir::Value narrow = HalvesBeneath(value);
+  const DType dtype = TypeOf(narrow).dtype;
+  llvm::SmallVector<PrimitiveOp> moves;
+  for (; OnlyMoves(value); value = moves.back()->getOperand(0))
+    moves.push_back(value.getDefiningOp<PrimitiveOp>());
+  for (PrimitiveOp op : llvm::reverse(moves)) {
+    Primitive move = Describe(op);
+    move.type.dtype = dtype;
+    llvm::SmallVector<mlir::Value> operands(op->getOperands());
+    operands[0] = narrow;
+    if (move.opcode == Opcode::kPad) operands[1] = emit.Emit({Opcode::kConstant, {dtype, {}}});
+    narrow = emit.Emit(move, operands);
+  }
+  return narrow;
+}
+
+mlir::Value NarrowOperands(PrimitiveOp op, const Emitter& emit) {
+  if (op.getOpcode() != Opcode::kDot) return nullptr;
+  const mlir::Value lhs = HalvesBeneath(op->getOperand(0));
+  const mlir::Value rhs = HalvesBeneath(op->getOperand(1));
+  if (!lhs || !rhs || TypeOf(lhs).dtype != TypeOf(rhs).dtype) return nullptr;
+  const mlir::Value left = Narrowed(op->getOperand(0), emit);
+  return emit.Emit(Describe(op), {left, Narrowed(op->getOperand(1), emit)});
+}
+
+// A dot of halves rounds its result once, so it can stand for the conversion after it too.
+mlir::Value NarrowResult(PrimitiveOp op, const Emitter& emit) {
+  if (op.getOpcode() != Opcode::kConvert) return nullptr;
+  const TensorType result = Describe(op).type;
+  mlir::Value sums = op->getOperand(0);
+  while (sums.hasOneUse() && OpcodeOf(sums) == Opcode::kReshape)
+    sums = sums.getDefiningOp()->getOperand(0);
+  auto dot = sums.getDefiningOp<DotOp>();
+  if (!dot || !sums.hasOneUse() || !IsHalf(result.dtype) ||
+      TypeOf(dot.getLhs()).dtype != result.dtype)
+    return nullptr;
+  return emit.Reshape(
+      emit.Emit({Opcode::kDot, {result.dtype, TypeOf(sums).shape}}, dot->getOperands()),
+      result.shape);
+}
+
+struct NarrowDotsPass : impl::NarrowDotsPassBase<NarrowDotsPass> {
+  void runOnOperation() override {
+    RewritePrimitives(getOperation(), NarrowOperands);
+    RewritePrimitives(getOperation(), NarrowResult);
+  }
+};
+
+}  // namespace
+}  // namespace keen::ir

@@ -1,0 +1,117 @@
+#include "lib/codegen/gpu/ptx_compiler.h"
+
+#include <mutex>
+
+#include "lib/base/status.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "mlir/ExecutionEngine/OptUtils.h"
+#include "mlir/Target/LLVMIR/Export.h"
+
+// The toolkit's libdevice is part of the library, since users need not have the toolkit.
+asm(R"(.pushsection .rodata
+       .balign 16
+       .hidden keen_libdevice_begin, keen_libdevice_end
+       .globl keen_libdevice_begin, keen_libdevice_end
+       keen_libdevice_begin: .incbin ")" KEEN_LIBDEVICE R"("
+       keen_libdevice_end:
+       .popsection)");
+extern "C" [[gnu::visibility("hidden")]] const char keen_libdevice_begin[], keen_libdevice_end[];
+
+namespace keen::codegen {
+namespace {
+
+// The oldest version that has sm_90. Drivers since CUDA 11.8 read it.
+constexpr char kPtxVersion[] = "+ptx78";
+
+std::unique_ptr<llvm::TargetMachine> CreateMachine(int architecture) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  });
+  const llvm::Triple triple("nvptx64-nvidia-cuda");
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (target == nullptr) return nullptr;
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;  // only where the kernel says so
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, absl::StrCat("sm_", architecture), kPtxVersion, options, std::nullopt));
+}
+
+bool LinkLibdevice(llvm::Module& module) {
+  const auto is_of_libdevice = [](const llvm::GlobalValue& value) {
+    return value.getName().starts_with("__");
+  };
+  if (llvm::none_of(module.functions(), is_of_libdevice)) return true;
+  const llvm::StringRef bytes(keen_libdevice_begin, keen_libdevice_end - keen_libdevice_begin);
+  auto libdevice = llvm::getLazyBitcodeModule({bytes, "libdevice"}, module.getContext());
+  if (!libdevice) {
+    llvm::consumeError(libdevice.takeError());
+    return false;
+  }
+  (*libdevice)->setTargetTriple(module.getTargetTriple());
+  (*libdevice)->setDataLayout(module.getDataLayout());
+  if (llvm::Linker::linkModules(module, std::move(*libdevice), llvm::Linker::LinkOnlyNeeded))
+    return false;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration() || function.hasKernelCallingConv()) continue;
+    function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    function.removeFnAttr(llvm::Attribute::NoInline);
+    function.addFnAttr(llvm::Attribute::AlwaysInline);
+  }
+  return true;
+}
+
+// As on the CPU, though a GPU always keeps the denormals of f64.
+void FlushDenormals(llvm::Module& module) {
+  module.addModuleFlag(llvm::Module::Override, "nvvm-reflect-ftz", 1);
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration())
+      function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> CompileToPtx(mlir::Operation* module, int compute_capability) {
+  if (compute_capability < 80)
+    return InvalidArgument("the compute capability is ", compute_capability,
+                           "; expected at least 80");
+  const std::unique_ptr<llvm::TargetMachine> machine =
+      CreateMachine(PtxArchitectureFor(compute_capability));
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
+  const std::unique_ptr<llvm::Module> translated =
+      mlir::translateModuleToLLVMIR(module, context, "kernel", /*disableVerification=*/true);
+  if (!machine || !translated) return absl::InternalError("cannot translate a kernel to LLVM IR");
+  translated->setTargetTriple(machine->getTargetTriple());
+  translated->setDataLayout(machine->createDataLayout());
+  if (!LinkLibdevice(*translated)) return absl::InternalError("cannot link libdevice");
+  FlushDenormals(*translated);
+  if (llvm::Error error = mlir::makeOptimizingTransformer(2, 0, machine.get())(translated.get()))
+    return absl::InternalError(llvm::toString(std::move(error)));
+
+  llvm::SmallString<0> ptx;
+  llvm::raw_svector_ostream stream(ptx);
+  llvm::legacy::PassManager passes;
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
+  if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile))
+    return absl::InternalError("LLVM cannot write PTX");
+  passes.run(*translated);
+  if (context.getDiagHandlerPtr()->HasErrors)
+    return absl::InternalError("LLVM could not compile a kernel");
+  return std::string(ptx);
+}
+
+}  // namespace keen::codegen
