@@ -7,7 +7,7 @@
 
 namespace keen::cuda {
 
-// Those that Keen can use, by ordinal. The first call loads the driver. Empty, with nothing
+// Those that Keen can use, in CUDA's order. The first call loads the driver. Empty, with nothing
 // printed, if there is no driver, or if Keen was built without the CUDA Toolkit.
 absl::Span<Accelerator* const> Gpus();
 
