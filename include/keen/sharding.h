@@ -17,9 +17,9 @@ typedef struct KEEN_Mesh KEEN_Mesh;
 typedef struct KEEN_Shards KEEN_Shards;
 
 // A grid of the context's physical devices with `rank` named axes. `device_names` has a distinct
-// device for each place, in row-major order; null takes the context's first. Names of axes are
-// letters, digits and _. A mesh belongs to the library and lasts for good: equal arguments give the
-// same pointer.
+// device for each place, in row-major order; null takes the context's first GPUs if it has enough,
+// and else its first CPUs. Names of axes are letters, digits and _. A mesh belongs to the library
+// and lasts for good: equal arguments give the same pointer.
 TF_CAPI_EXPORT extern const KEEN_Mesh* KEEN_GetMesh(TFE_Context* context, int rank,
                                                     const char* const* axis_names,
                                                     const int64_t* sizes,

@@ -4,7 +4,7 @@ add_library(keen SHARED
   tensor.cc tensor_handle.cc tstring.cc)
 add_library(Keen::keen ALIAS keen)
 target_include_directories(keen PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(keen PRIVATE keen_catalog keen_protos)
+target_link_libraries(keen PRIVATE keen_catalog keen_cuda keen_protos)
 target_precompile_headers(keen PRIVATE ${keen_base_headers})
 target_compile_definitions(keen PRIVATE KEEN_VERSION="${PROJECT_VERSION}")
 add_subdirectory(graph)

@@ -65,6 +65,9 @@ inline std::vector<TFE_TensorHandle*> Lend(HandleSpan handles) {
 absl::StatusOr<Handles> ShareHandles(absl::string_view name, TFE_TensorHandle* const* handles,
                                      int count);
 
+// Handle::Await, for a client who is about to read.
+absl::StatusOr<const Tensor*> AwaitForReading(const Handle& handle);
+
 // Clients may pass any int as an enum, which C++ does not let one read as that enum.
 template <typename Enum>
 int RawValue(const Enum& value) {

@@ -1,13 +1,18 @@
 #include <limits>
 #include <vector>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "lib/base/system_limits.h"
 #include "lib/c_api/boundary.h"
 #include "lib/catalog/builtin_ops.h"
+#include "lib/cuda/gpus.h"
 #include "lib/protos/config.pb.h"
 
 struct TFE_ContextOptions {
-  keen::ContextOptions options;
+  keen::ContextOptions options;  // but for the GPUs, which are looked for when a context is made
+  int max_gpus = std::numeric_limits<int>::max();
+  keen::proto::GPUOptions gpu_options;
 };
 
 struct TF_DeviceList {
@@ -24,6 +29,34 @@ std::optional<CopyPolicy> ToCopyPolicy(const TFE_ContextDevicePlacementPolicy& p
   if (raw < TFE_DEVICE_PLACEMENT_EXPLICIT || raw > TFE_DEVICE_PLACEMENT_SILENT_FOR_INT32)
     return std::nullopt;
   return CopyPolicy{raw};
+}
+
+// As in TensorFlow, the options mean nothing where there is no GPU.
+absl::StatusOr<std::vector<Accelerator*>> ChooseGpus(const TFE_ContextOptions& options) {
+  std::vector<Accelerator*> chosen;
+  if (options.max_gpus <= 0 || cuda::Gpus().empty()) return chosen;
+  if (!options.gpu_options.experimental().virtual_devices().empty())
+    return absl::UnimplementedError("gpu_options has virtual_devices, but Keen cannot split a GPU");
+  const absl::Span<Accelerator* const> all = cuda::Gpus();
+  const std::string& list = options.gpu_options.visible_device_list();
+  if (list.empty()) {
+    chosen.assign(all.begin(), all.end());
+  } else {
+    for (absl::string_view entry : absl::StrSplit(list, ',')) {
+      int ordinal = -1;
+      const auto* gpu = absl::SimpleAtoi(entry, &ordinal)
+                            ? std::ranges::find(all, ordinal, &Accelerator::ordinal)
+                            : all.end();
+      if (gpu == all.end() || std::ranges::count(chosen, *gpu) != 0) {
+        return InvalidArgument("visible_device_list is \"", list,
+                               "\"; expected distinct numbers of the ", all.size(),
+                               " usable GPUs, separated by commas");
+      }
+      chosen.push_back(*gpu);
+    }
+  }
+  chosen.resize(std::min<size_t>(chosen.size(), options.max_gpus));
+  return chosen;
 }
 
 template <typename Action>
@@ -63,8 +96,11 @@ void TFE_ContextOptionsSetConfig(TFE_ContextOptions* options, const void* proto,
       return InvalidArgument("the ", proto_length, " bytes are not a ConfigProto");
     }
     options->options.cpu_count = 1;
+    options->max_gpus = std::numeric_limits<int>::max();
+    options->gpu_options = config.gpu_options();
     for (const auto& entry : config.device_count()) {
       if (entry.type() == "CPU") options->options.cpu_count = entry.count();
+      if (entry.type() == "GPU") options->max_gpus = entry.count();
     }
     options->options.max_threads = config.intra_op_parallelism_threads();
     options->options.soft_placement = config.allow_soft_placement();
@@ -86,7 +122,9 @@ void TFE_ContextOptionsSetDevicePlacementPolicy(TFE_ContextOptions* options,
 TFE_Context* TFE_NewContext(const TFE_ContextOptions* options, TF_Status* status) {
   return Guard<TFE_Context*>(status, nullptr, [&]() -> absl::StatusOr<TFE_Context*> {
     KEEN_REQUIRE_NON_NULL(options);
-    KEEN_ASSIGN_OR_RETURN(Ref<Context> context, Context::Create(BuiltinOps(), options->options));
+    ContextOptions complete = options->options;
+    KEEN_ASSIGN_OR_RETURN(complete.gpus, ChooseGpus(*options));
+    KEEN_ASSIGN_OR_RETURN(Ref<Context> context, Context::Create(BuiltinOps(), complete));
     return Wrap(context.release());
   });
 }
@@ -191,8 +229,9 @@ const char* TF_DeviceListType(const TF_DeviceList* list, int index, TF_Status* s
 }
 
 int64_t TF_DeviceListMemoryBytes(const TF_DeviceList* list, int index, TF_Status* status) {
-  return AskDevice<int64_t>(list, index, status, -1, [](const Device&) {
-    return static_cast<int64_t>(MachineMemoryBytes());
+  return AskDevice<int64_t>(list, index, status, -1, [](const Device& device) {
+    return static_cast<int64_t>(device.accelerator != nullptr ? device.accelerator->memory_bytes()
+                                                              : MachineMemoryBytes());
   });
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "lib/c_api/boundary.h"
+#include "lib/runtime/residence.h"
 
 using namespace keen;
 using namespace keen::c_api;
@@ -27,13 +28,15 @@ struct ManagedTensor {
 };
 
 constexpr int32_t kCpu = 1;
+constexpr int32_t kCuda = 2;
 
 // By DLPack's type code. 3 is for opaque handles.
 constexpr std::array<DTypeSet, 7> kTypesOfCode = {
     kSignedTypes,  kUnsignedTypes, kFloatTypes - DType::kBF16, {}, DType::kBF16,
     kComplexTypes, DType::kBool};
 
-// The consumer may write to the memory, as the holder of any TF_Tensor may.
+// The consumer may write to the memory, as the holder of any TF_Tensor may. This one may be on a
+// GPU.
 struct Export {
   std::unique_ptr<TF_Tensor> tensor;
   Dims strides;
@@ -43,23 +46,29 @@ struct Export {
 absl::StatusOr<void*> ToDLPack(TFE_TensorHandle* handle) {
   KEEN_REQUIRE_NON_NULL(handle);
   const Handle& self = *Unwrap(handle);
-  // Fails for a value that is not in the host's memory.
-  KEEN_RETURN_IF_ERROR(self.Await().status());
+  // Fails for a value that is not on a physical device.
+  KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, AwaitForReading(self));
   const auto* types = std::ranges::find_if(
       kTypesOfCode, [&](DTypeSet dtypes) { return dtypes.Contains(self.dtype()); });
   if (types == kTypesOfCode.end())
     return InvalidArgument("DLPack has no type for ", Name(self.dtype()));
 
   auto exported = std::make_unique<Export>();
-  TF_Status status;
-  exported->tensor.reset(TFE_TensorHandleResolve(handle, &status));
-  KEEN_RETURN_IF_ERROR(ToStatus(status));
+  const Device& device = tensor->backing_device();
+  Accelerator* const gpu = device.accelerator;
+  HostTensor exposed{tensor->type};
+  if (gpu != nullptr) {
+    KEEN_ASSIGN_OR_RETURN(exposed.buffer, tensor->ExposeOn(*gpu));
+  } else {
+    KEEN_ASSIGN_OR_RETURN(exposed, tensor->ExposeToClient());
+  }
+  exported->tensor = std::make_unique<TF_Tensor>(std::move(exposed), TF_Tensor::AlreadyCounted{});
   HostTensor& value = exported->tensor->value;
   exported->strides = RowMajorStrides(value.type.shape);
   exported->managed = {
-      .data = value.data(),
-      .device_type = kCpu,
-      .device_id = self.device().spec.index.value_or(0),
+      .data = PointerTo(*value.buffer),
+      .device_type = gpu != nullptr ? kCuda : kCpu,
+      .device_id = gpu != nullptr ? gpu->ordinal() : device.spec.index.value_or(0),
       .rank = value.type.rank(),
       .code = static_cast<uint8_t>(types - kTypesOfCode.begin()),
       .bits = static_cast<uint8_t>(8 * ByteWidth(self.dtype())),
@@ -96,25 +105,44 @@ absl::Status CheckCompact(const ManagedTensor& managed, const TensorType& type) 
   return absl::OkStatus();
 }
 
+absl::StatusOr<const Device*> DeviceOf(const ManagedTensor& managed, const Placement& placement) {
+  if (managed.device_type == kCpu) return placement.devices().front();
+  if (managed.device_type != kCuda)
+    return InvalidArgument("DLPack's device type is ", managed.device_type, "; expected ", kCpu,
+                           ", the CPU, or ", kCuda, ", CUDA");
+  for (const Device* device : placement.devices()) {
+    if (device->accelerator != nullptr && device->accelerator->ordinal() == managed.device_id)
+      return device;
+  }
+  return InvalidArgument("DLPack's tensor is on CUDA device ", managed.device_id,
+                         ", which is not among the context's ", placement.gpus().size(), " GPUs");
+}
+
+// After a failure the caller still owns the tensor.
+absl::StatusOr<Ref<Buffer>> Borrow(ManagedTensor* managed, size_t bytes, Accelerator* gpu) {
+  const auto release = [](void* /*data*/, size_t /*size*/, void* argument) {
+    const std::unique_ptr<ManagedTensor*> owned(static_cast<ManagedTensor**>(argument));
+    tensorflow::TFE_CallDLManagedTensorDeleter(*owned);
+  };
+  auto* owned = new ManagedTensor*(nullptr);
+  KEEN_ASSIGN_OR_RETURN(
+      Ref<Buffer> buffer,
+      gpu != nullptr ? gpu->Borrow(managed->data, bytes, release, static_cast<void*>(owned))
+                     : Buffer::Borrow(managed->data, bytes, release, static_cast<void*>(owned)));
+  *owned = managed;
+  return buffer;
+}
+
 absl::StatusOr<TFE_TensorHandle*> FromDLPack(ManagedTensor* managed, TFE_Context* context) {
   KEEN_REQUIRE_NON_NULL(managed);
   KEEN_REQUIRE_NON_NULL(context);
-  if (managed->device_type != kCpu) {
-    return InvalidArgument("DLPack's device type is ", managed->device_type, "; expected ", kCpu,
-                           ", the CPU");
-  }
+  KEEN_ASSIGN_OR_RETURN(const Device* device, DeviceOf(*managed, Unwrap(context)->placement()));
   KEEN_ASSIGN_OR_RETURN(const TF_DataType dtype, DTypeOf(*managed));
   KEEN_ASSIGN_OR_RETURN(TensorType type, ReadTensorType(dtype, managed->shape, managed->rank));
   KEEN_RETURN_IF_ERROR(CheckCompact(*managed, type));
   KEEN_RETURN_IF_ERROR(CheckMemoryFits(type, managed->data, type.byte_size()));
-  Ref<Buffer> buffer = Buffer::Borrow(
-      managed->data, type.byte_size(),
-      [](void* /*data*/, size_t /*size*/, void* owner) {
-        tensorflow::TFE_CallDLManagedTensorDeleter(owner);
-      },
-      managed);
-  const Device& device = *Unwrap(context)->placement().devices().front();
-  return Wrap(HandleFromHost({std::move(type), std::move(buffer)}, device).release());
+  KEEN_ASSIGN_OR_RETURN(Ref<Buffer> buffer, Borrow(managed, type.byte_size(), device->accelerator));
+  return Wrap(HandleFromHost({std::move(type), std::move(buffer)}, *device).release());
 }
 
 }  // namespace

@@ -4,7 +4,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "lib/c_api/boundary.h"
+#include "lib/runtime/residence.h"
 #include "lib/runtime/shard_op.h"
+#include "lib/runtime/transfer.h"
 
 using namespace keen;
 using namespace keen::c_api;
@@ -60,6 +62,13 @@ const KEEN_Mesh* KEEN_GetMesh(TFE_Context* context, int rank, const char* const*
     KEEN_RETURN_IF_ERROR(mesh.Check());
     const Placement& placement = Unwrap(context)->placement();
     std::vector<const Device*> devices = placement.devices();
+    if (device_names == nullptr) {
+      // The GPUs come last.
+      const auto gpus = devices.end() - std::ssize(placement.gpus());
+      devices = std::ssize(placement.gpus()) >= mesh.device_count()
+                    ? std::vector(gpus, devices.end())
+                    : std::vector(devices.begin(), gpus);
+    }
     devices.resize(std::min<size_t>(devices.size(), mesh.device_count()));
     for (size_t i = 0; device_names != nullptr && i < devices.size(); ++i) {
       KEEN_ASSIGN_OR_RETURN(
@@ -136,11 +145,15 @@ TFE_TensorHandle* KEEN_ShardsGet(const KEEN_Shards* shards, int64_t device_index
     if (device_index < 0 || device_index >= mesh->device_count())
       return InvalidArgument("device_index is ", device_index, ", but the mesh has ",
                              mesh->device_count(), " devices");
-    KEEN_ASSIGN_OR_RETURN(HostTensor part, sharding::PartOnDevice(*mesh, value.type, sharding,
-                                                                  value.blocks, device_index));
+    sharding::Blocks blocks = value.blocks;
+    KEEN_ASSIGN_OR_RETURN(blocks[device_index], ReadableOnHost(*blocks[device_index]));
+    KEEN_ASSIGN_OR_RETURN(
+        HostTensor part, sharding::PartOnDevice(*mesh, value.type, sharding, blocks, device_index));
     // A complex tensor is stored with a last axis of 2.
     part.type.dtype = shards->dtype;
     part.type.shape.resize(shards->splits.size());
-    return Wrap(HandleFromHost(std::move(part), *mesh->devices[device_index]).release());
+    Tensor tensor = Tensor::FromHost(std::move(part), Device::Host());
+    KEEN_RETURN_IF_ERROR(MoveTo({}, *mesh->devices[device_index], Transfer::kResident, tensor));
+    return Wrap(new Handle(std::move(tensor)));
   });
 }

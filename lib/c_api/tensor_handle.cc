@@ -1,7 +1,10 @@
 #include <algorithm>
 
+#include "absl/cleanup/cleanup.h"
 #include "lib/c_api/boundary.h"
+#include "lib/runtime/residence.h"
 #include "lib/runtime/shards.h"
+#include "lib/runtime/trace.h"
 
 struct TFE_TensorDebugInfo {
   keen::Dims shape;
@@ -20,6 +23,12 @@ absl::StatusOr<Handles> ShareHandles(absl::string_view name, TFE_TensorHandle* c
     shared.push_back(Ref<Handle>::Share(Unwrap(handles[i])));
   }
   return shared;
+}
+
+absl::StatusOr<const Tensor*> AwaitForReading(const Handle& handle) {
+  if (handle.direct() != nullptr) return handle.direct();
+  if (const auto* promise = handle.As<Promise>()) KEEN_RETURN_IF_ERROR(promise->AwaitForReading());
+  return handle.Await();
 }
 
 }  // namespace keen::c_api
@@ -49,12 +58,6 @@ Result AskShape(TFE_TensorHandle* handle, TF_Status* status, Result fallback, Qu
   });
 }
 
-absl::StatusOr<const Tensor*> AwaitForReading(const Handle& handle) {
-  if (handle.direct() != nullptr) return handle.direct();
-  if (const auto* promise = handle.As<Promise>()) KEEN_RETURN_IF_ERROR(promise->AwaitForReading());
-  return handle.Await();
-}
-
 }  // namespace
 
 TFE_TensorHandle* TFE_NewTensorHandle(const TF_Tensor* tensor, TF_Status* status) {
@@ -79,13 +82,24 @@ TFE_TensorHandle* TFE_NewTensorHandleFromDeviceMemory(TFE_Context* context, cons
                                                       void* deallocator_arg, TF_Status* status) {
   return Guard<TFE_TensorHandle*>(status, nullptr, [&]() -> absl::StatusOr<TFE_TensorHandle*> {
     // Unless the handle takes it, this releases the client's memory on the way out.
-    Ref<Buffer> borrowed = Buffer::Borrow(data, length, deallocator, deallocator_arg);
+    absl::Cleanup release = [&] {
+      if (deallocator != nullptr) deallocator(data, length, deallocator_arg);
+    };
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_REQUIRE_NON_NULL(device_name);
     KEEN_ASSIGN_OR_RETURN(const Device* device,
                           Unwrap(context)->placement().FindDevice(device_name));
     KEEN_ASSIGN_OR_RETURN(TensorType type, ReadTensorType(dtype, dims, num_dims));
     KEEN_RETURN_IF_ERROR(CheckMemoryFits(type, data, length));
+    Accelerator* const gpu = device->accelerator;
+    if (gpu != nullptr && !FitsAccelerators(type.dtype))
+      return InvalidArgument(device->name, " cannot hold ", ToString(type),
+                             "; expected numbers or bools");
+    std::move(release).Cancel();
+    KEEN_ASSIGN_OR_RETURN(Ref<Buffer> borrowed,
+                          gpu != nullptr
+                              ? gpu->Borrow(data, length, deallocator, deallocator_arg)
+                              : Buffer::Borrow(data, length, deallocator, deallocator_arg));
     return NewHandle(Tensor::FromHost({std::move(type), std::move(borrowed)}, *device));
   });
 }
@@ -149,12 +163,18 @@ void* TFE_TensorHandleDevicePointer(TFE_TensorHandle* handle, TF_Status* status)
     if (const auto* custom = self.As<CustomValue>()) return custom->data();
     KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, AwaitForReading(self));
     if (tensor->cell->is_constant) return self.AddressOfCopy();
+    const Cell& cell = *tensor->cell;
+    if (Trace* trace = cell.pending_in()) KEEN_RETURN_IF_ERROR(trace->FlushFor(cell));
+    Accelerator* const gpu = tensor->backing_device().accelerator;
+    if (LocationOf(*cell.buffer) != gpu || ShardsOf(*cell.buffer) != nullptr)
+      return self.AddressOfCopy();
     // Nothing tells when the client is done with the pointer, so the memory stays writable.
-    const bool is_exposed =
-        tensor->cell->pending_in() == nullptr && tensor->cell->buffer->is_borrowed();
-    if (!is_exposed) KEEN_RETURN_IF_ERROR(tensor->ExposeToClient().status());
-    return ShardsOf(*tensor->cell->buffer) != nullptr ? self.AddressOfCopy()
-                                                      : tensor->cell->buffer->data();
+    if (gpu != nullptr) {
+      KEEN_RETURN_IF_ERROR(tensor->ExposeOn(*gpu).status());
+    } else if (!cell.buffer->is_borrowed()) {
+      KEEN_RETURN_IF_ERROR(tensor->ExposeToClient().status());
+    }
+    return PointerTo(*cell.buffer);
   });
 }
 
@@ -199,7 +219,11 @@ const char* TFE_TensorHandleDeviceName(TFE_TensorHandle* handle, TF_Status* stat
 }
 
 const char* TFE_TensorHandleBackingDeviceName(TFE_TensorHandle* handle, TF_Status* status) {
-  return TFE_TensorHandleDeviceName(handle, status);
+  return Ask<const char*>(handle, status, nullptr, [](const Handle& self) {
+    const Tensor* tensor =
+        self.device().accelerator != nullptr ? self.Await().value_or(nullptr) : nullptr;
+    return (tensor != nullptr ? tensor->backing_device() : self.device()).name.c_str();
+  });
 }
 
 const char* TFE_TensorHandleDeviceType(TFE_TensorHandle* handle, TF_Status* status) {

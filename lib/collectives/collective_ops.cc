@@ -7,6 +7,7 @@
 #include "lib/collectives/local_transport.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/trace.h"
+#include "lib/runtime/transfer.h"
 
 namespace keen {
 namespace {
@@ -177,7 +178,8 @@ absl::Status Run(HostCall& call, MemberSource source, Collective collective) {
     const Cell& cell = *call.inputs[0]->cell;
     if (Trace* trace = cell.pending_in()) KEEN_RETURN_IF_ERROR(trace->FlushFor(cell));
   }
-  return call.Return(collective(TransportOf(call.context()), member));
+  KEEN_RETURN_IF_ERROR(call.Return(collective(TransportOf(call.context()), member)));
+  return MoveTo(call.site, call.device, Transfer::kResident, call.outputs.back());
 }
 
 // ---- Signatures ----

@@ -140,7 +140,11 @@ std::vector<const Device*> Rendezvous::GroupOf(const Member& member) const {
     return group->second;
   const Replica* replica = member.call.site.replica;
   if (replica == nullptr || replica->peers.size() != member.group_size) return {};
-  return {replica->peers.begin(), replica->peers.end()};
+  // A parallel device knows its devices by their names, and the context which GPUs those mean.
+  std::vector<const Device*> devices;
+  for (const Device* peer : replica->peers)
+    devices.push_back(member.call.context().placement().FindDevice(peer->name).value_or(peer));
+  return devices;
 }
 
 absl::Status Rendezvous::CheckMembership(const Member& member) {

@@ -171,8 +171,7 @@ absl::Status ParallelDevice::RunReplica(const CallSite& site, const OpCall& call
     if (input->direct() != nullptr) continue;
     KEEN_ASSIGN_OR_RETURN(input, OnPhysicalDevice(input));
   }
-  KEEN_ASSIGN_OR_RETURN(const Device* physical,
-                        site.context->placement().Place(own, *call.op, part.inputs));
+  KEEN_ASSIGN_OR_RETURN(const Device* physical, site.context->placement().Place(own, own_call));
   return RunOn(*physical, own, own_call, part.outputs);
 }
 

@@ -24,7 +24,7 @@ auto CatchFailure(std::function<void(Call&)> function) {
 }  // namespace
 
 std::function<absl::Status(HostCall&)> Checked(std::function<void(HostCall&)> function) {
-  return CatchFailure(std::move(function));
+  return HostOnlyFunction{CatchFailure(std::move(function))};
 }
 
 std::function<absl::Status(BackwardCall&)> CheckedGradient(

@@ -9,6 +9,7 @@
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/quick_call.h"
 #include "lib/runtime/thread_state.h"
+#include "lib/runtime/transfer.h"
 
 namespace keen {
 namespace {
@@ -51,13 +52,16 @@ void ReportCopy(const CallSite& site, const Ref<Handle>& value, const Ref<Handle
 }
 
 // A result is on the call's device, and is a handle of its own even if it is an input unchanged.
-void Relabel(const CallSite& site, const Device& device, Ref<Handle>& result) {
+absl::Status Relabel(const CallSite& site, const Device& device, Ref<Handle>& result) {
   const Tensor* tensor = result->direct();
-  if (tensor == nullptr || result->dtype() == DType::kResource) return;
-  if (tensor->device == &device && result->HasOneReference()) return;
-  Ref<Handle> copy = MakeRef<Handle>(Tensor{tensor->type, tensor->cell, &device});
+  if (tensor == nullptr || result->dtype() == DType::kResource) return absl::OkStatus();
+  if (tensor->device == &device && result->HasOneReference()) return absl::OkStatus();
+  Tensor moved = *tensor;
+  KEEN_RETURN_IF_ERROR(MoveTo(site, device, Transfer::kLazy, moved));
+  Ref<Handle> copy = MakeRef<Handle>(std::move(moved));
   ReportCopy(site, result, copy);
   result = std::move(copy);
+  return absl::OkStatus();
 }
 
 absl::Status CheckResults(const Signature& signature, HandleSpan results) {
@@ -90,7 +94,7 @@ absl::Status RunBody(const Device& device, const CallSite& site, const Signature
   CompositeCall call{inner, signature, inputs, outputs};
   KEEN_RETURN_IF_ERROR(signature.op->composite_function(call));
   KEEN_RETURN_IF_ERROR(CheckResults(signature, outputs));
-  for (Ref<Handle>& result : outputs) Relabel(site, device, result);
+  for (Ref<Handle>& result : outputs) KEEN_RETURN_IF_ERROR(Relabel(site, device, result));
   return absl::OkStatus();
 }
 
@@ -113,17 +117,17 @@ absl::Status RunComposite(const Device& device, const CallSite& site, const OpCa
 
 absl::Status RunPhysically(const CallSite& site, const OpCall& call, bool is_observed_inside,
                            Handles& outputs) {
-  KEEN_ASSIGN_OR_RETURN(const Device* device,
-                        site.context->placement().Place(site, *call.op, call.inputs));
+  KEEN_ASSIGN_OR_RETURN(const Device* device, site.context->placement().Place(site, call));
   const Ref<Executor> executor = site.depth == 0 ? site.context->async_executor() : nullptr;
   if (!executor) return RunOn(*device, site, call, outputs);
   return executor->Submit(*device, site, call, /*must_run_here=*/is_observed_inside, outputs);
 }
 
-absl::Status CopyOffCustomDevices(const CallSite& site, const OpDef& op, Handles& inputs) {
+absl::Status CopyOffCustomDevices(const CallSite& site, const OpCall& call, Handles& inputs) {
   for (Ref<Handle>& input : inputs) {
     if (input->As<CustomValue>() == nullptr) continue;
-    KEEN_ASSIGN_OR_RETURN(const Device* device, site.context->placement().Place(site, op, {}));
+    KEEN_ASSIGN_OR_RETURN(const Device* device,
+                          site.context->placement().Place(site, {call.op, call.attrs, {}}));
     KEEN_ASSIGN_OR_RETURN(input, CopyToDevice(site, input, *device));
   }
   return absl::OkStatus();
@@ -141,7 +145,7 @@ absl::Status RunAnywhere(const CallSite& site, const OpCall& call, Handles& outp
     KEEN_ASSIGN_OR_RETURN(custom, ChooseCustomDevice(site, call));
     if (!custom && has_custom_input) {
       copies.assign(call.inputs.begin(), call.inputs.end());
-      KEEN_RETURN_IF_ERROR(CopyOffCustomDevices(site, *call.op, copies));
+      KEEN_RETURN_IF_ERROR(CopyOffCustomDevices(site, call, copies));
     }
   }
   const OpCall actual{call.op, call.attrs, copies.empty() ? call.inputs : copies, call.max_outputs};
@@ -169,9 +173,10 @@ absl::StatusOr<Ref<Handle>> CopyUnobserved(const CallSite& site, const Ref<Handl
     return target->CopyTo(context, value);
   }
   if (value->is_pending()) return Promise::CopyOf(value, device);
-  // CPU devices share their memory.
   KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, value->Await());
-  return MakeRef<Handle>(Tensor{tensor->type, tensor->cell, &device});
+  Tensor copy = *tensor;
+  KEEN_RETURN_IF_ERROR(MoveTo(site, device, Transfer::kResident, copy));
+  return MakeRef<Handle>(std::move(copy));
 }
 
 // Sets the attributes that the dtypes and the number of `inputs` imply.

@@ -6,6 +6,7 @@
 #include "lib/base/memory_pool.h"
 #include "lib/base/options.h"
 #include "lib/base/thread_pool.h"
+#include "lib/runtime/residence.h"
 #include "lib/runtime/thread_state.h"
 
 namespace keen {
@@ -30,7 +31,7 @@ Context::Context(const OpRegistry& ops, const ContextOptions& options,
       max_threads_(options.max_threads),
       tracer_(std::move(tracer)),
       default_executor_(MakeRef<Executor>(options.is_async, /*in_flight_limit=*/0)),
-      placement_(options.copy_policy),
+      placement_(options.copy_policy, options.gpus),
       may_be_async_(options.is_async) {}
 
 const OpDef* Context::FindBuiltinOp(absl::string_view name) {
@@ -98,6 +99,7 @@ absl::Status Context::WaitForExecutors() {
   }
   status.Update(ThreadState::Current().trace.Flush());
   for (const auto& device : devices) status.Update(device->Flush());
+  for (Accelerator* gpu : placement_.gpus()) status.Update(gpu->Synchronize());
   return status;
 }
 
@@ -157,6 +159,8 @@ void Context::ClearCaches() {
   TellStates(&ContextState::OnClearCaches);
   ThreadState::Current().recipes.Clear();
   ThreadState::Current().trace.DropIfUnreferenced();
+  ForgetMirrors();
+  for (Accelerator* gpu : placement_.gpus()) gpu->Trim();
   TrimMemoryPool();
 }
 

@@ -26,6 +26,7 @@ namespace keen {
 
 struct ContextOptions {
   int cpu_count = 1;
+  std::vector<Accelerator*> gpus;
   int max_threads = 0;  // 0: as many as the process may use
   bool soft_placement = false;
   bool log_placement = false;
@@ -80,7 +81,7 @@ class Context : public RefCounted<Context> {
     Ref<Executor> executor = executor_for_thread();
     return executor->is_async() ? executor : nullptr;
   }
-  // Waits for every thread's executor, then returns and clears their errors.
+  // Waits for every thread's executor and for the GPUs, then returns and clears their errors.
   absl::Status WaitForExecutors();
 
   // The one variable of that name, which starts without a value.

@@ -73,12 +73,12 @@ bool DeviceSpec::Matches(const DeviceSpec& device) const {
          (!index || index == device.index);
 }
 
-const Device& Device::Named(const DeviceSpec& spec) {
+const Device& Device::Named(const DeviceSpec& spec, Accelerator* accelerator) {
   static std::mutex mutex;
-  static auto& devices = *new std::map<std::string, Device>;
+  static auto& devices = *new std::map<std::pair<std::string, Accelerator*>, Device>;
   const std::string name = spec.ToString();
   const std::scoped_lock lock(mutex);
-  return devices.try_emplace(name, Device{spec, name}).first->second;
+  return devices.try_emplace({name, accelerator}, Device{spec, name, accelerator}).first->second;
 }
 
 const Device& Device::Host() {

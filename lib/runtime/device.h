@@ -10,6 +10,8 @@
 
 namespace keen {
 
+class Accelerator;
+
 // A device's name, or a pattern for several: "/job:J/replica:R/task:T/device:TYPE:N", with every
 // part optional.
 struct DeviceSpec {
@@ -31,13 +33,14 @@ struct DeviceSpec {
 
 // Devices are never destroyed, so tensors can point at them after their context is gone.
 struct Device {
-  // The one device of that name.
-  static const Device& Named(const DeviceSpec& spec);
+  // The one device of that name and accelerator. Contexts may number the accelerators differently.
+  static const Device& Named(const DeviceSpec& spec, Accelerator* accelerator = nullptr);
   // Where tensors that clients make live: CPU:0.
   static const Device& Host();
 
   DeviceSpec spec;
   std::string name;
+  Accelerator* accelerator = nullptr;  // null if its values are in the host's memory
 };
 
 }  // namespace keen

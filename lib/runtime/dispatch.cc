@@ -4,6 +4,7 @@
 #include "lib/interpreter/interpreter.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/thread_state.h"
+#include "lib/runtime/transfer.h"
 
 namespace keen {
 namespace {
@@ -23,7 +24,7 @@ absl::Status InterpretNow(const Recipe& recipe, TensorRefs operands, Trace::Cell
 }
 
 absl::StatusOr<Ref<Cell>> CellOf(const Expansion::Result& result, const Recipe& recipe,
-                                 TensorRefs operands, const Trace::Cells& computed) {
+                                 const HostCall& call, const Trace::Cells& computed) {
   const int index = result.source.index;
   if (result.source.kind == Source::kComputed) return computed[index];
   if (result.source.kind == Source::kLiteral) {
@@ -31,19 +32,21 @@ absl::StatusOr<Ref<Cell>> CellOf(const Expansion::Result& result, const Recipe& 
     KEEN_ASSIGN_OR_RETURN(HostTensor copy, recipe.literals[index].Clone());
     return MakeRef<Cell>(std::move(copy.buffer));
   }
-  KEEN_ASSIGN_OR_RETURN(Tensor snapshot, operands[index]->Snapshot());
+  KEEN_ASSIGN_OR_RETURN(Tensor snapshot, call.inputs[index]->Snapshot());
+  KEEN_RETURN_IF_ERROR(MoveTo(call.site, call.device, Transfer::kLazy, snapshot));
   return std::move(snapshot.cell);
 }
 
 absl::Status Apply(const Ref<Recipe>& recipe, const HostCall& call, Trace& trace) {
   Trace::Cells computed;
   if (!recipe->program.results.empty()) {
-    KEEN_RETURN_IF_ERROR(recipe->is_traceable ? trace.Record(recipe, call.inputs,
-                                                             call.context().max_threads(), computed)
-                                              : InterpretNow(*recipe, call.inputs, computed));
+    KEEN_RETURN_IF_ERROR(recipe->is_traceable
+                             ? trace.Record(recipe, call.inputs, call.context().max_threads(),
+                                            call.device.accelerator, computed)
+                             : InterpretNow(*recipe, call.inputs, computed));
   }
   for (const Expansion::Result& result : recipe->results) {
-    KEEN_ASSIGN_OR_RETURN(Ref<Cell> cell, CellOf(result, *recipe, call.inputs, computed));
+    KEEN_ASSIGN_OR_RETURN(Ref<Cell> cell, CellOf(result, *recipe, call, computed));
     call.outputs.push_back({result.type, std::move(cell), &call.device});
   }
   return absl::OkStatus();

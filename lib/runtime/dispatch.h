@@ -33,6 +33,14 @@ class HostCall {
   Tensors& outputs;
 };
 
+// A host function that does all its work on the host, whatever device it is placed on. So it is
+// placed on a CPU, unless it asks for another device.
+struct HostOnlyFunction {
+  absl::Status operator()(HostCall& call) const { return function(call); }
+
+  std::function<absl::Status(HostCall&)> function;
+};
+
 // For an op with an expansion or a host function. Every error of the op, whether of types, shapes
 // or values, is returned here.
 absl::Status Dispatch(const CallSite& site, const Device& device, const OpDef& op,

@@ -6,6 +6,7 @@
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/thread_state.h"
+#include "lib/runtime/transfer.h"
 
 namespace keen {
 namespace {
@@ -25,7 +26,11 @@ class PromisedCopy : public IndirectValue {
 
   absl::StatusOr<const Tensor*> Await() const override {
     KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, source_->Await());
-    std::call_once(once_, [&] { copy_ = {tensor->type, tensor->cell, &device_}; });
+    std::call_once(once_, [&] {
+      copy_ = *tensor;
+      moved_ = MoveTo({}, device_, Transfer::kResident, copy_);
+    });
+    KEEN_RETURN_IF_ERROR(moved_);
     return &copy_;
   }
   bool is_pending() const override { return source_->is_pending(); }
@@ -36,6 +41,7 @@ class PromisedCopy : public IndirectValue {
   const Device& device_;
   mutable std::once_flag once_;
   mutable Tensor copy_;
+  mutable absl::Status moved_;
 };
 
 // The input as a queued op keeps it. The client may overwrite its own memory as soon as the call
@@ -231,9 +237,9 @@ void Executor::Drain() {
 }
 
 absl::Status Executor::Wait() {
-  if (!is_async()) return ThreadState::Current().trace.Flush();
+  if (!is_async()) return ThreadState::Current().trace.FlushAndWait();
   Drain();
-  const absl::Status flushed = state_->trace.Flush();
+  const absl::Status flushed = state_->trace.FlushAndWait();
   const std::scoped_lock lock(mutex_);
   return error_.ok() ? flushed : error_;
 }

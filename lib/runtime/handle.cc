@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "lib/runtime/residence.h"
+
 namespace keen {
 
 absl::StatusOr<PartialShape> IndirectValue::Shape() const {
@@ -15,14 +17,20 @@ absl::StatusOr<HostTensor> Handle::Evaluate() const {
 }
 
 absl::StatusOr<void*> Handle::AddressOfCopy() const {
-  KEEN_ASSIGN_OR_RETURN(const HostTensor value, Evaluate());
+  KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, Await());
+  KEEN_ASSIGN_OR_RETURN(const HostTensor value, tensor->Evaluate());
+  Accelerator* const place = tensor->backing_device().accelerator;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  if (!copy_) {
+  if (!copy_ && place != nullptr) {
+    KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, CopyTo(place, *value.buffer));
+    KEEN_RETURN_IF_ERROR(place->Synchronize());
+    copy_ = std::move(copy);
+  } else if (!copy_) {
     KEEN_ASSIGN_OR_RETURN(HostTensor copy, value.Clone());
     copy_ = std::move(copy.buffer);
   }
-  return copy_->data();
+  return PointerTo(*copy_);
 }
 
 absl::StatusOr<Ref<Handle>> PackedValue::Pack(HandleSpan components) {

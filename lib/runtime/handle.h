@@ -58,7 +58,8 @@ class Handle : public RefCounted<Handle>, public InSmallBlock {
   absl::Status status() const { return indirect_ ? indirect_->status() : absl::OkStatus(); }
   // The values, for the runtime's own use: Tensor::Evaluate.
   absl::StatusOr<HostTensor> Evaluate() const;
-  // The address of a copy of the values, which stays the same while the handle lives.
+  // The address of a copy of the values on the backing device, which stays the same while the
+  // handle lives.
   absl::StatusOr<void*> AddressOfCopy() const;
 
  private:

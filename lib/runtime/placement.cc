@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "lib/runtime/dispatch.h"
 #include "lib/runtime/thread_state.h"
 #include "lib/runtime/variable.h"
 
@@ -21,6 +22,32 @@ const Device* HomeOf(const Handle& input) {
   return variable != nullptr ? variable->device : &input.device();
 }
 
+bool NeedsCpu(const OpCall& call) {
+  const OpDef& op = *call.op;
+  // Its inner ops are each placed in their turn.
+  if (op.composite_function) return false;
+  const auto is_host_only = [](DType dtype) {
+    return !FitsAccelerators(dtype) && !IsObjectType(dtype);
+  };
+  return op.host_function.target<HostOnlyFunction>() != nullptr ||
+         std::ranges::any_of(call.inputs, is_host_only, &Handle::dtype) ||
+         std::ranges::any_of(call.attrs, [](const AttrValue& attr) {
+           const auto* dtype = std::get_if<DType>(&attr);
+           return dtype != nullptr && *dtype == DType::kString;
+         });
+}
+
+// An accelerator keeps some values in the host's memory, so these are not copied to or from a CPU.
+bool NeedsNoCopy(const Handle& input, const Device& device) {
+  if (&input.device() == &device || input.dtype() == DType::kResource) return true;
+  const Tensor* tensor = input.direct();
+  if (tensor == nullptr ||
+      (device.accelerator == nullptr && tensor->device->accelerator == nullptr))
+    return false;
+  return !FitsAccelerators(input.dtype()) ||
+         (IsShapeLike(tensor->type) && tensor->location() == nullptr);
+}
+
 }  // namespace
 
 absl::Status Placement::SetCpus(DeviceSpec task, int count) {
@@ -29,7 +56,11 @@ absl::Status Placement::SetCpus(DeviceSpec task, int count) {
   std::vector<const Device*> devices;
   task.type = "CPU";
   for (task.index = 0; task.index < count; ++*task.index) devices.push_back(&Device::Named(task));
+  task.type = "GPU";
+  for (task.index = 0; task.index < std::ssize(gpus_); ++*task.index)
+    devices.push_back(&Device::Named(task, gpus_[*task.index]));
   const std::scoped_lock lock(mutex_);
+  default_device_ = devices[gpus_.empty() ? 0 : count];
   devices_ = &device_lists_.emplace_back(std::move(devices));
   return absl::OkStatus();
 }
@@ -43,14 +74,19 @@ absl::StatusOr<const Device*> Placement::FindDevice(absl::string_view name) cons
   return NoSuchDevice(name, devices());
 }
 
-absl::StatusOr<const Device*> Placement::Choose(const CallSite& site, HandleSpan inputs) const {
-  for (const Ref<Handle>& input : inputs) {
+absl::StatusOr<const Device*> Placement::Choose(const CallSite& site, const OpCall& call) const {
+  for (const Ref<Handle>& input : call.inputs) {
     if (const Device* home = HomeOf(*input)) return home;
   }
   const Device* fallback = &DefaultDevice(site);
+  const bool needs_cpu = !gpus_.empty() && NeedsCpu(call);
+  if (needs_cpu && fallback->accelerator != nullptr) fallback = devices().front();
   if (site.request == nullptr || site.request->Matches(fallback->spec)) return fallback;
   for (const Device* device : devices()) {
-    if (site.request->Matches(device->spec)) return device;
+    if (!site.request->Matches(device->spec)) continue;
+    return needs_cpu && device->accelerator != nullptr && is_soft_ && site.replica == nullptr
+               ? fallback
+               : device;
   }
   if (is_soft_) return fallback;
   return NoSuchDevice(site.request->ToString(), devices());
@@ -59,7 +95,7 @@ absl::StatusOr<const Device*> Placement::Choose(const CallSite& site, HandleSpan
 absl::Status Placement::CheckCopies(const Device& device, HandleSpan inputs) const {
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Handle& input = *inputs[i];
-    if (&input.device() == &device || input.dtype() == DType::kResource) continue;
+    if (NeedsNoCopy(input, device)) continue;
     const CopyPolicy policy = copy_policy_for_thread();
     if (policy == CopyPolicy::kSilent ||
         (policy == CopyPolicy::kSilentForInt32 && input.dtype() == DType::kI32))
@@ -73,12 +109,12 @@ absl::Status Placement::CheckCopies(const Device& device, HandleSpan inputs) con
   return absl::OkStatus();
 }
 
-absl::StatusOr<const Device*> Placement::Place(const CallSite& site, const OpDef& op,
-                                               HandleSpan inputs) const {
-  const absl::StatusOr<const Device*> device = Choose(site, inputs);
+absl::StatusOr<const Device*> Placement::Place(const CallSite& site, const OpCall& call) const {
+  const OpDef& op = *call.op;
+  const absl::StatusOr<const Device*> device = Choose(site, call);
   if (!device.ok()) return WithContext(op.name, device.status());
-  if (site.depth == 0 && site.replica == nullptr)
-    KEEN_RETURN_IF_ERROR(WithContext(op.name, CheckCopies(**device, inputs)));
+  if (site.depth == 0 && site.replica == nullptr && !always_copies_silently())
+    KEEN_RETURN_IF_ERROR(WithContext(op.name, CheckCopies(**device, call.inputs)));
   if (is_logging())
     std::fprintf(stderr, "keen: %s runs on %s\n", op.name.c_str(), (*device)->name.c_str());
   return *device;
@@ -94,6 +130,7 @@ CopyPolicy Placement::copy_policy_for_thread() const {
 void Placement::set_copy_policy_for_thread(CopyPolicy policy) {
   const uint64_t thread = ThreadState::Current().thread_id;
   const std::scoped_lock lock(mutex_);
+  if (policy != CopyPolicy::kSilent) always_copies_silently_ = false;
   if (policy == copy_policy_) {
     thread_copy_policies_.erase(thread);
   } else {

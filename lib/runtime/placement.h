@@ -20,38 +20,50 @@ class Placement {
  public:
   static constexpr int kMaxCpuDevices = 4096;
 
-  explicit Placement(CopyPolicy copy_policy) : copy_policy_(copy_policy) {}
+  Placement(CopyPolicy copy_policy, std::vector<Accelerator*> gpus)
+      : copy_policy_(copy_policy),
+        gpus_(std::move(gpus)),
+        always_copies_silently_(copy_policy == CopyPolicy::kSilent) {}
 
-  // Replaces the devices by CPU:0 to CPU:<count - 1> of the task that `task` names.
+  // Replaces the devices by CPU:0 to CPU:<count - 1>, and then the GPUs, of the task that `task`
+  // names.
   absl::Status SetCpus(DeviceSpec task, int count);
   // Never empty. The list stays valid when the devices are replaced.
   const std::vector<const Device*>& devices() const {
     return *devices_.load(std::memory_order_acquire);
   }
+  absl::Span<Accelerator* const> gpus() const { return gpus_; }
   // The device called `name`: its full name, "/device:CPU:1" or "CPU:1".
   absl::StatusOr<const Device*> FindDevice(absl::string_view name) const;
 
   // Where an op runs. Fails if an input is elsewhere and the calling thread's policy forbids
   // copying it, which never holds inside a composite op or for a replica.
-  absl::StatusOr<const Device*> Place(const CallSite& site, const OpDef& op,
-                                      HandleSpan inputs) const;
+  absl::StatusOr<const Device*> Place(const CallSite& site, const OpCall& call) const;
 
-  // Where an op runs that asks for no device and has no resource.
+  // Where an op runs that asks for no device and has no resource, unless only a CPU can run it.
   const Device& DefaultDevice(const CallSite& site) const {
-    return site.outer_device != nullptr ? *site.outer_device : *devices().front();
+    return site.outer_device != nullptr ? *site.outer_device
+                                        : *default_device_.load(std::memory_order_acquire);
   }
 
   bool is_logging() const { return is_logging_.load(std::memory_order_relaxed); }
   void set_soft(bool enabled) { is_soft_ = enabled; }
   void set_logging(bool enabled) { is_logging_ = enabled; }
+  // Whether no thread has ever had another policy.
+  bool always_copies_silently() const {
+    return always_copies_silently_.load(std::memory_order_relaxed);
+  }
   CopyPolicy copy_policy_for_thread() const;
   void set_copy_policy_for_thread(CopyPolicy policy);
 
  private:
-  absl::StatusOr<const Device*> Choose(const CallSite& site, HandleSpan inputs) const;
+  absl::StatusOr<const Device*> Choose(const CallSite& site, const OpCall& call) const;
   absl::Status CheckCopies(const Device& device, HandleSpan inputs) const;
 
   const CopyPolicy copy_policy_;
+  const std::vector<Accelerator*> gpus_;
+  std::atomic<bool> always_copies_silently_;
+  std::atomic<const Device*> default_device_ = nullptr;
   std::atomic<const std::vector<const Device*>*> devices_ = nullptr;
   std::atomic<bool> is_soft_ = false;
   std::atomic<bool> is_logging_ = false;

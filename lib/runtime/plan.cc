@@ -11,6 +11,7 @@
 #include "lib/codegen/compiler.h"
 #include "lib/interpreter/interpreter.h"
 #include "lib/runtime/plan_family.h"
+#include "lib/runtime/residence.h"
 
 namespace keen {
 namespace {
@@ -25,6 +26,8 @@ constexpr double kPassCostPerInstruction = 5e3;
 constexpr int kMaxInterpretedRuns = 50;
 // A plan gets code of its own once generic code has run for this many times the cost of compiling.
 constexpr double kGenericCostFactor = 400;
+// On an accelerator, after this many runs.
+constexpr int64_t kMaxGenericDeviceRuns = 2000;
 
 double CompileCost(const Program& program) {
   return kCompileCostPerPlan + kCompileCostPerInstruction * program.instructions.size();
@@ -57,20 +60,26 @@ Plan::Plan(Program program)
       runs_before_compiling_(static_cast<int>(std::min<double>(
           RemainingCompileCost(program_, *family_) / interpretation_cost_, kMaxInterpretedRuns))) {}
 
-absl::StatusOr<Executable> Plan::Compile(bool may_be_generic, int max_threads) {
+template <typename Compiler>
+auto Plan::CompileWith(Compiler compile, bool may_be_generic, int max_threads) {
   ProfileSpan span("plan", "plan");
   if (span) {
     span.Add("reason", family_->members > 1 ? "these ops have run before, but on other shapes"
                                             : "these ops, or the values kept of them, are new");
     span.Add("primitives", instruction_count());
   }
-  absl::StatusOr<Executable> executable =
-      keen::Compile(program_, {.dump_id = dump_id_,
-                               .threads = max_threads,
-                               .shapes = &family_->shapes,
-                               .may_be_generic = may_be_generic});
+  auto executable = compile(CompileOptions{.dump_id = dump_id_,
+                                           .threads = max_threads,
+                                           .shapes = &family_->shapes,
+                                           .may_be_generic = may_be_generic});
   if (!executable.ok()) Count(KEEN_COUNTER_FAILED_COMPILATIONS);
   return executable;
+}
+
+absl::StatusOr<Executable> Plan::Compile(bool may_be_generic, int max_threads) {
+  return CompileWith(
+      [&](const CompileOptions& options) { return keen::Compile(program_, options); },
+      may_be_generic, max_threads);
 }
 
 const absl::StatusOr<Executable>& Plan::Compiled(int max_threads) {
@@ -104,6 +113,67 @@ absl::Status Plan::Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(
   for (size_t i = 0; i < results.size(); ++i) outputs[i] = std::move(results[i].buffer);
   Count(KEEN_COUNTER_INTERPRETED_FLUSHES);
   return absl::OkStatus();
+}
+
+// A failure is not remembered: it may have been for want of the accelerator's memory.
+absl::StatusOr<std::shared_ptr<DeviceExecutable>> Plan::CompiledFor(Accelerator& accelerator,
+                                                                    int max_threads) {
+  const auto compile = [&](const CompileOptions& options) {
+    return accelerator.Compile(program_, options);
+  };
+  const std::scoped_lock lock(device_mutex_);
+  DeviceCode& code = device_code_[&accelerator];
+  if (!code.executable) {
+    KEEN_ASSIGN_OR_RETURN(code.executable,
+                          CompileWith(compile, family_->has_changing_shapes(), max_threads));
+  } else if (++code.runs == kMaxGenericDeviceRuns && code.executable->is_generic()) {
+    auto specialized = CompileWith(compile, /*may_be_generic=*/false, max_threads);
+    if (specialized.ok()) code.executable = *std::move(specialized);
+  }
+  return code.executable;
+}
+
+absl::Status Plan::RunOnHost(absl::Span<Buffer* const> inputs,
+                             absl::FunctionRef<bool(int)> may_overwrite, int max_threads,
+                             absl::Span<Ref<Buffer>> outputs) {
+  absl::InlinedVector<Ref<Buffer>, 4> copies;
+  absl::InlinedVector<Buffer*, 16> readable(inputs.begin(), inputs.end());
+  for (Buffer*& input : readable) {
+    if (LocationOf(*input) == nullptr) continue;
+    KEEN_ASSIGN_OR_RETURN(copies.emplace_back(), ReadableOnHost(*input));
+    input = copies.back().get();
+  }
+  return Run(
+      readable, [&](int i) { return readable[i] != inputs[i] || may_overwrite(i); }, max_threads,
+      outputs);
+}
+
+absl::Status Plan::RunAt(Accelerator* accelerator, absl::Span<Buffer* const> inputs,
+                         absl::FunctionRef<bool(int)> may_overwrite, int max_threads,
+                         absl::Span<Ref<Buffer>> outputs) {
+  if (accelerator == nullptr) return RunOnHost(inputs, may_overwrite, max_threads, outputs);
+  if (CurrentOptions().jit == JitMode::kNever) {
+    KEEN_RETURN_IF_ERROR(RunOnHost(inputs, [](int) { return false; }, max_threads, outputs));
+    for (Ref<Buffer>& output : outputs) {
+      KEEN_ASSIGN_OR_RETURN(output, CopyTo(accelerator, *output));
+    }
+    return absl::OkStatus();
+  }
+
+  KEEN_ASSIGN_OR_RETURN(const auto executable, CompiledFor(*accelerator, max_threads));
+  absl::InlinedVector<Ref<Buffer>, 4> mirrors;
+  absl::InlinedVector<Buffer*, 64> nearest(inputs.begin(), inputs.end());
+  bool reads_client_memory = false;
+  for (Buffer*& input : nearest) {
+    reads_client_memory |= input->client_can_write() && LocationOf(*input) != nullptr;
+    if (Ref<Buffer> mirror = MirrorOn(*accelerator, *input))
+      input = mirrors.emplace_back(std::move(mirror)).get();
+  }
+  // A run on a client's memory is waited for. If that fails, the inputs must be as they were.
+  const auto may_donate = [&](int i) {
+    return !reads_client_memory && nearest[i] == inputs[i] && may_overwrite(i);
+  };
+  return WithRoomFromMirrors([&] { return executable->Run(nearest, may_donate, outputs); });
 }
 
 std::shared_ptr<Plan> FindPlan(const PlanKey& key, absl::FunctionRef<Program()> build) {

@@ -8,10 +8,12 @@
 #include <mutex>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "lib/codegen/executable.h"
 #include "lib/primitives/program.h"
+#include "lib/runtime/accelerator.h"
 
 namespace keen {
 
@@ -25,9 +27,28 @@ class Plan {
   absl::Status Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(int)> may_overwrite,
                    int max_threads, absl::Span<Ref<Buffer>> outputs);
 
+  // The same on an accelerator, or on the host if that is null, with inputs from anywhere. The
+  // outputs are where it has run.
+  absl::Status RunAt(Accelerator* accelerator, absl::Span<Buffer* const> inputs,
+                     absl::FunctionRef<bool(int)> may_overwrite, int max_threads,
+                     absl::Span<Ref<Buffer>> outputs);
+
   size_t instruction_count() const { return program_.instructions.size(); }
 
  private:
+  struct DeviceCode {
+    std::shared_ptr<DeviceExecutable> executable;
+    int64_t runs = 0;
+  };
+
+  absl::Status RunOnHost(absl::Span<Buffer* const> inputs,
+                         absl::FunctionRef<bool(int)> may_overwrite, int max_threads,
+                         absl::Span<Ref<Buffer>> outputs);
+  absl::StatusOr<std::shared_ptr<DeviceExecutable>> CompiledFor(Accelerator& accelerator,
+                                                                int max_threads);
+  // `compile` gives an absl::StatusOr.
+  template <typename Compiler>
+  auto CompileWith(Compiler compile, bool may_be_generic, int max_threads);
   // Tries once; later calls give the first outcome.
   const absl::StatusOr<Executable>& Compiled(int max_threads);
   absl::StatusOr<Executable> Compile(bool may_be_generic, int max_threads);
@@ -43,6 +64,9 @@ class Plan {
   std::atomic<int64_t> generic_runs_left_ = 0;
   std::once_flag specialize_once_;
   absl::StatusOr<Executable> specialized_;
+
+  std::mutex device_mutex_;
+  absl::flat_hash_map<Accelerator*, DeviceCode> device_code_;
 };
 
 // A cache of plans holds this many instructions, where each plan counts for some more.

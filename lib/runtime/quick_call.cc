@@ -19,7 +19,9 @@ bool TryQuickCall(const CallSite& site, const OpCall& call, Handles& outputs,
   if (site.request != nullptr && !site.request->Matches(device.spec)) return false;
   for (size_t i = 0; i < call.inputs.size(); ++i) {
     tensors[i] = call.inputs[i]->direct();
-    if (tensors[i] == nullptr || tensors[i]->device != &device) return false;
+    if (tensors[i] == nullptr) return false;
+    if (tensors[i]->device != &device && !context.placement().always_copies_silently())
+      return false;
   }
   ThreadState& thread = ThreadState::Current();
   if (!thread.observers.empty()) return false;
@@ -31,7 +33,7 @@ bool TryQuickCall(const CallSite& site, const OpCall& call, Handles& outputs,
   TensorType type = held->results[0].type;
   Trace::Cells cells;
   Trace& trace = site.trace != nullptr ? *site.trace : thread.trace;
-  status = trace.Record(std::move(held), inputs, context.max_threads(), cells);
+  status = trace.Record(std::move(held), inputs, context.max_threads(), device.accelerator, cells);
   if (status.ok()) [[likely]] {
     outputs.push_back(MakeRef<Handle>(std::move(type), std::move(cells[0]), device));
   } else {

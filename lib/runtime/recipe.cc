@@ -31,6 +31,22 @@ absl::StatusOr<Ref<Recipe>> MakeRecipe(const Signature& signature, TensorRefs in
   return MakeRef<Recipe>(std::move(expansion));
 }
 
+bool IsShapeArithmetic(const Expansion& expansion) {
+  const Program& program = expansion.program;
+  const auto is_small = [&](ValueId value, DTypeSet dtypes) {
+    const TensorType& type = program.TypeOf(value);
+    return dtypes.Contains(type.dtype) && type.element_count() <= kMaxShapeLikeElements;
+  };
+  for (ValueId input = 0; input < std::ssize(expansion.inputs); ++input) {
+    if (expansion.inputs[input].kind == Source::kLiteral) continue;
+    if (!is_small(input, {DType::kI32, DType::kBool}) || program.TypeOf(input).rank() > 1)
+      return false;
+  }
+  return std::ranges::all_of(program.results, [&](ValueId result) {
+    return is_small(result, kIndexTypes | DType::kBool);
+  });
+}
+
 }  // namespace
 
 Recipe::Recipe(Expansion expansion) : Expansion(std::move(expansion)) {
@@ -45,6 +61,7 @@ Recipe::Recipe(Expansion expansion) : Expansion(std::move(expansion)) {
   for (ValueId value = 0; value < program.value_count(); ++value) {
     is_traceable = is_traceable && kMachineTypes.Contains(program.TypeOf(value).dtype);
   }
+  is_shape_arithmetic = IsShapeArithmetic(*this);
   only_records = is_traceable && checks.empty() && results.size() == 1 &&
                  results[0].source.kind == Source::kComputed;
 }
@@ -68,7 +85,7 @@ Recipe* RecipeCache::FindKnownRecipe(const OpDef& op, const AttrValues& attrs, T
   if (constants.empty()) return type->second->recipe.get();
   for (int position : constants) {
     const Tensor& input = *inputs[position];
-    // The buffer of a sharded value has no bytes.
+    // The buffer of a value that is sharded or on an accelerator has no bytes.
     if (input.cell->pending_in() != nullptr || input.cell->buffer->object() ||
         input.type.element_count() > kMaxConstantElements)
       return nullptr;

@@ -27,6 +27,8 @@ struct Recipe : RefCounted<Recipe>, Expansion {
   bool is_traceable = true;
   // Whether a call only has to be recorded, and has the program's one result as its own.
   bool only_records = false;
+  // Whether it only computes shapes, or truth values, from others.
+  bool is_shape_arithmetic = false;
   const DeviceMesh* mesh = nullptr;  // of a shard primitive
 };
 

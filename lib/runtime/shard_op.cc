@@ -1,29 +1,12 @@
 #include "lib/runtime/shard_op.h"
 
-#include "lib/ops/builder/complex.h"
 #include "lib/runtime/backward_call.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/thread_state.h"
+#include "lib/runtime/transfer.h"
 
 namespace keen {
 namespace {
-
-TensorType StoredType(const TensorType& type) {
-  return IsComplex(type.dtype) ? ops::PairsType(type) : type;
-}
-
-// Records one primitive whose result has the type of `tensor`.
-absl::StatusOr<Tensor> RecordAlone(Trace& trace, int max_threads, const Tensor& tensor,
-                                   Primitive primitive, const DeviceMesh* mesh) {
-  primitive.type = StoredType(tensor.type);
-  Expansion expansion{.inputs = {{Source::kOperand, 0}}};
-  expansion.program = {{primitive.type}, {{std::move(primitive), {0}}}, {1}};
-  auto recipe = MakeRef<Recipe>(std::move(expansion));
-  recipe->mesh = mesh;
-  Trace::Cells cells;
-  KEEN_RETURN_IF_ERROR(trace.Record(std::move(recipe), {&tensor}, max_threads, cells));
-  return Tensor{tensor.type, std::move(cells[0]), tensor.device};
-}
 
 absl::Status Shard(HostCall& call) {
   KEEN_ASSIGN_OR_RETURN(const Layout layout, LayoutAttr(call.signature, call.inputs[0]->type));
@@ -48,7 +31,7 @@ absl::StatusOr<Layout> LayoutAttr(const Signature& signature, const TensorType& 
   KEEN_ASSIGN_OR_RETURN(const DeviceMesh* mesh,
                         DeviceMesh::WithId(signature.attr<int64_t>("mesh")));
   const auto& sharding = signature.attr<Dims>("sharding");
-  if (!(kMachineTypes | kComplexTypes).Contains(type.dtype))
+  if (!FitsAccelerators(type.dtype))
     return InvalidArgument("cannot split ", ToString(type), "; expected numbers or bools");
   if (sharding.size() != mesh->rank())
     return InvalidArgument("sharding is ", ToString(sharding),

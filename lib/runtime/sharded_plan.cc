@@ -5,6 +5,8 @@
 #include "lib/base/statistics.h"
 #include "lib/base/thread_pool.h"
 #include "lib/codegen/compiler.h"
+#include "lib/runtime/residence.h"
+#include "lib/runtime/tensor.h"
 #include "lib/sharding/passes.h"
 
 namespace keen {
@@ -21,6 +23,26 @@ std::vector<bool> ValuesOnMesh(const Program& program,
         std::ranges::any_of(op.operands, [&](ValueId operand) { return on_mesh[operand]; }));
   }
   return on_mesh;
+}
+
+// Copies each block that is not in the memory of its device.
+absl::Status Distribute(const DeviceMesh& mesh, sharding::Blocks& blocks) {
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    Accelerator* const place = mesh.devices[i]->accelerator;
+    if (LocationOf(*blocks[i]) == place) continue;
+    KEEN_ASSIGN_OR_RETURN(blocks[i], CopyTo(place, *blocks[i]));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<sharding::Blocks> ExchangeThroughHost(const DeviceMesh& mesh,
+                                                     const Primitive& exchange,
+                                                     const TensorType& type,
+                                                     const sharding::Blocks& operand) {
+  KEEN_ASSIGN_OR_RETURN(sharding::Blocks blocks, BlocksOnHost(operand));
+  KEEN_ASSIGN_OR_RETURN(blocks, sharding::Exchange(mesh, exchange, type, blocks));
+  KEEN_RETURN_IF_ERROR(Distribute(mesh, blocks));
+  return blocks;
 }
 
 }  // namespace
@@ -61,8 +83,9 @@ absl::Status ShardedPlan::RunOnDevice(size_t index, int64_t device, int max_thre
     inputs.push_back(starts.back().buffer.get());
   }
   std::vector<Ref<Buffer>> outputs(stage.outputs.size());
-  KEEN_RETURN_IF_ERROR(plans_[index].Run(
-      inputs, /*may_overwrite=*/[](int) { return false; }, max_threads, absl::MakeSpan(outputs)));
+  KEEN_RETURN_IF_ERROR(plans_[index].RunAt(
+      mesh_.devices[device]->accelerator, inputs, /*may_overwrite=*/[](int) { return false; },
+      max_threads, absl::MakeSpan(outputs)));
   for (size_t i = 0; i < outputs.size(); ++i)
     values[stage.outputs[i]][device] = std::move(outputs[i]);
   return absl::OkStatus();
@@ -90,7 +113,7 @@ absl::Status ShardedPlan::RunStage(size_t index, int max_threads, Values& values
     const Instruction& exchange = local_.DefinitionOf(id);
     const ValueId operand = exchange.operands[0];
     KEEN_ASSIGN_OR_RETURN(
-        values[id], sharding::Exchange(mesh_, exchange, local_.TypeOf(operand), values[operand]));
+        values[id], ExchangeThroughHost(mesh_, exchange, local_.TypeOf(operand), values[operand]));
   }
   for (ValueId value : stage.finished) values[value].clear();
   return absl::OkStatus();
@@ -102,10 +125,12 @@ absl::StatusOr<Ref<Buffer>> ShardedPlan::Output(size_t index, sharding::Blocks b
   const TensorType& type = result_types_[index];
   const std::optional<Sharding>& sharding = result_shardings_[index];
   if (!sharding || may_be_plain) {
-    KEEN_ASSIGN_OR_RETURN(HostTensor copy,
-                          HostTensor{local_.TypeOf(local_.results[index]), blocks[0]}.Clone());
-    if (!sharding) return std::move(copy.buffer);
-    blocks.assign(blocks.size(), copy.buffer);
+    Accelerator* const place =
+        !sharding && IsShapeLike(type) ? nullptr : mesh_.devices[0]->accelerator;
+    KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, CopyTo(place, *blocks[0]));
+    if (!sharding) return copy;
+    blocks.assign(blocks.size(), copy);
+    KEEN_RETURN_IF_ERROR(Distribute(mesh_, blocks));
   }
   return Buffer::Hold(std::make_shared<Shards>(Layout{&mesh_, *sharding}, type, std::move(blocks)));
 }

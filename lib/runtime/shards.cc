@@ -5,6 +5,8 @@
 #include <mutex>
 #include <tuple>
 
+#include "lib/runtime/residence.h"
+
 namespace keen {
 namespace {
 
@@ -46,9 +48,20 @@ absl::StatusOr<const DeviceMesh*> DeviceMesh::WithId(int64_t id) {
   return InvalidArgument("this process has no mesh number ", id);
 }
 
+absl::StatusOr<sharding::Blocks> BlocksOnHost(const sharding::Blocks& blocks) {
+  sharding::Blocks copies(blocks.size());
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    KEEN_ASSIGN_OR_RETURN(copies[i], i > 0 && blocks[i] == blocks[i - 1]
+                                         ? copies[i - 1]
+                                         : ReadableOnHost(*blocks[i]));
+  }
+  return copies;
+}
+
 absl::StatusOr<Ref<Buffer>> Shards::Assemble() const {
+  KEEN_ASSIGN_OR_RETURN(const sharding::Blocks readable, BlocksOnHost(blocks));
   KEEN_ASSIGN_OR_RETURN(HostTensor whole,
-                        sharding::Assemble(*layout.mesh, type, layout.sharding, blocks));
+                        sharding::Assemble(*layout.mesh, type, layout.sharding, readable));
   return std::move(whole.buffer);
 }
 

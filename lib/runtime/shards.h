@@ -38,6 +38,9 @@ class Shards : public HostObject {
   const sharding::Blocks blocks;
 };
 
+// The blocks where the host can read them.
+absl::StatusOr<sharding::Blocks> BlocksOnHost(const sharding::Blocks& blocks);
+
 // Null unless the buffer is a sharded value's.
 inline const Shards* ShardsOf(const Buffer& buffer) {
   return buffer.object() ? dynamic_cast<const Shards*>(buffer.object().get()) : nullptr;

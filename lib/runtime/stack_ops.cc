@@ -4,6 +4,7 @@
 
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
+#include "lib/runtime/transfer.h"
 
 namespace keen {
 namespace {
@@ -89,7 +90,7 @@ absl::Status Push(HostCall& call, TensorStack& stack) {
   if (std::ssize(stack.elements) == stack.max_size)
     return InvalidArgument("stack \"", stack.name, "\" is at its max_size of ", stack.max_size);
   KEEN_ASSIGN_OR_RETURN(Tensor element, call.inputs[1]->Snapshot());
-  element.device = &call.device;
+  KEEN_RETURN_IF_ERROR(MoveTo(call.site, call.device, Transfer::kLazy, element));
   stack.elements.push_back(element);
   call.outputs.push_back(std::move(element));
   return absl::OkStatus();

@@ -43,6 +43,14 @@ struct Tensor {
   // buffer's AddClientWriter when the client has lost its access.
   absl::StatusOr<HostTensor> ExposeToClient() const;
 
+  // The same in the memory of `accelerator`, once no queued work uses it.
+  absl::StatusOr<Ref<Buffer>> ExposeOn(Accelerator& accelerator) const;
+
+  // Where the bytes are or will be computed. Null for the host.
+  Accelerator* location() const;
+  // Whose memory a client is shown: that of `device`, or the host's for what is kept there.
+  const Device& backing_device() const;
+
   // This tensor, or a copy if a client could still change it.
   absl::StatusOr<Tensor> Snapshot() const;
 
@@ -53,6 +61,21 @@ struct Tensor {
 
 using Tensors = absl::InlinedVector<Tensor, 2>;
 using TensorRefs = absl::Span<const Tensor* const>;
+
+inline bool IsObjectType(DType dtype) {
+  return dtype == DType::kResource || dtype == DType::kVariant;
+}
+inline bool FitsAccelerators(DType dtype) {
+  return (kMachineTypes | kComplexTypes).Contains(dtype);
+}
+
+// Such a value is kept and computed on the host if it can be, so that shapes, axes and loop
+// counters never wait for an accelerator.
+inline constexpr int64_t kMaxShapeLikeElements = 16;
+inline bool IsShapeLike(const TensorType& type) {
+  return type.dtype == DType::kI32 && type.rank() <= 1 &&
+         type.element_count() <= kMaxShapeLikeElements;
+}
 
 // Whether typed loads of `dtype` may be used on the buffer. Only borrowed memory can fail this.
 inline bool IsAlignedFor(const Buffer& buffer, DType dtype) {

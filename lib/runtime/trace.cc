@@ -2,10 +2,9 @@
 #include "lib/runtime/trace.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "lib/base/crew.h"
-#include "lib/base/memory_pool.h"
+#include "lib/runtime/residence.h"
 #include "lib/runtime/shards.h"
 #include "lib/runtime/trace_team.h"
 
@@ -24,6 +23,7 @@ constexpr size_t kBytesBetweenScans = size_t{4} << 20;
 // Up to this size, copying memory that a client may overwrite is cheaper than losing fusion.
 constexpr size_t kMaxSnapshotBytes = size_t{64} << 10;
 
+constexpr char kWait[] = "the client waits";
 constexpr char kRead[] = "a value is read";
 constexpr char kClientMemory[] = "an op reads large memory that the client can write";
 
@@ -31,15 +31,14 @@ constexpr char kClientMemory[] = "an op reads large memory that the client can w
 constexpr int kUnindexedSlots = 6;
 
 absl::StatusOr<Ref<Cell>> CopyOf(const Buffer& buffer) {
-  KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, Buffer::Allocate(buffer.size()));
-  if (buffer.size() != 0) std::memcpy(copy->data(), buffer.data(), buffer.size());
+  KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, CopyTo(LocationOf(buffer), buffer));
   return MakeRef<Cell>(std::move(copy));
 }
 
 }  // namespace
 
 absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_threads,
-                           Cells& results) {
+                           Accelerator* accelerator, Cells& results) {
   // Before taking the lock, so that no thread ever holds two.
   const DeviceMesh* mesh = recipe->mesh;
   for (const Source& source : recipe->inputs) {
@@ -59,10 +58,14 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
     FlushTeam(lock);
     KEEN_RETURN_IF_ERROR(FlushLocked("the trace has reached its bound"));
   }
-  if (!CheckRoomFor(*recipe).ok()) {
+  if (accelerator != nullptr && recipe->is_shape_arithmetic && AreOnHost(*recipe, operands))
+    accelerator = nullptr;
+  // No one accelerator has to hold the whole of a sharded value.
+  Accelerator* const holder = mesh == nullptr && mesh_ == nullptr ? accelerator : nullptr;
+  if (!CheckRoomFor(*recipe, holder).ok()) {
     // Running the trace lets go of the memory that only it holds.
     KEEN_RETURN_IF_ERROR(FlushLocked("memory is short"));
-    KEEN_RETURN_IF_ERROR(CheckMemoryAvailable(recipe->computed_bytes));
+    KEEN_RETURN_IF_ERROR(CheckRoomAt(holder, recipe->computed_bytes));
   }
   if (mesh != nullptr) [[unlikely]] {
     if (mesh_ != nullptr && mesh_ != mesh)
@@ -73,12 +76,13 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
   max_threads_ = nodes_.empty() ? max_threads : std::min(max_threads_, max_threads);
   history_ = history;
   ++recorded_count_;
+  involves_accelerator_ |= accelerator != nullptr;
 
   const size_t node_count = nodes_.size();
   const size_t operand_count = operands_.size();
   const size_t slot_count = slots_.size();
   bool must_run_now = false;
-  absl::Status status = Append(std::move(recipe), operands, results, must_run_now);
+  absl::Status status = Append(std::move(recipe), operands, accelerator, results, must_run_now);
   if (status.ok() && must_run_now) status = FlushLocked(kClientMemory);
   if (!status.ok()) {
     results.clear();
@@ -87,10 +91,27 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
   return status;
 }
 
+Accelerator* Trace::Locate(const Cell& cell) {
+  const std::scoped_lock lock(mutex_);
+  return LocateLocked(cell);
+}
+
+Accelerator* Trace::LocateLocked(const Cell& cell) const {
+  return cell.pending_in() == this ? nodes_[slots_[cell.slot].node].accelerator
+                                   : LocationOf(*cell.buffer);
+}
+
+bool Trace::AreOnHost(const Recipe& recipe, TensorRefs operands) const {
+  return std::ranges::all_of(recipe.inputs, [&](const Source& source) {
+    return source.kind != Source::kOperand ||
+           LocateLocked(*operands[source.index]->cell) == nullptr;
+  });
+}
+
 bool Trace::RunsAtOnceOn(const Tensor& operand) {
   if (operand.cell->pending_in() != nullptr) return false;
   const Buffer& buffer = *operand.cell->buffer;
-  return buffer.size() > kMaxSnapshotBytes && buffer.client_can_write();
+  return ByteSize(buffer) > kMaxSnapshotBytes && buffer.client_can_write();
 }
 
 void Trace::set_team(std::weak_ptr<TraceTeam> team) {
@@ -111,7 +132,7 @@ bool Trace::ShouldCutBefore(uint64_t history) {
   if (input_bytes_since_scan_ >= kBytesBetweenScans) {
     input_bytes_since_scan_ = orphaned_bytes_ = 0;
     for (const Slot& slot : slots_) {
-      if (slot.buffer != nullptr && slot.is_orphaned()) orphaned_bytes_ += slot.buffer->size();
+      if (slot.buffer != nullptr && slot.is_orphaned()) orphaned_bytes_ += ByteSize(*slot.buffer);
     }
   }
   const size_t factor = history == first_history_ ? 1 : 2;
@@ -119,22 +140,25 @@ bool Trace::ShouldCutBefore(uint64_t history) {
 }
 
 // An op whose results cannot fit must fail when it is issued, not when they are read.
-absl::Status Trace::CheckRoomFor(const Recipe& recipe) {
+absl::Status Trace::CheckRoomFor(const Recipe& recipe, Accelerator* accelerator) {
   result_bytes_since_scan_ += recipe.computed_bytes;
-  if (result_bytes_since_scan_ < 8 * kBytesBetweenScans) return absl::OkStatus();
+  size_t interval = 8 * kBytesBetweenScans;
+  if (accelerator != nullptr) interval = std::min(interval, accelerator->memory_bytes() / 64);
+  if (result_bytes_since_scan_ < interval) return absl::OkStatus();
   result_bytes_since_scan_ = 0;
   size_t bytes = recipe.computed_bytes;
   for (size_t index = 0; index < slots_.size(); ++index) {
     if (!slots_[index].is_wanted()) continue;
     const Node& node = nodes_[slots_[index].node];
+    if (node.accelerator != accelerator) continue;
     const Program& program = node.recipe->program;
     bytes += program.TypeOf(program.results[index - node.first_result]).byte_size();
   }
-  return CheckMemoryAvailable(bytes);
+  return CheckRoomAt(accelerator, bytes);
 }
 
-absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results,
-                           bool& must_run_now) {
+absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Accelerator* accelerator,
+                           Cells& results, bool& must_run_now) {
   const int first_operand = static_cast<int>(operands_.size());
   for (const Source& source : recipe->inputs) {
     int slot = 0;
@@ -149,7 +173,7 @@ absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Cells& resul
   }
   const int first_result = static_cast<int>(slots_.size());
   const int result_count = static_cast<int>(recipe->program.results.size());
-  nodes_.push_back({std::move(recipe), first_operand, first_result});
+  nodes_.push_back({std::move(recipe), first_operand, first_result, accelerator});
   for (int i = 0; i < result_count; ++i) {
     Slot& slot = slots_.emplace_back();
     slot.node = static_cast<int>(nodes_.size()) - 1;
@@ -170,7 +194,7 @@ absl::StatusOr<int> Trace::SlotFor(const Tensor& operand, bool& must_run_now) {
   const bool is_new = index < 0;
   if (is_new) IndexFinished(index = AddFinishedSlot(operand.cell, buffer));
   if (buffer->client_can_write()) {
-    if (buffer->size() <= kMaxSnapshotBytes || !IsAlignedFor(*buffer, operand.type.dtype)) {
+    if (ByteSize(*buffer) <= kMaxSnapshotBytes || !IsAlignedFor(*buffer, operand.type.dtype)) {
       if (is_new) Truncate(nodes_.size(), operands_.size(), index);
       KEEN_ASSIGN_OR_RETURN(Ref<Cell> copy, CopyOf(*buffer));
       return AddFinishedSlot(copy, copy->buffer.get());
@@ -197,6 +221,10 @@ int Trace::AddFinishedSlot(Ref<Cell> cell, Buffer* buffer) {
   slots_.push_back({.cell = std::move(cell), .buffer = buffer});
   buffer->AddPendingReader();
   input_bytes_since_scan_ += buffer->size();
+  if (const DeviceMemory* memory = DeviceMemoryOf(*buffer)) [[unlikely]] {
+    input_bytes_since_scan_ += memory->size;
+    involves_accelerator_ = true;
+  }
   return static_cast<int>(slots_.size()) - 1;
 }
 
@@ -214,6 +242,7 @@ void Trace::Truncate(size_t nodes, size_t operands, size_t slots) {
   if (slots != 0) return;
   orphaned_bytes_ = input_bytes_since_scan_ = 0;
   mesh_ = nullptr;
+  involves_accelerator_ = false;
 }
 
 absl::Status Trace::FlushLocked(const char* reason) {
@@ -228,7 +257,21 @@ absl::Status Trace::FlushLocked(const char* reason) {
 
 absl::Status Trace::Flush() {
   const std::scoped_lock lock(mutex_);
-  return FlushLocked("the client waits");
+  return FlushLocked(kWait);
+}
+
+absl::Status Trace::FlushAndWait() {
+  std::unique_lock lock(mutex_);
+  absl::Status status = FlushLocked(kWait);
+  // Others who wait for this trace must find them too, until they are done.
+  const auto busy = busy_accelerators_;
+  const uint64_t activity = recorded_count_;
+  lock.unlock();
+  if (busy.empty()) return status;
+  for (Accelerator* accelerator : busy) status.Update(accelerator->Synchronize());
+  lock.lock();
+  if (status.ok() && activity == recorded_count_) busy_accelerators_.clear();
+  return status;
 }
 
 absl::Status Trace::FlushFor(const Cell& cell) {
@@ -265,7 +308,7 @@ absl::Status Trace::StopReading(const Buffer& buffer) {
   const std::scoped_lock lock(mutex_);
   for (Slot& slot : slots_) {
     if (slot.buffer != &buffer) continue;
-    if (buffer.size() > kMaxSnapshotBytes && slot.uses > 0) return FlushLocked(kClientMemory);
+    if (ByteSize(buffer) > kMaxSnapshotBytes && slot.uses > 0) return FlushLocked(kClientMemory);
     // A slot that no op reads still needs a buffer to count as finished, but any will do.
     KEEN_ASSIGN_OR_RETURN(Ref<Cell> copy, CopyOf(slot.uses > 0 ? buffer : *Buffer::Hold(nullptr)));
     ReleaseBuffer(slot);

@@ -25,7 +25,11 @@ class Trace {
 
   // Appends a call and gives a cell for each result of the recipe's program. No memory that a
   // client can write to is read after this returns. On failure nothing has been appended.
-  absl::Status Record(Ref<Recipe> recipe, TensorRefs operands, int max_threads, Cells& results);
+  // The call runs on `accelerator`, unless that is null or it is arithmetic on the host's shapes.
+  absl::Status Record(Ref<Recipe> recipe, TensorRefs operands, int max_threads,
+                      Accelerator* accelerator, Cells& results);
+  // The accelerator that has or will compute a cell which was pending here, or null.
+  Accelerator* Locate(const Cell& cell);
   // Whether an op that reads `operand` flushes, because a client may overwrite much of it.
   static bool RunsAtOnceOn(const Tensor& operand);
 
@@ -34,7 +38,9 @@ class Trace {
 
   // Computes every cell that is still referred to, and empties the trace.
   absl::Status Flush();
-  // The same, unless `cell` has been computed in the meantime.
+  // The same, and waits for the accelerators that the trace has given work.
+  absl::Status FlushAndWait();
+  // As Flush, unless `cell` has been computed in the meantime.
   absl::Status FlushFor(const Cell& cell);
   // The same, unless activity() has changed.
   absl::Status FlushIfUnchanged(uint64_t activity);
@@ -69,6 +75,7 @@ class Trace {
     Ref<Recipe> recipe;
     int first_operand;  // into `operands_`
     int first_result;   // into `slots_`
+    Accelerator* accelerator;
   };
 
   // The part of the trace that one run covers. Kept between runs for its memory.
@@ -93,9 +100,12 @@ class Trace {
   // Lets go of the lock for a while. What fails is left pending.
   void FlushTeam(std::unique_lock<std::mutex>& lock);
   bool ShouldCutBefore(uint64_t history);
-  absl::Status CheckRoomFor(const Recipe& recipe);
+  absl::Status CheckRoomFor(const Recipe& recipe, Accelerator* accelerator);
+  Accelerator* LocateLocked(const Cell& cell) const;
+  bool AreOnHost(const Recipe& recipe, TensorRefs operands) const;
 
-  absl::Status Append(Ref<Recipe> recipe, TensorRefs operands, Cells& results, bool& must_run_now);
+  absl::Status Append(Ref<Recipe> recipe, TensorRefs operands, Accelerator* accelerator,
+                      Cells& results, bool& must_run_now);
   absl::StatusOr<int> SlotFor(const Tensor& operand, bool& must_run_now);
   int FindFinished(const Cell& cell) const;  // or -1
   void IndexFinished(int slot);
@@ -109,7 +119,13 @@ class Trace {
   absl::Status Run(absl::Span<const int> targets, bool is_final, const char* reason);
   void SelectNodes(absl::Span<const int> targets);
   void NumberValues(bool is_final);
+  bool SelectionIsSharded() const;
+  // Gives the stored values to their cells, if the selection has run.
+  absl::Status Finish(absl::Status status, bool is_final);
   absl::Status RunPlain(bool is_final);
+  absl::Status RunInStages(bool is_final);
+  absl::Status RunStage(bool may_donate, bool is_final);
+  void NoteBusy(Accelerator* accelerator);
   absl::Status RunSharded();
   Program BuildProgram() const;
 
@@ -122,7 +138,10 @@ class Trace {
   LatestPlan latest_plan_;
   Selection selection_;
   std::vector<int> wanted_;
-  const DeviceMesh* mesh_ = nullptr;  // of every sharded value in the trace
+  const DeviceMesh* mesh_ = nullptr;   // of every sharded value in the trace
+  bool involves_accelerator_ = false;  // in an op or an input
+  absl::InlinedVector<Accelerator*, 2>
+      busy_accelerators_;  // have been given work since the last wait
   int max_threads_ = 1;
   uint64_t recorded_count_ = 0;
 

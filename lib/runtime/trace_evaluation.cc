@@ -1,9 +1,11 @@
 // Turning a part of the trace into a plan, and running it.
 #include <algorithm>
+#include <map>
 
 #include "lib/base/options.h"
 #include "lib/base/profile.h"
 #include "lib/base/statistics.h"
+#include "lib/runtime/residence.h"
 #include "lib/runtime/sharded_plan.h"
 #include "lib/runtime/trace.h"
 
@@ -17,18 +19,30 @@ absl::Status Trace::Run(absl::Span<const int> targets, bool is_final, const char
     span.Add("reason", reason);
     span.Add("ops", selection.nodes.size());
   }
-  NumberValues(is_final);
+  const bool is_sharded = mesh_ != nullptr && SelectionIsSharded();
+  absl::Status status;
+  if (involves_accelerator_ && !is_sharded) [[unlikely]] {
+    status = RunInStages(is_final);
+  } else {
+    NumberValues(is_final);
+    status = Finish(is_sharded ? RunSharded() : RunPlain(is_final), is_final);
+  }
+  if (status.ok()) Count(KEEN_COUNTER_FLUSHES);
+  return status;
+}
 
-  selection.input_buffers.clear();
-  for (int slot : selection.inputs) selection.input_buffers.push_back(slots_[slot].buffer);
-  selection.stored_buffers.resize(selection.stored.size());
-  const bool is_sharded =
-      mesh_ != nullptr &&
-      (std::ranges::any_of(selection.input_buffers,
-                           [](Buffer* input) { return ShardsOf(*input) != nullptr; }) ||
-       std::ranges::any_of(selection.nodes,
-                           [&](int node) { return nodes_[node].recipe->mesh != nullptr; }));
-  absl::Status status = is_sharded ? RunSharded() : RunPlain(is_final);
+bool Trace::SelectionIsSharded() const {
+  const auto is_sharded = [&](int slot) {
+    return slots_[slot].buffer != nullptr && ShardsOf(*slots_[slot].buffer) != nullptr;
+  };
+  return std::ranges::any_of(selection_.nodes, [&](int node) {
+    return nodes_[node].recipe->mesh != nullptr ||
+           std::ranges::any_of(OperandsOf(nodes_[node]), is_sharded);
+  });
+}
+
+absl::Status Trace::Finish(absl::Status status, bool is_final) {
+  Selection& selection = selection_;
   for (size_t i = 0; status.ok() && i < selection.stored.size(); ++i) {
     Slot& slot = slots_[selection.stored[i]];
     slot.cell->buffer = std::move(selection.stored_buffers[i]);
@@ -36,12 +50,11 @@ absl::Status Trace::Run(absl::Span<const int> targets, bool is_final, const char
       slot.buffer = slot.cell->buffer.get();
       slot.buffer->AddPendingReader();
       IndexFinished(selection.stored[i]);
-      input_bytes_since_scan_ += slot.buffer->size();
+      input_bytes_since_scan_ += ByteSize(*slot.buffer);
     }
     slot.cell->trace.store(nullptr, std::memory_order_release);
   }
   selection.stored_buffers.clear();
-  if (status.ok()) Count(KEEN_COUNTER_FLUSHES);
   return status;
 }
 
@@ -56,8 +69,68 @@ absl::Status Trace::RunPlain(bool is_final) {
            absl::MakeSpan(selection.stored_buffers));
 }
 
+// The host and the accelerators take turns, and each runs all of its nodes that are ready. What a
+// stage has computed stays, if a later one fails.
+absl::Status Trace::RunInStages(bool is_final) {
+  std::vector<int>& nodes = selection_.nodes;
+  const Accelerator* const first = nodes_[nodes.front()].accelerator;
+  if (std::ranges::all_of(nodes, [&](int node) { return nodes_[node].accelerator == first; }))
+    return RunStage(/*may_donate=*/is_final, is_final);
+
+  using Stage = std::pair<int, int>;  // a round, and a turn in it
+  absl::flat_hash_map<int, Stage> stage_of;
+  std::map<Stage, std::vector<int>> stages;
+  // The nodes that a final run leaves out never run, so they keep no value from being overwritten.
+  if (is_final) {
+    for (Slot& slot : slots_) slot.uses = 0;
+  }
+  for (int index : nodes) {
+    const Node& node = nodes_[index];
+    Stage stage{0, node.accelerator != nullptr ? node.accelerator->ordinal() : -1};
+    for (int slot : OperandsOf(node)) {
+      if (is_final) ++slots_[slot].uses;
+      if (slots_[slot].buffer != nullptr) continue;
+      const auto [round, turn] = stage_of[slots_[slot].node];
+      stage.first = std::max(stage.first, turn > stage.second ? round + 1 : round);
+    }
+    stages[stage_of[index] = stage].push_back(index);
+  }
+  for (auto& [stage, members] : stages) {
+    nodes = std::move(members);
+    KEEN_RETURN_IF_ERROR(RunStage(/*may_donate=*/is_final, /*is_final=*/false));
+    if (!is_final) continue;
+    for (int index : nodes) {
+      for (int slot : OperandsOf(nodes_[index])) --slots_[slot].uses;
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Trace::RunStage(bool may_donate, bool is_final) {
+  Selection& selection = selection_;
+  NumberValues(is_final);
+  Accelerator* const accelerator = nodes_[selection.nodes.front()].accelerator;
+  NoteBusy(accelerator);
+  const auto may_overwrite = [&](int input) {
+    const int index = selection.inputs[input];
+    const Slot& slot = slots_[index];
+    return may_donate && (is_final || selection.uses[index] == slot.uses) && slot.cell &&
+           slot.is_orphaned();
+  };
+  Plan& plan = latest_plan_.Find(selection.key, [&] { return BuildProgram(); });
+  return Finish(plan.RunAt(accelerator, selection.input_buffers, may_overwrite, max_threads_,
+                           absl::MakeSpan(selection.stored_buffers)),
+                is_final);
+}
+
+void Trace::NoteBusy(Accelerator* accelerator) {
+  if (accelerator != nullptr && std::ranges::count(busy_accelerators_, accelerator) == 0)
+    busy_accelerators_.push_back(accelerator);
+}
+
 absl::Status Trace::RunSharded() {
   Selection& selection = selection_;
+  for (const Device* device : mesh_->devices) NoteBusy(device->accelerator);
   PlanKey& key = selection.key;
   key.insert(key.begin(), {static_cast<uint64_t>(mesh_->id), selection.stored.size()});
   for (const Buffer* input : selection.input_buffers) {
@@ -151,6 +224,9 @@ void Trace::NumberValues(bool is_final) {
       }
     }
   }
+  selection.input_buffers.clear();
+  for (int slot : selection.inputs) selection.input_buffers.push_back(slots_[slot].buffer);
+  selection.stored_buffers.resize(selection.stored.size());
 }
 
 Program Trace::BuildProgram() const {

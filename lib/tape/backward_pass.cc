@@ -1,6 +1,6 @@
 #include "lib/tape/backward_pass.h"
 
-#include "lib/runtime/custom_device.h"
+#include "lib/runtime/context.h"
 #include "lib/tape/call_gradient.h"
 
 namespace keen {
@@ -21,8 +21,11 @@ void Mark(absl::Span<const ValueNumber> values, std::vector<bool>& marks) {
 
 CallSite Beside(const CallSite& site, const Handle& value) {
   const Device& device = value.device();
-  const bool is_default = device.name.empty() || (&device == &Device::Host() && site.depth == 0);
-  return site.On(is_default ? nullptr : &device.spec);
+  if (&device != &Device::Host() || site.depth != 0)
+    return site.On(device.name.empty() ? nullptr : &device.spec);
+  // The context's first CPU may have another name, and is its default unless it has a GPU.
+  const Placement& placement = site.context->placement();
+  return site.On(placement.gpus().empty() ? nullptr : &placement.devices().front()->spec);
 }
 
 BackwardPass::BackwardPass(const RecordedCalls& calls, int value_count,

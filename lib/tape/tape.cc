@@ -14,8 +14,6 @@ const void* IdentityOf(const Handle& value) {
   return variable != nullptr ? static_cast<const void*>(variable) : &value;
 }
 
-bool IsObjectType(DType dtype) { return dtype == DType::kResource || dtype == DType::kVariant; }
-
 absl::Status CheckTargets(HandleSpan targets, HandleSpan seeds) {
   for (size_t i = 0; i < targets.size(); ++i) {
     if (IsObjectType(targets[i]->dtype())) {

@@ -8,6 +8,7 @@
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/inner_op.h"
 #include "lib/runtime/shard_op.h"
+#include "lib/runtime/transfer.h"
 
 namespace keen {
 namespace {
@@ -104,8 +105,11 @@ absl::Status CheckDType(const Variable& variable, DType requested) {
 }
 
 absl::StatusOr<Tensor> Placed(const HostCall& call, const Variable& variable, Tensor value) {
+  if (!variable.layout) {
+    KEEN_RETURN_IF_ERROR(MoveTo(call.site, *variable.device, Transfer::kResident, value));
+    return value;
+  }
   value.device = variable.device;
-  if (!variable.layout) return value;
   const auto has_axis = [&](int64_t axis) { return axis < value.type.rank(); };
   if (!std::ranges::all_of(variable.layout->sharding, has_axis)) return value;
   return Reshard(call, value, *variable.layout);

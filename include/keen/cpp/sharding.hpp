@@ -26,7 +26,7 @@ class Mesh {
     int64_t size;
   };
 
-  // By default, on the current context's first devices.
+  // By default, on the current context's first GPUs if it has enough, and else its first CPUs.
   explicit Mesh(const std::vector<Axis>& axes, const std::vector<std::string>& devices = {}) {
     std::vector<const char*> names;
     Shape sizes;
