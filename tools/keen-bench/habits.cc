@@ -17,7 +17,7 @@ namespace {
 using Tensor = std::shared_ptr<TFE_TensorHandle>;
 using Shape = std::vector<int64_t>;
 
-TFE_Context* context = nullptr;
+const Target* target = nullptr;
 
 Tensor Own(TFE_TensorHandle* handle) {
   CheckStatus();
@@ -30,9 +30,11 @@ Tensor CopyOf(TF_DataType dtype, const Shape& shape, const T* values) {
   for (int64_t size : shape) count *= size;
   TF_Tensor* tensor = CALL(TF_AllocateTensor, dtype, shape.data(), shape.size(), count * sizeof(T));
   std::copy_n(values, count, static_cast<T*>(CALL(TF_TensorData, tensor)));
-  Tensor handle = Own(CALL(TFE_NewTensorHandle, tensor, status));
+  TFE_TensorHandle* handle = CALL(TFE_NewTensorHandle, tensor, status);
+  CheckStatus();
   CALL(TF_DeleteTensor, tensor);
-  return handle;
+  // A client leaves scalars to the op that reads them.
+  return Own(shape.empty() ? handle : target->Resident(handle));
 }
 
 // In [-0.1, 0.1]; enough for any tensor here.
@@ -53,7 +55,7 @@ Tensor Scalar(float value) { return CopyOf(TF_FLOAT, {}, &value); }
 // `flag` names a bool attribute to set.
 Tensor Op(const char* name, std::initializer_list<TFE_TensorHandle*> inputs,
           const char* flag = nullptr) {
-  TFE_Op* op = CALL(TFE_NewOp, context, name, status);
+  TFE_Op* op = CALL(TFE_NewOp, target->context, name, status);
   for (TFE_TensorHandle* input : inputs) CALL(TFE_OpAddInput, op, input, status);
   if (flag != nullptr) CALL(TFE_OpSetAttrBool, op, flag, 1);
   TFE_TensorHandle* result = nullptr;
@@ -162,12 +164,12 @@ void Main(int argc, char** argv) {
       {"fresh_batches", FreshBatches},
       {"changing_scalar", ChangingScalar},
       {"lent_buffer", LentBuffer}};
-  const int64_t scale = argc == 4 ? std::strtol(argv[3], nullptr, 10) : 0;
+  const int64_t scale = argc == 5 ? std::strtol(argv[3], nullptr, 10) : 0;
   if (scale < 1 || scale > 1000 || !habits.contains(argv[2]))
-    Die("usage: keen-bench-habits LIBRARY HABIT SCALE");
+    Die("usage: keen-bench-habits LIBRARY HABIT SCALE DEVICE");
   LoadLibrary(argv[1]);
-  context = CALL(TFE_NewContext, CALL(TFE_NewContextOptions), status);
-  CheckStatus();
+  static const Target chosen(argv[4]);
+  target = &chosen;
   Noise();
   const double start = Seconds();
   const double checksum = habits.at(argv[2])(static_cast<int>(scale));

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "tensorflow/c/eager/c_api.h"
+#include "tensorflow/c/eager/c_api_experimental.h"
 
 // Calls a function of the loaded library, looking it up once per call site.
 #define CALL(name, ...)                                                                       \
@@ -42,6 +43,47 @@ inline void LoadLibrary(const char* path) {
 inline void CheckStatus() {
   if (CALL(TF_GetCode, status) != TF_OK) Die(CALL(TF_Message, status));
 }
+
+// A context that has no GPU but the one which is named, so that ops go there without asking.
+struct Target {
+  // `name` is CPU:0 or GPU:N.
+  explicit Target(const std::string& name) : is_gpu(name.starts_with("GPU:")) {
+    using namespace std::string_literals;
+    const std::string number = name.substr(is_gpu ? 4 : 0);
+    if (is_gpu ? number.empty() || number.size() > 3 : name != "CPU:0")
+      Die("the device is " + name + "; expected CPU:0 or GPU:N");
+    // A ConfigProto with gpu_options.visible_device_list, or with a device_count["GPU"] of 0.
+    const auto length = static_cast<char>(number.size());
+    const std::string config =
+        is_gpu ? std::string{0x32, static_cast<char>(length + 2), 0x2a, length} + number
+               : "\x0a\x07\x0a\x03GPU\x10\x00"s;
+    TFE_ContextOptions* options = CALL(TFE_NewContextOptions);
+    CALL(TFE_ContextOptionsSetConfig, options, config.data(), config.size(), status);
+    context = CALL(TFE_NewContext, options, status);
+    CheckStatus();
+    CALL(TFE_DeleteContextOptions, options);
+    TF_DeviceList* devices = CALL(TFE_ContextListDevices, context, status);
+    if (is_gpu && CALL(TF_DeviceListCount, devices) < 2) Die("the library finds no " + name);
+    CALL(TF_DeleteDeviceList, devices);
+  }
+
+  // Takes the handle over, and gives one whose value is on the device.
+  TFE_TensorHandle* Resident(TFE_TensorHandle* handle) const {
+    if (!is_gpu) return handle;
+    TFE_TensorHandle* copy = CALL(TFE_TensorHandleCopyToDevice, handle, context, "GPU:0", status);
+    CheckStatus();
+    CALL(TFE_DeleteTensorHandle, handle);
+    return copy;
+  }
+
+  void Wait() const {
+    CALL(TFE_ContextAsyncWait, context, status);
+    CheckStatus();
+  }
+
+  bool is_gpu;
+  TFE_Context* context = nullptr;
+};
 
 }  // namespace keen::bench
 

@@ -31,7 +31,7 @@ double SecondsPerStep(Replayer& replayer, double duration) {
     int steps = 0;
     double start = Seconds();
     for (; Seconds() - start < duration / kBatches; ++steps) {
-      CALL(TF_DeleteTensor, replayer.RunStep(number++));
+      replayer.RunStep(number++);
     }
     means.push_back((Seconds() - start) / steps);
   }
@@ -40,15 +40,15 @@ double SecondsPerStep(Replayer& replayer, double duration) {
 }
 
 void Main(int argc, char** argv) {
-  double duration = argc == 3 ? std::strtod(argv[2], nullptr) : 0;
-  if (!(duration > 0)) Die("usage: keen-bench-replay LIBRARY SECONDS < program");
+  double duration = argc == 4 ? std::strtod(argv[2], nullptr) : 0;
+  if (!(duration > 0)) Die("usage: keen-bench-replay LIBRARY SECONDS DEVICE < program");
   LoadLibrary(argv[1]);
-  Replayer replayer;
+  Replayer replayer(argv[3]);
 
   double start = Seconds();
-  CALL(TF_DeleteTensor, replayer.RunStep(0));
+  replayer.RunStep(0);
   double first = Seconds() - start;
-  double checksum = Checksum(replayer.RunStep(1));
+  double checksum = Checksum(replayer.RunStepAndRead(1));
   PrintFigures(SecondsPerStep(replayer, duration), first, checksum);
 }
 

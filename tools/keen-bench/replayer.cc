@@ -91,14 +91,14 @@ TFE_Op* NewOp(TFE_Context* context, const std::string& name) {
 
 }  // namespace
 
-Replayer::Replayer() : context_(CALL(TFE_NewContext, CALL(TFE_NewContextOptions), status)) {
-  CheckStatus();
+Replayer::Replayer(const std::string& device) : target_(device) {
   for (std::string kind; std::cin >> kind;) ReadRecord(kind);
   if (ops_.empty()) Die("the program has no op");
   PlanReleases();
+  if (target_.is_gpu) target_.Wait();
 }
 
-TF_Tensor* Replayer::RunStep(int number) {
+void Replayer::IssueStep(int number) {
   for (auto& [slot, sets] : inputs_) {
     handles_[slot] = CALL(TFE_TensorHandleCopySharingTensor, sets[number % 2], status);
   }
@@ -107,6 +107,17 @@ TF_Tensor* Replayer::RunStep(int number) {
     Release(param);
     handles_[param] = handles_[next];
   }
+}
+
+void Replayer::RunStep(int number) {
+  if (!target_.is_gpu) return CALL(TF_DeleteTensor, RunStepAndRead(number));
+  IssueStep(number);
+  target_.Wait();
+  Release(result_);
+}
+
+TF_Tensor* Replayer::RunStepAndRead(int number) {
+  IssueStep(number);
   TF_Tensor* tensor = CALL(TFE_TensorHandleResolve, handles_[result_], status);
   CheckStatus();
   Release(result_);
@@ -121,13 +132,13 @@ void Replayer::ReadRecord(const std::string& kind) {
   } else if (kind == "carry") {
     carries_[slot] = Slot(Read<std::string>());
   } else if (kind == "const") {
-    handles_[slot] = IntoHandle(ReadConstant());
+    handles_[slot] = target_.Resident(IntoHandle(ReadConstant()));
   } else {
     auto dims = ReadList<int64_t>();
     auto scale = Read<float>();
     auto offset = Read<float>();
     auto noise = [&](int set) {
-      return IntoHandle(MakeNoise(dims, 2 * slot + set, scale, offset));
+      return target_.Resident(IntoHandle(MakeNoise(dims, 2 * slot + set, scale, offset)));
     };
     if (kind == "input") {
       inputs_[slot] = {noise(0), noise(1)};
@@ -160,7 +171,7 @@ void Replayer::PlanReleases() {
 }
 
 void Replayer::Execute(const Op& op) {
-  TFE_Op* call = NewOp(context_, op.name);
+  TFE_Op* call = NewOp(target_.context, op.name);
   for (int slot : op.inputs) CALL(TFE_OpAddInput, call, handles_[slot], status);
   for (const AttrSetter& set : op.attrs) set(call);
   int count = op.outputs.size();

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tensorflow/c/eager/c_api.h"
+#include "library.h"
 
 namespace keen::bench {
 
@@ -17,10 +17,12 @@ using AttrSetter = std::function<void(TFE_Op*)>;
 class Replayer {
  public:
   // Reads the program from standard input, in the form that program.py writes.
-  Replayer();
+  explicit Replayer(const std::string& device);
 
-  // Runs one step and returns its result, which the caller owns. Inputs alternate between two sets.
-  TF_Tensor* RunStep(int number);
+  // Runs one step to its end. Inputs alternate between two sets. A GPU's result stays there.
+  void RunStep(int number);
+  // The same, and returns the result, which the caller owns.
+  TF_Tensor* RunStepAndRead(int number);
 
  private:
   struct Op {
@@ -32,11 +34,12 @@ class Replayer {
   void ReadRecord(const std::string& kind);
   void ReadOp();
   void PlanReleases();
+  void IssueStep(int number);
   void Execute(const Op& op);
   int Slot(const std::string& name);
   void Release(int slot);
 
-  TFE_Context* context_;
+  const Target target_;
   std::map<std::string, int> slots_;
   std::vector<TFE_TensorHandle*> handles_;
   std::map<int, std::array<TFE_TensorHandle*, 2>> inputs_;

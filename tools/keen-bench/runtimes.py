@@ -18,13 +18,18 @@ HABITS = (
     "changing_scalar",
     "lent_buffer",
 )
-PEERS = ("torch", "torch-compile", "jax-jit")
+PEERS = {"torch": "torch", "torch-compile": "torch", "jax-jit": "jax"}  # and their packages
+CPU = "CPU:0"
 TIMEOUT_SECONDS = 600
 ENVIRONMENT = os.environ | {
     # glibc would otherwise return large blocks to the kernel after each op, which slows every
     # eager runtime.
     "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
     "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+    # So that every runtime multiplies f32 in full precision, and takes memory as it needs it.
+    "NVIDIA_TF32_OVERRIDE": "0",
+    "JAX_DEFAULT_MATMUL_PRECISION": "highest",
+    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
     "TF_CPP_MIN_LOG_LEVEL": "2",
     "PYTHONDONTWRITEBYTECODE": "1",
 }
@@ -71,25 +76,40 @@ def measure(command: Sequence[Path | str], stdin: bytes, **environment: str) -> 
     return Figures(*map(float, done.stdout.split()[-4:]))
 
 
-def c_library(replay: Path, library: Path, seconds: float, **environment: str) -> Runtime:
+def c_library(
+    replay: Path, library: Path, seconds: float, device: str, **environment: str
+) -> Runtime:
     def run(workload: Workload) -> Figures:
         if isinstance(workload, Program):
-            command: list[Path | str] = [replay.resolve(), library.resolve(), str(seconds)]
+            command: list[Path | str] = [replay.resolve(), library.resolve(), str(seconds), device]
             return measure(command, workload.text().encode(), **environment)
         habits = replay.resolve().with_name("keen-bench-habits")
-        command = [habits, library.resolve(), workload.name, str(workload.scale)]
+        command = [habits, library.resolve(), workload.name, str(workload.scale), device]
         with tempfile.TemporaryDirectory() as empty_cache:
             return measure(command, b"", KEEN_CACHE_DIR=empty_cache, **environment)
 
     return run
 
 
-def tensorflow(replay: Path, library: Path, seconds: float) -> Runtime:
-    """Runs with oneDNN off and on; the faster counts."""
-    variants = [c_library(replay, library, seconds, TF_ENABLE_ONEDNN_OPTS=flag) for flag in "01"]
+def tensorflow(replay: Path, library: Path, seconds: float, device: str) -> Runtime:
+    """Runs with oneDNN off and, on the CPU, on; the faster counts."""
+    variants = [
+        c_library(replay, library, seconds, device, TF_ENABLE_ONEDNN_OPTS=flag)
+        for flag in ("01" if device == CPU else "0")
+    ]
     return lambda program: min((run(program) for run in variants), key=lambda f: f.step_us)
 
 
-def peer(python: Path, name: str, seconds: float) -> Runtime:
-    command: list[Path | str] = [python, Path(__file__).with_name("peers.py"), name, str(seconds)]
+def installed_peers(python: Path) -> list[str]:
+    probe = "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))"
+    return [
+        name
+        for name, package in PEERS.items()
+        if subprocess.run([python, "-c", probe, package]).returncode == 0
+    ]
+
+
+def peer(python: Path, name: str, seconds: float, device: str) -> Runtime:
+    script = Path(__file__).with_name("peers.py")
+    command: list[Path | str] = [python, script, name, str(seconds), device]
     return lambda program: measure(command, pickle.dumps(program))

@@ -7,4 +7,4 @@ keen_library(keen_ir_loader PCH keen_mlir_pch
   DEPENDS keen_codegen keen_tool_files MLIRParser)
 
 add_executable(keen-run main.cc)
-target_link_libraries(keen-run PRIVATE keen_ir_loader keen_tensor_formats)
+target_link_libraries(keen-run PRIVATE keen_cuda keen_ir_loader keen_tensor_formats)

@@ -8,7 +8,10 @@
 #include "lib/base/options.h"
 #include "lib/base/thread_pool.h"
 #include "lib/codegen/compiler.h"
+#include "lib/cuda/gpus.h"
 #include "lib/interpreter/interpreter.h"
+#include "lib/runtime/device.h"
+#include "lib/runtime/residence.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "tools/common/files.h"
@@ -42,6 +45,8 @@ struct Flags {
                  clEnumValN(Tier::kInterpreted, "interpreted", "one primitive at a time")),
       cl::init(CurrentOptions().jit == JitMode::kNever ? Tier::kInterpreted : Tier::kCompiled),
       cl::cat(category)};
+  cl::opt<std::string> device{"device", cl::desc("Where to run: CPU:0 (the default) or GPU:N"),
+                              cl::value_desc("name"), cl::init("CPU:0"), cl::cat(category)};
   cl::opt<bool> print_all{"print-all", cl::desc("Print every element of large results"),
                           cl::cat(category)};
 };
@@ -77,17 +82,44 @@ absl::StatusOr<Tensors> ReadInputs(const Flags& flags, const Program& program) {
   return inputs;
 }
 
-absl::StatusOr<Tensors> Execute(const Program& program, const Tensors& inputs, Tier tier) {
+// Null for the CPU.
+absl::StatusOr<Accelerator*> FindDevice(const std::string& name) {
+  const absl::StatusOr<DeviceSpec> spec =
+      DeviceSpec::Parse(name.starts_with('/') ? name : "/" + name);
+  if (!spec.ok() || (spec->type != "GPU" && !spec->Matches(Device::Host().spec)))
+    return InvalidArgument("--device is \"", name, "\"; expected CPU:0 or GPU:N");
+  if (spec->type != "GPU") return nullptr;
+  const int index = spec->index.value_or(0);
+  if (index < std::ssize(cuda::Gpus())) return cuda::Gpus()[index];
+  return InvalidArgument("--device is \"", name, "\", but there are ", cuda::Gpus().size(),
+                         " GPUs");
+}
+
+absl::Status RunCompiled(const Program& program, int dump_id, Accelerator* gpu,
+                         absl::Span<Buffer* const> inputs, absl::Span<Ref<Buffer>> outputs) {
+  const auto may_overwrite = [](int) { return true; };
+  if (gpu == nullptr) {
+    KEEN_ASSIGN_OR_RETURN(const Executable executable, Compile(program, {.dump_id = dump_id}));
+    return executable.Run(inputs, may_overwrite, ThreadLimit(), outputs);
+  }
+  KEEN_ASSIGN_OR_RETURN(const auto executable, gpu->Compile(program, {.dump_id = dump_id}));
+  KEEN_RETURN_IF_ERROR(executable->Run(inputs, may_overwrite, outputs));
+  for (Ref<Buffer>& output : outputs) {
+    KEEN_ASSIGN_OR_RETURN(output, CopyTo(nullptr, *output));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Tensors> Execute(const Program& program, const Tensors& inputs, Tier tier,
+                                Accelerator* gpu) {
   std::vector<Buffer*> buffers;
   buffers.reserve(inputs.size());
   for (const HostTensor& input : inputs) buffers.push_back(input.buffer.get());
   const int dump_id = DumpProgram(program);
   if (tier == Tier::kInterpreted) return Interpret(program, buffers);
 
-  KEEN_ASSIGN_OR_RETURN(const Executable executable, Compile(program, {.dump_id = dump_id}));
   std::vector<Ref<Buffer>> outputs(program.results.size());
-  KEEN_RETURN_IF_ERROR(executable.Run(
-      buffers, /*may_overwrite=*/[](int) { return true; }, ThreadLimit(), absl::MakeSpan(outputs)));
+  KEEN_RETURN_IF_ERROR(RunCompiled(program, dump_id, gpu, buffers, absl::MakeSpan(outputs)));
   Tensors results;
   for (const auto [result, output] : llvm::zip(program.results, outputs))
     results.push_back({program.TypeOf(result), std::move(output)});
@@ -96,11 +128,14 @@ absl::StatusOr<Tensors> Execute(const Program& program, const Tensors& inputs, T
 
 absl::Status Run(const Flags& flags) {
   KEEN_RETURN_IF_ERROR(CheckEnvironmentOptions());
+  KEEN_ASSIGN_OR_RETURN(Accelerator* const gpu, FindDevice(flags.device));
+  if (gpu != nullptr && flags.tier == Tier::kInterpreted)
+    return InvalidArgument("the interpreter runs only on the CPU; give --tier=compiled");
   const absl::StatusOr<Program> program = LoadProgram(flags.file, flags.function);
   KEEN_RETURN_IF_ERROR(WithContext(flags.file.getValue(), program.status()));
   KEEN_RETURN_IF_ERROR(CheckCounts(flags, *program));
   KEEN_ASSIGN_OR_RETURN(const Tensors inputs, ReadInputs(flags, *program));
-  KEEN_ASSIGN_OR_RETURN(const Tensors results, Execute(*program, inputs, flags.tier));
+  KEEN_ASSIGN_OR_RETURN(const Tensors results, Execute(*program, inputs, flags.tier, gpu));
 
   for (const auto [path, result] : llvm::zip(flags.outputs, results))
     KEEN_RETURN_IF_ERROR(WithContext(path, WriteFile(path, EncodeNpy(result))));
