@@ -283,8 +283,6 @@ class DotEmitter {
   // The epilogue touches a few cache lines in each of several rows, which no hardware prefetcher
   // foresees. Asked for now, they arrive while the tile is multiplied.
   void PrefetchForEpilogue(const Scope& scope, const Block& block, Val top) {
-    constexpr int64_t kCacheLine = 64;
-
     simd_.For(top, top + Integer(schedule_.tile_rows), 1, [&](Val row) {
       Scope inner = scope.At(row_loop_, row).At(column_loop_, block.first_column);
       const auto prefetch = [&](int argument, const Index& index, bool for_writing) {

@@ -53,6 +53,7 @@ class LoopEmitter {
     const auto emit_vectors = [&](Val begin, auto count) {
       scope.ForEachVector(schedule_.lane_loop, begin, count, schedule_.width, {},
                           [&](Scope& inner, Val, const Vals&) {
+                            if (schedule_.prefetches) Prefetch(inner);
                             EmitPoint(inner);
                             return Vals();
                           });
@@ -129,6 +130,7 @@ class LoopEmitter {
           for (const auto [i, node] : llvm::enumerate(schedule_.kept_nodes)) {
             if (was_in_scratch[i]) inner.Define(node, simd_.Load(place(i), whole));
           }
+          if (schedule_.prefetches && &sweep == &sweeps_.in_order[1]) Prefetch(inner);
           Vals updated = sweep.Step(inner, carried, true);
           for (const auto [i, node] : llvm::enumerate(schedule_.kept_nodes)) {
             if (was_in_scratch[i] || !inner.Knows(node)) continue;
@@ -137,6 +139,32 @@ class LoopEmitter {
           }
           return updated;
         });
+  }
+
+  // A plain loop asks for what it comes to soon. The second sweep over a row finds that in the
+  // cache and leaves the memory idle, so it asks for the next row, and for what a later sweep
+  // writes.
+  void Prefetch(Scope& scope) {
+    constexpr int64_t kBytesAhead = 2048;
+    const int row_loop = schedule_.task_loops.back();
+    const auto prefetch = [&](int argument, const Index& index, bool for_writing) {
+      if (!index.terms.empty() || index.strides[schedule_.lane_loop] != 1 ||
+          index.strides[row_loop] == 0)
+        return;
+      Pointer first = scope.AddressOf(argument, index);
+      if (!lane_loop_.is_reduced) {
+        first = first + kBytesAhead / ByteWidth(first.dtype);
+      } else if (!for_writing) {
+        first = first + simd_.Size(index.strides[row_loop]);
+      }
+      for (int64_t lane = 0; lane < scope.lanes().active;
+           lane += kCacheLine / ByteWidth(first.dtype))
+        simd_.Prefetch(first + lane, for_writing);
+    };
+    for (const Node& node : kernel_.nodes) {
+      if (node.kind == Node::kLoad) prefetch(node.argument, node.index, false);
+    }
+    for (const Store& store : kernel_.stores) prefetch(store.argument, store.index, true);
   }
 
   Simd& simd_;

@@ -19,7 +19,8 @@ std::string Schedule::ToString() const {
   const auto& loops = std::get<LoopSchedule>(tiling);
   return absl::StrCat("i", loops.lane_loop, " in ", loops.width, " lanes, block ", loops.block,
                       ", tasks [", absl::StrJoin(loops.task_loops, ","), "], kept [",
-                      absl::StrJoin(loops.kept_nodes, ","), "], unrolled ", loops.unrolled_loops);
+                      absl::StrJoin(loops.kept_nodes, ","), "], unrolled ", loops.unrolled_loops,
+                      loops.prefetches ? ", prefetched" : "");
 }
 
 Schedule ScheduleKernel(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,

@@ -28,6 +28,7 @@ struct LoopSchedule {
   // Costly nodes that one sweep over a row leaves in scratch memory for a later one.
   std::vector<NodeId> kept_nodes;
   int64_t kept_stride_bytes = 0;
+  bool prefetches = false;
 };
 
 // A task multiplies a block of rows by a panel of columns. It goes through the depth in blocks,

@@ -119,6 +119,21 @@ void KeepCostlyNodes(const Kernel& kernel, LoopSchedule& tiling) {
     tiling.kept_nodes.clear();
 }
 
+// Of more than L2 holds: a long stream, or rows that take several sweeps and are not so short that
+// the CPU looks past their end by itself.
+bool IsWorthPrefetching(const Kernel& kernel, const LoopSchedule& tiling) {
+  constexpr int64_t kMinLength = 64;
+  constexpr int64_t kMaxLength = 16384;
+  constexpr double kMinPoints = 1 << 18;
+  const int64_t length = kernel.loops[tiling.lane_loop].extent;
+  double points = 1;
+  for (const Loop& loop : kernel.loops) points *= loop.extent;
+  if (kernel.ReducedLoops() == 0) return length >= 4 * kMinPoints;
+  return kernel.ReducedLoops() == LoopBit(tiling.lane_loop) && !tiling.task_loops.empty() &&
+         length >= kMinLength && length <= kMaxLength && points >= kMinPoints &&
+         std::ranges::any_of(kernel.nodes, [](const Node& node) { return node.sweep >= 2; });
+}
+
 // If an access is transposed, consecutive tasks should follow its rows, while they are in cache.
 void OrderTasks(const Kernel& kernel, LoopSchedule& tiling) {
   for (int loop = 0; loop < kernel.loops.size(); ++loop) {
@@ -184,6 +199,7 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   tiling.block = kernel.ReducedLoops() != 0 ? tiling.width : kBlockElements;
   OrderTasks(kernel, tiling);
   KeepCostlyNodes(kernel, tiling);
+  tiling.prefetches = IsWorthPrefetching(kernel, tiling);
 
   Schedule schedule{.scratch_bytes =
                         tiling.kept_stride_bytes * static_cast<int64_t>(tiling.kept_nodes.size())};

@@ -7,6 +7,8 @@
 
 namespace keen::codegen {
 
+inline constexpr int64_t kCacheLine = 64;
+
 struct CpuTarget {
   static CpuTarget For(CpuLevel level) {
     switch (level == CpuLevel::kHost ? HostCpuLevel() : level) {
