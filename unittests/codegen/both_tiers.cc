@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "lib/cuda/gpus.h"
 #include "lib/interpreter/interpreter.h"
 #include "lib/primitives/verifier.h"
 
@@ -16,17 +17,76 @@ std::vector<Buffer*> BuffersOf(const std::vector<HostTensor>& tensors) {
   return buffers;
 }
 
+// That of the running test, or null for the CPU.
+Accelerator* gpu = nullptr;
+
+absl::StatusOr<std::vector<Ref<Buffer>>> RunOnGpu(const Program& program,
+                                                  const std::vector<HostTensor>& inputs,
+                                                  const CompileOptions& options) {
+  KEEN_ASSIGN_OR_RETURN(const auto executable, gpu->Compile(program, options));
+  std::vector<HostTensor> resident = inputs;
+  for (HostTensor& input : resident) {
+    KEEN_ASSIGN_OR_RETURN(input.buffer, gpu->Upload(*input.buffer));
+  }
+  std::vector<Ref<Buffer>> results(program.results.size());
+  KEEN_RETURN_IF_ERROR(
+      executable->Run(BuffersOf(resident), [](int) { return true; }, absl::MakeSpan(results)));
+  for (Ref<Buffer>& result : results) {
+    KEEN_ASSIGN_OR_RETURN(result, gpu->Download(*DeviceMemoryOf(*result)));
+  }
+  return results;
+}
+
+absl::StatusOr<std::vector<Ref<Buffer>>> RunOnCpu(const Program& program,
+                                                  const std::vector<HostTensor>& inputs,
+                                                  const CompileOptions& options) {
+  KEEN_ASSIGN_OR_RETURN(const Executable executable, Compile(program, options));
+  std::vector<HostTensor> copies = inputs;
+  for (HostTensor& copy : copies) {
+    KEEN_ASSIGN_OR_RETURN(copy, copy.Clone());
+  }
+  const auto run = [&](std::vector<Ref<Buffer>>& results, bool may_overwrite) {
+    results.resize(program.results.size());
+    return executable.Run(
+        BuffersOf(copies), [&](int) { return may_overwrite; }, 3, absl::MakeSpan(results));
+  };
+  // A product packs an operand that it has seen twice before.
+  const bool packs = std::ranges::any_of(
+      executable.launches, [](const Launch& launch) { return launch.packed_operand.has_value(); });
+  std::vector<Ref<Buffer>> unpacked;
+  for (int round = 0; packs && round < 2; ++round) KEEN_RETURN_IF_ERROR(run(unpacked, false));
+  std::vector<Ref<Buffer>> results;
+  KEEN_RETURN_IF_ERROR(run(results, true));
+  for (size_t i = 0; i < unpacked.size(); ++i) {
+    const TensorType& type = program.TypeOf(program.results[i]);
+    ExpectSameBits({type, unpacked[i]}, {type, results[i]});
+  }
+  return results;
+}
+
 }  // namespace
 
-void EveryCpuTest::SetUp() {
-  if (GetParam() > HostCpuLevel()) GTEST_SKIP() << "this CPU lacks " << Name(GetParam());
-  ASSERT_TRUE(SetOption("KEEN_CPU", Name(GetParam())).ok());
+std::string Name(BackEnd back_end) {
+  return back_end == BackEnd::kGpu ? "gpu" : Name(static_cast<CpuLevel>(back_end));
+}
+
+void EveryBackEndTest::SetUp() {
+  if (GetParam() == BackEnd::kGpu) {
+    if (!KEEN_TEST_HAS_CUDA) GTEST_SKIP() << "built without the CUDA Toolkit";
+    ASSERT_FALSE(cuda::Gpus().empty()) << "the emulated driver is not on LD_LIBRARY_PATH";
+    gpu = cuda::Gpus().back();
+  } else {
+    if (static_cast<CpuLevel>(GetParam()) > HostCpuLevel())
+      GTEST_SKIP() << "this CPU lacks " << Name(GetParam());
+    ASSERT_TRUE(SetOption("KEEN_CPU", Name(GetParam())).ok());
+  }
   ASSERT_TRUE(SetOption("KEEN_GUARD_PAGES", "1").ok());
   ASSERT_TRUE(SetOption("KEEN_NUM_THREADS", "3").ok());
   ASSERT_TRUE(SetOption("KEEN_CACHE_MB", "0").ok());
 }
 
-void EveryCpuTest::TearDown() {
+void EveryBackEndTest::TearDown() {
+  gpu = nullptr;
   for (const char* name : {"KEEN_CPU", "KEEN_GUARD_PAGES", "KEEN_NUM_THREADS", "KEEN_CACHE_MB"}) {
     ASSERT_TRUE(SetOption(name, "").ok());
   }
@@ -55,32 +115,13 @@ std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937&
 
 std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs,
                                     codegen::ShapeHistory* shapes) {
-  const absl::StatusOr<Executable> executable = Compile(
-      program,
-      {.dump_id = DumpProgram(program), .threads = 2, .shapes = shapes, .may_be_generic = true});
-  EXPECT_EQ(executable.status(), absl::OkStatus());
-  if (!executable.ok()) return {};
-  std::vector<HostTensor> copies(inputs.size());
-  std::ranges::transform(inputs, copies.begin(),
-                         [](const HostTensor& input) { return input.Clone().value(); });
-  std::vector<Ref<Buffer>> buffers(program.results.size());
-  // A product packs an operand that it has seen twice before.
-  const bool packs = std::ranges::any_of(
-      executable->launches, [](const Launch& launch) { return launch.packed_operand.has_value(); });
-  std::vector<Ref<Buffer>> unpacked(buffers.size());
-  for (int run = 0; packs && run < 2; ++run) {
-    EXPECT_EQ(executable->Run(
-                  BuffersOf(copies), [](int) { return false; }, 3, absl::MakeSpan(unpacked)),
-              absl::OkStatus());
-  }
-  EXPECT_EQ(executable->Run(
-                BuffersOf(copies), [](int) { return true; }, 3, absl::MakeSpan(buffers)),
-            absl::OkStatus());
-  std::vector<HostTensor> results(buffers.size());
-  for (size_t i = 0; i < buffers.size(); ++i) {
-    results[i] = {program.TypeOf(program.results[i]), buffers[i]};
-    if (packs) ExpectSameBits({results[i].type, unpacked[i]}, results[i]);
-  }
+  const CompileOptions options{
+      .dump_id = DumpProgram(program), .threads = 2, .shapes = shapes, .may_be_generic = true};
+  const auto buffers = (gpu != nullptr ? RunOnGpu : RunOnCpu)(program, inputs, options);
+  EXPECT_EQ(buffers.status(), absl::OkStatus());
+  std::vector<HostTensor> results;
+  for (size_t i = 0; buffers.ok() && i < buffers->size(); ++i)
+    results.push_back({program.TypeOf(program.results[i]), (*buffers)[i]});
   return results;
 }
 

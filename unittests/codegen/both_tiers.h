@@ -15,18 +15,21 @@
 
 namespace keen {
 
-// Runs each test once for each CPU level that this machine has, with guard pages around buffers,
-// three threads and no disk cache.
-class EveryCpuTest : public testing::TestWithParam<CpuLevel> {
+enum class BackEnd { kSse2 = 1, kAvx2, kAvx512, kGpu };
+std::string Name(BackEnd back_end);
+
+// Runs each test once for each CPU level that this machine has and once on an emulated GPU, with
+// guard pages around buffers, three threads and no disk cache.
+class EveryBackEndTest : public testing::TestWithParam<BackEnd> {
  protected:
   void SetUp() override;
   void TearDown() override;
 };
 
-#define KEEN_INSTANTIATE_FOR_EVERY_CPU(Suite)                                                    \
-  INSTANTIATE_TEST_SUITE_P(Cpu, Suite,                                                           \
-                           testing::Values(CpuLevel::kSse2, CpuLevel::kAvx2, CpuLevel::kAvx512), \
-                           [](const auto& info) { return Name(info.param); })
+#define KEEN_INSTANTIATE_FOR_EVERY_BACK_END(Suite)                                               \
+  INSTANTIATE_TEST_SUITE_P(                                                                      \
+      , Suite, testing::Values(BackEnd::kSse2, BackEnd::kAvx2, BackEnd::kAvx512, BackEnd::kGpu), \
+      [](const auto& info) { return Name(info.param); })
 
 // Appends a primitive that the test knows to be valid.
 ValueId Append(Program& program, const Primitive& primitive, std::vector<ValueId> operands = {});

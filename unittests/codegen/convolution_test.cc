@@ -64,8 +64,8 @@ void Check(const Convolution& c, std::mt19937& random) {
   }
 }
 
-using ConvolutionTest = EveryCpuTest;
-KEEN_INSTANTIATE_FOR_EVERY_CPU(ConvolutionTest);
+using ConvolutionTest = EveryBackEndTest;
+KEEN_INSTANTIATE_FOR_EVERY_BACK_END(ConvolutionTest);
 
 TEST_P(ConvolutionTest, RandomGeometry) {
   for (int seed = 0; seed < 25; ++seed) {

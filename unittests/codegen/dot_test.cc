@@ -3,7 +3,7 @@
 namespace keen {
 namespace {
 
-class DotTest : public EveryCpuTest {
+class DotTest : public EveryBackEndTest {
  protected:
   // lhs x rhs + a row + a matrix, in all four ways of storing the operands.
   static void Check(int64_t rows, int64_t depth, int64_t columns, DType dtype = DType::kF32) {
@@ -30,7 +30,7 @@ class DotTest : public EveryCpuTest {
     }
   }
 };
-KEEN_INSTANTIATE_FOR_EVERY_CPU(DotTest);
+KEEN_INSTANTIATE_FOR_EVERY_BACK_END(DotTest);
 
 TEST_P(DotTest, SmallerThanATile) { Check(2, 1, 3); }
 TEST_P(DotTest, RaggedTilesAndPanels) { Check(47, 35, 149); }

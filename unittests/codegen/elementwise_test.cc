@@ -120,8 +120,8 @@ void CheckTranscendentals(DType dtype) {
   }
 }
 
-using ElementwiseTest = EveryCpuTest;
-KEEN_INSTANTIATE_FOR_EVERY_CPU(ElementwiseTest);
+using ElementwiseTest = EveryBackEndTest;
+KEEN_INSTANTIATE_FOR_EVERY_BACK_END(ElementwiseTest);
 
 TEST_P(ElementwiseTest, F32TranscendentalsAreWithinAFewUlp) {
   CheckTranscendentals<float>(DType::kF32);

@@ -30,7 +30,7 @@ class Inputs {
 
 using Formula = std::function<Value(Inputs& input, int64_t a, int64_t b, int64_t c)>;
 
-class GenericKernelTest : public EveryCpuTest {
+class GenericKernelTest : public EveryBackEndTest {
  protected:
   void Check(const Formula& formula, int64_t a, int64_t b, int64_t c) {
     SCOPED_TRACE(testing::Message() << "sizes " << a << ", " << b << ", " << c);
@@ -55,7 +55,7 @@ class GenericKernelTest : public EveryCpuTest {
                        static_cast<unsigned>(GetParam())};
   codegen::ShapeHistory history_;
 };
-KEEN_INSTANTIATE_FOR_EVERY_CPU(GenericKernelTest);
+KEEN_INSTANTIATE_FOR_EVERY_BACK_END(GenericKernelTest);
 
 TEST_P(GenericKernelTest, BroadcastsAndConversions) {
   CheckRandomSizes([](Inputs& input, int64_t a, int64_t b, int64_t) {

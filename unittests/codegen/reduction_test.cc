@@ -13,8 +13,8 @@ Program Reduction(Opcode opcode, const TensorType& type, const Dims& axes) {
   return program;
 }
 
-using ReductionTest = EveryCpuTest;
-KEEN_INSTANTIATE_FOR_EVERY_CPU(ReductionTest);
+using ReductionTest = EveryBackEndTest;
+KEEN_INSTANTIATE_FOR_EVERY_BACK_END(ReductionTest);
 
 TEST_P(ReductionTest, LongAxesAreSplitWithoutLoss) {
   const std::vector<std::pair<Dims, Dims>> cases = {{{100003}, {0}},         {{131072}, {0}},

@@ -4,8 +4,8 @@
 namespace keen {
 namespace {
 
-using ScatterTest = EveryCpuTest;
-KEEN_INSTANTIATE_FOR_EVERY_CPU(ScatterTest);
+using ScatterTest = EveryBackEndTest;
+KEEN_INSTANTIATE_FOR_EVERY_BACK_END(ScatterTest);
 
 // Scatters 300 rows into 3, so that most meet and some are dropped.
 Program RowScatter(Opcode opcode, DType dtype, int64_t width) {
@@ -16,7 +16,7 @@ Program RowScatter(Opcode opcode, DType dtype, int64_t width) {
 }
 
 TEST_P(ScatterTest, RowsOfEveryWidthApplyInOrder) {
-  std::mt19937 random(GetParam() == CpuLevel::kSse2 ? 1 : 2);
+  std::mt19937 random(GetParam() == BackEnd::kSse2 ? 1 : 2);
   for (const auto& [opcode, dtype, width] : {std::tuple(Opcode::kScatterAdd, DType::kF32, 1),
                                              {Opcode::kScatterAdd, DType::kBF16, 37},
                                              {Opcode::kScatter, DType::kF32, 2051},
