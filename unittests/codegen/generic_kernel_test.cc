@@ -140,9 +140,10 @@ TEST_P(GenericKernelTest, NewLengthsSoonNeedNoCompiling) {
     const Value scores = MatMul(x, TransposeMatrices(x));
     return MatMul(scores - Max(scores, 1, kKeepDims), x);
   };
-  for (const int64_t length : {70, 71, 72}) Check(layer, length, 0, 0);
+  // Alignment shapes the code of a GPU, so each kind of length comes first.
+  for (int64_t length = 70; length < 75; ++length) Check(layer, length, 0, 0);
   const int64_t compilations = ReadCounter(KEEN_COUNTER_COMPILATIONS);
-  for (int64_t length = 73; length < 100; ++length) Check(layer, length, 0, 0);
+  for (int64_t length = 75; length < 100; ++length) Check(layer, length, 0, 0);
   EXPECT_EQ(ReadCounter(KEEN_COUNTER_COMPILATIONS), compilations);
 }
 

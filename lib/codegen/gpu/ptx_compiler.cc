@@ -5,6 +5,9 @@
 #include "lib/base/status.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
@@ -72,12 +75,52 @@ bool LinkLibdevice(llvm::Module& module) {
   return true;
 }
 
+llvm::Value* ConvertInAssembly(llvm::IRBuilder<>& builder, llvm::Value* scalar) {
+  const bool widens = scalar->getType()->isHalfTy();
+  llvm::Type* from = widens ? builder.getInt16Ty() : builder.getFloatTy();
+  llvm::Type* to = widens ? builder.getFloatTy() : builder.getInt16Ty();
+  llvm::CallInst* call = builder.CreateCall(
+      llvm::InlineAsm::get(llvm::FunctionType::get(to, {from}, false),
+                           widens ? "cvt.f32.f16 $0, $1;" : "cvt.rn.f16.f32 $0, $1;",
+                           widens ? "=f,h" : "=h,f", /*hasSideEffects=*/false),
+      builder.CreateBitCast(scalar, from));
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(llvm::Attribute::WillReturn);
+  return widens ? call : builder.CreateBitCast(call, builder.getHalfTy());
+}
+
+// LLVM would turn arithmetic next to a conversion of f16 into f16's own, and flush its denormals
+// along with those of f32. It cannot see through assembly.
+void HideConversionsOfF16(llvm::Function& function) {
+  const auto is_f16 = [](llvm::Value* value) {
+    return value->getType()->getScalarType()->isHalfTy();
+  };
+  for (llvm::Instruction& op : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (!llvm::isa<llvm::FPExtInst, llvm::FPTruncInst>(op) ||
+        (!is_f16(&op) && !is_f16(op.getOperand(0))))
+      continue;
+    llvm::IRBuilder<> builder(&op);
+    llvm::Value* source = op.getOperand(0);
+    auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(op.getType());
+    llvm::Value* result =
+        vector != nullptr ? llvm::PoisonValue::get(vector) : ConvertInAssembly(builder, source);
+    for (unsigned lane = 0; vector != nullptr && lane < vector->getNumElements(); ++lane) {
+      result = builder.CreateInsertElement(
+          result, ConvertInAssembly(builder, builder.CreateExtractElement(source, lane)), lane);
+    }
+    op.replaceAllUsesWith(result);
+    op.eraseFromParent();
+  }
+}
+
 // As on the CPU, though a GPU always keeps the denormals of f64.
 void FlushDenormals(llvm::Module& module) {
   module.addModuleFlag(llvm::Module::Override, "nvvm-reflect-ftz", 1);
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration())
-      function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    if (function.isDeclaration()) continue;
+    function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    HideConversionsOfF16(function);
   }
 }
 
