@@ -88,6 +88,12 @@ TEST_P(ConvolutionTest, RandomGeometry) {
   }
 }
 
+TEST_P(ConvolutionTest, DeepFilterGradient) {
+  std::mt19937 random(static_cast<int>(GetParam()));
+  const WindowAxis axis{.input = 24, .count = 24, .taps = 3, .before = 1};
+  Check({{axis, axis}, 4, 1, 2, 5}, random);
+}
+
 TEST_P(ConvolutionTest, SeveralBlocksOfRuns) {
   std::mt19937 random(static_cast<int>(GetParam()));
   const WindowAxis axis{.input = 13, .count = 13, .taps = 5, .before = 2};

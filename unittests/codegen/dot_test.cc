@@ -39,6 +39,11 @@ TEST_P(DotTest, SeveralRowBlocks) { Check(2203, 19, 37); }
 TEST_P(DotTest, RowAndDepthBlocksTogether) { Check(1031, 1030, 17); }
 TEST_P(DotTest, FewRowsReadThePanelInPlace) { Check(5, 130, 203); }
 
+TEST_P(DotTest, DeepWithASmallResult) {
+  Check(9, 3072, 7);
+  Check(3, 700, 4);
+}
+
 TEST_P(DotTest, MatrixAndVector) {
   Check(1, 301, 277);
   Check(277, 301, 1);
@@ -46,6 +51,7 @@ TEST_P(DotTest, MatrixAndVector) {
 
 TEST_P(DotTest, OtherDTypes) {
   for (DType dtype : {DType::kF64, DType::kBF16, DType::kI8, DType::kI64}) Check(21, 19, 35, dtype);
+  Check(70, 45, 67, DType::kF16);
 }
 
 }  // namespace

@@ -43,6 +43,13 @@ def SplitReductionsPass : Keen_Pass<"keen-split-reductions"> {
   }];
 }
 
+def SplitDotsPass : Keen_Pass<"keen-split-dots"> {
+  let summary = "Multiply a long depth in chunks, where the result is too small to fill a GPU";
+  let description = [{
+    The gradient of a filter is such a product. The chunks are a new batch axis, which is then summed.
+  }];
+}
+
 def NarrowDotsPass : Keen_Pass<"keen-narrow-dots"> {
   let summary = "Let a dot read halves that were only converted for it";
   let description = [{

@@ -30,6 +30,7 @@ constexpr std::array<Stage, 3> kStages = {{
 
 void AddGpuPreparePasses(mlir::OpPassManager& passes) {
   AddPreparePasses(passes);
+  passes.addNestedPass<FuncOp>(createSplitDotsPass());
   passes.addNestedPass<FuncOp>(createNarrowDotsPass());
 }
 

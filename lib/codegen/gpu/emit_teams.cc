@@ -31,8 +31,9 @@ class TeamEmitter {
   }
 
   void Emit(DType task_dtype) {
+    Val count = simd_.Integer(schedule_.owners);
     Vals sizes;
-    Val count = simd_.Integer(1);
+    if (schedule_.owners > 1) sizes.push_back(count);
     for (int loop : schedule_.task_loops) {
       sizes.push_back(BlockCount(simd_, kernel_.loops[loop].extent,
                                  loop == schedule_.lane_loop ? schedule_.width : 1));
@@ -58,7 +59,10 @@ class TeamEmitter {
   void EmitTask(Val task, const Vals& sizes) {
     Scope scope(simd_, kernel_);
     Val first;
-    for (const auto [loop, counter] : llvm::zip(schedule_.task_loops, SplitTask(task, sizes))) {
+    const Vals counters = SplitTask(task, sizes);
+    if (schedule_.owners > 1) owner_ = counters[0];
+    for (const auto [loop, counter] :
+         llvm::zip(schedule_.task_loops, llvm::drop_begin(counters, owner_ ? 1 : 0))) {
       if (loop == schedule_.lane_loop) {
         first = counter * simd_.Integer(schedule_.width);
       } else {
@@ -93,6 +97,13 @@ class TeamEmitter {
 
   Vals EmitReducedLoops(Scope& scope, const Sweep& sweep, llvm::ArrayRef<int> loops,
                         const Vals& totals) {
+    if (loops.empty() && schedule_.owners > 1) {
+      const Val row = scope.Evaluate(kernel_.stores[0].index.terms[0].node);
+      const Val is_own = Equal(row & simd_.Integer(schedule_.owners - 1), owner_);
+      return simd_.If(
+          is_own, [&, inner = scope]() mutable { return sweep.Step(inner, totals, false); },
+          totals);
+    }
     scope.HoistFor(sweep.needed);
     if (loops.empty()) return sweep.Step(scope, totals, is_along_rows_);
     const int loop = loops[0];
@@ -155,6 +166,7 @@ class TeamEmitter {
   const Val team_;
   const Val member_;
   Val is_needed_;
+  Val owner_;
   std::vector<int> reduced_loops_;
 };
 

@@ -111,6 +111,13 @@ int RowTeamSize(int64_t vectors, int64_t rows) {
   return rows < kThreadsToFill / size ? at_most(vectors, kThreadsPerBlock) : size;
 }
 
+// Each owner should have several updates to apply, for all the indices that it has to read.
+int OwnersFor(int64_t tasks, int64_t updates) {
+  constexpr int64_t kMaxOwners = 256;
+  return static_cast<int>(std::bit_floor<uint64_t>(
+      std::clamp<int64_t>(std::min(kThreadsToFill / tasks, updates / 8), 1, kMaxOwners)));
+}
+
 GpuSchedule ScheduleTeams(const Kernel& kernel, const Kernel& generic, int lane_loop) {
   TeamSchedule tiling{.lane_loop = lane_loop};
   int longest = -1;
@@ -142,6 +149,10 @@ GpuSchedule ScheduleTeams(const Kernel& kernel, const Kernel& generic, int lane_
         tiling.width > 1 && longest < 0 &&
         (lane.extent % tiling.width != 0 || IsParameter(generic.loops[lane_loop].extent));
     tasks = tasks / lane.extent * CeilDiv(lane.extent, tiling.width);
+  }
+  if (kernel.IsScatter() && kernel.stores[0].index.terms.size() == 1) {
+    tiling.owners = OwnersFor(tasks, PointsIn(kernel, kernel.ReducedLoops()));
+    tasks *= tiling.owners;
   }
   return {tiling, CeilDiv(tasks, kThreadsPerBlock / tiling.team_size)};
 }
@@ -204,6 +215,7 @@ std::string GpuSchedule::ToString() const {
   const auto& teams = std::get<TeamSchedule>(tiling);
   return absl::StrCat(
       "i", teams.lane_loop, " in vectors of ", teams.width, teams.has_tail ? " with a tail" : "",
+      teams.owners > 1 ? absl::StrCat(", ", teams.owners, " owners") : "",
       teams.shared_loop >= 0
           ? absl::StrCat(", teams of ", teams.team_size, " along i", teams.shared_loop)
           : "",

@@ -24,6 +24,9 @@ struct TeamSchedule {
   // neighbours; if not, each is in another warp.
   int shared_loop = -1;
   int team_size = 1;
+  // A scatter has this many tasks for each point. All read every index, and each applies the
+  // updates to the rows that it owns, so that those of one element keep their order.
+  int owners = 1;
   std::vector<int> task_loops;  // the parallel ones, slowest first
 };
 

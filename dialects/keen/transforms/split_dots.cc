@@ -1,0 +1,50 @@
+#include "dialects/keen/transforms/emitter.h"
+#include "dialects/keen/transforms/passes.h"
+
+namespace keen::ir {
+
+#define GEN_PASS_DEF_SPLITDOTSPASS
+#include "dialects/keen/transforms/passes.h.inc"
+
+namespace {
+
+constexpr int64_t kTileSide = 64;
+constexpr int64_t kTilesToFill = 256;
+constexpr int64_t kMinChunkDepth = 512;
+
+// The greatest that divides the depth, of those that there is a use for.
+int64_t ChooseChunkCount(int64_t tiles, int64_t depth) {
+  int64_t chunks = std::min(kTilesToFill / tiles, depth / kMinChunkDepth);
+  while (chunks > 1 && depth % chunks != 0) --chunks;
+  return chunks;
+}
+
+mlir::Value Split(PrimitiveOp op, const Emitter& emit) {
+  if (op.getOpcode() != Opcode::kDot) return nullptr;
+  const TensorType result = Describe(op).type;
+  const DType dtype = TypeOf(op->getOperand(0)).dtype;
+  if (IsHalf(dtype) || result.element_count() == 0) return nullptr;
+  const int64_t rows = result.shape[result.rank() - 2];
+  const int64_t columns = result.shape.back();
+  const int64_t batches = result.element_count() / (rows * columns);
+  const int64_t depth = TypeOf(op->getOperand(0)).shape.back();
+  const int64_t chunks =
+      ChooseChunkCount(batches * CeilDiv(rows, kTileSide) * CeilDiv(columns, kTileSide), depth);
+  if (chunks < 4) return nullptr;
+
+  const int64_t length = depth / chunks;
+  const mlir::Value lhs =
+      emit.Emit({Opcode::kTranspose, {dtype, {batches, chunks, rows, length}}, {0, 2, 1, 3}},
+                emit.Reshape(op->getOperand(0), {batches, rows, chunks, length}));
+  const mlir::Value rhs = emit.Reshape(op->getOperand(1), {batches, chunks, length, columns});
+  const mlir::Value parts =
+      emit.Emit({Opcode::kDot, {dtype, {batches, chunks, rows, columns}}}, {lhs, rhs});
+  return emit.Reshape(emit.Reduce(Opcode::kReduceSum, parts, {1}), result.shape);
+}
+
+struct SplitDotsPass : impl::SplitDotsPassBase<SplitDotsPass> {
+  void runOnOperation() override { RewritePrimitives(getOperation(), Split); }
+};
+
+}  // namespace
+}  // namespace keen::ir
