@@ -37,7 +37,9 @@ DTypeSet DTypesOf(const OpDef& op, const ArgDef& argument) {
 std::string MainDTypes(const OpDef& op) {
   auto attr = std::ranges::find(op.attrs, "T", &AttrDef::name);
   if (attr == op.attrs.end()) attr = std::ranges::find(op.attrs, "dtype", &AttrDef::name);
-  if (attr == op.attrs.end()) attr = std::ranges::find(op.attrs, AttrKind::kType, &AttrDef::kind);
+  const bool takes_bools = !op.inputs.empty() && op.inputs[0].dtype == DType::kBool;
+  if (attr == op.attrs.end() && !takes_bools)
+    attr = std::ranges::find(op.attrs, AttrKind::kType, &AttrDef::kind);
   if (attr == op.attrs.end()) {
     const std::vector<ArgDef>& arguments = op.inputs.empty() ? op.outputs : op.inputs;
     return arguments.empty() ? "" : Describe(DTypesOf(op, arguments[0]));
@@ -53,6 +55,7 @@ const char* Gradient(const OpDef& op) {
       return !argument.is_constant && wanted - DTypesOf(op, argument) != wanted;
     });
   };
+  if (op.name == "PreventGradient") return "error";
   const DTypeSet carriers = kFloatTypes | kComplexTypes | DType::kVariant;
   if (!op.has_gradient || !has(op.inputs, carriers | DType::kResource) ||
       !has(op.outputs, carriers))
