@@ -62,6 +62,7 @@ Plan::Plan(Program program)
 
 template <typename Compiler>
 auto Plan::CompileWith(Compiler compile, bool may_be_generic, int max_threads) {
+  const ScopedFloatMode float_mode(FloatMode::kStandard);
   ProfileSpan span("plan", "plan");
   if (span) {
     span.Add("reason", family_->members > 1 ? "these ops have run before, but on other shapes"
