@@ -9,7 +9,7 @@ namespace keen {
 namespace {
 
 // Counts a client as a writer, once no trace is left that would read the buffer later.
-absl::Status AdmitWriter(Buffer& buffer) {
+[[gnu::always_inline]] inline absl::Status AdmitWriter(Buffer& buffer) {
   buffer.AddClientWriter();
   if (!buffer.has_pending_readers()) return absl::OkStatus();
   for (Trace* trace : ThreadState::AllTraces()) {

@@ -62,7 +62,7 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
     accelerator = nullptr;
   // No one accelerator has to hold the whole of a sharded value.
   Accelerator* const holder = mesh == nullptr && mesh_ == nullptr ? accelerator : nullptr;
-  if (!CheckRoomFor(*recipe, holder).ok()) {
+  if (!HasRoomFor(*recipe, holder)) {
     // Running the trace lets go of the memory that only it holds.
     KEEN_RETURN_IF_ERROR(FlushLocked("memory is short"));
     KEEN_RETURN_IF_ERROR(CheckRoomAt(holder, recipe->computed_bytes));
@@ -128,23 +128,28 @@ void Trace::FlushTeam(std::unique_lock<std::mutex>& lock) {
   lock.lock();
 }
 
-bool Trace::ShouldCutBefore(uint64_t history) {
-  if (input_bytes_since_scan_ >= kBytesBetweenScans) {
-    input_bytes_since_scan_ = orphaned_bytes_ = 0;
-    for (const Slot& slot : slots_) {
-      if (slot.buffer != nullptr && slot.is_orphaned()) orphaned_bytes_ += ByteSize(*slot.buffer);
-    }
+[[gnu::noinline]] void Trace::CountOrphanedBytes() {
+  input_bytes_since_scan_ = orphaned_bytes_ = 0;
+  for (const Slot& slot : slots_) {
+    if (slot.buffer != nullptr && slot.is_orphaned()) orphaned_bytes_ += ByteSize(*slot.buffer);
   }
+}
+
+bool Trace::ShouldCutBefore(uint64_t history) {
+  if (input_bytes_since_scan_ >= kBytesBetweenScans) CountOrphanedBytes();
   const size_t factor = history == first_history_ ? 1 : 2;
   return nodes_.size() >= factor * kMaxNodes || orphaned_bytes_ >= factor * kMaxOrphanedBytes;
 }
 
 // An op whose results cannot fit must fail when it is issued, not when they are read.
-absl::Status Trace::CheckRoomFor(const Recipe& recipe, Accelerator* accelerator) {
+bool Trace::HasRoomFor(const Recipe& recipe, Accelerator* accelerator) {
   result_bytes_since_scan_ += recipe.computed_bytes;
   size_t interval = 8 * kBytesBetweenScans;
   if (accelerator != nullptr) interval = std::min(interval, accelerator->memory_bytes() / 64);
-  if (result_bytes_since_scan_ < interval) return absl::OkStatus();
+  return result_bytes_since_scan_ < interval || CheckRoomFor(recipe, accelerator).ok();
+}
+
+[[gnu::noinline]] absl::Status Trace::CheckRoomFor(const Recipe& recipe, Accelerator* accelerator) {
   result_bytes_since_scan_ = 0;
   size_t bytes = recipe.computed_bytes;
   for (size_t index = 0; index < slots_.size(); ++index) {

@@ -99,7 +99,9 @@ class Trace {
   // trace.cc. These and all below need the lock.
   // Lets go of the lock for a while. What fails is left pending.
   void FlushTeam(std::unique_lock<std::mutex>& lock);
+  void CountOrphanedBytes();
   bool ShouldCutBefore(uint64_t history);
+  bool HasRoomFor(const Recipe& recipe, Accelerator* accelerator);
   absl::Status CheckRoomFor(const Recipe& recipe, Accelerator* accelerator);
   Accelerator* LocateLocked(const Cell& cell) const;
   bool AreOnHost(const Recipe& recipe, TensorRefs operands) const;

@@ -41,7 +41,7 @@ bool Trace::SelectionIsSharded() const {
   });
 }
 
-absl::Status Trace::Finish(absl::Status status, bool is_final) {
+[[gnu::always_inline]] inline absl::Status Trace::Finish(absl::Status status, bool is_final) {
   Selection& selection = selection_;
   for (size_t i = 0; status.ok() && i < selection.stored.size(); ++i) {
     Slot& slot = slots_[selection.stored[i]];
@@ -180,6 +180,7 @@ void Trace::SelectNodes(absl::Span<const int> targets) {
 void Trace::NumberValues(bool is_final) {
   Selection& selection = selection_;
   selection.inputs.clear();
+  selection.input_buffers.clear();
   selection.stored.clear();
 
   if (selection.uses.size() < slots_.size()) {
@@ -203,6 +204,7 @@ void Trace::NumberValues(bool is_final) {
     for (int slot : OperandsOf(node)) {
       if (selection.uses[slot]++ == 0 && slots_[slot].buffer != nullptr) {
         selection.inputs.push_back(slot);
+        selection.input_buffers.push_back(slots_[slot].buffer);
         selection.numbers[slot] = -static_cast<int>(selection.inputs.size());
       }
       *word++ = selection.numbers[slot];
@@ -224,8 +226,6 @@ void Trace::NumberValues(bool is_final) {
       }
     }
   }
-  selection.input_buffers.clear();
-  for (int slot : selection.inputs) selection.input_buffers.push_back(slots_[slot].buffer);
   selection.stored_buffers.resize(selection.stored.size());
 }
 
