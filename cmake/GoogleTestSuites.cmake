@@ -1,6 +1,12 @@
 find_package(GTest REQUIRED)
 
-# keen_unittest(NAME SOURCES ... DEPENDS ...) builds NAME_test and registers it with CTest.
+# A test sees no GPU, or the two emulated ones.
+set(KEEN_NO_GPU_ENV CUDA_VISIBLE_DEVICES=)
+set(KEEN_EMULATED_GPU_ENV CUDA_VISIBLE_DEVICES=0,1
+    LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/keen/testing)
+
+# keen_unittest(NAME SOURCES ... DEPENDS ...) builds NAME_test and registers it with CTest. It has
+# the emulated GPUs if it depends on keen_emulated_driver.
 function(keen_unittest name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPENDS")
   add_executable(${name}_test ${arg_SOURCES})
@@ -12,6 +18,11 @@ function(keen_unittest name)
   target_compile_options(${name}_test PRIVATE ${keen_test_options})
   add_test(NAME unit.${name} COMMAND ${name}_test)
   set(environment KEEN_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache ${KEEN_SANITIZER_ENV})
+  if(keen_emulated_driver IN_LIST arg_DEPENDS)
+    list(APPEND environment ${KEEN_EMULATED_GPU_ENV})
+  else()
+    list(APPEND environment ${KEEN_NO_GPU_ENV})
+  endif()
   set_tests_properties(unit.${name} PROPERTIES LABELS unit ENVIRONMENT "${environment}" TIMEOUT 900)
 endfunction()
 
