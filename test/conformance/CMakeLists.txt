@@ -1,6 +1,12 @@
 # Runs the corpus on libkeen, with a disk cache of the test's own.
 function(keen_add_conformance_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ARGS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ON_GPU" "" "ARGS;ENVIRONMENT")
+  if(arg_ON_GPU)
+    list(APPEND arg_ARGS --device /device:GPU:0)
+    list(APPEND arg_ENVIRONMENT ${KEEN_EMULATED_GPU_ENV})
+  else()
+    list(APPEND arg_ENVIRONMENT ${KEEN_NO_GPU_ENV})
+  endif()
   add_test(NAME conformance.${name}
     COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
             --lib $<TARGET_FILE:keen> --timeout 120 ${arg_ARGS})
@@ -31,6 +37,11 @@ foreach(cpu avx2 sse2)
     ARGS --tier programs
     ENVIRONMENT KEEN_JIT=always KEEN_GUARD_PAGES=1 KEEN_CPU=${cpu})
 endforeach()
+
+# The whole corpus would take the emulator too long.
+if(KEEN_HAS_CUDA)
+  keen_add_conformance_test(gpu ON_GPU ARGS --every 7 ENVIRONMENT KEEN_GUARD_PAGES=1)
+endif()
 
 add_test(NAME conformance.runner
   COMMAND ${Python3_EXECUTABLE} -B -m unittest discover --pattern *_test.py

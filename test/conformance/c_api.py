@@ -51,6 +51,7 @@ SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "TFE_OpSetAttrIntList": (None, [Ptr, c_char_p, POINTER(c_int64), c_int]),
     "TFE_OpSetAttrTypeList": (None, [Ptr, c_char_p, POINTER(c_int), c_int]),
     "TFE_Execute": (None, [Ptr, POINTER(Ptr), POINTER(c_int), Ptr]),
+    "KEEN_GetCounter": (c_int64, [c_int]),
     "KEEN_NewTape": (Ptr, [Ptr, c_ubyte, Ptr]),
     "KEEN_DeleteTape": (None, [Ptr]),
     "KEEN_TapeWatch": (None, [Ptr, Ptr, Ptr]),

@@ -5,11 +5,12 @@ import argparse
 import re
 import sys
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from comparison import judge
 from corpus import CASES, Shard, find_tiers, load_cases
+from gpu_proof import is_gpu, judge_and_count
 from machine import Settings
 from tensors import Json
 from worker import Worker, WorkerFailure
@@ -25,6 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--tier", action="append", help="may be repeated (default: all)")
     add("--only", default="", metavar="REGEX", help="run the cases whose id matches")
     add("--shard", default="1/1", metavar="I/N", help="run the Ith of N parts, counted from 1")
+    add("--every", type=int, default=1, metavar="N", help="run every Nth of the chosen cases")
     add("--async", dest="asynchronous", action="store_true", help="use an asynchronous context")
     add("--device", metavar="NAME", help="passed to TFE_OpSetDevice for every op")
     add("--timeout", type=float, default=30, metavar="S", help="per case (default: 30)")
@@ -40,6 +42,8 @@ def parse_arguments() -> argparse.Namespace:
         args.shard = Shard.parse(args.shard)
     except ValueError:
         parser.error(f"--shard takes I/N with 1 <= I <= N, not {args.shard}")
+    if args.every < 1:
+        parser.error(f"--every takes a positive number, not {args.every}")
     try:
         re.compile(args.only)
     except re.error as error:
@@ -47,9 +51,15 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
-def problem_of(worker: Worker, case: Json) -> str | None:
+def problem_of(worker: Worker, case: Json, gpu_launches: list[int]) -> str | None:
+    """On a GPU, also appends the number of kernels that the case ran there."""
+    problem: str | None
     try:
-        problem: str | None = worker.call(case)
+        if is_gpu(worker.settings.device):
+            problem, launches = worker.call(case)
+            gpu_launches.append(launches)
+        else:
+            problem = worker.call(case)
     except WorkerFailure as failure:
         return str(failure)
     return problem
@@ -68,12 +78,13 @@ def main() -> int:
     args = parse_arguments()
     library = str(args.lib.absolute())
     settings = Settings(library, args.asynchronous, args.device, args.timeout, args.show_output)
-    worker = Worker(settings, judge)
+    worker = Worker(settings, judge_and_count if is_gpu(args.device) else judge)
     ran: Counter[str] = Counter()
     failed: Counter[str] = Counter()
-    cases = load_cases(args.cases, args.tier, args.only, args.shard)
+    gpu_launches: list[int] = []
+    cases = islice(load_cases(args.cases, args.tier, args.only, args.shard), 0, None, args.every)
     for group, members in groupby(cases, lambda case: str(case["id"]).rpartition("/")[0]):
-        results = [(case["id"], problem_of(worker, case)) for case in members]
+        results = [(case["id"], problem_of(worker, case, gpu_launches)) for case in members]
         tier = group.partition("/")[0]
         ran[tier] += len(results)
         failed[tier] += report_group(group, results, args.verbose)
@@ -83,8 +94,12 @@ def main() -> int:
         print(f"{tier}: {ran[tier] - failed[tier]}/{ran[tier]}")
     if not ran:
         print("no case was selected")
+    is_unproven = is_gpu(args.device) and not any(gpu_launches)
+    if is_gpu(args.device):
+        launching = sum(map(bool, gpu_launches))
+        print(f"{sum(gpu_launches)} kernels ran on {args.device}, for {launching} cases")
     print(f"{ran.total() - failed.total()} passed, {failed.total()} failed")
-    return 1 if failed.total() or not ran else 0
+    return 1 if failed.total() or not ran or is_unproven else 0
 
 
 if __name__ == "__main__":
