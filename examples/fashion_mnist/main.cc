@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "cnn.h"
+#include "data_parallel.h"
 #include "dataset.h"
 #include "fail.h"
 #include "keen/statistics.h"
@@ -20,7 +21,7 @@
 namespace fashion_mnist {
 namespace {
 
-constexpr const char* kUsage = "usage: fashion_mnist [--cnn] [--epochs N] [DATA_FOLDER]";
+constexpr const char* kUsage = "usage: fashion_mnist [--cnn] [--epochs N] [--gpus N] [DATA_FOLDER]";
 constexpr int64_t kBatchSize = 200;  // Divides both sets, so that all batches have one shape.
 constexpr float kFirstLearningRate = 2e-3f;
 constexpr unsigned kSeed = 1;
@@ -28,14 +29,15 @@ constexpr unsigned kSeed = 1;
 struct Options {
   std::filesystem::path folder = "/usr/share/datasets/fashion-mnist";
   int epochs = 5;
+  int gpus = 0;  // 0: the default device, which is GPU:0 if there is one
   bool is_convolutional = false;
 };
 
-int ParseEpochs(std::string_view text) {
-  int epochs = 0;
-  const char* end = std::from_chars(text.begin(), text.end(), epochs).ptr;
-  if (end != text.end() || epochs < 1) Fail("--epochs takes a positive number, not '", text, "'");
-  return epochs;
+int ParseCount(std::string_view option, std::string_view text) {
+  int count = 0;
+  const char* end = std::from_chars(text.begin(), text.end(), count).ptr;
+  if (end != text.end() || count < 1) Fail(option, " takes a positive number, not '", text, "'");
+  return count;
 }
 
 Options ParseOptions(int argc, char** argv) {
@@ -48,7 +50,9 @@ Options ParseOptions(int argc, char** argv) {
     } else if (argument == "--cnn") {
       options.is_convolutional = true;
     } else if (argument == "--epochs") {
-      options.epochs = ParseEpochs(++i < argc ? argv[i] : "");
+      options.epochs = ParseCount(argument, ++i < argc ? argv[i] : "");
+    } else if (argument == "--gpus") {
+      options.gpus = ParseCount(argument, ++i < argc ? argv[i] : "");
     } else if (argument.starts_with('-')) {
       Fail("unknown option ", argument, "\n", kUsage);
     } else {
@@ -97,6 +101,7 @@ void TrainAndReport(const Model& model, const Options& options) {
   std::mt19937 random(kSeed);  // NOLINT(bugprone-random-generator-seed): runs should repeat.
 
   Adam adam(model.weights);
+  const DataParallel gpus(options.gpus, model.weights, adam);
 
   double accuracy = 0;
   double total_seconds = 0;
@@ -104,10 +109,12 @@ void TrainAndReport(const Model& model, const Options& options) {
     auto start = std::chrono::steady_clock::now();
     int64_t compiled_before = KEEN_GetCounter(KEEN_COUNTER_COMPILATIONS);
     float rate = kFirstLearningRate * (options.epochs - epoch) / options.epochs;
-    double loss = MeanOverBatches(
-        training_set, random, [&](const Batch& batch) { return Train(model, adam, batch, rate); });
-    accuracy = MeanOverBatches(test_set, random,
-                               [&](const Batch& batch) { return CountCorrect(model, batch); });
+    double loss = MeanOverBatches(training_set, random, [&](const Batch& batch) {
+      return Train(model, adam, gpus.Split(batch), rate);
+    });
+    accuracy = MeanOverBatches(test_set, random, [&](const Batch& batch) {
+      return CountCorrect(model, gpus.Split(batch));
+    });
     double seconds = SecondsSince(start);
     total_seconds += seconds;
     std::printf("epoch %d/%d  loss %.3f  test accuracy %.1f%%  %.2f s  %" PRId64
@@ -118,6 +125,12 @@ void TrainAndReport(const Model& model, const Options& options) {
   }
   std::printf("%.0f training images/s over %.2f s, compiling and testing included\n",
               training_set.size() * options.epochs / total_seconds, total_seconds);
+  if (const int64_t on_gpus = KEEN_GetCounter(KEEN_COUNTER_GPU_LAUNCHES); on_gpus > 0) {
+    std::printf("%" PRId64 " kernels ran on GPUs and %" PRId64 " on the CPU; %" PRId64
+                " flushes were interpreted\n",
+                on_gpus, KEEN_GetCounter(KEEN_COUNTER_LAUNCHES) - on_gpus,
+                KEEN_GetCounter(KEEN_COUNTER_INTERPRETED_FLUSHES));
+  }
   std::printf("test accuracy %.1f%%\n", 100 * accuracy);
 }
 
