@@ -210,7 +210,7 @@ absl::Status LoadedExecutable::Launch(const Step& step, CUdeviceptr frame) const
   return LaunchKernel(gpu_.queue, step.CallAt(frame));
 }
 
-// Waits before and after, so that the span lies where the kernel ran.
+// Waits for it, so that the span lies where the kernel ran.
 absl::Status LoadedExecutable::LaunchProfiled(const Step& step, CUdeviceptr frame) const {
   const Queue& queue = gpu_.queue;
   const LaunchProfile& profile = *step.launch.profile;
@@ -218,7 +218,6 @@ absl::Status LoadedExecutable::LaunchProfiled(const Step& step, CUdeviceptr fram
   Event end;
   KEEN_RETURN_IF_ERROR(queue.Create(begin, CU_EVENT_DEFAULT));
   KEEN_RETURN_IF_ERROR(queue.Create(end, CU_EVENT_DEFAULT));
-  KEEN_RETURN_IF_ERROR(queue.Synchronize());
   ProfileSpan span("kernel", profile.name);
   KEEN_RETURN_IF_ERROR(queue.Call(driver.EventRecord, begin.get(), queue.stream()));
   KEEN_RETURN_IF_ERROR(Launch(step, frame));

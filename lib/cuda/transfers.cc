@@ -60,10 +60,7 @@ absl::StatusOr<size_t> Uploader::CopySome(CUdeviceptr target, const char* source
   KEEN_RETURN_IF_ERROR(allocator_.Reserve(device_ring_, kSegments * kPieceBytes));
   const CUdeviceptr relay = device_ring_ + offset;
   KEEN_RETURN_IF_ERROR(queue_.Call(driver.MemcpyHtoDAsync, relay, pinned, size, stream_));
-  if (absl::Status status = queue_.Order(stream_, has_arrived_, queue_.stream()); !status.ok()) {
-    driver.StreamSynchronize.call(stream_);
-    return status;
-  }
+  KEEN_RETURN_IF_ERROR(queue_.Order(stream_, has_arrived_, queue_.stream()));
   KEEN_RETURN_IF_ERROR(queue_.Call(driver.MemcpyDtoDAsync, target, relay, size, queue_.stream()));
   return size;
 }

@@ -93,6 +93,16 @@ TEST_F(GpuTest, ASourceMayBeOverwrittenOnceAnotherGpuHasAskedForIt) {
   EXPECT_EQ(Read(copy), Ramp(8));
 }
 
+TEST_F(GpuTest, NothingIsQueuedAfterAWaitOrAFailedDownload) {
+  const Ref<Buffer> value = On(gpu, {1});
+  EXPECT_GT(KeenEmuLiveCount("queued"), 0);
+  EXPECT_EQ(gpu.Synchronize(), absl::OkStatus());
+  EXPECT_EQ(KeenEmuLiveCount("queued"), 0);
+  KeenEmuFailCall("cuEventSynchronize", 1, CUDA_ERROR_UNKNOWN);
+  EXPECT_TRUE(absl::IsInternal(Download(*value).status()));
+  EXPECT_EQ(KeenEmuLiveCount("queued"), 0);
+}
+
 TEST_F(GpuTest, TheLimitRefusesAndLeavesAllUsable) {
   ASSERT_EQ(SetOption("KEEN_GPU_MEMORY_MB", "1"), absl::OkStatus());
   EXPECT_EQ(gpu.memory_bytes(), kMega);

@@ -43,14 +43,31 @@ TEST_F(GroupTest, LeavesToTheHostWhatNcclCannotDoAlike) {
 }
 
 TEST_F(GroupTest, AFailureSparesEarlierAndLaterCollectives) {
+  const auto add = gpu.Compile(Sum(1), {}).value();
   for (const int nth : {1, 2}) {
+    const int64_t kernels = KeenEmuKernelCount(0);
+    ASSERT_EQ(Execute(*add, {OnHost({1}), OnHost({1})}).status(), absl::OkStatus());
     const Buffers earlier = Meet(kAllReduce).value();
     KeenEmuFailCall("ncclAllReduce", nth, /*ncclSystemError=*/2);
     EXPECT_THAT(Meet(kAllReduce).status().message(),
                 HasSubstr(absl::StrCat("ncclAllReduce failed on GPU:", 2 - nth)));
+    // What was queued before has run, so aborting the communicators has not cut it short.
+    EXPECT_EQ(KeenEmuKernelCount(0) - kernels, 1);
     for (const Ref<Buffer>& result : earlier) EXPECT_EQ(Read(result), Ramp(4, 11, 11));
     EXPECT_THAT(Results(kAllReduce), testing::Each(Ramp(4, 11, 11)));
   }
+}
+
+TEST_F(GroupTest, AClientMayWriteToItsMemoryAfterwards) {
+  const Ref<Buffer> mine = On(gpu, {1});
+  const Ref<Buffer> theirs = On(other, {2});
+  theirs->AddClientWriter();
+  const Buffers sums =
+      gpu.RunInGroup({kAllReduce, DType::kF32}, {mine.get(), theirs.get()}).value();
+  const Queue::Scope scope(other.queue);
+  ASSERT_EQ(cuMemcpyHtoD(AddressOf(*theirs), Floats{9}.data(), 4), CUDA_SUCCESS);
+  ASSERT_EQ(cuStreamSynchronize(nullptr), CUDA_SUCCESS);
+  EXPECT_THAT(Read(sums.at(0)), ElementsAre(3));
 }
 
 TEST_F(GroupTest, AGroupThatCannotBeConnectedIsLeftToTheHost) {
