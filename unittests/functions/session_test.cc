@@ -275,6 +275,14 @@ TEST_P(Sessions, RefuseBadArguments) {
   TF_DeleteSession(nullptr, ExpectOk());
 }
 
+TEST_P(Sessions, RefuseSavedModels) {
+  const Status status;
+  EXPECT_EQ(
+      TF_LoadSessionFromSavedModel(options, nullptr, "model", nullptr, 0, graph, nullptr, status),
+      nullptr);
+  EXPECT_THAT(status, Fails(TF_UNIMPLEMENTED, "SavedModel"));
+}
+
 TEST_P(Sessions, TakeTheirOptions) {
   const Owned<TF_DeviceList, TF_DeleteDeviceList> devices(
       TF_SessionListDevices(session, ExpectOk()));

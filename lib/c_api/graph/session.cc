@@ -93,6 +93,14 @@ void TF_SetConfig(TF_SessionOptions* options, const void* proto, size_t proto_le
                               proto_length, status);
 }
 
+// Clients that link it must load, and get a status where a missing symbol would end the process.
+TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions*, const TF_Buffer*, const char*,
+                                         const char* const*, int, TF_Graph*, TF_Buffer*,
+                                         TF_Status* status) {
+  SetStatus(status, TF_UNIMPLEMENTED, "Keen cannot load a SavedModel; it imports frozen graphs");
+  return nullptr;
+}
+
 TF_Session* TF_NewSession(TF_Graph* graph, const TF_SessionOptions* options, TF_Status* status) {
   return Guard<TF_Session*>(status, nullptr, [&]() -> absl::StatusOr<TF_Session*> {
     KEEN_REQUIRE_NON_NULL(graph);
