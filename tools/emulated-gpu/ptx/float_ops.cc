@@ -1,4 +1,4 @@
-// Float arithmetic, conversions and comparisons. The plain forms on f32 and f64 have handlers of
+// Float arithmetic, conversions and comparisons. The common forms on f32 and f64 have handlers of
 // their own. All others compute in f64 and round once. Approximations are correctly rounded.
 #include <cfenv>
 
@@ -30,6 +30,14 @@ class RoundingScope {
 U Flush(U bits, Type type) {
   return (bits & (type.sign_bit() - 1)) >> type.fraction_bits() ? bits : bits & type.sign_bit();
 }
+
+// As Flush, but for f32 alone, and without branches.
+uint32_t FlushF32(I i, uint32_t bits) {
+  const uint32_t kept_if_tiny = i.flushes ? 0x8000'0000 : 0xFFFF'FFFF;
+  return bits & 0x7F80'0000 ? bits : bits & kept_if_tiny;
+}
+
+float InputF32(I i, U bits) { return AsFloat(FlushF32(i, bits)); }
 
 D Input(U bits, Type type, bool flushes) {
   return DecodeFloat(flushes ? Flush(bits, type) : bits, type);
@@ -91,8 +99,8 @@ constexpr Row Fast(std::string_view opcode, std::string_view modifier, int opera
           modifier,
           operands,
           [](D a, D b, D c) { return Function()(a, b, c); },
-          Lanewise([](I, U a, U b, U c) {
-            return BitsOf(Function()(AsFloat(a), AsFloat(b), AsFloat(c)));
+          Lanewise([](I i, U a, U b, U c) {
+            return FlushF32(i, BitsOf(Function()(InputF32(i, a), InputF32(i, b), InputF32(i, c))));
           }),
           Lanewise([](I, U a, U b, U c) {
             return BitsOf(Function()(AsDouble(a), AsDouble(b), AsDouble(c)));
@@ -274,7 +282,7 @@ Handler DecodeFloatArithmetic(Statement& s, Instruction& i) {
         (!row.modifier.empty() && !s.Take(row.modifier)))
       continue;
     const bool is_nearest = i.rounding == Rounding::kNearest;
-    if (row.on_f32 && is_nearest && !i.flushes && !i.saturates && i.type.bits >= 32)
+    if (row.on_f32 && is_nearest && !i.saturates && i.type.bits >= 32)
       return i.type == kF32 ? row.on_f32 : row.on_f64;
     i.function = opcode == "fma" && is_nearest && i.type != kF64 ? NarrowFma : row.function;
     if (i.type == kF64 && i.flushes) i.variant |= kUpperWordOnly;
@@ -319,9 +327,9 @@ Handler DecodeComparison(Statement& s, Instruction& i) {
   if (outcomes < 0 || !s.HasScalars(i.count ? 4 : 3)) return nullptr;
   if (s.opcode == "set") return CompareAndJoin;
   i.type = {Kind::kPredicate, 1};
-  if (i.count || i.flushes || i.second_result.index != kSink) return CompareAndJoin;
+  if (i.count || i.second_result.index != kSink) return CompareAndJoin;
   if (i.source_type == kF32)
-    return Lanewise([](I i, U a, U b) { return Holds(i.variant, AsFloat(a), AsFloat(b)); });
+    return Lanewise([](I i, U a, U b) { return Holds(i.variant, InputF32(i, a), InputF32(i, b)); });
   return i.source_type.is_float()
              ? CompareAndJoin
              : Lanewise([](I i, U a, U b) { return CompareIntegers(i, a, b); });
