@@ -24,7 +24,8 @@ const DeviceMesh* Unwrap(const KEEN_Mesh* mesh) {
 }
 const KEEN_Mesh* Wrap(const DeviceMesh* mesh) { return reinterpret_cast<const KEEN_Mesh*>(mesh); }
 
-absl::Status CheckList(absl::string_view name, const void* items, int count) {
+template <typename T>
+absl::Status CheckList(absl::string_view name, const T* items, int count) {
   if (count >= 0 && count <= kMaxRank && (count == 0 || items != nullptr)) return absl::OkStatus();
   return InvalidArgument(name, " is null or has ", count, " entries; expected 0 to ", kMaxRank);
 }
@@ -117,6 +118,7 @@ KEEN_Shards* KEEN_GetShards(TFE_TensorHandle* handle, TF_Status* status) {
     KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const Shards> shards, ComputeShards(*tensor));
     if (!shards) return nullptr;
     std::vector<std::string> splits;
+    splits.reserve(tensor->type.rank());
     for (int axis = 0; axis < tensor->type.rank(); ++axis)
       splits.push_back(
           absl::StrJoin(shards->layout.mesh->NamesSplitting(shards->layout.sharding, axis), ","));

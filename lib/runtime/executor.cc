@@ -93,7 +93,7 @@ absl::Status Executor::RunHere(const Device& device, const CallSite& site, const
                                Handles& outputs) {
   CallSite own_site = site;
   own_site.trace = &state_->trace;
-  const absl::Status status = RunOn(device, own_site, call, outputs);
+  absl::Status status = RunOn(device, own_site, call, outputs);
   if (status.ok()) [[likely]] {
     if (has_worker_) return status;
     // Without a worker the ops still run when they are read.

@@ -16,6 +16,7 @@ namespace {
 std::vector<bool> ValuesOnMesh(const Program& program,
                                const std::vector<std::optional<Sharding>>& inputs) {
   std::vector<bool> on_mesh;
+  on_mesh.reserve(program.value_count());
   for (const std::optional<Sharding>& input : inputs) on_mesh.push_back(input.has_value());
   for (const Instruction& op : program.instructions) {
     on_mesh.push_back(
@@ -72,6 +73,7 @@ absl::Status ShardedPlan::RunOnDevice(size_t index, int64_t device, int max_thre
                                       Values& values) {
   const sharding::Stage& stage = stages_[index];
   std::vector<Buffer*> inputs;
+  inputs.reserve(stage.inputs.size() + stage.slices.size());
   for (ValueId input : stage.inputs) inputs.push_back(values[input][device].get());
   std::vector<HostTensor> starts;
   for (ValueId id : stage.slices) {

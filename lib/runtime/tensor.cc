@@ -57,7 +57,7 @@ absl::StatusOr<Ref<Buffer>> Tensor::ExposeOn(Accelerator& accelerator) const {
     KEEN_ASSIGN_OR_RETURN(buffer, CopyTo(&accelerator, *value.buffer));
   }
   KEEN_RETURN_IF_ERROR(AdmitWriter(*buffer));
-  const absl::Status status = accelerator.Synchronize();
+  absl::Status status = accelerator.Synchronize();
   if (status.ok()) return buffer;
   buffer->RemoveClientWriter();
   return status;
