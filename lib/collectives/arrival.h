@@ -15,7 +15,7 @@ struct Arrival {
   std::optional<int64_t> rank;
   std::string purpose;
   TensorType type;
-  const HostTensor* value;  // may be null; valid until its member has left
+  const Tensor* value;  // may be null; valid until its member has left
 };
 
 // Puts them in the members' order. Fails unless they agree on purpose and type, and then blames one

@@ -69,6 +69,7 @@ absl::Status Exchange::Allocate(const TensorType& type, size_t count) {
 }
 
 size_t Exchange::task_count() const {
+  if (!fill) return 0;
   return (results.size() * results[0].type.byte_size() + kTaskBytes - 1) / kTaskBytes;
 }
 

@@ -22,9 +22,10 @@ struct Exchange {
   // Runs tasks until none is left to start. Several threads may call it at once.
   void Help(int max_threads);
 
+  std::vector<HostTensor> sources;  // what `fill` reads
   std::vector<HostTensor> results;
   size_t pieces = 1;  // of each result
-  Fill fill;
+  Fill fill;          // null if accelerators make the results
   std::atomic<size_t> next_task = 0;
 };
 

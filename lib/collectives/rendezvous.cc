@@ -47,8 +47,7 @@ struct Rendezvous::Meeting {
 };
 
 absl::StatusOr<Tensor> Rendezvous::Meet(const Member& member, std::string purpose,
-                                        const TensorType& type, const HostTensor* value,
-                                        Planner plan) {
+                                        const TensorType& type, const Tensor* value, Planner plan) {
   const Device& device = member.call.device;
   const Cancellation* cancellation = member.call.site.cancellation;
   Lock lock(mutex_);

@@ -22,7 +22,7 @@ class Rendezvous : public std::enable_shared_from_this<Rendezvous> {
   // Blocks until the group is there. Members must agree on `purpose` and `type`. The last to come
   // runs its `plan` for all, and then all do the work. No value is read once a member has left.
   absl::StatusOr<Tensor> Meet(const Member& member, std::string purpose, const TensorType& type,
-                              const HostTensor* value, Planner plan);
+                              const Tensor* value, Planner plan);
 
   void Abort(const absl::Status& error);
 

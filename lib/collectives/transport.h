@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "lib/runtime/accelerator.h"
 #include "lib/runtime/dispatch.h"
 
 namespace keen {
@@ -23,7 +24,7 @@ struct Member {
 };
 
 struct Reduction {
-  enum class Merge : uint8_t { kAdd, kMul, kMax, kMin };
+  using Merge = GroupOp::Merge;
 
   Merge merge = Merge::kAdd;
   bool divides = false;  // by the size of the group, at the end

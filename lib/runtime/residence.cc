@@ -117,6 +117,16 @@ absl::StatusOr<Ref<Buffer>> CopyTo(Accelerator* place, const Buffer& buffer) {
   return copy;
 }
 
+absl::StatusOr<std::vector<Ref<Buffer>>> RunInGroup(const GroupOp& op,
+                                                    absl::Span<const Buffer* const> values) {
+  absl::StatusOr<std::vector<Ref<Buffer>>> results;
+  KEEN_RETURN_IF_ERROR(WithRoomFromMirrors([&] {
+    results = LocationOf(*values[0])->RunInGroup(op, values);
+    return results.status();
+  }));
+  return results;
+}
+
 absl::StatusOr<Ref<Buffer>> ReadableOnHost(Buffer& buffer) {
   const DeviceMemory* memory = DeviceMemoryOf(buffer);
   if (memory == nullptr) return Ref<Buffer>::Share(&buffer);

@@ -29,6 +29,10 @@ absl::Status CheckRoomAt(Accelerator* place, size_t bytes);
 // A copy in new memory.
 absl::StatusOr<Ref<Buffer>> CopyTo(Accelerator* place, const Buffer& buffer);
 
+// Accelerator::RunInGroup, for values that are all on accelerators.
+absl::StatusOr<std::vector<Ref<Buffer>>> RunInGroup(const GroupOp& op,
+                                                    absl::Span<const Buffer* const> values);
+
 // A mirror is a copy elsewhere that is only read. It is found until its original is written or
 // freed, and spares copying what is used again and again, such as the constants of a function.
 

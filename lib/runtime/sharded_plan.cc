@@ -66,7 +66,13 @@ ShardedPlan::ShardedPlan(const DeviceMesh& mesh, const Program& program,
     result_shardings_.push_back(on_mesh[result] ? std::optional(shardings[result]) : std::nullopt);
   }
   stages_ = sharding::SplitIntoStages(mesh, local_);
-  for (sharding::Stage& stage : stages_) plans_.emplace_back(std::move(stage.program));
+  for (sharding::Stage& stage : stages_) {
+    plans_.emplace_back(std::move(stage.program));
+    for (ValueId id : stage.exchanges) {
+      const Instruction& exchange = local_.DefinitionOf(id);
+      device_exchanges_.try_emplace(id, mesh, exchange, local_.TypeOf(exchange.operands[0]));
+    }
+  }
 }
 
 absl::Status ShardedPlan::RunOnDevice(size_t index, int64_t device, int max_threads,
@@ -114,6 +120,8 @@ absl::Status ShardedPlan::RunStage(size_t index, int max_threads, Values& values
   for (ValueId id : stage.exchanges) {
     const Instruction& exchange = local_.DefinitionOf(id);
     const ValueId operand = exchange.operands[0];
+    KEEN_ASSIGN_OR_RETURN(values[id], device_exchanges_.at(id).Run(values[operand], max_threads));
+    if (!values[id].empty()) continue;
     KEEN_ASSIGN_OR_RETURN(
         values[id], ExchangeThroughHost(mesh_, exchange, local_.TypeOf(operand), values[operand]));
   }

@@ -4,8 +4,10 @@
 #define KEEN_LIB_RUNTIME_SHARDED_PLAN_H_
 
 #include <deque>
+#include <map>
 #include <optional>
 
+#include "lib/runtime/device_exchange.h"
 #include "lib/runtime/plan.h"
 #include "lib/runtime/shards.h"
 #include "lib/sharding/stages.h"
@@ -39,6 +41,7 @@ class ShardedPlan {
   std::vector<std::optional<Sharding>> result_shardings_;
   std::vector<sharding::Stage> stages_;
   std::deque<Plan> plans_;  // for each stage
+  std::map<ValueId, DeviceExchange> device_exchanges_;
 };
 
 // As FindPlan.

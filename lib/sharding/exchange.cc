@@ -119,18 +119,20 @@ absl::StatusOr<Ref<Buffer>> TakeBlock(const Mesh& mesh, const Primitive& scatter
 
 }  // namespace
 
+std::vector<Dims> GroupsOf(const Mesh& mesh, const Primitive& collective) {
+  if (!IsAllReduce(collective.opcode)) return mesh.Groups(collective.axes);
+  Sharding across = mesh.Replicated();
+  for (int64_t axis : collective.axes) across[axis] = 0;
+  return mesh.Groups(across);
+}
+
 absl::StatusOr<Blocks> Exchange(const Mesh& mesh, const Primitive& collective,
                                 const TensorType& operand_type, const Blocks& operand) {
-  Sharding across = collective.axes;
-  if (IsAllReduce(collective.opcode)) {
-    across = mesh.Replicated();
-    for (int64_t axis : collective.axes) across[axis] = 0;
-  }
   Blocks results(operand.size());
-  for (const Dims& group : mesh.Groups(across)) {
+  for (const Dims& group : GroupsOf(mesh, collective)) {
     KEEN_ASSIGN_OR_RETURN(const HostTensor whole,
                           collective.opcode == Opcode::kAllGather
-                              ? GatherGroup(mesh, collective.type, across, operand, group)
+                              ? GatherGroup(mesh, collective.type, collective.axes, operand, group)
                               : ReduceGroup(collective.opcode, operand_type, operand, group));
     for (int64_t device : group) {
       KEEN_ASSIGN_OR_RETURN(results[device], collective.opcode == Opcode::kReduceScatter

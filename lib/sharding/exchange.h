@@ -13,6 +13,9 @@ namespace keen::sharding {
 // A block for each device. Devices whose blocks are equal may share one.
 using Blocks = std::vector<Ref<Buffer>>;
 
+// The sets of devices that exchange among themselves, each in order.
+std::vector<Dims> GroupsOf(const Mesh& mesh, const Primitive& collective);
+
 // Reductions combine in the order of the devices, whatever the number of threads.
 absl::StatusOr<Blocks> Exchange(const Mesh& mesh, const Primitive& collective,
                                 const TensorType& operand_type, const Blocks& operand);

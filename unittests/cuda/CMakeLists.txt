@@ -7,5 +7,3 @@ if(TARGET keen_emulated_nccl)
   target_sources(cuda_test PRIVATE nccl_test.cc)
 endif()
 add_dependencies(cuda_test emulated-gpu)
-set_property(TEST unit.cuda APPEND PROPERTY ENVIRONMENT
-             LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/lib/keen/testing)

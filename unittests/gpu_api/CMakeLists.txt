@@ -3,5 +3,8 @@ if(KEEN_HAS_CUDA)
     SOURCES execution_test.cc memory_test.cc ../c_api/support/client.cc ../eager/support.cc
             ../functions/support.cc
     DEPENDS keen keen_protos keen_cuda_headers keen_emulated_driver)
+  if(TARGET keen_emulated_nccl)
+    target_sources(gpu_api_test PRIVATE collective_test.cc)
+  endif()
   add_dependencies(gpu_api_test emulated-gpu)
 endif()

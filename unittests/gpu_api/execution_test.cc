@@ -236,6 +236,7 @@ TEST(Clients, AParallelDeviceReducesOverGpus) {
           .String("merge_op", "Add")
           .String("final_op", "Id")
           .Run();
+  TFE_ContextAsyncWait(context, ExpectOk());
   EXPECT_GT(KeenEmuKernelCount(1), second_before);
   const GpuCounters counters;
   const Handle doubled = parallel.Run("AddV2", {sum, sum});
