@@ -8,7 +8,7 @@
 
 namespace keen::emu {
 
-struct Error {
+struct [[gnu::visibility("default")]] Error {
   CUresult code;
   std::string message;
 };

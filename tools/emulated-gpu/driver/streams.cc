@@ -31,6 +31,8 @@ void RunTo(const Point& point) {
       if (task.work && stream.device.sticky_error == CUDA_SUCCESS) task.work();
     } catch (const Error& error) {
       Spoil(stream.device, error);
+    } catch (const std::bad_alloc&) {
+      Spoil(stream.device, {CUDA_ERROR_UNKNOWN, "the host has run out of memory"});
     }
   }
 }

@@ -19,6 +19,9 @@ class RaceDetector {
 
   void Read(uint32_t thread, uint32_t offset, uint32_t bytes) {
     for (Cell& cell : CellsOf(offset, bytes)) {
+      // Most reads of a tile are of what several warps have read already.
+      if (cell.read & kManyWarps && cell.read >= block_barrier_ && cell.write < block_barrier_)
+        continue;
       if (Conflicts(cell.write, thread)) Report("reads", "wrote", thread, offset, cell.write);
       Stamp readers = thread;
       if (Conflicts(cell.read, thread))

@@ -104,7 +104,8 @@ void Warp::RunPath(Path path) {
   for (current = path.next;; ++current) {
     const Instruction& instruction = *current;
     active = instruction.is_guarded ? path.lanes & Test(instruction.guard) : path.lanes;
-    if (instruction.flow == Flow::kNext) {
+    if (instruction.flow == Flow::kNext ||
+        (instruction.flow == Flow::kCollective && HaveMembersArrived(instruction))) {
       if (active) instruction.run(*this, instruction);
     } else if (instruction.flow == Flow::kBranch) {
       Branch(instruction);
@@ -113,8 +114,6 @@ void Warp::RunPath(Path path) {
       live &= ~active;
       for (Path& other : paths_) other.is_waiting = false;
       return Schedule(current + 1, path.lanes & ~active);
-    } else if (instruction.flow == Flow::kCollective && HaveMembersArrived(instruction)) {
-      if (active) instruction.run(*this, instruction);
     } else {
       Schedule(current, active, true);
       return Schedule(current + 1, path.lanes & ~active);
