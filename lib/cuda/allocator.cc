@@ -13,10 +13,10 @@ constexpr size_t kLargeBytes = size_t{64} << 20;
 
 }  // namespace
 
-class Allocator::Owned : public DeviceMemory {
+class Allocator::Owned : public PoolMemory {
  public:
   Owned(Allocator& allocator, CUdeviceptr address, size_t size)
-      : DeviceMemory(allocator.owner_, ToPointer(address), size), allocator_(allocator) {
+      : PoolMemory(allocator.owner_, ToPointer(address), size), allocator_(allocator) {
     Count(KEEN_COUNTER_GPU_LIVE_BYTES, static_cast<int64_t>(size));
   }
 

@@ -23,6 +23,20 @@ inline void* ToPointer(CUdeviceptr address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+// What an allocator gives out.
+class PoolMemory : public DeviceMemory {
+ public:
+  using DeviceMemory::DeviceMemory;
+
+  // A plan that was overwriting it failed half way, so running that plan again would be wrong.
+  std::atomic<bool> is_spoiled = false;
+};
+
+// Null unless the buffer has such memory.
+inline PoolMemory* PoolMemoryOf(const Buffer& buffer) {
+  return dynamic_cast<PoolMemory*>(buffer.object().get());
+}
+
 class Allocator {
  public:
   Allocator(Accelerator& owner, Queue& queue, size_t total_bytes)

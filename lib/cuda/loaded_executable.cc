@@ -35,6 +35,7 @@ struct Bindings {
   absl::InlinedVector<Ref<Buffer>, 64> made;  // for this run, or null
   absl::InlinedVector<int, 16> framed;        // inputs, which have no address yet
   bool reads_client_memory = false;
+  bool has_launched = false;
 };
 
 class LoadedExecutable final : public DeviceExecutable {
@@ -77,7 +78,7 @@ class LoadedExecutable final : public DeviceExecutable {
   absl::Status UploadFrame(CUdeviceptr frame, absl::Span<Buffer* const> inputs,
                            Bindings& bindings) const;
   absl::Status BuildGraphs();
-  absl::Status LaunchAll(CUdeviceptr frame) const;
+  absl::Status LaunchAll(CUdeviceptr frame, bool& has_launched) const;
   absl::Status Launch(const Step& step, CUdeviceptr frame) const;
   absl::Status LaunchProfiled(const Step& step, CUdeviceptr frame) const;
 
@@ -106,6 +107,10 @@ absl::Status LoadedExecutable::BindInputs(absl::Span<Buffer* const> inputs,
   size_t words = table_words_;
   for (int i = 0; i < inputs.size(); ++i) {
     const Buffer& input = *inputs[i];
+    if (const PoolMemory* pooled = PoolMemoryOf(input); pooled != nullptr && pooled->is_spoiled) {
+      return Error(absl::StatusCode::kDataLoss, "a launch on ", gpu_.queue.name(),
+                   " failed while a value was being updated in place, and that value is lost");
+    }
     const DeviceMemory* memory = DeviceMemoryOf(input);
     if (memory != nullptr && &memory->owner == &gpu_ && AddressOf(*memory) % kGpuAlignment == 0) {
       bindings.Add(AddressOf(*memory));
@@ -235,10 +240,11 @@ absl::Status LoadedExecutable::LaunchProfiled(const Step& step, CUdeviceptr fram
   return absl::OkStatus();
 }
 
-absl::Status LoadedExecutable::LaunchAll(CUdeviceptr frame) const {
+absl::Status LoadedExecutable::LaunchAll(CUdeviceptr frame, bool& has_launched) const {
   const bool is_profiling = IsProfiling();
   auto stretch = is_profiling ? stretches_.end() : stretches_.begin();
-  for (size_t i = 0; i < steps_.size();) {
+  has_launched = is_profiling;  // A profiled step may fail after its launch.
+  for (size_t i = 0; i < steps_.size(); has_launched = true) {
     if (stretch != stretches_.end() && stretch->begin == i) {
       KEEN_RETURN_IF_ERROR(stretch->graph->Launch());
       i = (stretch++)->end;
@@ -266,7 +272,7 @@ absl::Status LoadedExecutable::Enqueue(absl::Span<Buffer* const> inputs, Binding
   }
   const CUdeviceptr frame = bindings.addresses.back();
   KEEN_RETURN_IF_ERROR(UploadFrame(frame, inputs, bindings));
-  return LaunchAll(frame);
+  return LaunchAll(frame, bindings.has_launched);
 }
 
 absl::Status LoadedExecutable::Run(absl::Span<Buffer* const> inputs,
@@ -278,9 +284,14 @@ absl::Status LoadedExecutable::Run(absl::Span<Buffer* const> inputs,
   KEEN_RETURN_IF_ERROR(BindInputs(inputs, bindings));
   KEEN_RETURN_IF_ERROR(BindResults(inputs, may_overwrite, bindings));
   KEEN_RETURN_IF_ERROR(BindTemporaries(bindings));
-  KEEN_RETURN_IF_ERROR(Enqueue(inputs, bindings));
+  absl::Status status = Enqueue(inputs, bindings);
   // The client may write to its memory as soon as this returns.
-  if (bindings.reads_client_memory) KEEN_RETURN_IF_ERROR(gpu_.queue.Synchronize());
+  if (bindings.reads_client_memory) status.Update(gpu_.queue.Synchronize());
+  if (!status.ok()) {
+    for (size_t i = 0; bindings.has_launched && i < executable_.results.size(); ++i)
+      PoolMemoryOf(*bindings.made[inputs.size() + i])->is_spoiled = true;
+    return status;
+  }
   for (size_t i = 0; i < executable_.results.size(); ++i) {
     outputs[i] = std::move(bindings.made[inputs.size() + i]);
     outputs[i]->ForgetCopies();

@@ -51,6 +51,27 @@ TEST_F(RunTest, TakesInputsFromAnywhere) {
   }
 }
 
+TEST_F(RunTest, NeverReadsWhatAFailedRunHasOverwritten) {
+  // x + y in the place of x, and then a kernel that reads that.
+  Program program = Sum(8);
+  const ValueId mirrored =
+      program.Append({{Opcode::kSlice, program.inputs[0], {}, {7}, {-1}}, {2}});
+  program.results.push_back(program.Append({{Opcode::kNeg, program.inputs[0]}, {mirrored}}));
+  const auto executable = gpu.Compile(program, {}).value();
+  for (const int failing_launch : {1, 2}) {
+    const Ref<Buffer> x = On(gpu, Ramp(8));
+    const Ref<Buffer> y = OnHost(Ramp(8));
+    Buffers outputs(2);
+    const auto run = [&] {
+      return executable->Run({x.get(), y.get()}, [](int) { return true; }, absl::MakeSpan(outputs));
+    };
+    KeenEmuFailCall("cuLaunchKernel", failing_launch, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+    EXPECT_TRUE(absl::IsInternal(run()));
+    EXPECT_EQ(run().code(),
+              failing_launch == 1 ? absl::StatusCode::kOk : absl::StatusCode::kDataLoss);
+  }
+}
+
 TEST_F(RunTest, OverwritesOnlyItsOwnGpusMemory) {
   const auto add = gpu.Compile(Sum(8), {}).value();
   for (const Ref<Buffer>& x : {OnHost(Ramp(8)), On(other, Ramp(8)), On(gpu, Ramp(8))}) {
