@@ -1,3 +1,4 @@
+add_subdirectory(cluster_training)
 add_subdirectory(fashion_mnist)
 add_subdirectory(logging_device)
 add_subdirectory(line_fit)

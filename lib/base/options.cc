@@ -62,8 +62,9 @@ bool ParseMegabytes(Text text, Options& options) {
   return true;
 }
 
-bool ParseDump(Text text, Options& options) {
-  options.dump_dir = std::string(text);
+template <std::string Options::* path>
+bool ParsePath(Text text, Options& options) {
+  options.*path = std::string(text);
   return true;
 }
 
@@ -75,14 +76,15 @@ bool ParseProfile(Text text, Options& options) {
   return file >= 0 && close(file) == 0;
 }
 
-bool ParsePerfMap(Text text, Options& options) {
-  options.perf_map = text == "1";
+template <bool Options::* flag>
+bool ParseFlag(Text text, Options& options) {
+  options.*flag = text == "1";
   return text == "0" || text == "1";
 }
 
-bool ParseGuardPages(Text text, Options& options) {
-  options.guard_pages = text == "1";
-  return text == "0" || text == "1";
+bool ParseClusterTimeout(Text text, Options& options) {
+  return absl::SimpleAtoi(text, &options.cluster_timeout_ms) && options.cluster_timeout_ms >= 100 &&
+         options.cluster_timeout_ms <= 86'400'000;
 }
 
 struct OptionDef {
@@ -92,7 +94,7 @@ struct OptionDef {
   bool (*parse)(Text, Options&);
 };
 
-constexpr std::array<OptionDef, 10> kOptionDefs = {{
+constexpr std::array<OptionDef, 18> kOptionDefs = {{
     {"KEEN_JIT", "auto", "auto, always or never", ParseJit},
     {"KEEN_CPU", "host", "host, or one of sse2, avx2 and avx512 that this CPU has", ParseCpu},
     {"KEEN_NUM_THREADS", "0", "a number from 1 to 1024, or 0 for one per CPU", ParseThreads},
@@ -101,10 +103,18 @@ constexpr std::array<OptionDef, 10> kOptionDefs = {{
      ParseMegabytes<&Options::cache_bytes>},
     {"KEEN_GPU_MEMORY_MB", "0", "a number of megabytes, or 0 for no limit",
      ParseMegabytes<&Options::gpu_memory_bytes>},
-    {"KEEN_DUMP", "", "a folder", ParseDump},
+    {"KEEN_DUMP", "", "a folder", ParsePath<&Options::dump_dir>},
     {"KEEN_PROFILE", "", "a file that can be written", ParseProfile},
-    {"KEEN_PERF_MAP", "0", "0 or 1", ParsePerfMap},
-    {"KEEN_GUARD_PAGES", "0", "0 or 1", ParseGuardPages},
+    {"KEEN_PERF_MAP", "0", "0 or 1", ParseFlag<&Options::perf_map>},
+    {"KEEN_GUARD_PAGES", "0", "0 or 1", ParseFlag<&Options::guard_pages>},
+    {"KEEN_CLUSTER_PLUGIN", "", "a file", ParsePath<&Options::cluster_plugin>},
+    {"KEEN_CLUSTER_TIMEOUT_MS", "30000", "a number from 100 to 86400000", ParseClusterTimeout},
+    {"KEEN_CLUSTER_INSECURE", "0", "0 or 1", ParseFlag<&Options::cluster_insecure>},
+    {"KEEN_CLUSTER_LOG", "0", "0 or 1", ParseFlag<&Options::cluster_log>},
+    {"KEEN_TLS_CA", "", "a file", ParsePath<&Options::tls_authority_file>},
+    {"KEEN_TLS_CERT", "", "a file", ParsePath<&Options::tls_certificate_file>},
+    {"KEEN_TLS_KEY", "", "a file", ParsePath<&Options::tls_key_file>},
+    {"KEEN_WORKER_FILES", "0", "0 or 1", ParseFlag<&Options::worker_files>},
 }};
 
 class OptionStore {

@@ -25,6 +25,14 @@ struct Options {
   int64_t gpu_memory_bytes = 0;  // for each GPU; 0: all that it has
   bool perf_map = false;
   bool guard_pages = false;
+  std::string cluster_plugin;  // empty: the one beside the library
+  int cluster_timeout_ms = 0;
+  std::string tls_authority_file;
+  std::string tls_certificate_file;
+  std::string tls_key_file;
+  bool cluster_insecure = false;
+  bool cluster_log = false;
+  bool worker_files = false;
   // Differs after every change that makes compiled plans out of date.
   int plan_generation = 0;
 };

@@ -9,8 +9,7 @@ void TFE_AbortCollectiveOps(TFE_Context* context, TF_Status* status) {
   Guard(nullptr, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_REQUIRE_NON_NULL(status);
-    TransportOf(*Unwrap(context))
-        .Abort(WithContext("collectives were aborted", status->code == TF_OK
+    AbortCollectives(*Unwrap(context), WithContext("collectives were aborted", status->code == TF_OK
                                                            ? absl::AbortedError("no reason given")
                                                            : ToStatus(*status)));
     return absl::OkStatus();

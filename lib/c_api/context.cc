@@ -5,6 +5,7 @@
 #include "absl/strings/str_split.h"
 #include "lib/base/system_limits.h"
 #include "lib/c_api/boundary.h"
+#include "lib/c_api/context_options.h"
 #include "lib/catalog/builtin_ops.h"
 #include "lib/cuda/gpus.h"
 #include "lib/protos/config.pb.h"
@@ -59,6 +60,19 @@ absl::StatusOr<std::vector<Accelerator*>> ChooseGpus(const TFE_ContextOptions& o
   return chosen;
 }
 
+void ApplyConfig(const proto::ConfigProto& config, TFE_ContextOptions& options) {
+    options.options.cpu_count = 1;
+    options.max_gpus = std::numeric_limits<int>::max();
+    options.gpu_options = config.gpu_options();
+    for (const auto& entry : config.device_count()) {
+      if (entry.type() == "CPU") options.options.cpu_count = entry.count();
+      if (entry.type() == "GPU") options.max_gpus = entry.count();
+    }
+    options.options.max_threads = config.intra_op_parallelism_threads();
+    options.options.soft_placement = config.allow_soft_placement();
+    options.options.log_placement = config.log_device_placement();
+}
+
 template <typename Action>
 void With(TFE_Context* context, TF_Status* status, Action action) {
   Guard(status, [&]() -> absl::Status {
@@ -81,6 +95,13 @@ Result AskDevice(const TF_DeviceList* list, int index, TF_Status* status, Result
 
 }  // namespace
 
+absl::StatusOr<ContextOptions> keen::c_api::OptionsFromConfig(const proto::ConfigProto& config) {
+  TFE_ContextOptions options;
+  ApplyConfig(config, options);
+  KEEN_ASSIGN_OR_RETURN(options.options.gpus, ChooseGpus(options));
+  return options.options;
+}
+
 TFE_ContextOptions* TFE_NewContextOptions() { return new (std::nothrow) TFE_ContextOptions; }
 
 void TFE_DeleteContextOptions(TFE_ContextOptions* options) { delete options; }
@@ -95,16 +116,7 @@ void TFE_ContextOptionsSetConfig(TFE_ContextOptions* options, const void* proto,
         !config.ParseFromArray(proto, static_cast<int>(proto_length))) {
       return InvalidArgument("the ", proto_length, " bytes are not a ConfigProto");
     }
-    options->options.cpu_count = 1;
-    options->max_gpus = std::numeric_limits<int>::max();
-    options->gpu_options = config.gpu_options();
-    for (const auto& entry : config.device_count()) {
-      if (entry.type() == "CPU") options->options.cpu_count = entry.count();
-      if (entry.type() == "GPU") options->max_gpus = entry.count();
-    }
-    options->options.max_threads = config.intra_op_parallelism_threads();
-    options->options.soft_placement = config.allow_soft_placement();
-    options->options.log_placement = config.log_device_placement();
+    ApplyConfig(config, *options);
     return absl::OkStatus();
   });
 }
@@ -208,7 +220,11 @@ void TFE_HostAddressSpace(TFE_Context* context, TF_Buffer* buffer) {
 TF_DeviceList* TFE_ContextListDevices(TFE_Context* context, TF_Status* status) {
   return Guard<TF_DeviceList*>(status, nullptr, [&]() -> absl::StatusOr<TF_DeviceList*> {
     KEEN_REQUIRE_NON_NULL(context);
-    return new TF_DeviceList{Unwrap(context)->placement().devices()};
+    const Placement& placement = Unwrap(context)->placement();
+    std::vector<const Device*> devices = placement.devices();
+    const std::vector<const Device*>& remote = placement.remote_devices();
+    devices.insert(devices.end(), remote.begin(), remote.end());
+    return new TF_DeviceList{std::move(devices)};
   });
 }
 

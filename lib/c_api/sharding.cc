@@ -4,6 +4,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "lib/c_api/boundary.h"
+#include "lib/cluster/membership.h"
 #include "lib/runtime/residence.h"
 #include "lib/runtime/shard_op.h"
 #include "lib/runtime/transfer.h"
@@ -48,6 +49,52 @@ absl::StatusOr<Handles> CallWithLayout(absl::string_view op, TFE_Context* contex
                     {{"mesh", Unwrap(mesh)->id}, {"sharding", sharding}});
 }
 
+// Where a context is in a cluster whose tasks all run the program. Null for any other.
+using Place = cluster::Membership::Place;
+
+// No more names are read than a mesh could use.
+int64_t DeviceLimit(const Placement& placement, const Place* place) {
+  return place != nullptr ? Mesh::kMaxDevices
+                          : std::ssize(placement.devices()) + std::ssize(placement.remote_devices());
+}
+
+absl::StatusOr<const Device*> FindDevice(const Placement& placement, const Place* place,
+                                         absl::string_view name) {
+  absl::StatusOr<const Device*> device = placement.FindDevice(name);
+  if (device.ok() && (*device)->is_remote) {
+    return Error(absl::StatusCode::kFailedPrecondition, name,
+                 " is remote; a mesh spans tasks only if each runs the program, after "
+                 "TFE_EnableCollectiveOps");
+  }
+  if (device.ok() || place == nullptr) return device;
+  const cluster::Roster& roster = place->server->roster();
+  const DeviceSpec spec = DeviceSpec::Parse(name).value_or(DeviceSpec());
+  if (!spec.is_complete() || spec.TaskName() == roster.own_task()) return device;
+  KEEN_RETURN_IF_ERROR(roster.spec()->Find(name).status());
+  return &Device::Remote(spec);
+}
+
+// In a cluster whose tasks divide the count, the same share of each task's.
+std::vector<const Device*> FirstDevices(const Placement& placement, const Place* place, int64_t count) {
+  const auto spec = place != nullptr ? place->server->roster().spec() : nullptr;
+  const bool spreads = spec && count % std::ssize(spec->tasks) == 0;
+  if (spreads) count /= std::ssize(spec->tasks);
+  const std::vector<const Device*>& all = placement.devices();
+  // The GPUs come last.
+  const auto gpus = all.end() - std::ssize(placement.gpus());
+  std::vector own = all.end() - gpus >= count ? std::vector(gpus, all.end()) : std::vector(all.begin(), gpus);
+  own.resize(std::min<size_t>(own.size(), count));
+  if (!spreads) return own;
+  std::vector<const Device*> devices;
+  for (const cluster::Task& task : spec->tasks) {
+    for (const Device* device : own) {
+      const DeviceSpec twin{task.spec.job, task.spec.replica, task.spec.task, device->spec.type, device->spec.index};
+      devices.push_back(&task == &spec->self() ? device : &Device::Remote(twin));
+    }
+  }
+  return devices;
+}
+
 }  // namespace
 
 const KEEN_Mesh* KEEN_GetMesh(TFE_Context* context, int rank, const char* const* axis_names,
@@ -62,21 +109,16 @@ const KEEN_Mesh* KEEN_GetMesh(TFE_Context* context, int rank, const char* const*
       mesh.names.emplace_back(axis_names[i] != nullptr ? axis_names[i] : "");
     KEEN_RETURN_IF_ERROR(mesh.Check());
     const Placement& placement = Unwrap(context)->placement();
-    std::vector<const Device*> devices = placement.devices();
-    if (device_names == nullptr) {
-      // The GPUs come last.
-      const auto gpus = devices.end() - std::ssize(placement.gpus());
-      devices = std::ssize(placement.gpus()) >= mesh.device_count()
-                    ? std::vector(gpus, devices.end())
-                    : std::vector(devices.begin(), gpus);
+    std::shared_ptr<const Place> place = cluster::Membership::Of(*Unwrap(context)).place();
+    if (place && place->client) place = nullptr;
+    std::vector<const Device*> devices;
+    if (device_names == nullptr) devices = FirstDevices(placement, place.get(), mesh.device_count());
+    for (int64_t i = 0; device_names != nullptr && i < std::min(mesh.device_count(), DeviceLimit(placement, place.get())); ++i) {
+      KEEN_ASSIGN_OR_RETURN(devices.emplace_back(),
+                            FindDevice(placement, place.get(), device_names[i] != nullptr ? device_names[i] : ""));
     }
-    devices.resize(std::min<size_t>(devices.size(), mesh.device_count()));
-    for (size_t i = 0; device_names != nullptr && i < devices.size(); ++i) {
-      KEEN_ASSIGN_OR_RETURN(
-          devices[i], placement.FindDevice(device_names[i] != nullptr ? device_names[i] : ""));
-    }
-    KEEN_ASSIGN_OR_RETURN(const DeviceMesh* made,
-                          DeviceMesh::Of(std::move(mesh), std::move(devices)));
+    KEEN_ASSIGN_OR_RETURN(const DeviceMesh* made, DeviceMesh::Of(std::move(mesh), std::move(devices),
+                                                                place ? place->collectives : nullptr));
     return Wrap(made);
   });
 }
@@ -147,6 +189,8 @@ TFE_TensorHandle* KEEN_ShardsGet(const KEEN_Shards* shards, int64_t device_index
     if (device_index < 0 || device_index >= mesh->device_count())
       return InvalidArgument("device_index is ", device_index, ", but the mesh has ",
                              mesh->device_count(), " devices");
+    if (mesh->devices[device_index]->is_remote)
+      return InvalidArgument(mesh->devices[device_index]->name, " is another task's");
     sharding::Blocks blocks = value.blocks;
     KEEN_ASSIGN_OR_RETURN(blocks[device_index], ReadableOnHost(*blocks[device_index]));
     KEEN_ASSIGN_OR_RETURN(

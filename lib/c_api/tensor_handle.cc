@@ -2,6 +2,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "lib/c_api/boundary.h"
+#include "lib/runtime/remote.h"
 #include "lib/runtime/residence.h"
 #include "lib/runtime/shards.h"
 #include "lib/runtime/trace.h"
@@ -27,6 +28,8 @@ absl::StatusOr<Handles> ShareHandles(absl::string_view name, TFE_TensorHandle* c
 
 absl::StatusOr<const Tensor*> AwaitForReading(const Handle& handle) {
   if (handle.direct() != nullptr) return handle.direct();
+  if (handle.device().is_remote)
+    return InvalidArgument("the value is on ", handle.device().name, "; copy it to a local device");
   if (const auto* promise = handle.As<Promise>()) KEEN_RETURN_IF_ERROR(promise->AwaitForReading());
   return handle.Await();
 }
@@ -151,6 +154,9 @@ TF_Tensor* TFE_TensorHandleResolve(TFE_TensorHandle* handle, TF_Status* status) 
     Ref<Handle> copy;
     if (self.direct() == nullptr) {
       KEEN_ASSIGN_OR_RETURN(copy, OnPhysicalDevice(Ref<Handle>::Share(&self)));
+      if (copy->device().is_remote) {
+        KEEN_ASSIGN_OR_RETURN(copy, CopyBetweenTasks({}, *copy, Device::Host()));
+      }
     }
     KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, AwaitForReading(copy ? *copy : self));
     KEEN_ASSIGN_OR_RETURN(HostTensor value, tensor->ExposeToClient());
@@ -180,7 +186,8 @@ void* TFE_TensorHandleDevicePointer(TFE_TensorHandle* handle, TF_Status* status)
 
 size_t TFE_TensorHandleDeviceMemorySize(TFE_TensorHandle* handle, TF_Status* status) {
   return Ask<size_t>(handle, status, 0, [](const Handle& self) -> absl::StatusOr<size_t> {
-    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, self.Await());
+    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor,
+                          self.device().is_remote ? AwaitForReading(self) : self.Await());
     return tensor->type.byte_size();
   });
 }

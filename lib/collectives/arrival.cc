@@ -1,6 +1,7 @@
 #include "lib/collectives/arrival.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "absl/strings/str_join.h"
@@ -57,8 +58,39 @@ absl::Status OrderAndCheck(std::vector<Arrival>& arrivals) {
   return absl::OkStatus();
 }
 
-absl::Status TimedOut(const Member& member, absl::Span<const Arrival> arrivals,
-                      std::vector<const Device*> group) {
+absl::Status CheckOneSender(absl::Span<const Device* const> senders) {
+  if (senders.size() == 1) return absl::OkStatus();
+  if (senders.empty()) return absl::InternalError("no member sends");
+  return Error(absl::StatusCode::kInternal, "both ", senders[0]->name, " and ", senders[1]->name,
+               " send; expected one sender");
+}
+
+std::string Describe(absl::string_view what, Reduction reduction) {
+  constexpr std::array kNames = {"Add", "Mul", "Max", "Min"};
+  return absl::StrCat(what, " by ", kNames[static_cast<int>(reduction.merge)],
+                      reduction.divides ? " and Div" : "");
+}
+
+absl::StatusOr<TensorType> PartOf(TensorType type, int64_t count) {
+  if (type.rank() == 0 || type.shape[0] % count != 0) {
+    return InvalidArgument("input is ", ToString(type), "; expected a first axis that ", count,
+                           " members divide");
+  }
+  type.shape[0] /= count;
+  return type;
+}
+
+absl::StatusOr<TensorType> JoinOf(TensorType type, int64_t count) {
+  if (type.rank() == 0) return InvalidArgument("input is a scalar; expected an axis to join");
+  int64_t size = 0;
+  if (__builtin_mul_overflow(type.shape[0], count, &size))
+    return InvalidArgument(count, " times ", ToString(type), " is too large");
+  type.shape[0] = size;
+  return type;
+}
+
+absl::Status TimedOut(double seconds, absl::string_view group_name, int64_t group_size,
+                      absl::Span<const Arrival> arrivals, std::vector<const Device*> group) {
   std::vector<const Device*> present;
   bool is_known = true;
   for (const Arrival& arrival : arrivals) {
@@ -68,8 +100,8 @@ absl::Status TimedOut(const Member& member, absl::Span<const Arrival> arrivals,
     if (is_known) group.erase(found);
   }
   return Error(absl::StatusCode::kDeadlineExceeded, "after ",
-               member.timeout.value_or(std::chrono::seconds(0)).count(), " s, ", arrivals.size(),
-               " of the ", member.group_size, " members of group ", member.group_key, " had come",
+               seconds, " s, ", arrivals.size(),
+               " of the ", group_size, " members of group ", group_name, " had come",
                is_known ? "; missing: " : ": ", Names(is_known ? group : present));
 }
 

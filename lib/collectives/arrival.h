@@ -9,6 +9,8 @@
 
 namespace keen {
 
+inline constexpr char kBroadcast[] = "a broadcast";  // as a purpose
+
 struct Arrival {
   const Device* device;
   int64_t twin;  // see Replica
@@ -23,8 +25,18 @@ struct Arrival {
 absl::Status OrderAndCheck(std::vector<Arrival>& arrivals);
 
 // DEADLINE_EXCEEDED. `group` has the members' devices, or nothing if they are not known.
-absl::Status TimedOut(const Member& member, absl::Span<const Arrival> arrivals,
-                      std::vector<const Device*> group);
+absl::Status TimedOut(double seconds, absl::string_view group_name, int64_t group_size,
+                      absl::Span<const Arrival> arrivals, std::vector<const Device*> group);
+
+// INTERNAL unless exactly one of the devices that take part in a broadcast sends.
+absl::Status CheckOneSender(absl::Span<const Device* const> senders);
+
+// "a reduction by Add and Div"
+std::string Describe(absl::string_view what, Reduction reduction);
+
+// The types of one of `count` equal parts along axis 0, and of `count` values joined along it.
+absl::StatusOr<TensorType> PartOf(TensorType type, int64_t count);
+absl::StatusOr<TensorType> JoinOf(TensorType type, int64_t count);
 
 }  // namespace keen
 

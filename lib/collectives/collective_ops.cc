@@ -6,6 +6,7 @@
 
 #include "lib/collectives/local_transport.h"
 #include "lib/runtime/context.h"
+#include "lib/runtime/remote.h"
 #include "lib/runtime/trace.h"
 #include "lib/runtime/transfer.h"
 
@@ -21,10 +22,32 @@ using Keys = std::array<int64_t, kKeyNames.size()>;
 constexpr DTypeSet kReducedTypes = kFloatTypes | kIndexTypes;
 constexpr DTypeSet kGatheredTypes = kReducedTypes - DType::kBF16;
 
-struct Collectives : ContextState {
-  void OnClose() override { transport->Abort(absl::CancelledError("the context was deleted")); }
+class Collectives : public ContextState {
+ public:
+  void OnClose() override { Abort(absl::CancelledError("the context was deleted")); }
 
-  const std::unique_ptr<Transport> transport = MakeLocalTransport();
+  std::shared_ptr<Transport> transport() {
+    const std::scoped_lock lock(mutex_);
+    return transport_;
+  }
+
+  void Replace(std::shared_ptr<Transport> transport) {
+    const std::scoped_lock lock(mutex_);
+    transport_->Abort(absl::AbortedError("the context has changed its cluster"));
+    transport_.swap(transport);
+    if (!abort_error_.ok()) transport_->Abort(abort_error_);
+  }
+
+  void Abort(const absl::Status& error) {
+    const std::scoped_lock lock(mutex_);
+    abort_error_.Update(error);
+    transport_->Abort(error);
+  }
+
+ private:
+  std::mutex mutex_;
+  absl::Status abort_error_;
+  std::shared_ptr<Transport> transport_ = MakeLocalTransport();
 };
 
 // A device's place in a group. Its collectives are matched by their order, so all have one key.
@@ -178,7 +201,8 @@ absl::Status Run(HostCall& call, MemberSource source, Collective collective) {
     const Cell& cell = *call.inputs[0]->cell;
     if (Trace* trace = cell.pending_in()) KEEN_RETURN_IF_ERROR(trace->FlushFor(cell));
   }
-  KEEN_RETURN_IF_ERROR(call.Return(collective(TransportOf(call.context()), member)));
+  const std::shared_ptr<Transport> transport = call.context().state<Collectives>().transport();
+  KEEN_RETURN_IF_ERROR(call.Return(collective(*transport, member)));
   return MoveTo(call.site, call.device, Transfer::kResident, call.outputs.back());
 }
 
@@ -278,7 +302,14 @@ void DefineOpsByCommunicator(OpRegistry& registry) {
 
 }  // namespace
 
-Transport& TransportOf(Context& context) { return *context.state<Collectives>().transport; }
+void SetTransport(Context& context, std::shared_ptr<Transport> transport) {
+  context.state<Collectives>().Replace(transport ? std::move(transport) : MakeLocalTransport());
+}
+
+void AbortCollectives(Context& context, const absl::Status& error) {
+  context.state<Collectives>().Abort(error);
+  if (const auto tasks = context.remote_tasks()) tasks->AbortCollectives(error);
+}
 
 void DefineCollectiveOps(OpRegistry& registry) {
   DefineOpsByAttrs(registry);

@@ -9,8 +9,12 @@ namespace keen {
 
 void DefineCollectiveOps(OpRegistry& registry);
 
-// What the context's collectives run on. Deleting the context aborts it.
-Transport& TransportOf(Context& context);
+// Runs the context's later collectives on `transport`, or within the process if that is null.
+void SetTransport(Context& context, std::shared_ptr<Transport> transport);
+
+// Fails the context's waiting collectives and all later ones, on its remote tasks too. Deleting the
+// context does that as well.
+void AbortCollectives(Context& context, const absl::Status& error);
 
 }  // namespace keen
 

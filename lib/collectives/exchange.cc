@@ -53,10 +53,17 @@ void ReduceAs(Reduction reduction, absl::Span<const char* const> values, size_t 
   if (values.size() == 1) std::copy_n(part_of(0), count, target);
   for (size_t i = 1; i < values.size(); ++i)
     Merge(reduction.merge, i == 1 ? part_of(0) : target, part_of(i), count, target);
-  if (!reduction.divides) return;
-  const auto divisor = static_cast<Arithmetic<T>>(values.size());
-  for (size_t i = 0; i < count; ++i)
-    target[i] = static_cast<T>(static_cast<Arithmetic<T>>(target[i]) / divisor);
+}
+
+// Calls `visit` with a value of the dtype, which is a float or index type.
+template <typename Visitor>
+void VisitReducedType(DType dtype, Visitor visit) {
+  if (dtype == DType::kF32) return visit(float{});
+  if (dtype == DType::kF64) return visit(double{});
+  if (dtype == DType::kI32) return visit(int32_t{});
+  if (dtype == DType::kI64) return visit(int64_t{});
+  if (dtype == DType::kF16) return visit(Float16{});
+  visit(BFloat16{});
 }
 
 }  // namespace
@@ -96,13 +103,15 @@ void Exchange::Help(int max_threads) {
 
 void Reduce(DType dtype, Reduction reduction, absl::Span<const char* const> values, size_t offset,
             size_t size, char* target) {
-  const auto reduce = dtype == DType::kF32   ? ReduceAs<float>
-                      : dtype == DType::kF64 ? ReduceAs<double>
-                      : dtype == DType::kI32 ? ReduceAs<int32_t>
-                      : dtype == DType::kI64 ? ReduceAs<int64_t>
-                      : dtype == DType::kF16 ? ReduceAs<Float16>
-                                             : ReduceAs<BFloat16>;
-  reduce(reduction, values, offset, size, target);
+  VisitReducedType(dtype, [&]<typename T>(T) { ReduceAs<T>(reduction, values, offset, size, target); });
+  if (reduction.divides) Divide(dtype, std::ssize(values), size, target);
+}
+
+void Divide(DType dtype, int64_t divisor, size_t size, char* elements) {
+  VisitReducedType(dtype, [&]<typename T>(T) {
+    for (T& element : absl::Span<T>(reinterpret_cast<T*>(elements), size / sizeof(T)))
+      element = static_cast<T>(static_cast<Arithmetic<T>>(element) / static_cast<Arithmetic<T>>(divisor));
+  });
 }
 
 }  // namespace keen

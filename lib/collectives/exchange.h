@@ -33,6 +33,8 @@ struct Exchange {
 // type.
 void Reduce(DType dtype, Reduction reduction, absl::Span<const char* const> values, size_t offset,
             size_t size, char* target);
+// Divides the `size` bytes of elements in place.
+void Divide(DType dtype, int64_t divisor, size_t size, char* elements);
 
 }  // namespace keen
 

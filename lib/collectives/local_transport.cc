@@ -1,7 +1,6 @@
 #include "lib/collectives/local_transport.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "lib/collectives/rendezvous.h"
@@ -13,22 +12,6 @@ namespace {
 using Arrivals = absl::Span<const Arrival>;
 using Kind = GroupOp::Kind;
 using Values = std::vector<const char*>;
-
-std::string Describe(absl::string_view what, Reduction reduction) {
-  constexpr std::array kNames = {"Add", "Mul", "Max", "Min"};
-  return absl::StrCat(what, " by ", kNames[static_cast<int>(reduction.merge)],
-                      reduction.divides ? " and Div" : "");
-}
-
-// The type of one of `count` equal parts.
-absl::StatusOr<TensorType> PartOf(TensorType type, int64_t count) {
-  if (type.rank() == 0 || type.shape[0] % count != 0) {
-    return InvalidArgument("input is ", ToString(type), "; expected a first axis that ", count,
-                           " members divide");
-  }
-  type.shape[0] /= count;
-  return type;
-}
 
 absl::StatusOr<Values> ReadOnHost(Arrivals arrivals, Exchange& exchange) {
   Values values;
@@ -113,17 +96,12 @@ absl::StatusOr<Tensor> FinishReduction(const Member& member, Reduction reduction
   return member.call.Apply("Div", {&*merged, &divisor});
 }
 
-absl::Status CheckOneSender(Arrivals arrivals) {
-  const Device* sender = nullptr;
+std::vector<const Device*> SendersOf(Arrivals arrivals) {
+  std::vector<const Device*> senders;
   for (const Arrival& arrival : arrivals) {
-    if (arrival.value == nullptr) continue;
-    if (sender != nullptr) {
-      return Error(absl::StatusCode::kInternal, "both ", sender->name, " and ",
-                   arrival.device->name, " send; expected one sender");
-    }
-    sender = arrival.device;
+    if (arrival.value != nullptr) senders.push_back(arrival.device);
   }
-  return sender != nullptr ? absl::OkStatus() : absl::InternalError("no member sends");
+  return senders;
 }
 
 // Shapes are checked once all have come, so that a member with a wrong one fails the others too.
@@ -151,11 +129,8 @@ class LocalTransport : public Transport {
   }
 
   absl::StatusOr<Tensor> AllGather(const Member& member, const Tensor& value) override {
-    return Meet(member, "a gather", value.type, &value, [&](Arrivals arrivals, Exchange& exchange) {
-      TensorType whole = value.type;
-      if (whole.rank() == 0) return InvalidArgument("input is a scalar; expected an axis to join");
-      if (__builtin_mul_overflow(value.type.shape[0], member.group_size, whole.shape.data()))
-        return InvalidArgument(member.group_size, " times ", ToString(value.type), " is too large");
+    return Meet(member, "a gather", value.type, &value, [&](Arrivals arrivals, Exchange& exchange) -> absl::Status {
+      KEEN_ASSIGN_OR_RETURN(const TensorType whole, JoinOf(value.type, member.group_size));
       return PlanJoins(Kind::kAllGather, whole, arrivals, exchange);
     });
   }
@@ -170,9 +145,9 @@ class LocalTransport : public Transport {
 
   absl::StatusOr<Tensor> Broadcast(const Member& member, const TensorType& type,
                                    const Tensor* value) override {
-    return Meet(member, "a broadcast", type, value,
+    return Meet(member, kBroadcast, type, value,
                 [&](Arrivals arrivals, Exchange& exchange) -> absl::Status {
-                  KEEN_RETURN_IF_ERROR(CheckOneSender(arrivals));
+                  KEEN_RETURN_IF_ERROR(CheckOneSender(SendersOf(arrivals)));
                   return PlanBroadcast(type, arrivals, exchange);
                 });
   }

@@ -1,6 +1,7 @@
 #include "lib/devices/parallel_value.h"
 
 #include "lib/runtime/context.h"
+#include "lib/runtime/remote.h"
 #include "lib/runtime/summary.h"
 
 namespace keen {
@@ -11,6 +12,7 @@ constexpr int64_t kShownElements = 6;
 std::string SummaryOf(const Handle& component) {
   if (const auto* custom = component.As<CustomValue>()) return custom->Summary();
   if (component.is_pending()) return "<pending>";
+  if (component.device().is_remote) return "<remote>";
   if (ByteWidth(component.dtype()) == 0) return absl::StrCat("<", Name(component.dtype()), ">");
   const absl::StatusOr<HostTensor> value = component.Evaluate();
   if (!value.ok()) return "<failed>";
@@ -21,6 +23,7 @@ std::string SummaryOf(const Handle& component) {
 absl::StatusOr<Ref<Handle>> Renewed(const Ref<Handle>& value) {
   if (const Tensor* tensor = value->direct()) return MakeRef<Handle>(*tensor);
   if (value->As<CustomValue>() != nullptr || value->As<PackedValue>() != nullptr) return value;
+  if (value->device().is_remote) return CopyBetweenTasks({}, *value, value->device());
   return Promise::CopyOf(value, value->device());
 }
 

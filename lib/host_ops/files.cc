@@ -15,6 +15,7 @@
 #include "lib/base/system_limits.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/runtime/context.h"
 
 namespace keen::host_ops {
 namespace {
@@ -30,7 +31,7 @@ T Succeeded(T result, const std::string& path) {
 
 // Reads as many bytes as the file has when it is opened, so a device or a pipe never blocks.
 void ReadFile(HostCall& call) {
-  const std::string path = LocalPath(StringInput(call, 0));
+  const std::string path = LocalPath(call, StringInput(call, 0));
   const int file = Succeeded(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path);
   const absl::Cleanup closer = [file] { close(file); };
   struct stat status{};
@@ -54,7 +55,7 @@ void ReadFile(HostCall& call) {
 
 // A reader sees the old file or the new one, whole. Links are followed, and permissions kept.
 void WriteFile(HostCall& call) {
-  std::string path = LocalPath(StringInput(call, 0));
+  std::string path = LocalPath(call, StringInput(call, 0));
   const HostTensor contents = Input(call, 1, 0, 0);
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
@@ -78,7 +79,11 @@ void WriteFile(HostCall& call) {
 
 }  // namespace
 
-std::string LocalPath(absl::string_view name) {
+std::string LocalPath(const HostCall& call, absl::string_view name) {
+  if (!call.context().allows_files()) {
+    ops::Fail(absl::StatusCode::kPermissionDenied,
+              "this task lets no client touch its files; KEEN_WORKER_FILES=1 allows that");
+  }
   Require(name.find('\0') == absl::string_view::npos, "the file name has a null character");
   if (absl::ConsumePrefix(&name, "file://")) return std::string(name);
   const absl::string_view scheme = name.substr(0, name.find("://"));

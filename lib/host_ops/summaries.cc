@@ -75,12 +75,12 @@ Writer& WriterOf(const HostCall& call) {
 
 // A writer that is open already keeps its file.
 void OpenFile(HostCall& call) {
-  const std::string directory = LocalPath(StringInput(call, 1));
+  const std::string directory = LocalPath(call, StringInput(call, 1));
   for (int position : {2, 3}) Unwrap(call.IntegerInput(position));
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   const std::string path =
-      LocalPath(absl::StrCat(directory, "/events.out.tfevents.", static_cast<int64_t>(Now()), ".",
+      LocalPath(call, absl::StrCat(directory, "/events.out.tfevents.", static_cast<int64_t>(Now()), ".",
                              host.data(), ".", UniqueSuffix(), StringInput(call, 4)));
   Writer& writer = WriterOf(call);
   const std::scoped_lock lock(writer.mutex);

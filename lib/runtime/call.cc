@@ -8,6 +8,7 @@
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/quick_call.h"
+#include "lib/runtime/remote.h"
 #include "lib/runtime/thread_state.h"
 #include "lib/runtime/transfer.h"
 
@@ -53,6 +54,11 @@ void ReportCopy(const CallSite& site, const Ref<Handle>& value, const Ref<Handle
 
 // A result is on the call's device, and is a handle of its own even if it is an input unchanged.
 absl::Status Relabel(const CallSite& site, const Device& device, Ref<Handle>& result) {
+  if ((device.is_remote || result->device().is_remote) && result->As<PackedValue>() == nullptr) {
+    if (IsObjectType(result->dtype())) return absl::OkStatus();
+    KEEN_ASSIGN_OR_RETURN(result, CopyToDevice(site, result, device));
+    return absl::OkStatus();
+  }
   const Tensor* tensor = result->direct();
   if (tensor == nullptr || result->dtype() == DType::kResource) return absl::OkStatus();
   if (tensor->device == &device && result->HasOneReference()) return absl::OkStatus();
@@ -103,7 +109,9 @@ absl::Status RunComposite(const Device& device, const CallSite& site, const OpCa
   KEEN_ASSIGN_OR_RETURN(const Signature signature, BindCall(call));
   Handles inputs(call.inputs.begin(), call.inputs.end());
   for (Ref<Handle>& input : inputs) {
-    if (input->direct() != nullptr || input->As<PackedValue>() != nullptr) continue;
+    if (input->direct() != nullptr || input->device().is_remote ||
+        input->As<PackedValue>() != nullptr)
+      continue;
     // So that the composite sees no pending or poisoned handle.
     KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, input->Await());
     Ref<Handle> settled = MakeRef<Handle>(*tensor);
@@ -113,6 +121,16 @@ absl::Status RunComposite(const Device& device, const CallSite& site, const OpCa
   const absl::Status status = RunBody(device, site, signature, inputs, outputs);
   if (!status.ok()) outputs.clear();
   return InCall(site, *call.op, status);
+}
+
+absl::Status RunRemotely(const Device& device, const CallSite& site, const OpCall& call,
+                         Handles& outputs) {
+  KEEN_ASSIGN_OR_RETURN(const auto tasks, TasksFor(*site.context, device));
+  // A tape has to see the calls inside.
+  if (call.op->composite_function &&
+      (!ThreadState::Current().observers.empty() || !tasks->TakesWhole(device, site, call)))
+    return RunComposite(device, site, call, outputs);
+  return tasks->Execute(device, site, call, outputs);
 }
 
 absl::Status RunPhysically(const CallSite& site, const OpCall& call, bool is_observed_inside,
@@ -172,6 +190,7 @@ absl::StatusOr<Ref<Handle>> CopyUnobserved(const CallSite& site, const Ref<Handl
     const ScopedUnobserved unobserved;
     return target->CopyTo(context, value);
   }
+  if (device.is_remote || value->device().is_remote) return CopyBetweenTasks(site, *value, device);
   if (value->is_pending()) return Promise::CopyOf(value, device);
   KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, value->Await());
   Tensor copy = *tensor;
@@ -209,14 +228,16 @@ absl::Status RunOn(const Device& device, const CallSite& site, const OpCall& cal
     return Error(absl::StatusCode::kFailedPrecondition, op.name,
                  ": has effects, so the call around it cannot be run again to differentiate it");
   }
+  if (device.is_remote) [[unlikely]]
+    return RunRemotely(device, site, call, outputs);
   if (op.composite_function) return RunComposite(device, site, call, outputs);
 
   absl::InlinedVector<const Tensor*, 8> inputs;
   for (const Ref<Handle>& input : call.inputs) {
     const Tensor* tensor = input->direct();
     if (tensor == nullptr) [[unlikely]] {
-      const auto* packed = input->As<PackedValue>();
-      KEEN_ASSIGN_OR_RETURN(tensor, packed ? packed->ComponentOn(device) : input->Await());
+      KEEN_ASSIGN_OR_RETURN(const Handle* component, PackedValue::ComponentOn(device, *input));
+      KEEN_ASSIGN_OR_RETURN(tensor, component->Await());
     }
     inputs.push_back(tensor);
   }

@@ -14,6 +14,7 @@
 namespace keen {
 
 class Context;
+class Executor;
 class Trace;
 struct Replica;
 
@@ -40,6 +41,7 @@ struct CallSite {
   bool forbids_effects = false;  // while an op is run a second time, to differentiate it
 
   Trace* trace = nullptr;  // null: the calling thread's
+  Executor* executor = nullptr;  // likewise
 
   const Replica* replica = nullptr;  // null unless a parallel device made the call
   int64_t step_id = 0;               // the same in all replicas of one call of a function; else 0

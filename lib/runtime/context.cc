@@ -6,6 +6,7 @@
 #include "lib/base/memory_pool.h"
 #include "lib/base/options.h"
 #include "lib/base/thread_pool.h"
+#include "lib/runtime/remote.h"
 #include "lib/runtime/residence.h"
 #include "lib/runtime/thread_state.h"
 
@@ -29,10 +30,12 @@ Context::Context(const OpRegistry& ops, const ContextOptions& options,
                  std::unique_ptr<Tracer> tracer)
     : ops_(ops),
       max_threads_(options.max_threads),
+      allows_files_(options.allows_files),
       tracer_(std::move(tracer)),
       default_executor_(MakeRef<Executor>(options.is_async, /*in_flight_limit=*/0)),
       placement_(options.copy_policy, options.gpus),
-      may_be_async_(options.is_async) {}
+      may_be_async_(options.is_async),
+ variables_(options.variables ? options.variables : std::make_shared<NamedVariables>()) {}
 
 const OpDef* Context::FindBuiltinOp(absl::string_view name) {
   if (name.empty()) return nullptr;
@@ -100,28 +103,23 @@ absl::Status Context::WaitForExecutors() {
   status.Update(ThreadState::Current().trace.Flush());
   for (const auto& device : devices) status.Update(device->Flush());
   for (Accelerator* gpu : placement_.gpus()) status.Update(gpu->Synchronize());
+  if (const auto tasks = remote_tasks()) status.Update(tasks->Wait());
   return status;
 }
 
-std::shared_ptr<Variable> Context::NamedVariable(const Device& device, const std::string& container,
-                                                 const std::string& name) {
+std::shared_ptr<NamedVariables> Context::variables() const {
   const std::scoped_lock lock(mutex_);
-  if (variables_.size() > 2 * variables_after_pruning_) {
-    // A variable with neither a value nor a handle is the same as none.
-    std::erase_if(variables_, [](const auto& entry) {
-      if (entry.second.use_count() > 1) return false;
-      const std::scoped_lock variable_lock(entry.second->mutex);
-      return !entry.second->value;
-    });
-    variables_after_pruning_ = variables_.size();
-  }
-  std::shared_ptr<Variable>& variable = variables_[{&device, container, name}];
-  if (!variable) {
-    variable = std::make_shared<Variable>();
-    variable->name = name;
-    variable->device = &device;
-  }
-  return variable;
+  return variables_;
+}
+
+std::shared_ptr<RemoteTasks> Context::remote_tasks() const {
+  const std::scoped_lock lock(mutex_);
+  return remote_tasks_;
+}
+
+void Context::set_remote_tasks(std::shared_ptr<RemoteTasks> tasks) {
+  const std::scoped_lock lock(mutex_);
+  remote_tasks_.swap(tasks);
 }
 
 ContextState& Context::FindState(std::type_index type, ContextState* (*make)()) {
@@ -172,10 +170,13 @@ void Context::Close() {
   TellStates(&ContextState::OnClose);
   for (const auto& [name, device] : custom_devices) device->Close();
   default_executor_->Drain();
+  TellStates(&ContextState::OnClosed);
 
+  auto variables = std::make_shared<NamedVariables>();
   lock.lock();
-  variables_.clear();
+  variables_.swap(variables);
   lock.unlock();
+  variables.reset();
   for (Trace* trace : ThreadState::AllTraces()) trace->DropIfUnreferenced();
 }
 

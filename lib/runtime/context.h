@@ -8,7 +8,6 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <tuple>
 #include <typeindex>
 #include <vector>
 
@@ -18,11 +17,13 @@
 #include "lib/runtime/custom_device.h"
 #include "lib/runtime/executor.h"
 #include "lib/runtime/function_library.h"
+#include "lib/runtime/named_variables.h"
 #include "lib/runtime/placement.h"
 #include "lib/runtime/tracer.h"
-#include "lib/runtime/variable.h"
 
 namespace keen {
+
+class RemoteTasks;
 
 struct ContextOptions {
   int cpu_count = 1;
@@ -32,6 +33,8 @@ struct ContextOptions {
   bool log_placement = false;
   bool is_async = false;
   CopyPolicy copy_policy = CopyPolicy::kSilent;
+  bool allows_files = true;
+  std::shared_ptr<NamedVariables> variables;  // null: a set of its own
 };
 
 // What a family of ops keeps for each context, such as random generators. Any thread may use it.
@@ -44,6 +47,8 @@ class ContextState {
   virtual void OnEndStep() {}
   // The client is deleting the context. Ops that wait for others must give up, now and later.
   virtual void OnClose() {}
+  // Its last op has finished.
+  virtual void OnClosed() {}
 };
 
 // Any thread may use it. Ops hold a reference, so it outlives the client's last use of them.
@@ -61,6 +66,7 @@ class Context : public RefCounted<Context> {
   Placement& placement() { return placement_; }
   Tracer* tracer() const { return tracer_.get(); }
   int max_threads() const;
+  bool allows_files() const { return allows_files_; }
   // Whether no tracer, custom device, asynchronous executor or log has a say in any call.
   bool is_plain_and_synchronous() const {
     return !tracer_ && !has_custom_devices() && !may_be_async_.load(std::memory_order_relaxed) &&
@@ -81,12 +87,14 @@ class Context : public RefCounted<Context> {
     Ref<Executor> executor = executor_for_thread();
     return executor->is_async() ? executor : nullptr;
   }
-  // Waits for every thread's executor and for the GPUs, then returns and clears their errors.
+  // Waits for every thread's executor, the GPUs and remote tasks, then returns and clears their errors.
   absl::Status WaitForExecutors();
 
-  // The one variable of that name, which starts without a value.
-  std::shared_ptr<Variable> NamedVariable(const Device& device, const std::string& container,
-                                          const std::string& name);
+  std::shared_ptr<NamedVariables> variables() const;
+
+  // Null outside a cluster.
+  std::shared_ptr<RemoteTasks> remote_tasks() const;
+  void set_remote_tasks(std::shared_ptr<RemoteTasks> tasks);
 
   // The context's one `State`, a ContextState that is made on first use.
   template <typename State>
@@ -109,6 +117,7 @@ class Context : public RefCounted<Context> {
   const OpRegistry& ops_;
   std::array<std::atomic<const OpDef*>, 256> recent_ops_{};
   const int max_threads_;
+  const bool allows_files_;
   const std::unique_ptr<Tracer> tracer_;
   const Ref<Executor> default_executor_;
   Placement placement_;
@@ -122,9 +131,8 @@ class Context : public RefCounted<Context> {
   absl::flat_hash_map<uint64_t, Ref<Executor>> thread_executors_;
   absl::flat_hash_map<std::string, std::shared_ptr<CustomDevice>> custom_devices_;
   std::map<std::type_index, std::unique_ptr<ContextState>> states_;
-  std::map<std::tuple<const Device*, std::string, std::string>, std::shared_ptr<Variable>>
-      variables_;
-  size_t variables_after_pruning_ = 0;
+  std::shared_ptr<NamedVariables> variables_;
+  std::shared_ptr<RemoteTasks> remote_tasks_;
 };
 
 }  // namespace keen

@@ -81,6 +81,15 @@ const Device& Device::Named(const DeviceSpec& spec, Accelerator* accelerator) {
   return devices.try_emplace({name, accelerator}, Device{spec, name, accelerator}).first->second;
 }
 
+const Device& Device::Remote(const DeviceSpec& spec) {
+  static std::mutex mutex;
+  static auto& devices = *new std::map<std::string, Device>;
+  const std::string name = spec.ToString();
+  const std::scoped_lock lock(mutex);
+  return devices.try_emplace(name, Device{.spec = spec, .name = name, .is_remote = true})
+      .first->second;
+}
+
 const Device& Device::Host() {
   static const Device& host = Named({"localhost", 0, 0, "CPU", 0});
   return host;

@@ -22,6 +22,9 @@ struct DeviceSpec {
   // Whether every part given here has the same value in `device`.
   bool Matches(const DeviceSpec& device) const;
 
+  // "/job:J/replica:R/task:T"
+  std::string TaskName() const { return DeviceSpec{job, replica, task}.ToString(); }
+
   bool is_complete() const { return !job.empty() && replica && task && !type.empty() && index; }
 
   std::string job;
@@ -35,12 +38,15 @@ struct DeviceSpec {
 struct Device {
   // The one device of that name and accelerator. Contexts may number the accelerators differently.
   static const Device& Named(const DeviceSpec& spec, Accelerator* accelerator = nullptr);
+  // The device of that name in another task. A task in this very process counts as another.
+  static const Device& Remote(const DeviceSpec& spec);
   // Where tensors that clients make live: CPU:0.
   static const Device& Host();
 
   DeviceSpec spec;
   std::string name;
   Accelerator* accelerator = nullptr;  // null if its values are in the host's memory
+  bool is_remote = false;
 };
 
 }  // namespace keen

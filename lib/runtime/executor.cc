@@ -5,6 +5,7 @@
 #include "lib/base/background_thread.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
+#include "lib/runtime/remote.h"
 #include "lib/runtime/thread_state.h"
 #include "lib/runtime/transfer.h"
 
@@ -47,15 +48,10 @@ class PromisedCopy : public IndirectValue {
 // The input as a queued op keeps it. The client may overwrite its own memory as soon as the call
 // returns, and its deallocator must not run on the worker.
 absl::StatusOr<Ref<Handle>> Detach(const Ref<Handle>& input) {
-  if (input->is_pending() || input->As<PackedValue>() != nullptr) return input;
+  if (input->is_pending() || input->device().is_remote || input->As<PackedValue>() != nullptr) return input;
   KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, input->Await());
   KEEN_ASSIGN_OR_RETURN(Tensor snapshot, tensor->Snapshot());
   return snapshot.cell == tensor->cell ? input : MakeRef<Handle>(std::move(snapshot));
-}
-
-absl::StatusOr<Tensor> ValueOf(const Handle& result) {
-  KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, result.Await());
-  return *tensor;
 }
 
 }  // namespace
@@ -70,8 +66,8 @@ struct Executor::QueuedOp {
   std::vector<Ref<Handle>> handles;  // the inputs, then the promises
 };
 
-Executor::Executor(bool is_async, int in_flight_limit)
-    : state_(is_async ? &ThreadState::Acquire() : nullptr), in_flight_limit_(in_flight_limit) {}
+Executor::Executor(bool is_async, int in_flight_limit, bool streams)
+    : state_(is_async ? &ThreadState::Acquire() : nullptr), in_flight_limit_(in_flight_limit), streams_(streams) {}
 
 Executor::~Executor() {
   if (state_ != nullptr) ThreadState::Release(*state_);
@@ -93,6 +89,7 @@ absl::Status Executor::RunHere(const Device& device, const CallSite& site, const
                                Handles& outputs) {
   CallSite own_site = site;
   own_site.trace = &state_->trace;
+  own_site.executor = this;
   absl::Status status = RunOn(device, own_site, call, outputs);
   if (status.ok()) [[likely]] {
     if (has_worker_) return status;
@@ -210,7 +207,8 @@ void Executor::RunNext(Lock& lock) {
     const CallSite site{.context = queued->context.get(),
                         .cancellation = queued->cancellation.get(),
                         .functions = queued->functions.get(),
-                        .trace = &state_->trace};
+                        .trace = &state_->trace,
+ .executor = this};
     const OpCall call{queued->op, signature.attrs, HandleSpan(queued->handles).first(input_count)};
     status = CatchExceptions([&] { return RunOn(*queued->device, site, call, results); });
   }
@@ -218,8 +216,12 @@ void Executor::RunNext(Lock& lock) {
   lock.lock();
   if (!status.ok() && !is_discarded) Fail(status);
   for (size_t i = 0; i < signature.output_dtypes.size(); ++i) {
-    queued->handles[input_count + i]->As<Promise>()->Settle(status.ok() ? ValueOf(*results[i])
-                                                                        : status);
+    Promise& promise = *queued->handles[input_count + i]->As<Promise>();
+    if (status.ok()) {
+      promise.Settle(std::move(results[i]));
+    } else {
+      promise.Settle(status);
+    }
   }
   // Before anyone who waits can flush: which values are still held decides what is stored.
   lock.unlock();
@@ -236,11 +238,32 @@ void Executor::Drain() {
   has_progressed_.wait(lock, [this, goal = issued_] { return finished_ >= goal; });
 }
 
+void Executor::WatchRemote(const std::shared_ptr<RemoteQueue>& queue) {
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::find(remote_queues_, queue) == remote_queues_.end())
+    remote_queues_.push_back(queue);
+}
+
+absl::Status Executor::WaitForRemote() {
+  Lock lock(mutex_);
+  const auto queues = std::exchange(remote_queues_, {});
+  lock.unlock();
+  absl::Status status;
+  for (const auto& queue : queues) status.Update(queue->Wait());
+  return status;
+}
+
 absl::Status Executor::Wait() {
-  if (!is_async()) return ThreadState::Current().trace.FlushAndWait();
+  if (!is_async()) {
+    absl::Status status = ThreadState::Current().trace.FlushAndWait();
+    status.Update(WaitForRemote());
+    return status;
+  }
   Drain();
   const absl::Status flushed = state_->trace.FlushAndWait();
+  const absl::Status remote = WaitForRemote();
   const std::scoped_lock lock(mutex_);
+  if (!remote.ok()) Fail(remote);
   return error_.ok() ? flushed : error_;
 }
 
@@ -250,18 +273,33 @@ void Executor::ClearError() {
   is_clear_ = unfinished() == 0;
 }
 
-void Promise::Settle(absl::StatusOr<Tensor> outcome) {
+void Promise::Settle(absl::StatusOr<Ref<Handle>> outcome) {
   outcome_ = std::move(outcome);
   is_settled_.store(true, std::memory_order_release);
 }
 
-absl::StatusOr<const Tensor*> Promise::Await() const {
+absl::StatusOr<const Handle*> Promise::AwaitHandle() const {
   if (is_pending()) {
     Executor::Lock lock(executor_->mutex_);
     executor_->has_progressed_.wait(lock, [&] { return !is_pending(); });
   }
   if (!outcome_.ok()) return outcome_.status();
-  return &*outcome_;
+  return outcome_->get();
+}
+
+absl::StatusOr<const Tensor*> Promise::Await() const {
+  KEEN_ASSIGN_OR_RETURN(const Handle* result, AwaitHandle());
+  return result->Await();
+}
+
+absl::StatusOr<PartialShape> Promise::Shape() const {
+  KEEN_ASSIGN_OR_RETURN(const Handle* result, AwaitHandle());
+  return result->Shape();
+}
+
+absl::Status Promise::status() const {
+  KEEN_ASSIGN_OR_RETURN(const Handle* result, AwaitHandle());
+  return result->status();
 }
 
 absl::Status Promise::AwaitForReading() const {

@@ -20,15 +20,21 @@ namespace keen {
 
 struct ThreadState;
 class Promise;
+class RemoteQueue;
 
 // Any thread may use it.
 class Executor : public RefCounted<Executor> {
  public:
   // A synchronous executor has no state, and takes no op: calls go straight to RunOn.
-  Executor(bool is_async, int in_flight_limit);
+  Executor(bool is_async, int in_flight_limit, bool streams = true);
   ~Executor();
 
   bool is_async() const { return state_ != nullptr; }
+
+  // Whether a call returns before a remote device has taken it.
+  bool streams() const { return streams_ || is_async(); }
+  // The next Wait covers the queue too.
+  void WatchRemote(const std::shared_ptr<RemoteQueue>& queue);
 
   // Returns a stuck error, or one of the op's signature. Any other goes to `outputs`, and sticks.
   // With `must_run_here` the op runs on the calling thread, after those that are queued.
@@ -51,6 +57,7 @@ class Executor : public RefCounted<Executor> {
   absl::Status Enqueue(const Device& device, const CallSite& site, const OpCall& call,
                        Handles& outputs);
   void MakePromises(const Signature& signature, const Device& device, Handles& outputs);
+  absl::Status WaitForRemote();
   void Work();
   void RunNext(Lock& lock);
 
@@ -63,11 +70,13 @@ class Executor : public RefCounted<Executor> {
 
   ThreadState* const state_;  // for its trace
   const int in_flight_limit_;
+  const bool streams_;
 
   std::mutex mutex_;
   std::condition_variable has_work_;
   std::condition_variable has_progressed_;
   std::deque<std::unique_ptr<QueuedOp>> queue_;
+  std::vector<std::shared_ptr<RemoteQueue>> remote_queues_;
   uint64_t issued_ = 0;  // counts of queued ops
   uint64_t finished_ = 0;
   uint64_t discard_until_ = 0;
@@ -85,7 +94,10 @@ class Promise : public IndirectValue {
 
   absl::StatusOr<const Tensor*> Await() const override;
   bool is_pending() const override { return !is_settled_.load(std::memory_order_acquire); }
-  absl::Status status() const override { return Await().status(); }
+  absl::StatusOr<PartialShape> Shape() const override;
+  absl::Status status() const override;
+  // What the op gave.
+  absl::StatusOr<const Handle*> AwaitHandle() const;
   // Await, for a client who is about to read. Also gives the ops queued after this one the time to
   // be recorded, so that the flush does not depend on how far the worker has come.
   absl::Status AwaitForReading() const;
@@ -94,10 +106,10 @@ class Promise : public IndirectValue {
 
  private:
   friend Executor;
-  void Settle(absl::StatusOr<Tensor> outcome);
+  void Settle(absl::StatusOr<Ref<Handle>> outcome);
 
   const Ref<Executor> executor_;
-  absl::StatusOr<Tensor> outcome_;
+  absl::StatusOr<Ref<Handle>> outcome_;
   std::atomic<bool> is_settled_ = false;
 };
 

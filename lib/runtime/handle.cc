@@ -35,19 +35,28 @@ absl::StatusOr<void*> Handle::AddressOfCopy() const {
 
 absl::StatusOr<Ref<Handle>> PackedValue::Pack(HandleSpan components) {
   if (components.empty()) return InvalidArgument("there are no handles to pack");
-  std::vector<Tensor> tensors;
+  Handles kept;
+  TensorType first;
   for (const Ref<Handle>& component : components) {
-    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, component->Await());
-    KEEN_ASSIGN_OR_RETURN(tensors.emplace_back(), tensor->Snapshot());
-    if (tensor->type == tensors[0].type) continue;
-    return InvalidArgument("cannot pack ", ToString(tensors[0].type), " with ",
-                           ToString(tensor->type), "; expected one dtype and shape");
+    if (component->device().is_remote) {
+      kept.push_back(component);
+    } else {
+      KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, component->Await());
+      KEEN_ASSIGN_OR_RETURN(Tensor snapshot, tensor->Snapshot());
+      kept.push_back(MakeRef<Handle>(std::move(snapshot)));
+    }
+    KEEN_ASSIGN_OR_RETURN(const PartialShape shape, kept.back()->Shape());
+    const TensorType type{component->dtype(), shape.sizes};
+    if (kept.size() == 1) first = type;
+    if (type == first) continue;
+    return InvalidArgument("cannot pack ", ToString(first), " with ", ToString(type),
+                           "; expected one dtype and shape");
   }
-  DeviceSpec composite = tensors[0].device->spec;
+  DeviceSpec composite = kept[0]->device().spec;
   composite.type = "COMPOSITE";
   composite.index = 0;
   return MakeRef<Handle>(components[0]->dtype(), Device::Named(composite),
-                         std::make_unique<PackedValue>(std::move(tensors)));
+                         std::make_unique<PackedValue>(std::move(kept)));
 }
 
 absl::StatusOr<const Tensor*> PackedValue::Await() const {
@@ -55,12 +64,15 @@ absl::StatusOr<const Tensor*> PackedValue::Await() const {
 }
 
 absl::StatusOr<PartialShape> PackedValue::Shape() const {
-  return PartialShape{true, components_[0].type.shape};
+  return components_[0]->Shape();
 }
 
-absl::StatusOr<const Tensor*> PackedValue::ComponentOn(const Device& device) const {
-  const auto found = std::ranges::find(components_, &device, &Tensor::device);
-  if (found != components_.end()) return &*found;
+absl::StatusOr<const Handle*> PackedValue::ComponentOn(const Device& device, const Handle& handle) {
+  const auto* packed = handle.As<PackedValue>();
+  if (packed == nullptr) return &handle;
+  for (const Ref<Handle>& component : packed->components_) {
+    if (&component->device() == &device) return component.get();
+  }
   return InvalidArgument("the packed handle has no component on ", device.name);
 }
 

@@ -88,14 +88,15 @@ class PackedValue : public IndirectValue {
   // The components have one dtype and one shape, and are on physical devices.
   static absl::StatusOr<Ref<Handle>> Pack(HandleSpan components);
 
-  explicit PackedValue(std::vector<Tensor> components) : components_(std::move(components)) {}
+  explicit PackedValue(Handles components) : components_(std::move(components)) {}
 
   absl::StatusOr<const Tensor*> Await() const override;
   absl::StatusOr<PartialShape> Shape() const override;
-  absl::StatusOr<const Tensor*> ComponentOn(const Device& device) const;
+  // What an op on `device` sees of a handle: itself, unless it is packed.
+  static absl::StatusOr<const Handle*> ComponentOn(const Device& device, const Handle& handle);
 
  private:
-  const std::vector<Tensor> components_;
+  const Handles components_;
 };
 
 }  // namespace keen

@@ -1,6 +1,8 @@
 #include "lib/runtime/placement.h"
 
+#include <algorithm>
 #include <cstdio>
+#include <tuple>
 
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/thread_state.h"
@@ -9,14 +11,22 @@
 namespace keen {
 namespace {
 
-absl::Status NoSuchDevice(absl::string_view name, const std::vector<const Device*>& devices) {
-  return InvalidArgument("no device matches \"", name, "\"; the context has ",
-                         devices.front()->name,
-                         devices.size() > 1 ? " to " + devices.back()->name : "");
+std::string RangeOf(const std::vector<const Device*>& devices) {
+  return devices.front()->name + (devices.size() > 1 ? " to " + devices.back()->name : "");
 }
+
+absl::Status NoSuchDevice(absl::string_view name, const Placement& placement) {
+  const std::vector<const Device*>& remote = placement.remote_devices();
+  return InvalidArgument("no device matches \"", name, "\"; the context has ",
+                         RangeOf(placement.devices()),
+                         remote.empty() ? "" : ", and by their full names " + RangeOf(remote));
+}
+
+auto TaskOf(const Device* device) { return std::tie(device->spec.job, device->spec.task); }
 
 // The device that a resource ties its ops to, or null.
 const Device* HomeOf(const Handle& input) {
+  if (input.dtype() == DType::kVariant && input.device().is_remote) return &input.device();
   if (input.dtype() != DType::kResource || input.As<PackedValue>() != nullptr) return nullptr;
   const Variable* variable = input.direct() != nullptr ? VariableOf(*input.direct()) : nullptr;
   return variable != nullptr ? variable->device : &input.device();
@@ -41,7 +51,7 @@ bool NeedsCpu(const OpCall& call) {
 bool NeedsNoCopy(const Handle& input, const Device& device) {
   if (&input.device() == &device || input.dtype() == DType::kResource) return true;
   const Tensor* tensor = input.direct();
-  if (tensor == nullptr ||
+  if (tensor == nullptr || device.is_remote ||
       (device.accelerator == nullptr && tensor->device->accelerator == nullptr))
     return false;
   return !FitsAccelerators(input.dtype()) ||
@@ -65,13 +75,37 @@ absl::Status Placement::SetCpus(DeviceSpec task, int count) {
   return absl::OkStatus();
 }
 
+void Placement::SetRemoteDevices(std::vector<const Device*> devices) {
+  std::ranges::sort(devices, {}, [](const Device* device) {
+ return std::tuple_cat(TaskOf(device), std::tie(device->spec.type, device->spec.index)); });
+  const std::scoped_lock lock(mutex_);
+  remote_devices_ = &device_lists_.emplace_back(std::move(devices));
+}
+
 absl::StatusOr<const Device*> Placement::FindDevice(absl::string_view name) const {
   for (const Device* device : devices()) {
     const absl::string_view full = device->name;
     const absl::string_view local = full.substr(full.rfind('/'));
     if (name == full || name == local || name == local.substr(local.find(':') + 1)) return device;
   }
-  return NoSuchDevice(name, devices());
+  for (const Device* device : remote_devices()) {
+    if (name == device->name) return device;
+  }
+  return NoSuchDevice(name, *this);
+}
+
+// A client has to give a full name. A node of a function may leave out what its caller's task says.
+const Device* Placement::ChooseRemote(const CallSite& site) const {
+  const DeviceSpec& request = *site.request;
+  if (site.depth == 0 && !request.is_complete()) return nullptr;
+  const DeviceSpec& outer = DefaultDevice(site).spec;
+  const std::string& job = request.job.empty() ? outer.job : request.job;
+  const std::optional<int> task = request.task ? request.task : job == outer.job ? outer.task : 0;
+  for (const Device* device :
+       std::ranges::equal_range(remote_devices(), std::tie(job, task), {}, TaskOf)) {
+    if (request.Matches(device->spec)) return device;
+  }
+  return nullptr;
 }
 
 absl::StatusOr<const Device*> Placement::Choose(const CallSite& site, const OpCall& call) const {
@@ -82,6 +116,7 @@ absl::StatusOr<const Device*> Placement::Choose(const CallSite& site, const OpCa
   const bool needs_cpu = !gpus_.empty() && NeedsCpu(call);
   if (needs_cpu && fallback->accelerator != nullptr) fallback = devices().front();
   if (site.request == nullptr || site.request->Matches(fallback->spec)) return fallback;
+  if (const Device* remote = ChooseRemote(site)) return remote;
   for (const Device* device : devices()) {
     if (!site.request->Matches(device->spec)) continue;
     return needs_cpu && device->accelerator != nullptr && is_soft_ && site.replica == nullptr
@@ -89,13 +124,15 @@ absl::StatusOr<const Device*> Placement::Choose(const CallSite& site, const OpCa
                : device;
   }
   if (is_soft_) return fallback;
-  return NoSuchDevice(site.request->ToString(), devices());
+  return NoSuchDevice(site.request->ToString(), *this);
 }
 
 absl::Status Placement::CheckCopies(const Device& device, HandleSpan inputs) const {
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Handle& input = *inputs[i];
-    if (NeedsNoCopy(input, device)) continue;
+    // A client's new tensors are on the first CPU, whatever that has been renamed to.
+    const bool is_first_cpu = &input.device() == &Device::Host() && &device == devices().front();
+    if (is_first_cpu || NeedsNoCopy(input, device)) continue;
     const CopyPolicy policy = copy_policy_for_thread();
     if (policy == CopyPolicy::kSilent ||
         (policy == CopyPolicy::kSilentForInt32 && input.dtype() == DType::kI32))

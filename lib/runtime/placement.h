@@ -32,8 +32,13 @@ class Placement {
   const std::vector<const Device*>& devices() const {
     return *devices_.load(std::memory_order_acquire);
   }
+  // Those of other tasks, in the order of their jobs and tasks.
+  const std::vector<const Device*>& remote_devices() const {
+    return *remote_devices_.load(std::memory_order_acquire);
+  }
+  void SetRemoteDevices(std::vector<const Device*> devices);
   absl::Span<Accelerator* const> gpus() const { return gpus_; }
-  // The device called `name`: its full name, "/device:CPU:1" or "CPU:1".
+  // The device called `name`: its full name, or for a local one "/device:CPU:1" or "CPU:1".
   absl::StatusOr<const Device*> FindDevice(absl::string_view name) const;
 
   // Where an op runs. Fails if an input is elsewhere and the calling thread's policy forbids
@@ -58,6 +63,8 @@ class Placement {
 
  private:
   absl::StatusOr<const Device*> Choose(const CallSite& site, const OpCall& call) const;
+  // Null if there is none.
+  const Device* ChooseRemote(const CallSite& site) const;
   absl::Status CheckCopies(const Device& device, HandleSpan inputs) const;
 
   const CopyPolicy copy_policy_;
@@ -69,7 +76,8 @@ class Placement {
   std::atomic<bool> is_logging_ = false;
 
   mutable std::mutex mutex_;
-  std::deque<std::vector<const Device*>> device_lists_;
+  std::deque<std::vector<const Device*>> device_lists_{1};
+  std::atomic<const std::vector<const Device*>*> remote_devices_ = &device_lists_.front();
   absl::flat_hash_map<uint64_t, CopyPolicy> thread_copy_policies_;
 };
 

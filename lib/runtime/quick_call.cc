@@ -16,7 +16,8 @@ bool TryQuickCall(const CallSite& site, const OpCall& call, Handles& outputs,
       !context.is_plain_and_synchronous())
     return false;
   const Device& device = context.placement().DefaultDevice(site);
-  if (site.request != nullptr && !site.request->Matches(device.spec)) return false;
+  if (device.is_remote || (site.request != nullptr && !site.request->Matches(device.spec)))
+    return false;
   for (size_t i = 0; i < call.inputs.size(); ++i) {
     tensors[i] = call.inputs[i]->direct();
     if (tensors[i] == nullptr) return false;

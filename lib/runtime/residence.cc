@@ -127,6 +127,13 @@ absl::StatusOr<std::vector<Ref<Buffer>>> RunInGroup(const GroupOp& op,
   return results;
 }
 
+Ref<Buffer> PresentVersionOf(Buffer& buffer) {
+  constexpr int kMaxRequests = 8;
+  Ref<Buffer> version;
+  for (int i = 0; i < kMaxRequests && !version; ++i) version = VersionOf(buffer);
+  return version;
+}
+
 absl::StatusOr<Ref<Buffer>> ReadableOnHost(Buffer& buffer) {
   const DeviceMemory* memory = DeviceMemoryOf(buffer);
   if (memory == nullptr) return Ref<Buffer>::Share(&buffer);
@@ -155,10 +162,8 @@ Ref<Buffer> MirrorOn(Accelerator& accelerator, Buffer& buffer) {
 }
 
 absl::Status MirrorOnHost(Buffer& buffer, const Buffer& contents) {
-  constexpr int kMaxRequests = 8;
   if (contents.size() > kMaxBytesMirroredOnHost) return absl::OkStatus();
-  Ref<Buffer> version;
-  for (int i = 0; i < kMaxRequests && !version; ++i) version = VersionOf(buffer);
+  const Ref<Buffer> version = PresentVersionOf(buffer);
   if (!version) return absl::OkStatus();
   KEEN_ASSIGN_OR_RETURN(const Ref<Buffer> mirror, CopyTo(nullptr, contents));
   Mirrors::Get().Add(version, mirror);

@@ -36,6 +36,10 @@ absl::StatusOr<std::vector<Ref<Buffer>>> RunInGroup(const GroupOp& op,
 // A mirror is a copy elsewhere that is only read. It is found until its original is written or
 // freed, and spares copying what is used again and again, such as the constants of a function.
 
+// What stands for the buffer's present contents: the buffer lets go of it when it is written or
+// freed. Null while a client can write to the buffer.
+Ref<Buffer> PresentVersionOf(Buffer& buffer);
+
 // The buffer, a mirror or a copy: something on the host to read.
 absl::StatusOr<Ref<Buffer>> ReadableOnHost(Buffer& buffer);
 // The buffer's mirror there, which is made once it has been asked for a few times. Else null.

@@ -6,8 +6,10 @@
 #include "lib/base/thread_pool.h"
 #include "lib/codegen/compiler.h"
 #include "lib/runtime/residence.h"
+#include "lib/runtime/task_exchange.h"
 #include "lib/runtime/tensor.h"
 #include "lib/sharding/passes.h"
+#include "llvm/Support/xxhash.h"
 
 namespace keen {
 namespace {
@@ -30,20 +32,11 @@ std::vector<bool> ValuesOnMesh(const Program& program,
 absl::Status Distribute(const DeviceMesh& mesh, sharding::Blocks& blocks) {
   for (size_t i = 0; i < blocks.size(); ++i) {
     Accelerator* const place = mesh.devices[i]->accelerator;
-    if (LocationOf(*blocks[i]) == place) continue;
+    if (mesh.devices[i]->is_remote) blocks[i] = nullptr;
+    if (!blocks[i] || LocationOf(*blocks[i]) == place) continue;
     KEEN_ASSIGN_OR_RETURN(blocks[i], CopyTo(place, *blocks[i]));
   }
   return absl::OkStatus();
-}
-
-absl::StatusOr<sharding::Blocks> ExchangeThroughHost(const DeviceMesh& mesh,
-                                                     const Primitive& exchange,
-                                                     const TensorType& type,
-                                                     const sharding::Blocks& operand) {
-  KEEN_ASSIGN_OR_RETURN(sharding::Blocks blocks, BlocksOnHost(operand));
-  KEEN_ASSIGN_OR_RETURN(blocks, sharding::Exchange(mesh, exchange, type, blocks));
-  KEEN_RETURN_IF_ERROR(Distribute(mesh, blocks));
-  return blocks;
 }
 
 }  // namespace
@@ -65,6 +58,11 @@ ShardedPlan::ShardedPlan(const DeviceMesh& mesh, const Program& program,
     result_types_.push_back(program.TypeOf(result));
     result_shardings_.push_back(on_mesh[result] ? std::optional(shardings[result]) : std::nullopt);
   }
+  if (mesh.spans_tasks) {
+    const std::vector<int64_t> words = Encode(local_);
+    fingerprint_ = llvm::xxh3_64bits(
+        {reinterpret_cast<const uint8_t*>(words.data()), words.size() * sizeof(int64_t)});
+  }
   stages_ = sharding::SplitIntoStages(mesh, local_);
   for (sharding::Stage& stage : stages_) {
     plans_.emplace_back(std::move(stage.program));
@@ -77,6 +75,7 @@ ShardedPlan::ShardedPlan(const DeviceMesh& mesh, const Program& program,
 
 absl::Status ShardedPlan::RunOnDevice(size_t index, int64_t device, int max_threads,
                                       Values& values) {
+  if (mesh_.devices[device]->is_remote) return absl::OkStatus();
   const sharding::Stage& stage = stages_[index];
   std::vector<Buffer*> inputs;
   inputs.reserve(stage.inputs.size() + stage.slices.size());
@@ -99,13 +98,27 @@ absl::Status ShardedPlan::RunOnDevice(size_t index, int64_t device, int max_thre
   return absl::OkStatus();
 }
 
+absl::StatusOr<sharding::Blocks> ShardedPlan::ExchangeThroughHost(
+    ValueId id, const sharding::Blocks& operand) const {
+  const Instruction& exchange = local_.DefinitionOf(id);
+  const TensorType& type = local_.TypeOf(exchange.operands[0]);
+  KEEN_ASSIGN_OR_RETURN(sharding::Blocks blocks, BlocksOnHost(operand));
+  KEEN_ASSIGN_OR_RETURN(
+      blocks, mesh_.spans_tasks
+                  ? ExchangeBetweenTasks(mesh_, exchange, type, std::move(blocks),
+                                         absl::StrCat("value ", id, " of trace ", absl::Hex(fingerprint_)))
+                  : sharding::Exchange(mesh_, exchange, type, blocks));
+  KEEN_RETURN_IF_ERROR(Distribute(mesh_, blocks));
+  return blocks;
+}
+
 // The pool serves one caller at a time. So the devices take a thread each, unless it does more for
 // them to take all in turn.
 absl::Status ShardedPlan::RunStage(size_t index, int max_threads, Values& values) {
   const sharding::Stage& stage = stages_[index];
   const int64_t devices = mesh_.device_count();
   for (ValueId output : stage.outputs) values[output].resize(devices);
-  const bool in_turn = max_threads > devices;
+  const bool in_turn = max_threads > std::ranges::count(mesh_.devices, false, &Device::is_remote);
   std::vector<absl::Status> outcomes(stage.outputs.empty() ? 0 : devices);
   ParallelFor(
       std::ssize(outcomes), 1, in_turn ? 1 : ThreadLimit(), [&](int64_t begin, int64_t end, int) {
@@ -118,12 +131,11 @@ absl::Status ShardedPlan::RunStage(size_t index, int max_threads, Values& values
     KEEN_RETURN_IF_ERROR(WithContext(mesh_.devices[device]->name, outcomes[device]));
 
   for (ValueId id : stage.exchanges) {
-    const Instruction& exchange = local_.DefinitionOf(id);
-    const ValueId operand = exchange.operands[0];
+    const ValueId operand = local_.DefinitionOf(id).operands[0];
     KEEN_ASSIGN_OR_RETURN(values[id], device_exchanges_.at(id).Run(values[operand], max_threads));
     if (!values[id].empty()) continue;
     KEEN_ASSIGN_OR_RETURN(
-        values[id], ExchangeThroughHost(mesh_, exchange, local_.TypeOf(operand), values[operand]));
+        values[id], ExchangeThroughHost(id, values[operand]));
   }
   for (ValueId value : stage.finished) values[value].clear();
   return absl::OkStatus();
@@ -136,8 +148,8 @@ absl::StatusOr<Ref<Buffer>> ShardedPlan::Output(size_t index, sharding::Blocks b
   const std::optional<Sharding>& sharding = result_shardings_[index];
   if (!sharding || may_be_plain) {
     Accelerator* const place =
-        !sharding && IsShapeLike(type) ? nullptr : mesh_.devices[0]->accelerator;
-    KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, CopyTo(place, *blocks[0]));
+        !sharding && IsShapeLike(type) ? nullptr : mesh_.devices[mesh_.first_local]->accelerator;
+    KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, CopyTo(place, *blocks[mesh_.first_local]));
     if (!sharding) return copy;
     blocks.assign(blocks.size(), copy);
     KEEN_RETURN_IF_ERROR(Distribute(mesh_, blocks));
@@ -159,7 +171,7 @@ absl::Status ShardedPlan::Run(absl::Span<Buffer* const> inputs, int max_threads,
   for (size_t i = 0; i < outputs.size(); ++i) {
     const sharding::Blocks& blocks = values[local_.results[i]];
     KEEN_ASSIGN_OR_RETURN(outputs[i],
-                          Output(i, blocks, std::ranges::count(inputs, blocks[0].get()) != 0));
+                          Output(i, blocks, std::ranges::count(inputs, blocks[mesh_.first_local].get()) != 0));
   }
   return absl::OkStatus();
 }

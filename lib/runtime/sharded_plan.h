@@ -32,11 +32,13 @@ class ShardedPlan {
 
   absl::Status RunStage(size_t index, int max_threads, Values& values);
   absl::Status RunOnDevice(size_t index, int64_t device, int max_threads, Values& values);
+  absl::StatusOr<sharding::Blocks> ExchangeThroughHost(ValueId id, const sharding::Blocks& operand) const;
   absl::StatusOr<Ref<Buffer>> Output(size_t index, sharding::Blocks blocks,
                                      bool may_be_plain) const;
 
   const DeviceMesh& mesh_;
   Program local_;
+  uint64_t fingerprint_ = 0;  // of that, for tasks to compare
   std::vector<TensorType> result_types_;
   std::vector<std::optional<Sharding>> result_shardings_;
   std::vector<sharding::Stage> stages_;

@@ -282,7 +282,10 @@ absl::Status Trace::FlushAndWait() {
 absl::Status Trace::FlushFor(const Cell& cell) {
   std::unique_lock lock(mutex_);
   if (cell.pending_in() == this) FlushTeam(lock);
-  if (cell.pending_in() != this || FlushLocked(kRead).ok()) return absl::OkStatus();
+  if (cell.pending_in() != this) return absl::OkStatus();
+  // Other tasks would take a second try for the next exchange.
+  const bool may_try_again = mesh_ == nullptr || !mesh_->spans_tasks;
+  if (absl::Status status = FlushLocked(kRead); status.ok() || !may_try_again) return status;
   // Some other value may be the one that does not fit.
   return Run({cell.slot}, /*is_final=*/false, kRead);
 }

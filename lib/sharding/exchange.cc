@@ -126,19 +126,38 @@ std::vector<Dims> GroupsOf(const Mesh& mesh, const Primitive& collective) {
   return mesh.Groups(across);
 }
 
+void CombineElements(Opcode opcode, DType dtype, const void* a, const void* b, void* result,
+                     size_t count) {
+  VisitMachineType(dtype, [&]<typename T>(T) {
+    Combine(opcode, static_cast<const T*>(a), static_cast<const T*>(b), static_cast<T*>(result), count);
+  });
+}
+
+absl::StatusOr<HostTensor> Merge(const Mesh& mesh, const Primitive& collective,
+                                 const TensorType& operand_type, const Blocks& operand,
+                                 const Dims& group) {
+  return collective.opcode == Opcode::kAllGather
+             ? GatherGroup(mesh, collective.type, collective.axes, operand, group)
+             : ReduceGroup(collective.opcode, operand_type, operand, group);
+}
+
+absl::Status HandOut(const Mesh& mesh, const Primitive& collective, const HostTensor& merged,
+                     const Dims& devices, Blocks& results) {
+  for (int64_t device : devices) {
+    KEEN_ASSIGN_OR_RETURN(results[device], collective.opcode == Opcode::kReduceScatter
+                                               ? TakeBlock(mesh, collective, merged, device)
+                                               : merged.buffer);
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Blocks> Exchange(const Mesh& mesh, const Primitive& collective,
                                 const TensorType& operand_type, const Blocks& operand) {
   Blocks results(operand.size());
   for (const Dims& group : GroupsOf(mesh, collective)) {
-    KEEN_ASSIGN_OR_RETURN(const HostTensor whole,
-                          collective.opcode == Opcode::kAllGather
-                              ? GatherGroup(mesh, collective.type, collective.axes, operand, group)
-                              : ReduceGroup(collective.opcode, operand_type, operand, group));
-    for (int64_t device : group) {
-      KEEN_ASSIGN_OR_RETURN(results[device], collective.opcode == Opcode::kReduceScatter
-                                                 ? TakeBlock(mesh, collective, whole, device)
-                                                 : whole.buffer);
-    }
+    KEEN_ASSIGN_OR_RETURN(const HostTensor merged,
+                          Merge(mesh, collective, operand_type, operand, group));
+    KEEN_RETURN_IF_ERROR(HandOut(mesh, collective, merged, group, results));
   }
   return results;
 }

@@ -20,6 +20,18 @@ std::vector<Dims> GroupsOf(const Mesh& mesh, const Primitive& collective);
 absl::StatusOr<Blocks> Exchange(const Mesh& mesh, const Primitive& collective,
                                 const TensorType& operand_type, const Blocks& operand);
 
+// The two halves of that for one group: gathering or reducing its blocks, and giving some devices
+// their results.
+absl::StatusOr<HostTensor> Merge(const Mesh& mesh, const Primitive& collective,
+                                 const TensorType& operand_type, const Blocks& operand,
+                                 const Dims& group);
+absl::Status HandOut(const Mesh& mesh, const Primitive& collective, const HostTensor& merged,
+                     const Dims& devices, Blocks& results);
+
+// One step of a reduction. `result` may be `a` or `b`.
+void CombineElements(Opcode opcode, DType dtype, const void* a, const void* b, void* result,
+                     size_t count);
+
 // The whole tensor, and the part of it that one device holds, each in new memory.
 absl::StatusOr<HostTensor> Assemble(const Mesh& mesh, const TensorType& type,
                                     const Sharding& sharding, const Blocks& blocks);

@@ -51,7 +51,7 @@ absl::Status MakeHandle(HostCall& call) {
     variable->fixed_dtype = signature.attr<DType>("dtype");
   } else {
     variable =
-        call.context().NamedVariable(call.device, signature.attr<std::string>("container"), name);
+        call.context().variables()->Find(call.device, signature.attr<std::string>("container"), name);
   }
   call.Return({{DType::kResource, {}}, Buffer::Hold(variable)});
   return absl::OkStatus();

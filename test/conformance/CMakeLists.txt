@@ -38,6 +38,10 @@ foreach(cpu avx2 sse2)
     ENVIRONMENT KEEN_JIT=always KEEN_GUARD_PAGES=1 KEEN_CPU=${cpu})
 endforeach()
 
+if(TARGET keen_cluster_plugin)
+  keen_add_conformance_test(remote ARGS --remote --tier core --tier programs)
+endif()
+
 # The whole corpus would take the emulator too long.
 if(KEEN_HAS_CUDA)
   keen_add_conformance_test(gpu ON_GPU ARGS --every 7 ENVIRONMENT KEEN_GUARD_PAGES=1)

@@ -67,4 +67,4 @@ def verdict(case: Json, outcome: Outcome, asynchronous: bool = False) -> str | N
 
 
 def judge(machine: Machine, case: Json) -> str | None:
-    return verdict(case, machine.run(case), machine.settings.asynchronous)
+    return verdict(case, machine.run(case), machine.settings.defers_errors)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from c_api import Library, Ptr, StatusError, Violation, c_array
+from remote import REMOTE_DEVICE, RemoteTask
 from tensors import DTYPE_NAMES, DTYPES, Json, Tensor, decode, encode, input_values
 
 
@@ -19,6 +20,10 @@ class Settings:
     device: str | None = None
     timeout: float = 30.0
     show_output: bool = False
+
+    @property
+    def defers_errors(self) -> bool:
+        return self.asynchronous or self.device == REMOTE_DEVICE
 
 
 @dataclass
@@ -36,6 +41,7 @@ class Machine:
         self.lib = Library(settings.lib)
         self.handles: dict[str, int] = {}
         self.tapes: dict[str, int] = {}
+        self.remote = RemoteTask(self.lib) if settings.device == REMOTE_DEVICE else None
         self.context = self.new_context()
 
     def new_context(self) -> int:
@@ -44,6 +50,8 @@ class Machine:
             self.lib.TFE_ContextOptionsSetAsync(options, 1)
         context: int = self.lib.checked("TFE_NewContext", options)
         self.lib.TFE_DeleteContextOptions(options)
+        if self.remote:
+            self.remote.connect(context)
         return context
 
     def feed(self, name: str, spec: Json) -> None:
@@ -181,14 +189,16 @@ class Machine:
             outcome.step = len(case["steps"])
             alive = [name for name in case.get("expect", {}) if name in self.handles]
             outcome.observed += [(name, self.resolve(name)) for name in alive]
+            if self.remote:
+                self.lib.checked("TFE_ContextAsyncWait", self.context)
         except StatusError as error:
             outcome.error = error
         finally:
             while self.tapes:
                 self.lib.KEEN_DeleteTape(self.tapes.popitem()[1])
             self.release(list(self.handles))
-        if outcome.error and self.settings.asynchronous:
-            # An error poisons an asynchronous context for good.
+        if outcome.error and self.settings.defers_errors:
+            # The context would report the error again.
             self.lib.TFE_DeleteContext(self.context)
             self.context = self.new_context()
         return outcome

@@ -12,6 +12,7 @@ from comparison import judge
 from corpus import CASES, Shard, find_tiers, load_cases
 from gpu_proof import is_gpu, judge_and_count
 from machine import Settings
+from remote import REMOTE_DEVICE
 from tensors import Json
 from worker import Worker, WorkerFailure
 
@@ -29,6 +30,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--every", type=int, default=1, metavar="N", help="run every Nth of the chosen cases")
     add("--async", dest="asynchronous", action="store_true", help="use an asynchronous context")
     add("--device", metavar="NAME", help="passed to TFE_OpSetDevice for every op")
+    add("--remote", action="store_const", const=REMOTE_DEVICE, dest="device",
+        help="run every op on another task")
     add("--timeout", type=float, default=30, metavar="S", help="per case (default: 30)")
     add("--show-output", action="store_true", help="show what the library prints")
     add("-v", "--verbose", action="store_true", help="list every group and every failure")

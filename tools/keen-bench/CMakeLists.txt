@@ -1,8 +1,9 @@
 # These load the library under test with dlopen, so they take only the headers from Keen.
 add_executable(keen-bench-replay replay.cc replayer.cc)
 add_executable(keen-bench-habits habits.cc)
-foreach(program keen-bench-replay keen-bench-habits)
-  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+add_executable(keen-bench-cluster cluster.cc)
+foreach(program keen-bench-replay keen-bench-habits keen-bench-cluster)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_compile_options(${program} PRIVATE -O2)
   target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})
   # A static C++ runtime leaves each library free to load the version it was built with.
@@ -15,6 +16,9 @@ target_link_libraries(keen-bench-roofline PRIVATE Threads::Threads)
 
 add_executable(keen-bench-tape tape_cost.cc)
 target_link_libraries(keen-bench-tape PRIVATE keen keen_common)
+
+add_executable(keen-bench-traffic traffic.cc)
+target_link_libraries(keen-bench-traffic PRIVATE keen keen_common)
 
 add_executable(keen-bench-sharding partition_time.cc sharding.cc)
 target_link_libraries(keen-bench-sharding PRIVATE keen keen_ops keen_sharding)

@@ -1,0 +1,151 @@
+#include "lib/cluster/groups/cluster_transport.h"
+
+#include <set>
+
+#include "lib/cluster/net/wire_tensor.h"
+#include "lib/collectives/arrival.h"
+#include "lib/collectives/exchange.h"
+#include "lib/collectives/local_transport.h"
+#include "lib/runtime/context.h"
+#include "lib/runtime/replica.h"
+
+namespace keen::cluster {
+namespace {
+
+// The name that other tasks know the device by. That of a variable may be older than the cluster.
+std::string NameInCluster(const Member& member) {
+  DeviceSpec spec = member.call.context().placement().devices().front()->spec;
+  spec.type = member.call.device.spec.type;
+  spec.index = member.call.device.spec.index;
+  return spec.ToString();
+}
+
+proto::Arrival ArrivalOf(const Member& member, std::string purpose, const TensorType& type, bool sends) {
+  const Replica* replica = member.call.site.replica;
+  proto::Arrival arrival;
+  arrival.set_group(absl::StrCat(member.group_key));
+  arrival.set_instance(absl::StrCat(member.instance_key));
+  arrival.set_size(member.group_size);
+  arrival.set_device(NameInCluster(member));
+  arrival.set_twin(replica != nullptr ? replica->twin : 0);
+  arrival.set_rank(member.rank.value_or(-1));
+  arrival.set_purpose(std::move(purpose));
+  WriteType(type, *arrival.mutable_type());
+  arrival.set_sends(sends);
+  if (member.timeout) arrival.set_timeout_seconds(member.timeout->count());
+  return arrival;
+}
+
+class ClusterTransport : public Transport {
+ public:
+  explicit ClusterTransport(std::shared_ptr<Groups> groups) : groups_(std::move(groups)) {}
+
+  absl::StatusOr<Tensor> AllReduce(const Member& member, const Tensor& value,
+                                   Reduction reduction) override {
+    const TensorType& type = value.type;
+    const auto combine = [&](const void* a, const void* b, void* result, size_t count) {
+      // In place is quicker from the first operand, and every merge commutes.
+      if (b == result) std::swap(a, b);
+      Reduce(type.dtype, {reduction.merge}, {static_cast<const char*>(a), static_cast<const char*>(b)},
+             0, count * ByteWidth(type.dtype), static_cast<char*>(result));
+    };
+    return Run(
+        member, Describe("a reduction", reduction), type, &value,
+        [&] { return local_->AllReduce(member, value, reduction); },
+        [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
+          KEEN_ASSIGN_OR_RETURN(HostTensor total, groups_->Run(attendance, KEEN_RING_ALL_REDUCE, input, type, combine));
+          if (reduction.divides) Divide(type.dtype, member.group_size, type.byte_size(), total.data());
+          return total;
+        });
+  }
+
+  absl::StatusOr<Tensor> ReduceScatter(const Member& member, const Tensor& value,
+                                       Reduction reduction) override {
+    return Run(
+        member, Describe("a reduce-scatter", reduction), value.type, &value,
+        [&] { return local_->ReduceScatter(member, value, reduction); },
+        [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
+          KEEN_ASSIGN_OR_RETURN(const TensorType type, PartOf(value.type, member.group_size));
+          KEEN_ASSIGN_OR_RETURN(const HostTensor parts, groups_->Run(attendance, KEEN_RING_ALL_TO_ALL, input, value.type));
+          KEEN_ASSIGN_OR_RETURN(HostTensor total, HostTensor::Allocate(type));
+          std::vector<const char*> values(member.group_size);
+          for (size_t i = 0; i < values.size(); ++i) values[i] = parts.data() + i * type.byte_size();
+          Reduce(type.dtype, reduction, values, 0, type.byte_size(), total.data());
+          return total;
+        });
+  }
+
+  absl::StatusOr<Tensor> AllGather(const Member& member, const Tensor& value) override {
+    return Run(
+        member, "a gather", value.type, &value, [&] { return local_->AllGather(member, value); },
+        [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
+          KEEN_ASSIGN_OR_RETURN(const TensorType whole, JoinOf(value.type, member.group_size));
+          return groups_->Run(attendance, KEEN_RING_ALL_GATHER, input, whole);
+        });
+  }
+
+  absl::StatusOr<Tensor> AllToAll(const Member& member, const Tensor& value) override {
+    return Run(
+        member, "an all-to-all", value.type, &value, [&] { return local_->AllToAll(member, value); },
+        [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
+          KEEN_RETURN_IF_ERROR(PartOf(value.type, member.group_size).status());
+          return groups_->Run(attendance, KEEN_RING_ALL_TO_ALL, input, value.type);
+        });
+  }
+
+  absl::StatusOr<Tensor> Broadcast(const Member& member, const TensorType& type,
+                                   const Tensor* value) override {
+    return Run(
+        member, kBroadcast, type, value, [&] { return local_->Broadcast(member, type, value); },
+        [&](Attendance& attendance, const HostTensor* input) {
+          return groups_->Run(attendance, KEEN_RING_BROADCAST, input, type);
+        });
+  }
+
+  void Abort(const absl::Status& error) override {
+    groups_->Abort(error);
+    local_->Abort(error);
+  }
+
+ private:
+  absl::StatusOr<Tensor> Run(
+      const Member& member, std::string purpose, const TensorType& type, const Tensor* value,
+      absl::FunctionRef<absl::StatusOr<Tensor>()> within_context,
+      absl::FunctionRef<absl::StatusOr<HostTensor>(Attendance&, const HostTensor*)> between_tasks) {
+    std::unique_lock lock(mutex_);
+    const bool is_local = member.group_size == 1 || local_groups_.contains(member.group_key);
+    lock.unlock();
+    if (is_local) return within_context();
+
+    // Before the meeting, since no member may fail alone after it.
+    HostTensor input;
+    if (value != nullptr) {
+      KEEN_ASSIGN_OR_RETURN(input, value->Evaluate());
+    }
+    KEEN_ASSIGN_OR_RETURN(Attendance attendance,
+                          groups_->Meet(ArrivalOf(member, std::move(purpose), type, value != nullptr),
+                                        member.call.site.cancellation));
+    if (attendance.is_in_one_context()) {
+      // Noted before any member can leave, so all take the same way the next time.
+      lock.lock();
+      local_groups_.insert(member.group_key);
+      lock.unlock();
+      return within_context();
+    }
+    KEEN_ASSIGN_OR_RETURN(HostTensor result, between_tasks(attendance, value != nullptr ? &input : nullptr));
+    return Tensor::FromHost(std::move(result), Device::Host());
+  }
+
+  const std::shared_ptr<Groups> groups_;
+  const std::unique_ptr<Transport> local_ = MakeLocalTransport();
+  std::mutex mutex_;
+  std::set<int64_t> local_groups_;
+};
+
+}  // namespace
+
+std::shared_ptr<Transport> MakeClusterTransport(std::shared_ptr<Groups> groups) {
+  return std::make_shared<ClusterTransport>(std::move(groups));
+}
+
+}  // namespace keen::cluster

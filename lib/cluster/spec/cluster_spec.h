@@ -1,0 +1,43 @@
+// A ServerDef, checked.
+#ifndef KEEN_LIB_CLUSTER_SPEC_CLUSTER_SPEC_H_
+#define KEEN_LIB_CLUSTER_SPEC_CLUSTER_SPEC_H_
+
+#include <string>
+#include <vector>
+
+#include "lib/cluster/net/address.h"
+#include "lib/protos/config.pb.h"
+#include "lib/runtime/device.h"
+
+namespace keen::cluster {
+
+inline constexpr size_t kMaxTasks = 1 << 16;
+
+struct Task {
+  DeviceSpec spec;  // with no device
+  std::string name;
+  Address address;
+};
+
+struct ClusterSpec {
+  static absl::StatusOr<ClusterSpec> From(proto::ServerDef definition);
+
+  // `name` may be a device's, and may leave out the replica. INVALID_ARGUMENT if there is none.
+  absl::StatusOr<const Task*> Find(absl::string_view name) const;
+  const Task& self() const { return tasks[own]; }
+  const proto::ConfigProto& config() const { return definition.default_session_config(); }
+  const proto::CoordinationServiceConfig& coordination() const {
+    return config().experimental().coordination_config();
+  }
+
+  proto::ServerDef definition;
+  std::vector<Task> tasks;  // by job, then by index
+  size_t own = 0;
+  // Where members meet, and who keeps the keys. Both default to the first task.
+  std::string collective_leader;
+  std::string coordination_leader;
+};
+
+}  // namespace keen::cluster
+
+#endif  // KEEN_LIB_CLUSTER_SPEC_CLUSTER_SPEC_H_
