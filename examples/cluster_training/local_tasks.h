@@ -42,7 +42,8 @@ inline int Run(int count, const std::function<int()>& task) {
     if (child != 0) continue;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const std::string config = R"({"cluster": {"worker": [)" + addresses +
-                               R"(]}, "task": {"type": "worker", "index": )" + std::to_string(i) + "}}";
+                               R"(]}, "task": {"type": "worker", "index": )" + std::to_string(i) +
+                               "}}";
     setenv("TF_CONFIG", config.c_str(), 1);
     std::exit(task());
   }

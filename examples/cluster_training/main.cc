@@ -32,7 +32,8 @@ int RunTask() try {
   for (int step = 1; step <= 30; ++step) {
     // A read runs the exchanges, so every task reads.
     const float loss = Train(model, adam, batch, 0.01).item() / kBatch;
-    if (rank == 0 && step % 10 == 0) std::printf("%d tasks, step %d: loss %.2f\n", size, step, loss);
+    if (rank == 0 && step % 10 == 0)
+      std::printf("%d tasks, step %d: loss %.2f\n", size, step, loss);
   }
   // No task may go while another still needs it.
   Checked(TFE_WaitAtBarrier, keen::CurrentContext(), "done", 0);

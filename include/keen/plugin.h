@@ -1,5 +1,5 @@
-// The ABI between Keen and its plug-ins. A plug-in is a shared library that Keen loads on first use.
-// It calls nothing of Keen's, so it need not link it.
+// The ABI between Keen and its plug-ins. A plug-in is a shared library that Keen loads on first
+// use. It calls nothing of Keen's, so it need not link it.
 //
 // Each struct starts with `struct_size`: the offset of the end of the last member that its author
 // knew. Members are only ever appended, and a reader ignores those past that size.

@@ -26,8 +26,8 @@ typedef enum KEEN_Counter {
   KEEN_COUNTER_GPU_GRAPH_LAUNCHES = 11,  // plans that ran as one CUDA graph
   KEEN_COUNTER_GPU_COPIED_BYTES = 12,    // of tensors, to, from and between GPUs
   KEEN_COUNTER_GPU_LIVE_BYTES = 13,      // tensor memory on all GPUs that is still in use
-  KEEN_COUNTER_RPC_MESSAGES = 14,  // sent to other tasks, apart from the data of collectives
-  KEEN_COUNTER_RPC_BYTES = 15,  // in those
+  KEEN_COUNTER_RPC_MESSAGES = 14,        // sent to other tasks, apart from the data of collectives
+  KEEN_COUNTER_RPC_BYTES = 15,           // in those
 } KEEN_Counter;
 
 // Returns -1 for a counter that this release does not have. Never flushes or blocks.

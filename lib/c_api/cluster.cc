@@ -43,7 +43,8 @@ void Join(TFE_Context* context, const void* bytes, size_t length, TF_Status* sta
   });
 }
 
-absl::Status Ping(TFE_Context* context, const char* task, Millis timeout, absl::StatusCode if_alone) {
+absl::Status Ping(TFE_Context* context, const char* task, Millis timeout,
+                  absl::StatusCode if_alone) {
   KEEN_REQUIRE_NON_NULL(context);
   KEEN_REQUIRE_NON_NULL(task);
   const auto place = Membership::Of(*Unwrap(context)).place();
@@ -108,8 +109,9 @@ TF_Server* TF_NewServer(const void* proto, size_t proto_length, TF_Status* statu
     KEEN_ASSIGN_OR_RETURN(const ClusterSpec spec, ReadSpec(proto, proto_length));
     KEEN_ASSIGN_OR_RETURN(ContextOptions options, OptionsFromConfig(spec.config()));
     KEEN_RETURN_IF_ERROR(Context::Create(BuiltinOps(), options).status());
-    KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<Server> server,
-                          Server::Create(spec, Server::Role::kWorker, BuiltinOps(), std::move(options)));
+    KEEN_ASSIGN_OR_RETURN(
+        const std::shared_ptr<Server> server,
+        Server::Create(spec, Server::Role::kWorker, BuiltinOps(), std::move(options)));
     return new TF_Server{server, "grpc://" + server->roster().spec()->self().address.ToString()};
   });
 }
@@ -143,7 +145,9 @@ void TF_ServerJoin(TF_Server* server, TF_Status* status) {
   });
 }
 
-const char* TF_ServerTarget(TF_Server* server) { return server != nullptr ? server->target.c_str() : nullptr; }
+const char* TF_ServerTarget(TF_Server* server) {
+  return server != nullptr ? server->target.c_str() : nullptr;
+}
 
 // ---- Clients ----
 // `keep_alive_secs` means nothing: a task frees a client's values when its connection ends.
@@ -153,8 +157,9 @@ void TFE_ContextSetServerDef(TFE_Context* context, int /*keep_alive_secs*/, cons
   Join(context, proto, proto_length, status, {});
 }
 
-void TFE_ContextSetServerDefWithTimeout(TFE_Context* context, int keep_alive_secs, const void* proto,
-                                        size_t proto_length, int64_t timeout_in_ms, TF_Status* status,
+void TFE_ContextSetServerDefWithTimeout(TFE_Context* context, int keep_alive_secs,
+                                        const void* proto, size_t proto_length,
+                                        int64_t timeout_in_ms, TF_Status* status,
                                         bool clear_existing_contexts) {
   TFE_ContextSetServerDefWithTimeoutAndRetries(context, keep_alive_secs, proto, proto_length,
                                                timeout_in_ms, 0, status, clear_existing_contexts);
@@ -162,20 +167,21 @@ void TFE_ContextSetServerDefWithTimeout(TFE_Context* context, int keep_alive_sec
 
 void TFE_ContextSetServerDefWithTimeoutAndRetries(TFE_Context* context, int /*keep_alive_secs*/,
                                                   const void* proto, size_t proto_length,
-                                                  int64_t timeout_in_ms, int retries, TF_Status* status,
-                                                  bool clear_existing_contexts) {
+                                                  int64_t timeout_in_ms, int retries,
+                                                  TF_Status* status, bool clear_existing_contexts) {
   constexpr int kMaxRetries = 1000;
   const Millis each = Timeout(timeout_in_ms, Patience());
   const Millis all = Timeout(each.count() * (1 + std::clamp(retries, 0, kMaxRetries)), each);
   Join(context, proto, proto_length, status, {Mode::kRemoteOps, all, clear_existing_contexts});
 }
 
-void TFE_InitializeLocalOnlyContext(TFE_Context* context, int /*keep_alive_secs*/, const void* proto,
-                                    size_t proto_length, TF_Status* status) {
+void TFE_InitializeLocalOnlyContext(TFE_Context* context, int /*keep_alive_secs*/,
+                                    const void* proto, size_t proto_length, TF_Status* status) {
   Join(context, proto, proto_length, status, {Mode::kAlone});
 }
 
-void TFE_EnableCollectiveOps(TFE_Context* context, const void* proto, size_t proto_length, TF_Status* status) {
+void TFE_EnableCollectiveOps(TFE_Context* context, const void* proto, size_t proto_length,
+                             TF_Status* status) {
   Join(context, proto, proto_length, status, {Mode::kCollectives});
 }
 
@@ -184,12 +190,14 @@ void TFE_ContextUpdateServerDef(TFE_Context* context, int keep_alive_secs, const
   TFE_ContextUpdateServerDefWithTimeout(context, keep_alive_secs, proto, proto_length, 0, status);
 }
 
-void TFE_ContextUpdateServerDefWithTimeout(TFE_Context* context, int /*keep_alive_secs*/, const void* proto,
-                                           size_t proto_length, int64_t timeout_in_ms, TF_Status* status) {
+void TFE_ContextUpdateServerDefWithTimeout(TFE_Context* context, int /*keep_alive_secs*/,
+                                           const void* proto, size_t proto_length,
+                                           int64_t timeout_in_ms, TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_ASSIGN_OR_RETURN(const ClusterSpec spec, ReadSpec(proto, proto_length));
-    return Membership::Of(*Unwrap(context)).Update(*Unwrap(context), spec, Timeout(timeout_in_ms, Patience()));
+    return Membership::Of(*Unwrap(context))
+        .Update(*Unwrap(context), spec, Timeout(timeout_in_ms, Patience()));
   });
 }
 
@@ -203,7 +211,8 @@ uint64_t TFE_GetContextId(TFE_Context* context) {
 
 bool TFE_ContextCheckAlive(TFE_Context* context, const char* task, TF_Status* status) {
   return Guard(status, false, [&]() -> absl::StatusOr<bool> {
-    const absl::Status answer = Ping(context, task, Patience(), absl::StatusCode::kFailedPrecondition);
+    const absl::Status answer =
+        Ping(context, task, Patience(), absl::StatusCode::kFailedPrecondition);
     if (absl::IsUnavailable(answer) || absl::IsDeadlineExceeded(answer)) return false;
     KEEN_RETURN_IF_ERROR(answer);
     return true;
@@ -212,20 +221,24 @@ bool TFE_ContextCheckAlive(TFE_Context* context, const char* task, TF_Status* st
 
 void TFE_CollectiveOpsCheckPeerHealth(TFE_Context* context, const char* task, int64_t timeout_in_ms,
                                       TF_Status* status) {
-  Guard(status, [&] { return Ping(context, task, Timeout(timeout_in_ms, Patience()), absl::StatusCode::kInternal); });
+  Guard(status, [&] {
+    return Ping(context, task, Timeout(timeout_in_ms, Patience()), absl::StatusCode::kInternal);
+  });
 }
 
 // ---- The coordination service ----
 
-void TFE_InsertConfigKeyValue(TFE_Context* context, const char* key, const char* value, TF_Status* status) {
+void TFE_InsertConfigKeyValue(TFE_Context* context, const char* key, const char* value,
+                              TF_Status* status) {
   Guard(status, [&] { return Ask(context, proto::KeyRequest::INSERT, key, value).status(); });
 }
 
-void TFE_GetConfigKeyValue(TFE_Context* context, const char* key, int64_t timeout_in_ms, TF_Buffer* value,
-                           TF_Status* status) {
+void TFE_GetConfigKeyValue(TFE_Context* context, const char* key, int64_t timeout_in_ms,
+                           TF_Buffer* value, TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(value);
-    KEEN_ASSIGN_OR_RETURN(const std::string bytes, Ask(context, proto::KeyRequest::GET, key, "", timeout_in_ms));
+    KEEN_ASSIGN_OR_RETURN(const std::string bytes,
+                          Ask(context, proto::KeyRequest::GET, key, "", timeout_in_ms));
     FillBuffer(*value, bytes);
     return absl::OkStatus();
   });
@@ -235,7 +248,8 @@ void TFE_DeleteConfigKeyValue(TFE_Context* context, const char* key, TF_Status* 
   Guard(status, [&] { return Ask(context, proto::KeyRequest::REMOVE, key).status(); });
 }
 
-void TFE_WaitAtBarrier(TFE_Context* context, const char* barrier_id, int64_t timeout_in_ms, TF_Status* status) {
+void TFE_WaitAtBarrier(TFE_Context* context, const char* barrier_id, int64_t timeout_in_ms,
+                       TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_REQUIRE_NON_NULL(barrier_id);
@@ -243,7 +257,8 @@ void TFE_WaitAtBarrier(TFE_Context* context, const char* barrier_id, int64_t tim
   });
 }
 
-void TFE_ReportErrorToCluster(TFE_Context* context, int error_code, const char* message, TF_Status* status) {
+void TFE_ReportErrorToCluster(TFE_Context* context, int error_code, const char* message,
+                              TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_REQUIRE_NON_NULL(message);
@@ -253,7 +268,8 @@ void TFE_ReportErrorToCluster(TFE_Context* context, int error_code, const char* 
   });
 }
 
-void TFE_GetTaskStates(TFE_Context* /*context*/, const TF_Buffer& /*tasks*/, void* /*states*/, TF_Status* status) {
+void TFE_GetTaskStates(TFE_Context* /*context*/, const TF_Buffer& /*tasks*/, void* /*states*/,
+                       TF_Status* status) {
   SetStatus(status, TF_UNIMPLEMENTED,
             "TFE_GetTaskStates takes TensorFlow's own C++ objects; use TFE_ContextCheckAlive");
 }

@@ -61,16 +61,16 @@ absl::StatusOr<std::vector<Accelerator*>> ChooseGpus(const TFE_ContextOptions& o
 }
 
 void ApplyConfig(const proto::ConfigProto& config, TFE_ContextOptions& options) {
-    options.options.cpu_count = 1;
-    options.max_gpus = std::numeric_limits<int>::max();
-    options.gpu_options = config.gpu_options();
-    for (const auto& entry : config.device_count()) {
-      if (entry.type() == "CPU") options.options.cpu_count = entry.count();
-      if (entry.type() == "GPU") options.max_gpus = entry.count();
-    }
-    options.options.max_threads = config.intra_op_parallelism_threads();
-    options.options.soft_placement = config.allow_soft_placement();
-    options.options.log_placement = config.log_device_placement();
+  options.options.cpu_count = 1;
+  options.max_gpus = std::numeric_limits<int>::max();
+  options.gpu_options = config.gpu_options();
+  for (const auto& entry : config.device_count()) {
+    if (entry.type() == "CPU") options.options.cpu_count = entry.count();
+    if (entry.type() == "GPU") options.max_gpus = entry.count();
+  }
+  options.options.max_threads = config.intra_op_parallelism_threads();
+  options.options.soft_placement = config.allow_soft_placement();
+  options.options.log_placement = config.log_device_placement();
 }
 
 template <typename Action>

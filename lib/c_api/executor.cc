@@ -20,7 +20,9 @@ Cancellation* Unwrap(TFE_CancellationManager* manager) {
 TFE_Executor* TFE_NewExecutor(bool is_async, bool enable_streaming_enqueue,
                               int in_flight_nodes_limit) {
   return Guard<TFE_Executor*>(nullptr, nullptr, [&]() -> absl::StatusOr<TFE_Executor*> {
-    return new TFE_Executor{MakeRef<Executor>(is_async, in_flight_nodes_limit, enable_streaming_enqueue), /*is_owner=*/true};
+    return new TFE_Executor{
+        MakeRef<Executor>(is_async, in_flight_nodes_limit, enable_streaming_enqueue),
+        /*is_owner=*/true};
   });
 }
 

@@ -54,8 +54,9 @@ using Place = cluster::Membership::Place;
 
 // No more names are read than a mesh could use.
 int64_t DeviceLimit(const Placement& placement, const Place* place) {
-  return place != nullptr ? Mesh::kMaxDevices
-                          : std::ssize(placement.devices()) + std::ssize(placement.remote_devices());
+  return place != nullptr
+             ? Mesh::kMaxDevices
+             : std::ssize(placement.devices()) + std::ssize(placement.remote_devices());
 }
 
 absl::StatusOr<const Device*> FindDevice(const Placement& placement, const Place* place,
@@ -75,20 +76,23 @@ absl::StatusOr<const Device*> FindDevice(const Placement& placement, const Place
 }
 
 // In a cluster whose tasks divide the count, the same share of each task's.
-std::vector<const Device*> FirstDevices(const Placement& placement, const Place* place, int64_t count) {
+std::vector<const Device*> FirstDevices(const Placement& placement, const Place* place,
+                                        int64_t count) {
   const auto spec = place != nullptr ? place->server->roster().spec() : nullptr;
   const bool spreads = spec && count % std::ssize(spec->tasks) == 0;
   if (spreads) count /= std::ssize(spec->tasks);
   const std::vector<const Device*>& all = placement.devices();
   // The GPUs come last.
   const auto gpus = all.end() - std::ssize(placement.gpus());
-  std::vector own = all.end() - gpus >= count ? std::vector(gpus, all.end()) : std::vector(all.begin(), gpus);
+  std::vector own =
+      all.end() - gpus >= count ? std::vector(gpus, all.end()) : std::vector(all.begin(), gpus);
   own.resize(std::min<size_t>(own.size(), count));
   if (!spreads) return own;
   std::vector<const Device*> devices;
   for (const cluster::Task& task : spec->tasks) {
     for (const Device* device : own) {
-      const DeviceSpec twin{task.spec.job, task.spec.replica, task.spec.task, device->spec.type, device->spec.index};
+      const DeviceSpec twin{task.spec.job, task.spec.replica, task.spec.task, device->spec.type,
+                            device->spec.index};
       devices.push_back(&task == &spec->self() ? device : &Device::Remote(twin));
     }
   }
@@ -112,13 +116,18 @@ const KEEN_Mesh* KEEN_GetMesh(TFE_Context* context, int rank, const char* const*
     std::shared_ptr<const Place> place = cluster::Membership::Of(*Unwrap(context)).place();
     if (place && place->client) place = nullptr;
     std::vector<const Device*> devices;
-    if (device_names == nullptr) devices = FirstDevices(placement, place.get(), mesh.device_count());
-    for (int64_t i = 0; device_names != nullptr && i < std::min(mesh.device_count(), DeviceLimit(placement, place.get())); ++i) {
-      KEEN_ASSIGN_OR_RETURN(devices.emplace_back(),
-                            FindDevice(placement, place.get(), device_names[i] != nullptr ? device_names[i] : ""));
+    if (device_names == nullptr)
+      devices = FirstDevices(placement, place.get(), mesh.device_count());
+    for (int64_t i = 0; device_names != nullptr &&
+                        i < std::min(mesh.device_count(), DeviceLimit(placement, place.get()));
+         ++i) {
+      KEEN_ASSIGN_OR_RETURN(
+          devices.emplace_back(),
+          FindDevice(placement, place.get(), device_names[i] != nullptr ? device_names[i] : ""));
     }
-    KEEN_ASSIGN_OR_RETURN(const DeviceMesh* made, DeviceMesh::Of(std::move(mesh), std::move(devices),
-                                                                place ? place->collectives : nullptr));
+    KEEN_ASSIGN_OR_RETURN(
+        const DeviceMesh* made,
+        DeviceMesh::Of(std::move(mesh), std::move(devices), place ? place->collectives : nullptr));
     return Wrap(made);
   });
 }

@@ -16,11 +16,13 @@ absl::StatusOr<std::shared_ptr<const Membership::Place>> CoordinatedPlace(Contex
 absl::StatusOr<proto::Reply> AskLeader(Context& context, const proto::Request& request) {
   KEEN_ASSIGN_OR_RETURN(const auto place, CoordinatedPlace(context));
   Roster& roster = place->server->roster();
-  KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<Peer> leader, roster.Find(roster.spec()->coordination_leader));
+  KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<Peer> leader,
+                        roster.Find(roster.spec()->coordination_leader));
   if (!leader->has_started()) {
     const Millis own(request.key().timeout_ms());
     const Millis patience = own > Millis(0) ? std::min(own, Patience()) : Patience();
-    KEEN_RETURN_IF_ERROR(leader->AwaitStart(roster.own_task(), Clock::now() + patience, absl::OkStatus));
+    KEEN_RETURN_IF_ERROR(
+        leader->AwaitStart(roster.own_task(), Clock::now() + patience, absl::OkStatus));
   }
   return leader->Ask(request);
 }
@@ -39,7 +41,8 @@ absl::Status WaitAtBarrier(Context& context, absl::string_view name, Millis time
   const std::shared_ptr<const ClusterSpec> spec = place->server->roster().spec();
   const auto& jobs = spec->coordination().coordinated_job_list();
   const auto is_coordinated = [&](const Task& task) {
-    return jobs.empty() || std::ranges::any_of(jobs, [&](const auto& job) { return job.name() == task.spec.job; });
+    return jobs.empty() ||
+           std::ranges::any_of(jobs, [&](const auto& job) { return job.name() == task.spec.job; });
   };
   if (!is_coordinated(spec->self()))
     return InvalidArgument(spec->self().name, " is in no job of coordinated_job_list");
@@ -53,14 +56,16 @@ absl::Status WaitAtBarrier(Context& context, absl::string_view name, Millis time
   arrival.set_purpose(kBarrier);
   WriteType({DType::kBool, {}}, *arrival.mutable_type());
   arrival.set_timeout_seconds(std::chrono::duration<double>(timeout).count());
-  return WithContext(absl::StrCat("barrier \"", name, "\""),
-                     place->barriers->Meet(spec->coordination_leader, std::move(arrival), nullptr).status());
+  return WithContext(
+      absl::StrCat("barrier \"", name, "\""),
+      place->barriers->Meet(spec->coordination_leader, std::move(arrival), nullptr).status());
 }
 
 absl::Status ReportError(Context& context, const absl::Status& error) {
   KEEN_ASSIGN_OR_RETURN(const auto place, CoordinatedPlace(context));
   proto::Request request;
-  *request.mutable_report() = ToOutcome(WithContext(place->server->roster().own_task() + " has reported", error));
+  *request.mutable_report() =
+      ToOutcome(WithContext(place->server->roster().own_task() + " has reported", error));
   return AskLeader(context, request).status();
 }
 

@@ -10,7 +10,9 @@ int CpuCount(Context& context) {
   return static_cast<int>(placement.devices().size() - placement.gpus().size());
 }
 
-absl::Status Replaced() { return InvalidArgument("the value was in a cluster that the context has left"); }
+absl::Status Replaced() {
+  return InvalidArgument("the value was in a cluster that the context has left");
+}
 
 // Tells the leader and the others of each other, so that they can tell a dead task from a late one.
 void Greet(Roster& roster) {
@@ -28,7 +30,8 @@ void Greet(Roster& roster) {
 
 absl::Status Membership::Place::Ping(absl::string_view task, Millis timeout) const {
   KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<Peer> peer, server->roster().Find(task));
-  if (const auto session = client ? client->FindSession(peer->task()) : nullptr) return session->Ping(timeout);
+  if (const auto session = client ? client->FindSession(peer->task()) : nullptr)
+    return session->Ping(timeout);
   return peer->Ping(server->roster().own_task(), timeout).status();
 }
 
@@ -37,13 +40,14 @@ std::shared_ptr<const Membership::Place> Membership::place() const {
   return place_;
 }
 
-absl::StatusOr<std::shared_ptr<Server>> Membership::ServerFor(Context& context, const ClusterSpec& spec,
+absl::StatusOr<std::shared_ptr<Server>> Membership::ServerFor(Context& context,
+                                                              const ClusterSpec& spec,
                                                               Server::Role role) {
   if (const std::shared_ptr<const Place> old = place()) {
     const std::shared_ptr<const ClusterSpec> before = old->server->roster().spec();
     if (before->self().address.port == spec.self().address.port) {
-      if (before->self().address == spec.self().address && before->self().name == spec.self().name &&
-          old->server->role() == role)
+      if (before->self().address == spec.self().address &&
+          before->self().name == spec.self().name && old->server->role() == role)
         return old->server;
       Leave(Replaced());  // to free the port
     }
@@ -59,17 +63,21 @@ absl::StatusOr<std::shared_ptr<Server>> Membership::ServerFor(Context& context, 
   return server;
 }
 
-absl::Status Membership::Join(Context& context, const ClusterSpec& spec, const JoinOptions& options) {
+absl::Status Membership::Join(Context& context, const ClusterSpec& spec,
+                              const JoinOptions& options) {
   const std::scoped_lock change(change_mutex_);
   if (is_closed_) return absl::FailedPreconditionError("the context was deleted");
   context_ = &context;
   const bool has_client = options.mode != Mode::kCollectives;
   const auto next = std::make_shared<Place>(RandomId());
-  KEEN_ASSIGN_OR_RETURN(next->server, ServerFor(context, spec, has_client ? Server::Role::kClient : Server::Role::kCollectives));
+  KEEN_ASSIGN_OR_RETURN(
+      next->server,
+      ServerFor(context, spec, has_client ? Server::Role::kClient : Server::Role::kCollectives));
   if (has_client) next->client = std::make_shared<Client>();
   if (options.mode == Mode::kRemoteOps) {
-    absl::Status status = next->client->Connect(next->server->WithOwnPort(spec), Clock::now() + options.timeout,
-                                                options.closes_other_clients);
+    absl::Status status =
+        next->client->Connect(next->server->WithOwnPort(spec), Clock::now() + options.timeout,
+                              options.closes_other_clients);
     if (!status.ok()) {
       if (!place() || place()->server != next->server) next->server->Stop();
       return status;
@@ -93,7 +101,8 @@ absl::Status Membership::Join(Context& context, const ClusterSpec& spec, const J
 absl::Status Membership::Update(Context& context, const ClusterSpec& spec, Millis timeout) {
   const std::scoped_lock change(change_mutex_);
   const std::shared_ptr<const Place> now = place();
-  if (!now) return absl::FailedPreconditionError("the context is in no cluster; set a ServerDef first");
+  if (!now)
+    return absl::FailedPreconditionError("the context is in no cluster; set a ServerDef first");
   const std::shared_ptr<const ClusterSpec> before = now->server->roster().spec();
   const ClusterSpec after = now->server->WithOwnPort(spec);
   if (after.self().name != before->self().name || after.self().address != before->self().address) {
@@ -101,7 +110,8 @@ absl::Status Membership::Update(Context& context, const ClusterSpec& spec, Milli
                            before->self().address.ToString(), "; set the ServerDef instead");
   }
   if (now->client) {
-    KEEN_RETURN_IF_ERROR(now->client->Connect(after, Clock::now() + timeout, /*closes_others=*/false));
+    KEEN_RETURN_IF_ERROR(
+        now->client->Connect(after, Clock::now() + timeout, /*closes_others=*/false));
     context.placement().SetRemoteDevices(now->client->devices());
   }
   now->server->UpdateCluster(after, /*all_have_started=*/now->client != nullptr);
@@ -127,7 +137,8 @@ void Membership::Leave(const absl::Status& reason, const Server* kept) {
 
 void Membership::OnClose() {
   const std::shared_ptr<const Place> now = place();
-  if (now && now->client) now->client->AbortCollectives(absl::CancelledError("the context was deleted"));
+  if (now && now->client)
+    now->client->AbortCollectives(absl::CancelledError("the context was deleted"));
 }
 
 void Membership::OnClosed() {

@@ -50,7 +50,8 @@ class Membership : public ContextState {
   void OnClosed() override;
 
  private:
-  absl::StatusOr<std::shared_ptr<Server>> ServerFor(Context& context, const ClusterSpec& spec, Server::Role role);
+  absl::StatusOr<std::shared_ptr<Server>> ServerFor(Context& context, const ClusterSpec& spec,
+                                                    Server::Role role);
   // Stops the old server, unless it is `kept`.
   void Leave(const absl::Status& reason, const Server* kept = nullptr);
 

@@ -60,7 +60,8 @@ void Report(const std::exception& error, KEEN_PluginStatus* status) {
   // Gloo starts with its own file and line.
   if (const size_t end = text.find("] "); text.starts_with('[') && end != std::string::npos)
     text.erase(0, end + 2);
-  const bool is_late = text.find("imed out") != std::string::npos || text.find("imeout") != std::string::npos;
+  const bool is_late =
+      text.find("imed out") != std::string::npos || text.find("imeout") != std::string::npos;
   Fail(status, is_late ? TF_DEADLINE_EXCEEDED : TF_UNAVAILABLE, text);
 }
 

@@ -29,7 +29,8 @@ class Arguments {
   }
 
   void Add(const char* key, int64_t value) {
-    Append(key, GRPC_ARG_INTEGER).value.integer = static_cast<int>(std::min<int64_t>(value, INT_MAX));
+    Append(key, GRPC_ARG_INTEGER).value.integer =
+        static_cast<int>(std::min<int64_t>(value, INT_MAX));
   }
   void AddText(const char* key, const char* value) {
     Append(key, GRPC_ARG_STRING).value.string = const_cast<char*>(value);
@@ -62,7 +63,8 @@ struct KEEN_Listener : Event {
     grpc_metadata_array_destroy(&headers);
     if (!ok) return stopped_accepting.OnComplete(true);
     if (!is_known)
-      grpc_call_cancel_with_status(call, GRPC_STATUS_UNIMPLEMENTED, "this is a task of Keen", nullptr);
+      grpc_call_cancel_with_status(call, GRPC_STATUS_UNIMPLEMENTED, "this is a task of Keen",
+                                   nullptr);
     auto* stream = new KEEN_Stream(call, /*is_client=*/false);
     if (!is_known || accept(argument, stream) == 0) delete stream;
     AskForCall();
@@ -115,9 +117,9 @@ KEEN_Listener* Listen(const KEEN_Endpoint* endpoint, int* port, KEEN_PluginStatu
   if (*port > 0) return listener;
   CloseListener(listener);
   Fail(status, TF_UNAVAILABLE,
-       endpoint->authority == nullptr
-           ? "the port is in use, or the address is not this machine's"
-           : "the port is in use, the address is not this machine's, or the TLS files are not valid");
+       endpoint->authority == nullptr ? "the port is in use, or the address is not this machine's"
+                                      : "the port is in use, the address is not this machine's, or "
+                                        "the TLS files are not valid");
   return nullptr;
 }
 
@@ -152,9 +154,10 @@ KEEN_Channel* Connect(const KEEN_Endpoint* endpoint, KEEN_PluginStatus* /*status
 }
 
 KEEN_Stream* Open(KEEN_Channel* channel, KEEN_PluginStatus* /*status*/) {
-  grpc_call* call = grpc_channel_create_call(
-      reinterpret_cast<grpc_channel*>(channel), nullptr, GRPC_PROPAGATE_DEFAULTS, Queue(),
-      grpc_slice_from_static_string(kMethod), nullptr, gpr_inf_future(GPR_CLOCK_MONOTONIC), nullptr);
+  grpc_call* call = grpc_channel_create_call(reinterpret_cast<grpc_channel*>(channel), nullptr,
+                                             GRPC_PROPAGATE_DEFAULTS, Queue(),
+                                             grpc_slice_from_static_string(kMethod), nullptr,
+                                             gpr_inf_future(GPR_CLOCK_MONOTONIC), nullptr);
   return new KEEN_Stream(call, /*is_client=*/true);
 }
 

@@ -18,7 +18,8 @@ constexpr int64_t kLingerMs = 1000;
 }  // namespace
 
 void KEEN_Stream::Start(std::span<const grpc_op> ops, Completion& completion) {
-  if (grpc_call_start_batch(call_, ops.data(), ops.size(), completion.Arm(), nullptr) != GRPC_CALL_OK)
+  if (grpc_call_start_batch(call_, ops.data(), ops.size(), completion.Arm(), nullptr) !=
+      GRPC_CALL_OK)
     completion.OnComplete(false);
 }
 

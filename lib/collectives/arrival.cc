@@ -99,8 +99,7 @@ absl::Status TimedOut(double seconds, absl::string_view group_name, int64_t grou
     is_known = is_known && found != group.end();
     if (is_known) group.erase(found);
   }
-  return Error(absl::StatusCode::kDeadlineExceeded, "after ",
-               seconds, " s, ", arrivals.size(),
+  return Error(absl::StatusCode::kDeadlineExceeded, "after ", seconds, " s, ", arrivals.size(),
                " of the ", group_size, " members of group ", group_name, " had come",
                is_known ? "; missing: " : ": ", Names(is_known ? group : present));
 }

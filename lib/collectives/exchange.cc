@@ -103,14 +103,16 @@ void Exchange::Help(int max_threads) {
 
 void Reduce(DType dtype, Reduction reduction, absl::Span<const char* const> values, size_t offset,
             size_t size, char* target) {
-  VisitReducedType(dtype, [&]<typename T>(T) { ReduceAs<T>(reduction, values, offset, size, target); });
+  VisitReducedType(dtype,
+                   [&]<typename T>(T) { ReduceAs<T>(reduction, values, offset, size, target); });
   if (reduction.divides) Divide(dtype, std::ssize(values), size, target);
 }
 
 void Divide(DType dtype, int64_t divisor, size_t size, char* elements) {
   VisitReducedType(dtype, [&]<typename T>(T) {
     for (T& element : absl::Span<T>(reinterpret_cast<T*>(elements), size / sizeof(T)))
-      element = static_cast<T>(static_cast<Arithmetic<T>>(element) / static_cast<Arithmetic<T>>(divisor));
+      element =
+          static_cast<T>(static_cast<Arithmetic<T>>(element) / static_cast<Arithmetic<T>>(divisor));
   });
 }
 

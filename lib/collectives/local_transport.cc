@@ -129,10 +129,12 @@ class LocalTransport : public Transport {
   }
 
   absl::StatusOr<Tensor> AllGather(const Member& member, const Tensor& value) override {
-    return Meet(member, "a gather", value.type, &value, [&](Arrivals arrivals, Exchange& exchange) -> absl::Status {
-      KEEN_ASSIGN_OR_RETURN(const TensorType whole, JoinOf(value.type, member.group_size));
-      return PlanJoins(Kind::kAllGather, whole, arrivals, exchange);
-    });
+    return Meet(member, "a gather", value.type, &value,
+                [&](Arrivals arrivals, Exchange& exchange) -> absl::Status {
+                  KEEN_ASSIGN_OR_RETURN(const TensorType whole,
+                                        JoinOf(value.type, member.group_size));
+                  return PlanJoins(Kind::kAllGather, whole, arrivals, exchange);
+                });
   }
 
   absl::StatusOr<Tensor> AllToAll(const Member& member, const Tensor& value) override {

@@ -129,7 +129,8 @@ void Rendezvous::Wait(Lock& lock, const std::shared_ptr<Meeting>& meeting, const
     meeting->has_changed.wait(lock, is_decided);
   } else if (!meeting->has_changed.wait_for(lock, *member.timeout, is_decided) &&
              meeting->is_open) {
-    Fail(*meeting, TimedOut(member.timeout->count(), absl::StrCat(member.group_key), member.group_size, meeting->arrivals, GroupOf(member)));
+    Fail(*meeting, TimedOut(member.timeout->count(), absl::StrCat(member.group_key),
+                            member.group_size, meeting->arrivals, GroupOf(member)));
   }
   if (cancellation != nullptr) cancellation->TryDeregister(token);
 }

@@ -59,9 +59,11 @@ inline constexpr int kOldestDriver = 12000;
 
 struct Driver {
   Function<PFN_cuInit_v2000> Init{"cuInit"};
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared.
 #define KEEN_DECLARE(name, suffix, release)  \
   static_assert((release) <= kOldestDriver); \
   Function<PFN_cu##name##_v##release> name{"cu" #name suffix};
+  // NOLINTEND(bugprone-macro-parentheses)
   KEEN_DRIVER_FUNCTIONS(KEEN_DECLARE)
 #undef KEEN_DECLARE
 };

@@ -80,8 +80,8 @@ void OpenFile(HostCall& call) {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   const std::string path =
-      LocalPath(call, absl::StrCat(directory, "/events.out.tfevents.", static_cast<int64_t>(Now()), ".",
-                             host.data(), ".", UniqueSuffix(), StringInput(call, 4)));
+      LocalPath(call, absl::StrCat(directory, "/events.out.tfevents.", static_cast<int64_t>(Now()),
+                                   ".", host.data(), ".", UniqueSuffix(), StringInput(call, 4)));
   Writer& writer = WriterOf(call);
   const std::scoped_lock lock(writer.mutex);
   if (writer.file != nullptr) return;

@@ -40,7 +40,7 @@ struct CallSite {
   const FunctionTable* functions = nullptr;
   bool forbids_effects = false;  // while an op is run a second time, to differentiate it
 
-  Trace* trace = nullptr;  // null: the calling thread's
+  Trace* trace = nullptr;        // null: the calling thread's
   Executor* executor = nullptr;  // likewise
 
   const Replica* replica = nullptr;  // null unless a parallel device made the call

@@ -35,7 +35,7 @@ Context::Context(const OpRegistry& ops, const ContextOptions& options,
       default_executor_(MakeRef<Executor>(options.is_async, /*in_flight_limit=*/0)),
       placement_(options.copy_policy, options.gpus),
       may_be_async_(options.is_async),
- variables_(options.variables ? options.variables : std::make_shared<NamedVariables>()) {}
+      variables_(options.variables ? options.variables : std::make_shared<NamedVariables>()) {}
 
 const OpDef* Context::FindBuiltinOp(absl::string_view name) {
   if (name.empty()) return nullptr;

@@ -87,7 +87,8 @@ class Context : public RefCounted<Context> {
     Ref<Executor> executor = executor_for_thread();
     return executor->is_async() ? executor : nullptr;
   }
-  // Waits for every thread's executor, the GPUs and remote tasks, then returns and clears their errors.
+  // Waits for every thread's executor, the GPUs and remote tasks, then returns and clears their
+  // errors.
   absl::Status WaitForExecutors();
 
   std::shared_ptr<NamedVariables> variables() const;

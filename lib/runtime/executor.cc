@@ -48,7 +48,8 @@ class PromisedCopy : public IndirectValue {
 // The input as a queued op keeps it. The client may overwrite its own memory as soon as the call
 // returns, and its deallocator must not run on the worker.
 absl::StatusOr<Ref<Handle>> Detach(const Ref<Handle>& input) {
-  if (input->is_pending() || input->device().is_remote || input->As<PackedValue>() != nullptr) return input;
+  if (input->is_pending() || input->device().is_remote || input->As<PackedValue>() != nullptr)
+    return input;
   KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, input->Await());
   KEEN_ASSIGN_OR_RETURN(Tensor snapshot, tensor->Snapshot());
   return snapshot.cell == tensor->cell ? input : MakeRef<Handle>(std::move(snapshot));
@@ -67,7 +68,9 @@ struct Executor::QueuedOp {
 };
 
 Executor::Executor(bool is_async, int in_flight_limit, bool streams)
-    : state_(is_async ? &ThreadState::Acquire() : nullptr), in_flight_limit_(in_flight_limit), streams_(streams) {}
+    : state_(is_async ? &ThreadState::Acquire() : nullptr),
+      in_flight_limit_(in_flight_limit),
+      streams_(streams) {}
 
 Executor::~Executor() {
   if (state_ != nullptr) ThreadState::Release(*state_);
@@ -208,7 +211,7 @@ void Executor::RunNext(Lock& lock) {
                         .cancellation = queued->cancellation.get(),
                         .functions = queued->functions.get(),
                         .trace = &state_->trace,
- .executor = this};
+                        .executor = this};
     const OpCall call{queued->op, signature.attrs, HandleSpan(queued->handles).first(input_count)};
     status = CatchExceptions([&] { return RunOn(*queued->device, site, call, results); });
   }

@@ -63,9 +63,7 @@ absl::StatusOr<const Tensor*> PackedValue::Await() const {
   return InvalidArgument("a packed handle has no value of its own");
 }
 
-absl::StatusOr<PartialShape> PackedValue::Shape() const {
-  return components_[0]->Shape();
-}
+absl::StatusOr<PartialShape> PackedValue::Shape() const { return components_[0]->Shape(); }
 
 absl::StatusOr<const Handle*> PackedValue::ComponentOn(const Device& device, const Handle& handle) {
   const auto* packed = handle.As<PackedValue>();

@@ -77,7 +77,8 @@ absl::Status Placement::SetCpus(DeviceSpec task, int count) {
 
 void Placement::SetRemoteDevices(std::vector<const Device*> devices) {
   std::ranges::sort(devices, {}, [](const Device* device) {
- return std::tuple_cat(TaskOf(device), std::tie(device->spec.type, device->spec.index)); });
+    return std::tuple_cat(TaskOf(device), std::tie(device->spec.type, device->spec.index));
+  });
   const std::scoped_lock lock(mutex_);
   remote_devices_ = &device_lists_.emplace_back(std::move(devices));
 }

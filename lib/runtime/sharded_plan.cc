@@ -103,11 +103,11 @@ absl::StatusOr<sharding::Blocks> ShardedPlan::ExchangeThroughHost(
   const Instruction& exchange = local_.DefinitionOf(id);
   const TensorType& type = local_.TypeOf(exchange.operands[0]);
   KEEN_ASSIGN_OR_RETURN(sharding::Blocks blocks, BlocksOnHost(operand));
-  KEEN_ASSIGN_OR_RETURN(
-      blocks, mesh_.spans_tasks
-                  ? ExchangeBetweenTasks(mesh_, exchange, type, std::move(blocks),
-                                         absl::StrCat("value ", id, " of trace ", absl::Hex(fingerprint_)))
-                  : sharding::Exchange(mesh_, exchange, type, blocks));
+  KEEN_ASSIGN_OR_RETURN(blocks, mesh_.spans_tasks
+                                    ? ExchangeBetweenTasks(mesh_, exchange, type, std::move(blocks),
+                                                           absl::StrCat("value ", id, " of trace ",
+                                                                        absl::Hex(fingerprint_)))
+                                    : sharding::Exchange(mesh_, exchange, type, blocks));
   KEEN_RETURN_IF_ERROR(Distribute(mesh_, blocks));
   return blocks;
 }
@@ -134,8 +134,7 @@ absl::Status ShardedPlan::RunStage(size_t index, int max_threads, Values& values
     const ValueId operand = local_.DefinitionOf(id).operands[0];
     KEEN_ASSIGN_OR_RETURN(values[id], device_exchanges_.at(id).Run(values[operand], max_threads));
     if (!values[id].empty()) continue;
-    KEEN_ASSIGN_OR_RETURN(
-        values[id], ExchangeThroughHost(id, values[operand]));
+    KEEN_ASSIGN_OR_RETURN(values[id], ExchangeThroughHost(id, values[operand]));
   }
   for (ValueId value : stage.finished) values[value].clear();
   return absl::OkStatus();
@@ -170,8 +169,9 @@ absl::Status ShardedPlan::Run(absl::Span<Buffer* const> inputs, int max_threads,
     KEEN_RETURN_IF_ERROR(RunStage(index, max_threads, values));
   for (size_t i = 0; i < outputs.size(); ++i) {
     const sharding::Blocks& blocks = values[local_.results[i]];
-    KEEN_ASSIGN_OR_RETURN(outputs[i],
-                          Output(i, blocks, std::ranges::count(inputs, blocks[mesh_.first_local].get()) != 0));
+    KEEN_ASSIGN_OR_RETURN(
+        outputs[i],
+        Output(i, blocks, std::ranges::count(inputs, blocks[mesh_.first_local].get()) != 0));
   }
   return absl::OkStatus();
 }

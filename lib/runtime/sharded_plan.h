@@ -32,7 +32,8 @@ class ShardedPlan {
 
   absl::Status RunStage(size_t index, int max_threads, Values& values);
   absl::Status RunOnDevice(size_t index, int64_t device, int max_threads, Values& values);
-  absl::StatusOr<sharding::Blocks> ExchangeThroughHost(ValueId id, const sharding::Blocks& operand) const;
+  absl::StatusOr<sharding::Blocks> ExchangeThroughHost(ValueId id,
+                                                       const sharding::Blocks& operand) const;
   absl::StatusOr<Ref<Buffer>> Output(size_t index, sharding::Blocks blocks,
                                      bool may_be_plain) const;
 

@@ -25,7 +25,8 @@ struct Meshes {
 
 }  // namespace
 
-absl::StatusOr<const DeviceMesh*> DeviceMesh::Of(Mesh mesh, std::vector<const Device*> devices, std::weak_ptr<MeshLink> link) {
+absl::StatusOr<const DeviceMesh*> DeviceMesh::Of(Mesh mesh, std::vector<const Device*> devices,
+                                                 std::weak_ptr<MeshLink> link) {
   KEEN_RETURN_IF_ERROR(mesh.Check());
   std::vector<const Device*> sorted = devices;
   std::ranges::sort(sorted);
@@ -35,14 +36,17 @@ absl::StatusOr<const DeviceMesh*> DeviceMesh::Of(Mesh mesh, std::vector<const De
     return InvalidArgument("a mesh of ", ToString(mesh.sizes), " needs ", mesh.device_count(),
                            " devices, and there are ", devices.size());
   }
-  const int64_t first_local = std::ranges::find(devices, false, &Device::is_remote) - devices.begin();
+  const int64_t first_local =
+      std::ranges::find(devices, false, &Device::is_remote) - devices.begin();
   if (first_local == devices.size()) return InvalidArgument("the mesh has no device of this task");
   const bool spans_tasks = std::ranges::any_of(devices, &Device::is_remote);
   Meshes& meshes = Meshes::Get();
   const std::scoped_lock lock(meshes.mutex);
   const auto [entry, is_new] =
       meshes.ids.try_emplace({mesh.names, mesh.sizes, devices}, meshes.by_id.size());
-  if (is_new) meshes.by_id.push_back({std::move(mesh), std::move(devices), entry->second, first_local, spans_tasks});
+  if (is_new)
+    meshes.by_id.push_back(
+        {std::move(mesh), std::move(devices), entry->second, first_local, spans_tasks});
   if (spans_tasks) meshes.links[entry->second] = std::move(link);
   return &meshes.by_id[entry->second];
 }

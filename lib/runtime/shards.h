@@ -15,7 +15,8 @@ class MeshLink;
 // Like devices, these are never destroyed, and equal ones are the same object.
 struct DeviceMesh : Mesh {
   // If some of the devices are remote, `link` is the way to them from now on.
-  static absl::StatusOr<const DeviceMesh*> Of(Mesh mesh, std::vector<const Device*> devices, std::weak_ptr<MeshLink> link = {});
+  static absl::StatusOr<const DeviceMesh*> Of(Mesh mesh, std::vector<const Device*> devices,
+                                              std::weak_ptr<MeshLink> link = {});
   // INVALID_ARGUMENT if there is none.
   static absl::StatusOr<const DeviceMesh*> WithId(int64_t id);
 
@@ -42,7 +43,7 @@ class Shards : public HostObject {
   absl::StatusOr<Ref<Buffer>> Assemble() const;
 
   const Layout layout;
-  const TensorType type;  // as it was computed; a tensor may see it in another shape
+  const TensorType type;          // as it was computed; a tensor may see it in another shape
   const sharding::Blocks blocks;  // null for remote devices
 };
 

@@ -65,9 +65,8 @@ absl::StatusOr<HostTensor> MergeSpread(const DeviceMesh& mesh, const Primitive& 
     KEEN_RETURN_IF_ERROR(GatherBlocks(*link, party, spread, type, operand));
     return sharding::Merge(mesh, collective, type, operand, group);
   }
-  KEEN_ASSIGN_OR_RETURN(
-      const HostTensor partial,
-      sharding::Merge(mesh, collective, type, operand, spread.members[spread.own]));
+  KEEN_ASSIGN_OR_RETURN(const HostTensor partial, sharding::Merge(mesh, collective, type, operand,
+                                                                  spread.members[spread.own]));
   return link->AllReduce(party, partial, [&](const void* a, const void* b, void* to, size_t count) {
     const ScopedFloatMode float_mode;
     sharding::CombineElements(collective.opcode, type.dtype, a, b, to, count);

@@ -129,7 +129,8 @@ std::vector<Dims> GroupsOf(const Mesh& mesh, const Primitive& collective) {
 void CombineElements(Opcode opcode, DType dtype, const void* a, const void* b, void* result,
                      size_t count) {
   VisitMachineType(dtype, [&]<typename T>(T) {
-    Combine(opcode, static_cast<const T*>(a), static_cast<const T*>(b), static_cast<T*>(result), count);
+    Combine(opcode, static_cast<const T*>(a), static_cast<const T*>(b), static_cast<T*>(result),
+            count);
   });
 }
 

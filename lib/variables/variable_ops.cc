@@ -50,8 +50,8 @@ absl::Status MakeHandle(HostCall& call) {
     variable->device = &call.device;
     variable->fixed_dtype = signature.attr<DType>("dtype");
   } else {
-    variable =
-        call.context().variables()->Find(call.device, signature.attr<std::string>("container"), name);
+    variable = call.context().variables()->Find(call.device,
+                                                signature.attr<std::string>("container"), name);
   }
   call.Return({{DType::kResource, {}}, Buffer::Hold(variable)});
   return absl::OkStatus();

@@ -23,7 +23,8 @@ def main() -> int:
     args = parser.parse_args()
 
     blocks = re.findall(r"^```(\w+)\n(.*?)^```$", args.page.read_text(), re.M | re.S)
-    programs = [i for i, (kind, text) in enumerate(blocks) if kind in STANDARDS and " main(" in text]
+    programs = [i for i, (kind, text) in enumerate(blocks)
+                if kind in STANDARDS and " main(" in text]
     if not programs:
         sys.exit(f"{args.page} has no program")
     for index in programs:
@@ -32,7 +33,7 @@ def main() -> int:
         source.write_text(text)
         subprocess.run([*shlex.split(getattr(args, kind)), STANDARDS[kind], "-Wall", "-Werror",
                         source, "-o", args.scratch, *shlex.split(args.flags)], check=True)
-        printed = subprocess.run([args.scratch], check=True, stdout=subprocess.PIPE, text=True).stdout
+        printed = subprocess.check_output([args.scratch], text=True)
         if printed != expected:
             sys.exit("".join(difflib.unified_diff(
                 expected.splitlines(True), printed.splitlines(True), str(args.page), str(source))))

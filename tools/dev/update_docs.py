@@ -29,8 +29,8 @@ Keen has these {count} of TensorFlow's ops, with TensorFlow's names, arguments a
 - **Gradient** is `none` where none flows, as in TensorFlow, and `error` where asking for it is
   NOT_FOUND.
 - A **compiled** op fuses with its neighbours. A **host call** is a C++ function, which first
-  computes the inputs that it reads; those on variables, random state and segments only look at state
-  or sizes, and leave the maths to compiled ops. A **composite** calls other ops."""
+  computes the inputs that it reads; those on variables, random state and segments only look at
+  state or sizes, and leave the maths to compiled ops. A **composite** calls other ops."""
 
 
 @dataclass

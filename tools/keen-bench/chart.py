@@ -31,7 +31,8 @@ def draw(baselines: Sequence[str], ratios: Mapping[str, Sequence[float]]) -> str
         parts.append(f'<path d="M{x_of(log):.0f} {TOP - 6}V{bottom}" stroke="{stroke}"/>')
         parts.append(text(x_of(log), bottom + 14, f"{2**log:g}x", "middle"))
     for i, baseline in enumerate(baselines):
-        parts.append(text(LABELS + 230 * i, 18, f"■ Keen's speed over {baseline}", colour=COLOURS[i]))
+        legend = f"■ Keen's speed over {baseline}"
+        parts.append(text(LABELS + 230 * i, 18, legend, colour=COLOURS[i]))
     for number, (name, row) in enumerate(ratios.items()):
         top = TOP + number * row_height
         parts.append(text(LABELS - 8, top + BAR * len(row) / 2 + 4, name, "end"))

@@ -27,7 +27,8 @@ TF_Buffer* ServerDef(const std::vector<std::string>& addresses, int task) {
   for (size_t i = 0; i < addresses.size(); ++i)
     text += "tasks { key: " + std::to_string(i) + " value: '" + addresses[i] + "' } ";
   text += "} } job_name: 'worker' protocol: 'grpc' task_index: " + std::to_string(task) +
-          " default_session_config { experimental { collective_group_leader: '/job:worker/replica:0/task:0' } }";
+          " default_session_config { experimental { collective_group_leader: "
+          "'/job:worker/replica:0/task:0' } }";
   TF_Buffer* def = CALL(TFE_GetServerDef, text.c_str(), status);
   CheckStatus();
   return def;
@@ -58,8 +59,8 @@ Handle Execute(TFE_Op* op, const std::string& device, const std::vector<Handle>&
 void ExpectLast(Handle handle, float expected) {
   TF_Tensor* tensor = CALL(TFE_TensorHandleResolve, handle, status);
   CheckStatus();
-  if (static_cast<float*>(CALL(TF_TensorData, tensor))[CALL(TF_TensorElementCount, tensor) - 1] != expected)
-    Die("wrong result");
+  const int64_t last = CALL(TF_TensorElementCount, tensor) - 1;
+  if (static_cast<float*>(CALL(TF_TensorData, tensor))[last] != expected) Die("wrong result");
   CALL(TF_DeleteTensor, tensor);
   CALL(TFE_DeleteTensorHandle, handle);
 }
@@ -88,7 +89,8 @@ void TimeChain(const TF_Buffer& def) {
   CALL(TFE_ContextSetServerDef, context, 0, def.data, def.length, status);
   CheckStatus();
   const std::string device = DeviceOf(1);
-  Handle one = CALL(TFE_TensorHandleCopyToDevice, Filled(TF_FLOAT, {16}, 1.0F), context, device.c_str(), status);
+  Handle one = CALL(TFE_TensorHandleCopyToDevice, Filled(TF_FLOAT, {16}, 1.0F), context,
+                    device.c_str(), status);
   const double time = MedianMicroseconds(500, [&] {
     Handle sum = one;
     for (int i = 0; i < kChainLength; ++i) {
@@ -106,21 +108,24 @@ void TimeAllReduce(const TF_Buffer& def, int task) {
   CALL(TFE_EnableCollectiveOps, context, def.data, def.length, status);
   CheckStatus();
   for (const int64_t count : {int64_t{1}, kReducedFloats}) {
-    const std::vector<Handle> inputs = {Filled(TF_FLOAT, {count}, 1.0F + task), Filled(TF_INT32, {}, 2),
-                                        Filled(TF_INT32, {}, 1), Filled(TF_INT32, {}, count == 1 ? 1 : 2)};
+    const std::vector<Handle> inputs = {Filled(TF_FLOAT, {count}, 1.0F + task),
+                                        Filled(TF_INT32, {}, 2), Filled(TF_INT32, {}, 1),
+                                        Filled(TF_INT32, {}, count == 1 ? 1 : 2)};
     const double time = MedianMicroseconds(count == 1 ? 500 : 25, [&] {
       TFE_Op* op = CALL(TFE_NewOp, context, "CollectiveReduceV2", status);
       CALL(TFE_OpSetAttrString, op, "merge_op", "Add", 3);
       CALL(TFE_OpSetAttrString, op, "final_op", "Id", 2);
       ExpectLast(Execute(op, DeviceOf(task), inputs), 3);
     });
-    if (task == 0) std::printf("all-reduce of %lld bytes: %.0f us\n", static_cast<long long>(count) * 4, time);
+    if (task == 0)
+      std::printf("all-reduce of %lld bytes: %.0f us\n", static_cast<long long>(count) * 4, time);
   }
 }
 
 // Task 1 stays until task 0 is done.
 void InTwoProcesses(const char* path, const std::function<void(const TF_Buffer&, int)>& body) {
-  const std::vector<std::string> addresses = {local_tasks::ReserveAddress(), local_tasks::ReserveAddress()};
+  const std::vector<std::string> addresses = {local_tasks::ReserveAddress(),
+                                              local_tasks::ReserveAddress()};
   std::vector<pid_t> tasks;
   for (const int task : {0, 1}) {
     if (tasks.emplace_back(fork()) != 0) continue;
@@ -143,7 +148,8 @@ void InTwoProcesses(const char* path, const std::function<void(const TF_Buffer&,
 
 int main(int argc, char** argv) try {
   if (argc != 2) Die("usage: keen-bench-cluster LIBRARY");
-  InTwoProcesses(argv[1], [](const TF_Buffer& def, int task) { task == 0 ? TimeChain(def) : Serve(def); });
+  InTwoProcesses(argv[1],
+                 [](const TF_Buffer& def, int task) { task == 0 ? TimeChain(def) : Serve(def); });
   InTwoProcesses(argv[1], TimeAllReduce);
 } catch (const std::exception& error) {
   Die(error.what());

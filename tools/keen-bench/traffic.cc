@@ -40,7 +40,8 @@ int RunTask() {
   const keen::Mesh mesh({{"data", size}});
   const fashion_mnist::Batch batch{mesh.Shard(pixels, {"data"}), mesh.Shard(labels, {"data"})};
   const auto train = [&](int steps) {
-    for (int step = 0; step < steps; ++step) static_cast<void>(Train(model, adam, batch, 0.01).item());
+    for (int step = 0; step < steps; ++step)
+      static_cast<void>(Train(model, adam, batch, 0.01).item());
   };
 
   train(3);
@@ -49,7 +50,8 @@ int RunTask() {
   const std::array after = Counts();
   const auto each = [&](int i) { return (after[i] - before[i]) / kSteps; };
   if (rank == 0)
-    std::printf("%9d %17.0f %19.0f %17.0f %14.0f\n", size, each(0) / size, each(1) / size, each(2), each(3));
+    std::printf("%9d %17.0f %19.0f %17.0f %14.0f\n", size, each(0) / size, each(1) / size, each(2),
+                each(3));
   Checked(TFE_WaitAtBarrier, keen::CurrentContext(), "done", 0);
   return 0;
 }

@@ -22,27 +22,32 @@ namespace cl = llvm::cl;
 using keen::Checked;
 
 struct Flags {
-  cl::OptionCategory category{"Without --cluster, the task is the one that TF_CONFIG, mpirun or srun names"};
+  cl::OptionCategory category{
+      "Without --cluster, the task is the one that TF_CONFIG, mpirun or srun names"};
   cl::cat own{category};
   cl::list<std::string> cluster{"cluster", cl::value_desc("JOB=HOST:PORT,..."), own,
                                 cl::desc("A job and its tasks' addresses; once for each job")};
   cl::opt<std::string> job{"job", cl::init("worker"), own, cl::desc("This task's job (worker)")};
   cl::opt<int> task{"task", cl::init(0), own, cl::desc("This task's index (0)")};
   cl::opt<int> cpus{"cpu-devices", cl::init(1), own, cl::desc("How many CPU devices it has (1)")};
-  cl::opt<std::string> authority{"tls-ca", cl::value_desc("PEM"), own, cl::desc("Sets KEEN_TLS_CA")};
-  cl::opt<std::string> certificate{"tls-cert", cl::value_desc("PEM"), own, cl::desc("Sets KEEN_TLS_CERT")};
+  cl::opt<std::string> authority{"tls-ca", cl::value_desc("PEM"), own,
+                                 cl::desc("Sets KEEN_TLS_CA")};
+  cl::opt<std::string> certificate{"tls-cert", cl::value_desc("PEM"), own,
+                                   cl::desc("Sets KEEN_TLS_CERT")};
   cl::opt<std::string> key{"tls-key", cl::value_desc("PEM"), own, cl::desc("Sets KEEN_TLS_KEY")};
   cl::opt<bool> insecure{"insecure", own, cl::desc("Listen beyond loopback without TLS")};
-  cl::opt<bool> files{"allow-files", own, cl::desc("Let clients read and write this machine's files")};
+  cl::opt<bool> files{"allow-files", own,
+                      cl::desc("Let clients read and write this machine's files")};
 };
 
 void SetOptions(const Flags& flags) {
-  for (const auto& [name, value] : {std::pair<const char*, std::string>{"KEEN_TLS_CA", flags.authority},
-                                    {"KEEN_TLS_CERT", flags.certificate},
-                                    {"KEEN_TLS_KEY", flags.key},
-                                    {"KEEN_CLUSTER_INSECURE", flags.insecure ? "1" : ""},
-                                    {"KEEN_WORKER_FILES", flags.files ? "1" : ""},
-                                    {"KEEN_CLUSTER_LOG", "1"}}) {
+  for (const auto& [name, value] :
+       {std::pair<const char*, std::string>{"KEEN_TLS_CA", flags.authority},
+        {"KEEN_TLS_CERT", flags.certificate},
+        {"KEEN_TLS_KEY", flags.key},
+        {"KEEN_CLUSTER_INSECURE", flags.insecure ? "1" : ""},
+        {"KEEN_WORKER_FILES", flags.files ? "1" : ""},
+        {"KEEN_CLUSTER_LOG", "1"}}) {
     if (!value.empty()) Checked(KEEN_SetOption, name, value.c_str());
   }
 }
@@ -56,18 +61,23 @@ std::string ClusterAsJson(const Flags& flags) {
     for (const llvm::StringRef address : llvm::split(list, ','))
       addresses.push_back(llvm::json::fixUTF8(address.trim()));
     if (list.empty() || !jobs.try_emplace(llvm::json::fixUTF8(job), std::move(addresses)).second)
-      throw keen::Error(TF_INVALID_ARGUMENT, "--cluster is \"" + entry + "\"; expected JOB=HOST:PORT,... once for each job");
+      throw keen::Error(
+          TF_INVALID_ARGUMENT,
+          "--cluster is \"" + entry + "\"; expected JOB=HOST:PORT,... once for each job");
   }
-  llvm::json::Object task{{"type", llvm::json::fixUTF8(flags.job)}, {"index", flags.task.getValue()}};
-  return llvm::formatv("{0}", llvm::json::Value(llvm::json::Object{{"cluster", std::move(jobs)}, {"task", std::move(task)}}));
+  llvm::json::Object task{{"type", llvm::json::fixUTF8(flags.job)},
+                          {"index", flags.task.getValue()}};
+  return llvm::formatv("{0}", llvm::json::Value(llvm::json::Object{{"cluster", std::move(jobs)},
+                                                                   {"task", std::move(task)}}));
 }
 
 keen::proto::ServerDef ServerDefOf(const Flags& flags) {
   if (flags.cluster.empty() && flags.job.getNumOccurrences() + flags.task.getNumOccurrences() != 0)
     throw keen::Error(TF_INVALID_ARGUMENT, "--job and --task need --cluster");
   const std::unique_ptr<TF_Buffer, void (*)(TF_Buffer*)> bytes(
-      flags.cluster.empty() ? Checked(KEEN_ServerDefFromEnvironment, nullptr, nullptr)
-                            : Checked(KEEN_ServerDefFromJson, ClusterAsJson(flags).c_str(), nullptr, nullptr),
+      flags.cluster.empty()
+          ? Checked(KEEN_ServerDefFromEnvironment, nullptr, nullptr)
+          : Checked(KEEN_ServerDefFromJson, ClusterAsJson(flags).c_str(), nullptr, nullptr),
       TF_DeleteBuffer);
   keen::proto::ServerDef def;
   def.ParseFromArray(bytes->data, static_cast<int>(bytes->length));

@@ -9,7 +9,8 @@ class TasksTest : public testing::Test {
   static constexpr int kSize = 3;
 
   TasksTest() {
-    cluster.config.mutable_experimental()->mutable_coordination_config()->set_service_type("standalone");
+    cluster.config.mutable_experimental()->mutable_coordination_config()->set_service_type(
+        "standalone");
     for (int i = 0; i < kSize; ++i) cluster.EnableCollectives(contexts.emplace_back(2), i);
   }
 
@@ -27,21 +28,34 @@ TEST_F(TasksTest, EveryKindGivesWhatOneProcessWould) {
   OnEach(kSize, [&](int i) {
     TFE_Context* context = contexts[i];
     const Handle x = Vector<float>({1.F + i, 10.F + i, 100.F + i});
-    const auto reduce = [&](const char* op, const Handle& value, const char* merge, const char* last) {
-      return Member(context, op, value, kSize).String("merge_op", merge).String("final_op", last).Run();
+    const auto reduce = [&](const char* op, const Handle& value, const char* merge,
+                            const char* last) {
+      return Member(context, op, value, kSize)
+          .String("merge_op", merge)
+          .String("final_op", last)
+          .Run();
     };
     EXPECT_THAT(reduce("CollectiveReduceV2", x, "Add", "Div").values(), ElementsAre(2, 11, 101));
-    EXPECT_THAT(reduce("CollectiveReduceV2", Scalar<int64_t>(i + 2), "Mul", "Id").values<int64_t>(), ElementsAre(24));
-    EXPECT_THAT(reduce("CollectiveReduceV2", Repeat(1.0 * i, 1'000'003), "Max", "Id").values<double>(), Each(2));
+    EXPECT_THAT(reduce("CollectiveReduceV2", Scalar<int64_t>(i + 2), "Mul", "Id").values<int64_t>(),
+                ElementsAre(24));
+    EXPECT_THAT(
+        reduce("CollectiveReduceV2", Repeat(1.0 * i, 1'000'003), "Max", "Id").values<double>(),
+        Each(2));
     EXPECT_THAT(reduce("CollectiveReduceV2", Vector<float>({}), "Add", "Id").values(), IsEmpty());
-    EXPECT_THAT(reduce("CollectiveReduceScatterV2", x, "Min", "Id").values(), ElementsAre(std::pow(10, i)));
-    EXPECT_THAT(Member(context, "CollectiveGatherV2", Vector<int32_t>({i, -i}), kSize).Run().values<int32_t>(),
+    EXPECT_THAT(reduce("CollectiveReduceScatterV2", x, "Min", "Id").values(),
+                ElementsAre(std::pow(10, i)));
+    EXPECT_THAT(Member(context, "CollectiveGatherV2", Vector<int32_t>({i, -i}), kSize)
+                    .Run()
+                    .values<int32_t>(),
                 ElementsAre(0, 0, 1, -1, 2, -2));
     const float first = std::pow(10, i);
-    EXPECT_THAT(Member(context, "CollectiveAllToAllV2", x, kSize).Run().values(), ElementsAre(first, first + 1, first + 2));
+    EXPECT_THAT(Member(context, "CollectiveAllToAllV2", x, kSize).Run().values(),
+                ElementsAre(first, first + 1, first + 2));
     const Handle size = Scalar(kSize);
-    Op broadcast = i == 1 ? Member(context, "CollectiveBcastSendV2", x, kSize)
-                          : Op(context, "CollectiveBcastRecvV2", {size, size, Scalar(1), Vector<int32_t>({3})}).Type("T", TF_FLOAT);
+    Op broadcast =
+        i == 1 ? Member(context, "CollectiveBcastSendV2", x, kSize)
+               : Op(context, "CollectiveBcastRecvV2", {size, size, Scalar(1), Vector<int32_t>({3})})
+                     .Type("T", TF_FLOAT);
     EXPECT_THAT(broadcast.Run().values(), ElementsAre(2, 11, 101));
   });
 }
@@ -50,7 +64,9 @@ TEST_F(TasksTest, InstancesRunSideBySide) {
   OnEach(kSize * 4, [&](int thread) {
     const int instance = thread / kSize;
     for (int round = 0; round < 10; ++round) {
-      EXPECT_THAT(AllReduce(contexts[thread % kSize], Repeat(1.F * instance, 1000), kSize, instance).Run().values(),
+      EXPECT_THAT(AllReduce(contexts[thread % kSize], Repeat(1.F * instance, 1000), kSize, instance)
+                      .Run()
+                      .values(),
                   Each(kSize * instance));
     }
   });
@@ -59,7 +75,8 @@ TEST_F(TasksTest, InstancesRunSideBySide) {
 TEST_F(TasksTest, AGroupInOneContextLeavesTheNetworkAlone) {
   const auto reduce = [&] {
     OnEach(2, [&](int cpu) {
-      EXPECT_THAT(AllReduce(contexts[1], Scalar(1.F), 2).On(cluster.Device(1, cpu)).Run().values(), ElementsAre(2));
+      EXPECT_THAT(AllReduce(contexts[1], Scalar(1.F), 2).On(cluster.Device(1, cpu)).Run().values(),
+                  ElementsAre(2));
     });
   };
   reduce();
@@ -78,7 +95,8 @@ TEST_F(TasksTest, AMismatchATimeoutOrACancelFailsOnlyWhatIsInFlight) {
               Fails(TF_DEADLINE_EXCEEDED, "missing: " + cluster.Device(0)));
   const Canceller canceller;
   canceller.Cancel();
-  EXPECT_THAT(AllReduce(contexts[2], Scalar(1.F), kSize).CancelledBy(canceller).Try(), HasCode(TF_CANCELLED));
+  EXPECT_THAT(AllReduce(contexts[2], Scalar(1.F), kSize).CancelledBy(canceller).Try(),
+              HasCode(TF_CANCELLED));
   ExpectAllReduceWorks();
 }
 
@@ -99,7 +117,8 @@ TEST_F(TasksTest, ATaskThatHasGoneIsNamed) {
   TFE_CollectiveOpsCheckPeerHealth(contexts[0], cluster.Task(2).c_str(), 0, status);
   EXPECT_THAT(status, HasCode(TF_UNAVAILABLE));
   OnEach(2, [&](int i) {
-    EXPECT_THAT(AllReduce(contexts[i], Scalar(1.F), kSize).Try(), Fails(TF_UNAVAILABLE, cluster.Task(2)));
+    EXPECT_THAT(AllReduce(contexts[i], Scalar(1.F), kSize).Try(),
+                Fails(TF_UNAVAILABLE, cluster.Task(2)));
   });
   cluster.EnableCollectives(contexts.emplace_back(), 2);
   ExpectAllReduceWorks();
@@ -117,10 +136,13 @@ TEST_F(TasksTest, KeysAreSetOnceAwaitedAndDeletedByDirectory) {
     const Status status;
     TFE_GetConfigKeyValue(contexts[2], key, timeout_ms, value, status);
     const TF_Buffer& bytes = *value;
-    return status.code() == TF_DEADLINE_EXCEEDED ? "unset" : std::string(static_cast<const char*>(bytes.data), bytes.length);
+    return status.code() == TF_DEADLINE_EXCEEDED
+               ? "unset"
+               : std::string(static_cast<const char*>(bytes.data), bytes.length);
   };
   auto awaited = InBackground([&] { return get("/a//b", 0); });
-  for (const char* key : {"a/b", "a/c/d", "ab"}) TFE_InsertConfigKeyValue(contexts[1], key, key, ExpectOk());
+  for (const char* key : {"a/b", "a/c/d", "ab"})
+    TFE_InsertConfigKeyValue(contexts[1], key, key, ExpectOk());
   EXPECT_EQ(awaited.get(), "a/b");
   const Status status;
   TFE_InsertConfigKeyValue(contexts[0], "a/b", "again", status);

@@ -8,7 +8,8 @@ namespace {
 
 class FailureTest : public testing::Test {
  protected:
-  explicit FailureTest(const char* timeout_ms = "60000") : timeout("KEEN_CLUSTER_TIMEOUT_MS", timeout_ms) {
+  explicit FailureTest(const char* timeout_ms = "60000")
+      : timeout("KEEN_CLUSTER_TIMEOUT_MS", timeout_ms) {
     for (const int task : {1, 2}) cluster.Spawn(task);
     EXPECT_THAT(cluster.TryConnect(context, 60'000), IsOk());
     Variable(context, "kept", cluster.Device(1)).Assign(Scalar(7.F));
@@ -17,11 +18,13 @@ class FailureTest : public testing::Test {
 
   Handles StartAllReduce(const Handle& value, const std::vector<int>& tasks) const {
     Handles results;
-    for (const int task : tasks) results.push_back(AllReduce(context, value, 2).On(cluster.Device(task)).Run());
+    for (const int task : tasks)
+      results.push_back(AllReduce(context, value, 2).On(cluster.Device(task)).Run());
     return results;
   }
   void ExpectAllReduceWorks() const {
-    for (const Handle& sum : StartAllReduce(Scalar(1.F), {1, 2})) EXPECT_THAT(sum.values(), ElementsAre(2));
+    for (const Handle& sum : StartAllReduce(Scalar(1.F), {1, 2}))
+      EXPECT_THAT(sum.values(), ElementsAre(2));
   }
 
   // Kills task 2 while `call` runs, and then replaces it.
@@ -55,8 +58,12 @@ TEST_F(FailureTest, KilledInAnOp) {
     const std::string bytes = def.bytes();
     TFE_ContextAddFunctionDef(context, bytes.data(), bytes.size(), ExpectOk());
   }
-  const Handle never = Op(context, "While").InputList({Scalar(1.F)}).Function("cond", "Always")
-                           .Function("body", "Same").On(cluster.Device(2)).Run();
+  const Handle never = Op(context, "While")
+                           .InputList({Scalar(1.F)})
+                           .Function("cond", "Always")
+                           .Function("body", "Same")
+                           .On(cluster.Device(2))
+                           .Run();
   KillDuring([&] { return TryResolve(never); });
 }
 

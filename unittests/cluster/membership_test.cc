@@ -138,7 +138,8 @@ TEST(Membership, ClientsShareNamedVariablesUnlessIsolated) {
   EXPECT_THAT(Variable(reader, "w", cluster.Device(1)).Read().values(), ElementsAre(4));
   cluster.config.set_isolate_session_state(true);
   cluster.Connect(reader);
-  EXPECT_THAT(TryResolve(Variable(reader, "w", cluster.Device(1)).Read()), HasCode(TF_FAILED_PRECONDITION));
+  EXPECT_THAT(TryResolve(Variable(reader, "w", cluster.Device(1)).Read()),
+              HasCode(TF_FAILED_PRECONDITION));
 }
 
 TEST(Membership, DeletingAContextEndsItsRemoteCollective) {
@@ -192,8 +193,10 @@ TEST(Plugin, FlawsAreStatuses) {
   const std::string folder = BuildDir() + "/unittests/cluster/";
   EXPECT_THAT(load(folder + "missing.so"), Fails(TF_NOT_FOUND, "missing.so"));
   EXPECT_THAT(load(BuildDir() + "/CMakeCache.txt"), Fails(TF_FAILED_PRECONDITION, "does not load"));
-  EXPECT_THAT(load(BuildDir() + "/lib/libkeen.so"), Fails(TF_FAILED_PRECONDITION, "has no KEEN_Init"));
-  EXPECT_THAT(load(folder + "NO_SIZE.so"), Fails(TF_FAILED_PRECONDITION, "KEEN_ClusterPlugin's struct_size 0"));
+  EXPECT_THAT(load(BuildDir() + "/lib/libkeen.so"),
+              Fails(TF_FAILED_PRECONDITION, "has no KEEN_Init"));
+  EXPECT_THAT(load(folder + "NO_SIZE.so"),
+              Fails(TF_FAILED_PRECONDITION, "KEEN_ClusterPlugin's struct_size 0"));
   EXPECT_THAT(load(folder + "OLD.so"), Fails(TF_FAILED_PRECONDITION, "too old"));
   EXPECT_THAT(load(folder + "NULL_MEMBER.so"), Fails(TF_FAILED_PRECONDITION, "listen null"));
   EXPECT_THAT(load(folder + "REFUSES.so"), Fails(TF_ABORTED, "not today"));

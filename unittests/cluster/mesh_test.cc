@@ -31,11 +31,14 @@ class MeshTest : public testing::Test {
 };
 
 TEST_F(MeshTest, RandomShardingsGiveTheUnshardedResult) {
-  const std::vector<Splits> choices = {{"", ""}, {"x", ""}, {"", "x"}, {"y", ""}, {"x", "y"}, {"y", "x"}, {"x,y", ""}, {"", "x,y"}};
-  const Names lopsided = {cluster.Device(1), cluster.Device(0, 2), cluster.Device(0), cluster.Device(0, 1)};
+  const std::vector<Splits> choices = {{"", ""},   {"x", ""},  {"", "x"},   {"y", ""},
+                                       {"x", "y"}, {"y", "x"}, {"x,y", ""}, {"", "x,y"}};
+  const Names lopsided = {cluster.Device(1), cluster.Device(0, 2), cluster.Device(0),
+                          cluster.Device(0, 1)};
   OnEach(2, [&](int task) {
     const Context& context = contexts[task];
-    std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): both tasks must draw the same.
+    std::mt19937 random(
+        7);  // NOLINT(bugprone-random-generator-seed): both tasks must draw the same.
     for (int round = 0; round < 40; ++round) {
       const KEEN_Mesh* mesh = MeshOf(task, round % 2 == 0 ? Names() : lopsided);
       const int64_t size = 1 + random() % 7;
@@ -66,7 +69,8 @@ TEST_F(MeshTest, ATaskHoldsOnlyItsOwnShards) {
 TEST_F(MeshTest, TasksThatRunDifferentProgramsAreTold) {
   OnEach(2, [&](int task) {
     const Handle x = Shard(task, MeshOf(task), Array<float>({1, 2, 3, 4}, {2, 2}), {"x", ""});
-    const Handle total = contexts[task].Run("Sum", {contexts[task].Run(task == 0 ? "Neg" : "Exp", {x}), Scalar(0)});
+    const Handle total =
+        contexts[task].Run("Sum", {contexts[task].Run(task == 0 ? "Neg" : "Exp", {x}), Scalar(0)});
     EXPECT_THAT(TryResolve(total), Fails(TF_INVALID_ARGUMENT, "members disagree"));
   });
 }

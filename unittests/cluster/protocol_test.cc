@@ -21,7 +21,8 @@ class ProtocolTest : public testing::Test {
   ~ProtocolTest() override {
     const Context context;
     tasks.Connect(context);
-    EXPECT_THAT(Op(context, "Neg", {Scalar(1.F)}).On(tasks.Device(1)).Run().values(), ElementsAre(-1));
+    EXPECT_THAT(Op(context, "Neg", {Scalar(1.F)}).On(tasks.Device(1)).Run().values(),
+                ElementsAre(-1));
   }
 
   absl::Status ReplyTo(const std::string& bytes) {
@@ -46,7 +47,8 @@ class ProtocolTest : public testing::Test {
     last.set_number(2);
     last.set_computes(true);
     last.add_released(3);
-    for (const std::string& message : {request.SerializeAsString(), batch, last.SerializeAsString()})
+    for (const std::string& message :
+         {request.SerializeAsString(), batch, last.SerializeAsString()})
       lane->SendChunk(message).IgnoreError();
     proto::Query& query = *request.mutable_query();
     query.set_batch(2);
@@ -100,8 +102,11 @@ TEST_F(ProtocolTest, MalformedRequestsGetErrors) {
   };
   expect_refused([](proto::Request& request) { request.mutable_query(); });
   expect_refused([](proto::Request& request) { request.set_open_lane(0); });
-  expect_refused([](proto::Request& request) { request.mutable_open_session()->set_server_def("x"); });
-  expect_refused([&](proto::Request& request) { request.mutable_open_session()->set_server_def(tasks.Def(0)); });
+  expect_refused(
+      [](proto::Request& request) { request.mutable_open_session()->set_server_def("x"); });
+  expect_refused([&](proto::Request& request) {
+    request.mutable_open_session()->set_server_def(tasks.Def(0));
+  });
   expect_refused([](proto::Request& request) { request.mutable_arrival()->set_device("/job:x"); });
   expect_refused([](proto::Request& request) { request.mutable_abort(); });
 }
@@ -118,13 +123,25 @@ TEST_F(ProtocolTest, MalformedBatchesGetErrors) {
   EXPECT_THAT(problem([](B batch) { batch.add_results(5); }), HasSubstr("2 results"));
   EXPECT_THAT(problem([](B batch) { batch.set_arguments(0, 99); }), HasSubstr("no value 99"));
   EXPECT_THAT(problem([](B batch) { batch.set_arguments(0, 8); }), HasSubstr("Fill"));
-  EXPECT_THAT(problem([](B batch) { batch.mutable_new_trace()->set_argument_count(-1); }), HasSubstr("limit"));
-  EXPECT_THAT(problem([](B batch) { batch.mutable_new_trace()->mutable_steps(0)->add_inputs(2); }), HasSubstr("uses value 2"));
-  EXPECT_THAT(problem([](B batch) { batch.mutable_new_trace()->mutable_steps(0)->set_output_count(2); }), HasSubstr("expects 2"));
-  EXPECT_THAT(problem([](B batch) { batch.mutable_uploads(0)->mutable_tensor()->add_shape(1LL << 40); }), HasSubstr("do not make"));
-  EXPECT_THAT(problem([](B batch) { batch.mutable_uploads(1)->mutable_tensor()->set_dtype(TF_RESOURCE); }), HasSubstr("cannot leave"));
-  EXPECT_THAT(problem([](B batch) { batch.mutable_uploads(1)->mutable_tensor()->set_dtype(TF_STRING); }), HasSubstr("do not make"));
-  EXPECT_THAT(problem([](B batch) { batch.mutable_uploads(1)->mutable_tensor()->set_following_bytes(4); }), HasSubstr("a chunk has"));
+  EXPECT_THAT(problem([](B batch) { batch.mutable_new_trace()->set_argument_count(-1); }),
+              HasSubstr("limit"));
+  EXPECT_THAT(problem([](B batch) { batch.mutable_new_trace()->mutable_steps(0)->add_inputs(2); }),
+              HasSubstr("uses value 2"));
+  EXPECT_THAT(
+      problem([](B batch) { batch.mutable_new_trace()->mutable_steps(0)->set_output_count(2); }),
+      HasSubstr("expects 2"));
+  EXPECT_THAT(
+      problem([](B batch) { batch.mutable_uploads(0)->mutable_tensor()->add_shape(1LL << 40); }),
+      HasSubstr("do not make"));
+  EXPECT_THAT(
+      problem([](B batch) { batch.mutable_uploads(1)->mutable_tensor()->set_dtype(TF_RESOURCE); }),
+      HasSubstr("cannot leave"));
+  EXPECT_THAT(
+      problem([](B batch) { batch.mutable_uploads(1)->mutable_tensor()->set_dtype(TF_STRING); }),
+      HasSubstr("do not make"));
+  EXPECT_THAT(
+      problem([](B batch) { batch.mutable_uploads(1)->mutable_tensor()->set_following_bytes(4); }),
+      HasSubstr("a chunk has"));
   EXPECT_THAT(problem([](B batch) { batch.add_removed_functions("f"); }), HasSubstr("f"));
 }
 
@@ -144,7 +161,9 @@ TEST_F(ProtocolTest, MutatedBatchesLeaveTheWorkerAlive) {
 
 TEST_F(ProtocolTest, AVanishedClientsValuesAreFreed) {
   const int64_t before = KEEN_GetCounter(KEEN_COUNTER_LIVE_BYTES);
-  const auto holds_much = [&] { return KEEN_GetCounter(KEEN_COUNTER_LIVE_BYTES) >= before + 3'000'000; };
+  const auto holds_much = [&] {
+    return KEEN_GetCounter(KEEN_COUNTER_LIVE_BYTES) >= before + 3'000'000;
+  };
   EXPECT_TRUE(Run(Filling(1'000'000).SerializeAsString()).ok());
   EXPECT_TRUE(holds_much());
   session->Cancel();

@@ -17,7 +17,9 @@ class RemoteTest : public testing::TestWithParam<Mode> {
     cluster.Connect(context);
   }
 
-  Op At(int task, const char* op, const Handles& inputs) const { return Op(context, op, inputs).On(cluster.Device(task)); }
+  Op At(int task, const char* op, const Handles& inputs) const {
+    return Op(context, op, inputs).On(cluster.Device(task));
+  }
   void Add(const Def& def) const {
     const std::string bytes = def.bytes();
     TFE_ContextAddFunctionDef(context, bytes.data(), bytes.size(), ExpectOk());
@@ -46,7 +48,8 @@ TEST_P(RemoteTest, ResultsStayThereAndInputsTravel) {
   EXPECT_EQ(c.dims(), Dims{2});
   EXPECT_THAT(c.values(), ElementsAre(-4, -8));
   EXPECT_THAT(context.Run("Neg", {c}).values(), ElementsAre(4, 8));
-  EXPECT_THAT(CopyTo(context, CopyTo(context, c, cluster.Device(1)), cluster.Device(0)).values(), ElementsAre(-4, -8));
+  EXPECT_THAT(CopyTo(context, CopyTo(context, c, cluster.Device(1)), cluster.Device(0)).values(),
+              ElementsAre(-4, -8));
   const Status status;
   TFE_TensorHandleDevicePointer(c, status);
   EXPECT_THAT(status, IsInvalid());
@@ -71,7 +74,8 @@ TEST_P(RemoteTest, TheWorkerFusesAndAHotTraceIsNamed) {
   // A busy machine may pause the caller long enough to cut a trace.
   EXPECT_TRUE(Eventually([&] {
     const int64_t launches = KEEN_GetCounter(KEEN_COUNTER_LAUNCHES);
-    return BytesSentBy(chain) < first_bytes - 400 && KEEN_GetCounter(KEEN_COUNTER_LAUNCHES) == launches + 1;
+    return BytesSentBy(chain) < first_bytes - 400 &&
+           KEEN_GetCounter(KEEN_COUNTER_LAUNCHES) == launches + 1;
   }));
 }
 
@@ -118,7 +122,9 @@ TEST_P(RemoteTest, AStreamedErrorReachesTheReadAndTheWait) {
 
 TEST_P(RemoteTest, DroppedValuesAreFreedUnasked) {
   const int64_t before = KEEN_GetCounter(KEEN_COUNTER_LIVE_BYTES);
-  const auto holds_much = [&] { return KEEN_GetCounter(KEEN_COUNTER_LIVE_BYTES) > before + 1'000'000; };
+  const auto holds_much = [&] {
+    return KEEN_GetCounter(KEEN_COUNTER_LIVE_BYTES) > before + 1'000'000;
+  };
   Handle large = At(1, "Fill", {Vector<int32_t>({1'000'000}), Scalar(1.F)}).Run();
   EXPECT_TRUE(Eventually(holds_much));
   large.reset();
@@ -137,18 +143,25 @@ TEST_P(RemoteTest, FunctionsRunThereAndMayBeReplaced) {
   for (const Def& def : CountingLoop()) Add(def);
   Handles state;
   EXPECT_LT(BytesSentBy([&] {
-              state = At(2, "While", {}).InputList({Scalar(0), Scalar(500), Scalar(1.F)})
-                          .Function("cond", "Below").Function("body", "Step").RunAll(3);
+              state = At(2, "While", {})
+                          .InputList({Scalar(0), Scalar(500), Scalar(1.F)})
+                          .Function("cond", "Below")
+                          .Function("body", "Step")
+                          .RunAll(3);
             }),
             2000);
   EXPECT_THAT(state[2].values(), ElementsAre(501));
 }
 
 TEST_P(RemoteTest, AFunctionsNodesMayNameOtherTasks) {
-  Add(Def("Spread").In("v", TF_RESOURCE)
-          .Node("a", "ReadVariableOp", {"v"}, {{"dtype", TF_FLOAT}}).On(cluster.Device(0))
-          .Node("b", "ReadVariableOp", {"v"}, {{"dtype", TF_FLOAT}}).On("/job:worker/task:2")
-          .Node("sum", "AddV2", {"a:value:0", "b:value:0"}).Out("sum:z:0"));
+  Add(Def("Spread")
+          .In("v", TF_RESOURCE)
+          .Node("a", "ReadVariableOp", {"v"}, {{"dtype", TF_FLOAT}})
+          .On(cluster.Device(0))
+          .Node("b", "ReadVariableOp", {"v"}, {{"dtype", TF_FLOAT}})
+          .On("/job:worker/task:2")
+          .Node("sum", "AddV2", {"a:value:0", "b:value:0"})
+          .Out("sum:z:0"));
   const Variable here(context, "v", cluster.Device(0));
   const Variable there(context, "v", cluster.Device(2));
   here.Assign(Scalar(1.F));
@@ -168,8 +181,12 @@ TEST_P(RemoteTest, ACancelledLoopEndsOnTheWorker) {
     Linger();
     canceller.Cancel();
   });
-  const Status status = At(1, "While", {}).InputList({Scalar(1.F)}).Function("cond", "Always")
-                            .Function("body", "Same").CancelledBy(canceller).Try();
+  const Status status = At(1, "While", {})
+                            .InputList({Scalar(1.F)})
+                            .Function("cond", "Always")
+                            .Function("body", "Same")
+                            .CancelledBy(canceller)
+                            .Try();
   EXPECT_THAT(status.code() != TF_OK ? status : WaitForAll(context), HasCode(TF_CANCELLED));
   EXPECT_THAT(At(1, "Neg", {Scalar(1.F)}).Run().values(), ElementsAre(-1));
 }
@@ -191,17 +208,22 @@ TEST_P(RemoteTest, TheTapeFollowsValuesAndVariablesAcrossTasks) {
 }
 
 TEST_P(RemoteTest, AParallelDeviceSpansTasks) {
-  const Parallel parallel(context, {cluster.Device(0), cluster.Device(1), cluster.Device(1, 1), cluster.Device(2)});
-  const Handle x = parallel.Run("Neg", {parallel.Pack({Scalar(1.F), Scalar(2.F), Scalar(3.F), Scalar(4.F)})});
+  const Parallel parallel(
+      context, {cluster.Device(0), cluster.Device(1), cluster.Device(1, 1), cluster.Device(2)});
+  const Handle x =
+      parallel.Run("Neg", {parallel.Pack({Scalar(1.F), Scalar(2.F), Scalar(3.F), Scalar(4.F)})});
   const Handle four = parallel.Repeat(Scalar(4));
   const auto reduce = [&](const Handle& value) {
-    return parallel.Placed("CollectiveReduceV2", {value, four, four, four}).String("merge_op", "Add").String("final_op", "Id");
+    return parallel.Placed("CollectiveReduceV2", {value, four, four, four})
+        .String("merge_op", "Add")
+        .String("final_op", "Id");
   };
   EXPECT_THAT(parallel.Values(reduce(x).Run()), ElementsAre(-10, -10, -10, -10));
 
   // One replica's failure frees the others.
   const Handle divisors = parallel.Pack({Scalar(1), Scalar(1), Scalar(1), Scalar(0)});
-  EXPECT_THAT(reduce(parallel.Run("Div", {four, divisors})).Try(), Fails(TF_INVALID_ARGUMENT, "replica 3"));
+  EXPECT_THAT(reduce(parallel.Run("Div", {four, divisors})).Try(),
+              Fails(TF_INVALID_ARGUMENT, "replica 3"));
   EXPECT_THAT(parallel.Values(reduce(x).Run()), Each(-10));
 }
 
@@ -219,7 +241,8 @@ TEST_P(RemoteTest, ThreadsShareALane) {
   OnEach(4, [&](int thread) {
     for (int i = 0; i < 50; ++i) {
       total.Add(Scalar(1.F));
-      EXPECT_THAT(At(1 + i % 2, "Neg", {Scalar(1.F * thread)}).Run().values(), ElementsAre(-thread));
+      EXPECT_THAT(At(1 + i % 2, "Neg", {Scalar(1.F * thread)}).Run().values(),
+                  ElementsAre(-thread));
     }
   });
   EXPECT_THAT(total.Read().values(), ElementsAre(200));

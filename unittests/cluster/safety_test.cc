@@ -12,13 +12,16 @@ namespace {
 // A certificate for 127.0.0.1 that is its own authority.
 struct Identity {
   explicit Identity(const std::string& name)
-      : certificate(testing::TempDir() + name + std::to_string(getpid()) + ".pem"), key(certificate + ".key") {
+      : certificate(testing::TempDir() + name + std::to_string(getpid()) + ".pem"),
+        key(certificate + ".key") {
     setenv("CERTIFICATE", certificate.c_str(), 1);
     // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant.
-    EXPECT_EQ(std::system("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 "
-                          "-subj /CN=keen -addext subjectAltName=IP:127.0.0.1 -out \"$CERTIFICATE\" "
-                          "-keyout \"$CERTIFICATE.key\" 2>/dev/null"),
-              0);
+    EXPECT_EQ(
+        std::system(
+            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 "
+            "-subj /CN=keen -addext subjectAltName=IP:127.0.0.1 -out \"$CERTIFICATE\" "
+            "-keyout \"$CERTIFICATE.key\" 2>/dev/null"),
+        0);
   }
   Identity(const Identity&) = delete;
   Identity& operator=(const Identity&) = delete;
@@ -41,7 +44,8 @@ TEST(Safety, MutualTlsAdmitsOnlyTheRightCertificate) {
   const Identity right("right");
   const Identity wrong("wrong");
   Cluster cluster(2);
-  cluster.Spawn(1, {"--tls-ca=" + right.certificate, "--tls-cert=" + right.certificate, "--tls-key=" + right.key});
+  cluster.Spawn(1, {"--tls-ca=" + right.certificate, "--tls-cert=" + right.certificate,
+                    "--tls-key=" + right.key});
   const Context context;
   const auto connect = [&](const Identity& trusted, const Identity& own, int64_t timeout_ms) {
     const ScopedOption authority("KEEN_TLS_CA", trusted.certificate.c_str());
@@ -58,13 +62,16 @@ TEST(Safety, MutualTlsAdmitsOnlyTheRightCertificate) {
   setenv("CERTIFICATE", right.certificate.c_str(), 1);
   const auto handshake = [](const std::string& flags) {
     // NOLINTNEXTLINE(bugprone-command-processor): the parts are constants.
-    return std::system(("openssl s_client -tls1_2 -alpn h2 -connect \"$WORKER\" " + flags + " </dev/null >/dev/null 2>&1").c_str());
+    return std::system(("openssl s_client -tls1_2 -alpn h2 -connect \"$WORKER\" " + flags +
+                        " </dev/null >/dev/null 2>&1")
+                           .c_str());
   };
   EXPECT_NE(handshake(""), 0);
   EXPECT_EQ(handshake(R"(-cert "$CERTIFICATE" -key "$CERTIFICATE.key")"), 0);
 
   EXPECT_THAT(connect(right, right, 0), IsOk());
-  EXPECT_THAT(Op(context, "Neg", {Scalar(1.F)}).On(cluster.Device(1)).Run().values(), ElementsAre(-1));
+  EXPECT_THAT(Op(context, "Neg", {Scalar(1.F)}).On(cluster.Device(1)).Run().values(),
+              ElementsAre(-1));
 }
 
 TEST(Safety, AServerListensOnlyOnItsAddress) {
@@ -75,7 +82,8 @@ TEST(Safety, AServerListensOnlyOnItsAddress) {
   cluster.addresses[0] = "127.0.0.2" + port;
   cluster.Serve(0);
   cluster.addresses[0] = "0.0.0.0" + port;
-  EXPECT_THAT(cluster.TryConnect(Context()), Fails(TF_FAILED_PRECONDITION, "KEEN_CLUSTER_INSECURE"));
+  EXPECT_THAT(cluster.TryConnect(Context()),
+              Fails(TF_FAILED_PRECONDITION, "KEEN_CLUSTER_INSECURE"));
 }
 
 TEST(Safety, FilesAreRefusedUnlessAllowed) {
@@ -92,7 +100,9 @@ TEST(Safety, FilesAreRefusedUnlessAllowed) {
   const auto write = [&] { return Op(context, "WriteFile", {Text(path), Text("x")}); };
   const auto is_denied = Fails(TF_PERMISSION_DENIED, "KEEN_WORKER_FILES");
   EXPECT_THAT(outcome(1, write()), is_denied);
-  EXPECT_THAT(outcome(1, Op(context, "PrintV2", {Text("x")}).String("output_stream", "file://" + path)), is_denied);
+  EXPECT_THAT(
+      outcome(1, Op(context, "PrintV2", {Text("x")}).String("output_stream", "file://" + path)),
+      is_denied);
   EXPECT_FALSE(std::filesystem::exists(path));
   EXPECT_THAT(outcome(2, write()), IsOk());
   EXPECT_THAT(outcome(1, Op(context, "ReadFile", {Text(path)})), is_denied);

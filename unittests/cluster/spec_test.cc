@@ -29,12 +29,14 @@ std::vector<std::string> Under(const Variables& variables) {
 TEST(Address, TakesHostsAndPortsOnly) {
   for (const char* good : {"a-b.c:1", "127.0.0.1:65535", "[::1]:0"})
     EXPECT_EQ(Address::Parse(good).value_or(Address()).ToString(), good);
-  for (const char* bad : {"", "a", ":1", "a:", "a:65536", "a:-1", "a: 1", "::1:2", "unix:/x:1", "a b:1", "[]:1"})
+  for (const char* bad :
+       {"", "a", ":1", "a:", "a:65536", "a:-1", "a: 1", "::1:2", "unix:/x:1", "a b:1", "[]:1"})
     EXPECT_FALSE(Address::Parse(bad).ok()) << bad;
 }
 
 TEST(Json, HasListsAndSparseJobs) {
-  EXPECT_THAT(AddressesOf(SpecFromJson(R"({"cluster": {"worker": {"7": "b:2", "1": "a:1"}, "chief": ["c:3"]},
+  EXPECT_THAT(AddressesOf(SpecFromJson(
+                  R"({"cluster": {"worker": {"7": "b:2", "1": "a:1"}, "chief": ["c:3"]},
                                            "task": {"type": "worker", "index": "7"}, "environment": "x"})")),
               ElementsAre("c:3", "a:1", "*b:2"));
 }
@@ -43,13 +45,18 @@ TEST(Json, FaultsAreNamed) {
   const auto problem = [](const std::string& text) { return AddressesOf(SpecFromJson(text))[0]; };
   EXPECT_THAT(problem("[]"), HasSubstr("expected {\"cluster\""));
   EXPECT_THAT(problem(std::string(100'000, '[')), HasSubstr("limit"));
-  EXPECT_THAT(problem(R"({"cluster": {"w": [1]}, "task": {"type": "w"}})"), HasSubstr("not a string"));
-  EXPECT_THAT(problem(R"({"cluster": {"w/task:1": ["a:1"]}, "task": {"type": "w"}})"), HasSubstr("a job is called"));
-  EXPECT_THAT(problem(R"({"cluster": {"w": ["a:1"]}, "task": {"type": "w", "index": 0.5}})"), HasSubstr("0.5"));
+  EXPECT_THAT(problem(R"({"cluster": {"w": [1]}, "task": {"type": "w"}})"),
+              HasSubstr("not a string"));
+  EXPECT_THAT(problem(R"({"cluster": {"w/task:1": ["a:1"]}, "task": {"type": "w"}})"),
+              HasSubstr("a job is called"));
+  EXPECT_THAT(problem(R"({"cluster": {"w": ["a:1"]}, "task": {"type": "w", "index": 0.5}})"),
+              HasSubstr("0.5"));
 }
 
 TEST(Launchers, MpirunOnOneMachineUsesLoopback) {
-  EXPECT_THAT(Under({{"OMPI_COMM_WORLD_RANK", "1"}, {"OMPI_COMM_WORLD_SIZE", "2"}, {"OMPI_COMM_WORLD_LOCAL_SIZE", "2"}}),
+  EXPECT_THAT(Under({{"OMPI_COMM_WORLD_RANK", "1"},
+                     {"OMPI_COMM_WORLD_SIZE", "2"},
+                     {"OMPI_COMM_WORLD_LOCAL_SIZE", "2"}}),
               ElementsAre("127.0.0.1:29400", "*127.0.0.1:29401"));
 }
 
@@ -61,9 +68,13 @@ TEST(Launchers, MpirunOnSeveralNeedsTheHosts) {
 }
 
 TEST(Launchers, SlurmListsAreExpanded) {
-  Variables variables = {{"SLURM_PROCID", "4"}, {"SLURM_STEP_NUM_TASKS", "6"}, {"KEEN_CLUSTER_PORT", "1"},
-                         {"SLURM_STEP_NODELIST", "n[09-10,3]x,gpu"}, {"SLURM_STEP_TASKS_PER_NODE", "2(x2),1(x2)"}};
-  EXPECT_THAT(Under(variables), ElementsAre("n09x:1", "n09x:2", "n10x:1", "n10x:2", "*n3x:1", "gpu:1"));
+  Variables variables = {{"SLURM_PROCID", "4"},
+                         {"SLURM_STEP_NUM_TASKS", "6"},
+                         {"KEEN_CLUSTER_PORT", "1"},
+                         {"SLURM_STEP_NODELIST", "n[09-10,3]x,gpu"},
+                         {"SLURM_STEP_TASKS_PER_NODE", "2(x2),1(x2)"}};
+  EXPECT_THAT(Under(variables),
+              ElementsAre("n09x:1", "n09x:2", "n10x:1", "n10x:2", "*n3x:1", "gpu:1"));
   variables.emplace_back("SLURM_STEP_NODELIST", "n[0-999][0-999]");
   EXPECT_THAT(Under(variables), ElementsAre(HasSubstr("expected 1 to 65536 nodes")));
 }
@@ -81,8 +92,14 @@ TEST(Text, ReadsTheFormsOfProtobuf) {
 TEST(Text, FaultsAreStatuses) {
   std::string deep = "default_session_config {";
   for (int i = 0; i < 100'000; ++i) deep += "a{";
-  for (const std::string& bad : {std::string("job: 1"), {"task_index: 'a'"}, {"job_name: 'a"}, {"cluster {"},
-                                 {"port: 99999999999"}, {"cluster { job: [ }"}, {"job_name: 'a\\"}, deep})
+  for (const std::string& bad : {std::string("job: 1"),
+                                 {"task_index: 'a'"},
+                                 {"job_name: 'a"},
+                                 {"cluster {"},
+                                 {"port: 99999999999"},
+                                 {"cluster { job: [ }"},
+                                 {"job_name: 'a\\"},
+                                 deep})
     EXPECT_TRUE(absl::IsInvalidArgument(ParseServerDefText(bad).status())) << bad.substr(0, 40);
 }
 

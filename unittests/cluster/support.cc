@@ -11,7 +11,8 @@ namespace {
 
 std::vector<char*> Pointers(const Names& texts) {
   std::vector<char*> pointers(texts.size() + 1);
-  std::ranges::transform(texts, pointers.begin(), [](const std::string& text) { return const_cast<char*>(text.c_str()); });
+  std::ranges::transform(texts, pointers.begin(),
+                         [](const std::string& text) { return const_cast<char*>(text.c_str()); });
   return pointers;
 }
 
@@ -23,7 +24,8 @@ Process::Process(const Names& arguments, const Names& environment) {
   Names command = {BuildDir() + "/bin/keen-worker"};
   command.insert(command.end(), arguments.begin(), arguments.end());
   Names variables = environment;
-  for (char* const* variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+  for (char* const* variable = environ; *variable != nullptr; ++variable)
+    variables.emplace_back(*variable);
   const std::vector<char*> argv = Pointers(command);
   const std::vector<char*> envp = Pointers(variables);
   std::array<int, 2> ends{};
@@ -71,9 +73,13 @@ Cluster::Cluster(int size, std::string job) : job(std::move(job)), addresses(siz
   std::ranges::generate(addresses, local_tasks::ReserveAddress);
 }
 
-std::string Cluster::Task(int index) const { return "/job:" + job + "/replica:0/task:" + std::to_string(index); }
+std::string Cluster::Task(int index) const {
+  return "/job:" + job + "/replica:0/task:" + std::to_string(index);
+}
 
-std::string Cluster::Device(int index, int cpu) const { return Task(index) + "/device:CPU:" + std::to_string(cpu); }
+std::string Cluster::Device(int index, int cpu) const {
+  return Task(index) + "/device:CPU:" + std::to_string(cpu);
+}
 
 std::string Cluster::Def(int index) const {
   proto::ServerDef def;
@@ -100,7 +106,8 @@ void Cluster::Serve(int index) {
 
 Process& Cluster::Spawn(int index, const Names& flags) {
   std::string list = "--cluster=" + job;
-  for (const std::string& address : addresses) list += (&address == addresses.data() ? "=" : ",") + address;
+  for (const std::string& address : addresses)
+    list += (&address == addresses.data() ? "=" : ",") + address;
   Names arguments = {list, "--job=" + job, "--task=" + std::to_string(index)};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
   processes.erase(index);
@@ -131,7 +138,9 @@ Op Member(TFE_Context* context, const char* op, const Handle& value, int size, i
 }
 
 Op AllReduce(TFE_Context* context, const Handle& value, int size, int instance) {
-  return Member(context, "CollectiveReduceV2", value, size, instance).String("merge_op", "Add").String("final_op", "Id");
+  return Member(context, "CollectiveReduceV2", value, size, instance)
+      .String("merge_op", "Add")
+      .String("final_op", "Id");
 }
 
 void OnEach(int count, const std::function<void(int)>& body) {

@@ -63,9 +63,9 @@ TEST_F(GpuTest, CopiesKeepEveryByte) {
     const Ref<Buffer> first = On(gpu, values);
     const Ref<Buffer> second = other.Upload(*gpu.Upload(*first).value()).value();
     EXPECT_EQ(&DeviceMemoryOf(*second)->owner, &other);
-    EXPECT_EQ(ReadCounter(KEEN_COUNTER_GPU_LIVE_BYTES), 2 * 4 * count);
+    EXPECT_EQ(ReadCounter(KEEN_COUNTER_GPU_LIVE_BYTES), 2 * sizeof(float) * count);
     EXPECT_TRUE(Read(second) == values) << count;
-    EXPECT_EQ(ReadCounter(KEEN_COUNTER_GPU_COPIED_BYTES) - before, 3 * 4 * count);
+    EXPECT_EQ(ReadCounter(KEEN_COUNTER_GPU_COPIED_BYTES) - before, 3 * sizeof(float) * count);
   }
 }
 

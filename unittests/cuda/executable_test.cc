@@ -191,6 +191,7 @@ TEST_F(RunTest, BadPtxIsAStatus) {
 TEST_F(RunTest, ThreadsShareGpusAndExecutables) {
   const std::array adds = {Load(gpu, RepeatedSum(3)).value(), Load(other, RepeatedSum(3)).value()};
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (int thread = 0; thread < 4; ++thread) {
     threads.emplace_back([&, thread] {
       Ref<Buffer> sum = OnHost(Ramp(8));
@@ -362,7 +363,7 @@ TEST_F(ProductTest, ALargeOneRunsBetweenGraphsOnNewAddresses) {
   EXPECT_EQ(products.count(), kHotRuns);
   EXPECT_EQ(graphs.count(), 4);
 
-  KeenEmuFailCall(kGemm, 1, /*EXECUTION_FAILED=*/13);
+  KeenEmuFailCall(kGemm, 1, 13 /* EXECUTION_FAILED */);
   const Ref<Buffer> input = On(gpu, Floats(kCount));
   EXPECT_EQ(Execute(*loaded, {input, input}).status(),
             absl::InternalError("cublasGemmStridedBatchedEx failed on GPU:0 with "
@@ -374,7 +375,7 @@ TEST_F(ProductTest, RunsKeensKernelWithoutCublas) {
   const Calls handles("cublasCreate");
   EXPECT_EQ(fresh.Compile(Sum(8), {}).status(), absl::OkStatus());
   EXPECT_EQ(handles.count(), 0);
-  for (const int nth : {1, 2}) KeenEmuFailCall("cublasCreate", nth, /*NOT_INITIALIZED=*/1);
+  for (const int nth : {1, 2}) KeenEmuFailCall("cublasCreate", nth, 1 /* NOT_INITIALIZED */);
   const Calls products(kGemm);
   Check(fresh, DType::kF32, 2);
   EXPECT_EQ(products.count(), 0);
@@ -382,7 +383,7 @@ TEST_F(ProductTest, RunsKeensKernelWithoutCublas) {
 }
 
 TEST_F(ProductTest, RunsKeensKernelIfCublasDeclines) {
-  KeenEmuFailCall(kGemm, 1, /*NOT_SUPPORTED=*/15);
+  KeenEmuFailCall(kGemm, 1, 15 /* NOT_SUPPORTED */);
   const Calls launches("cuLaunchKernel");
   Check(gpu, DType::kF32, 0);
   EXPECT_EQ(launches.count(), 1);

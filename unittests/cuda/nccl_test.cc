@@ -48,7 +48,7 @@ TEST_F(GroupTest, AFailureSparesEarlierAndLaterCollectives) {
     const int64_t kernels = KeenEmuKernelCount(0);
     ASSERT_EQ(Execute(*add, {OnHost({1}), OnHost({1})}).status(), absl::OkStatus());
     const Buffers earlier = Meet(kAllReduce).value();
-    KeenEmuFailCall("ncclAllReduce", nth, /*ncclSystemError=*/2);
+    KeenEmuFailCall("ncclAllReduce", nth, 2 /* ncclSystemError */);
     EXPECT_THAT(Meet(kAllReduce).status().message(),
                 HasSubstr(absl::StrCat("ncclAllReduce failed on GPU:", 2 - nth)));
     // What was queued before has run, so aborting the communicators has not cut it short.
@@ -71,7 +71,7 @@ TEST_F(GroupTest, AClientMayWriteToItsMemoryAfterwards) {
 }
 
 TEST_F(GroupTest, AGroupThatCannotBeConnectedIsLeftToTheHost) {
-  KeenEmuFailCall("ncclCommInitAll", 1, /*ncclSystemError=*/2);
+  KeenEmuFailCall("ncclCommInitAll", 1, 2 /* ncclSystemError */);
   EXPECT_THAT(
       gpu.RunInGroup({kAllReduce, DType::kF32}, {On(FreshGpu(), {1}).get(), On(other, {2}).get()})
           .value(),

@@ -44,7 +44,8 @@ inline absl::StatusOr<Ref<Buffer>> Download(const Buffer& buffer) {
 inline Floats Read(const Ref<Buffer>& buffer) {
   const Ref<Buffer> copy = buffer->object() ? Download(*buffer).value() : buffer;
   const auto* values = static_cast<const float*>(copy->data());
-  return {values, values + copy->size() / sizeof(float)};
+  const size_t count = copy->size() / sizeof(float);
+  return {values, values + count};
 }
 
 // x + y, whose result may take over x.

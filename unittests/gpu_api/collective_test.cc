@@ -95,7 +95,7 @@ TEST_F(GpuCollectives, AGroupThatIsIncompleteOrDisagreesNeverReachesNccl) {
 }
 
 TEST_F(GpuCollectives, AFailureOfNcclFailsEveryMemberOnce) {
-  KeenEmuFailCall("ncclGroupStart", 1, /*ncclSystemError=*/2);
+  KeenEmuFailCall("ncclGroupStart", 1, 2 /* ncclSystemError */);
   InThreads(2, [&](int gpu) {
     Op op = Member("CollectiveReduceV2", gpu, On(gpu, Vector({3})));
     EXPECT_THAT(op.Try(), Says("ncclGroupStart failed on GPU:0"));

@@ -16,6 +16,7 @@ const DeviceMesh& MeshOf(const Dims& sizes) {
   Mesh mesh{{"x", "y", "z"}, sizes};
   mesh.names.resize(sizes.size());
   std::vector<const Device*> devices;
+  devices.reserve(mesh.device_count());
   for (int i = 0; i < mesh.device_count(); ++i)
     devices.push_back(&Device::Named({"localhost", 0, 0, "CPU", i}));
   return **DeviceMesh::Of(mesh, devices);

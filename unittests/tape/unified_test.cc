@@ -71,7 +71,7 @@ TEST_F(Unified, RefusesNullAndNonsense) {
     return [=, this] { Checked(TF_AddFunctionParameter, trace.get(), dtype, shape); };
   };
   EXPECT_THAT(add(TF_FLOAT, {2, nullptr}), invalid);
-  EXPECT_THAT(add(TF_DataType{}, {0, nullptr}), invalid);
+  EXPECT_THAT(add(static_cast<TF_DataType>(0), {0, nullptr}), invalid);
   EXPECT_THAT([] { Checked(TF_NewEagerExecutionContext, nullptr); }, invalid);
   EXPECT_THAT([] { Checked(TF_CreateFunction, nullptr); }, invalid);
   EXPECT_THAT([] { Checked(TF_SetTracingImplementation, nullptr); }, invalid);

@@ -18,7 +18,8 @@ void BusyLanes::Add(std::weak_ptr<Lane> lane) {
   lanes_.push_back(std::move(lane));
   // Without a watcher the ops still run when they are read.
   if (!has_watcher_)
-    has_watcher_ = StartBackgroundThread("keen-lanes", [self = shared_from_this()] { self->Watch(); }).ok();
+    has_watcher_ =
+        StartBackgroundThread("keen-lanes", [self = shared_from_this()] { self->Watch(); }).ok();
 }
 
 void BusyLanes::Start(bool only_if_quiet) {

@@ -35,7 +35,8 @@ std::shared_ptr<const Client::Tasks> Client::tasks() const {
   return tasks_;
 }
 
-absl::Status Client::Connect(const ClusterSpec& spec, Clock::time_point deadline, bool closes_others) {
+absl::Status Client::Connect(const ClusterSpec& spec, Clock::time_point deadline,
+                             bool closes_others) {
   const std::shared_ptr<const Tasks> before = tasks();
   const auto after = std::make_shared<Tasks>();
   std::vector<const Task*> kept;
@@ -55,11 +56,13 @@ absl::Status Client::Connect(const ClusterSpec& spec, Clock::time_point deadline
     }
     for (uint32_t index = 0; index < session->devices().size(); ++index) {
       const Device* device = session->devices()[index];
-      after->lanes[device] = is_kept ? before->lanes.at(device) : std::make_shared<Lane>(session, index, busy_);
+      after->lanes[device] =
+          is_kept ? before->lanes.at(device) : std::make_shared<Lane>(session, index, busy_);
     }
     after->sessions[task.name] = std::move(session);
   }
-  for (const Task* task : kept) KEEN_RETURN_IF_ERROR(after->sessions[task->name]->Update(spec, *task));
+  for (const Task* task : kept)
+    KEEN_RETURN_IF_ERROR(after->sessions[task->name]->Update(spec, *task));
   for (const auto& [name, session] : before->sessions) {
     const auto now = after->sessions.find(name);
     if (now != after->sessions.end() && now->second == session) continue;
@@ -95,13 +98,15 @@ std::shared_ptr<RemoteSession> Client::FindSession(const std::string& task) cons
 
 absl::StatusOr<std::shared_ptr<Lane>> Client::LaneOf(const Device& device) const {
   const std::scoped_lock lock(mutex_);
-  if (const auto found = tasks_->lanes.find(&device); found != tasks_->lanes.end()) return found->second;
+  if (const auto found = tasks_->lanes.find(&device); found != tasks_->lanes.end())
+    return found->second;
   return InvalidArgument(device.name, " is not in the cluster");
 }
 
 bool Client::TakesWhole(const Device& device, const CallSite& site, const OpCall& call) {
   const auto is_tied_elsewhere = [&](const Ref<Handle>& input) {
-    return input->As<PackedValue>() != nullptr || (IsObjectType(input->dtype()) && &input->device() != &device);
+    return input->As<PackedValue>() != nullptr ||
+           (IsObjectType(input->dtype()) && &input->device() != &device);
   };
   const absl::StatusOr<std::shared_ptr<Lane>> lane = LaneOf(device);
   return !lane.ok() || (std::ranges::none_of(call.inputs, is_tied_elsewhere) &&
@@ -111,7 +116,8 @@ bool Client::TakesWhole(const Device& device, const CallSite& site, const OpCall
 absl::Status Client::Issue(const Device& device, const CallSite& site, const OpCall& call,
                            const Ref<CallType>& type, Handles& outputs) {
   KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<Lane> lane, LaneOf(device));
-  if (site.replica != nullptr && site.replica->twin != 0 && call.op->name.starts_with("Collective")) {
+  if (site.replica != nullptr && site.replica->twin != 0 &&
+      call.op->name.starts_with("Collective")) {
     return Error(absl::StatusCode::kUnimplemented, device.name,
                  " runs one op at a time, so it cannot be two members of a group");
   }

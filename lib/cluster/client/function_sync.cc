@@ -23,12 +23,14 @@ void AddNames(const AttrValue& attr, std::vector<std::string>& names) {
     for (const auto& [name, value] : function->attrs) AddNames(value, names);
   };
   if (const auto* function = std::get_if<FunctionRef>(&attr)) add(*function);
-  if (const auto* list = std::get_if<std::vector<FunctionRef>>(&attr)) std::ranges::for_each(*list, add);
+  if (const auto* list = std::get_if<std::vector<FunctionRef>>(&attr))
+    std::ranges::for_each(*list, add);
 }
 
 }  // namespace
 
-std::vector<FunctionSync::Outline*> FunctionSync::Reach(const FunctionTable& functions, const OpCall& call) {
+std::vector<FunctionSync::Outline*> FunctionSync::Reach(const FunctionTable& functions,
+                                                        const OpCall& call) {
   const auto drop_if_outdated = [&](const auto& entry) {
     if (entry.second.function == functions.Find(entry.first)) return false;
     if (entry.second.is_sent) outdated_.push_back(entry.first);
@@ -52,9 +54,11 @@ std::vector<FunctionSync::Outline*> FunctionSync::Reach(const FunctionTable& fun
     const std::shared_ptr<const Function> function = functions.Find(name);
     if (!function) continue;
     Outline& outline = *reached.emplace_back(&outlines_[name]);
-    if (proto::FunctionDef definition; !outline.function && definition.ParseFromString(function->definition)) {
+    if (proto::FunctionDef definition;
+        !outline.function && definition.ParseFromString(function->definition)) {
       outline.function = function;
-      for (const auto& attr : definition.signature().attr()) AddNames(attr.default_value(), outline.callees);
+      for (const auto& attr : definition.signature().attr())
+        AddNames(attr.default_value(), outline.callees);
       for (const proto::NodeDef& node : definition.node_def()) {
         outline.callees.insert(node.op());
         outline.devices.insert(node.device());
@@ -66,11 +70,13 @@ std::vector<FunctionSync::Outline*> FunctionSync::Reach(const FunctionTable& fun
   return reached;
 }
 
-bool FunctionSync::NamesOtherDevice(const FunctionTable& functions, const OpCall& call, const Device& device) {
+bool FunctionSync::NamesOtherDevice(const FunctionTable& functions, const OpCall& call,
+                                    const Device& device) {
   return std::ranges::any_of(Reach(functions, call), [&](const Outline* outline) {
-    return !outline->function || std::ranges::any_of(outline->devices, [&](const std::string& name) {
-      return !DeviceSpec::Parse(name).value_or(DeviceSpec()).Matches(device.spec);
-    });
+    return !outline->function ||
+           std::ranges::any_of(outline->devices, [&](const std::string& name) {
+             return !DeviceSpec::Parse(name).value_or(DeviceSpec()).Matches(device.spec);
+           });
   });
 }
 
@@ -81,12 +87,14 @@ absl::StatusOr<bool> FunctionSync::Update(const FunctionTable& functions, const 
   for (const Outline* outline : reached) {
     if (outline->is_sent || !outline->function) continue;
     const std::string& definition = outline->function->definition;
-    KEEN_ASSIGN_OR_RETURN(const HostTensor bytes, HostTensor::Allocate({DType::kU8, {std::ssize(definition)}}));
+    KEEN_ASSIGN_OR_RETURN(const HostTensor bytes,
+                          HostTensor::Allocate({DType::kU8, {std::ssize(definition)}}));
     std::ranges::copy(definition, bytes.data());
     KEEN_RETURN_IF_ERROR(attachments.Add(bytes, *batch.add_added_functions()));
   }
   for (Outline* outline : reached) outline->is_sent = outline->function != nullptr;
-  for (std::string& name : std::exchange(outdated_, {})) batch.add_removed_functions(std::move(name));
+  for (std::string& name : std::exchange(outdated_, {}))
+    batch.add_removed_functions(std::move(name));
   return true;
 }
 

@@ -14,8 +14,9 @@ constexpr size_t kBytesBetweenSweeps = size_t{16} << 20;
 constexpr size_t kMaxReleasesInBatch = size_t{1} << 20;
 
 Ref<FunctionTable> FunctionsAt(const CallSite& site) {
-  return site.functions != nullptr ? Ref<FunctionTable>::Share(const_cast<FunctionTable*>(site.functions))
-                                   : site.context->functions().Snapshot();
+  return site.functions != nullptr
+             ? Ref<FunctionTable>::Share(const_cast<FunctionTable*>(site.functions))
+             : site.context->functions().Snapshot();
 }
 
 }  // namespace
@@ -110,7 +111,8 @@ void Lane::SweepMirrors() {
   bytes_since_sweep_ = 0;
 }
 
-absl::StatusOr<uint64_t> Lane::MirrorOf(const HostTensor& value, std::vector<uint64_t>& temporaries) {
+absl::StatusOr<uint64_t> Lane::MirrorOf(const HostTensor& value,
+                                        std::vector<uint64_t>& temporaries) {
   const Ref<Buffer> version = value.buffer->object() ? nullptr : PresentVersionOf(*value.buffer);
   const auto known = mirrors_.find(version.get());
   if (known != mirrors_.end() && known->second.type == value.type) return known->second.id;
@@ -129,21 +131,24 @@ bool Lane::NamesOtherDevice(const CallSite& site, const OpCall& call) {
 absl::Status Lane::SendFunctions(const CallSite& site, const OpCall& call) {
   proto::Batch batch;
   Attachments attachments;
-  KEEN_ASSIGN_OR_RETURN(const bool has_changes, functions_.Update(*FunctionsAt(site), call, batch, attachments));
+  KEEN_ASSIGN_OR_RETURN(const bool has_changes,
+                        functions_.Update(*FunctionsAt(site), call, batch, attachments));
   return has_changes ? Send(batch, attachments) : absl::OkStatus();
 }
 
-absl::StatusOr<uint64_t> Lane::Record(const CallSite& site, const OpCall& call, const Ref<CallType>& type,
-                                      absl::Span<const Input> inputs, absl::Span<const uint64_t> outputs,
-                                      bool is_awaited) {
+absl::StatusOr<uint64_t> Lane::Record(const CallSite& site, const OpCall& call,
+                                      const Ref<CallType>& type, absl::Span<const Input> inputs,
+                                      absl::Span<const uint64_t> outputs, bool is_awaited) {
   std::unique_lock lock(mutex_);
   KEEN_RETURN_IF_ERROR(error_);
   // An op that may block has a batch to itself: it starts unread, and nothing earlier waits for it.
   const bool goes_alone = call.op->may_block || is_awaited;
-  if (mirrors_.size() > 2 * mirrors_after_sweep_ || bytes_since_sweep_ > kBytesBetweenSweeps) SweepMirrors();
+  if (mirrors_.size() > 2 * mirrors_after_sweep_ || bytes_since_sweep_ > kBytesBetweenSweeps)
+    SweepMirrors();
   if (has_pending_ && (goes_alone || writer_.is_full() || HasUploadedMuch()))
     KEEN_RETURN_IF_ERROR(SendPending(/*computes=*/false));
-  if (call.op->may_block && call.op->composite_function) KEEN_RETURN_IF_ERROR(SendFunctions(site, call));
+  if (call.op->may_block && call.op->composite_function)
+    KEEN_RETURN_IF_ERROR(SendFunctions(site, call));
 
   std::vector<uint64_t> temporaries;
   absl::Cleanup release = [&] {
@@ -152,7 +157,8 @@ absl::StatusOr<uint64_t> Lane::Record(const CallSite& site, const OpCall& call, 
   absl::InlinedVector<uint64_t, 4> ids;
   for (const Input& input : inputs) {
     const auto* local = std::get_if<HostTensor>(&input);
-    KEEN_ASSIGN_OR_RETURN(ids.emplace_back(), local ? MirrorOf(*local, temporaries) : std::get<uint64_t>(input));
+    KEEN_ASSIGN_OR_RETURN(ids.emplace_back(),
+                          local ? MirrorOf(*local, temporaries) : std::get<uint64_t>(input));
   }
   KEEN_RETURN_IF_ERROR(writer_.Add(type, ids, outputs));
   std::move(release).Invoke();
@@ -193,7 +199,8 @@ absl::Status Lane::AwaitOutcome(Slot outcome, const Cancellation* cancellation) 
   return ToStatus(reply.error());
 }
 
-absl::StatusOr<proto::Reply> Lane::Ask(proto::Query::Kind kind, Slot slot, uint64_t alias, HostTensor* contents) {
+absl::StatusOr<proto::Reply> Lane::Ask(proto::Query::Kind kind, Slot slot, uint64_t alias,
+                                       HostTensor* contents) {
   KEEN_ASSIGN_OR_RETURN(proto::Request request, NewQuery(kind, slot));
   request.mutable_query()->set_alias(alias);
   if (contents != nullptr) busy_->StartAll();

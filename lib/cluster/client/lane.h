@@ -27,7 +27,10 @@ struct Slot {
 class Lane : public RemoteQueue, public std::enable_shared_from_this<Lane> {
  public:
   Lane(std::shared_ptr<RemoteSession> session, uint32_t index, std::shared_ptr<BusyLanes> busy)
-      : session_(std::move(session)), index_(index), busy_(std::move(busy)), last_id_(uint64_t{index} << 48) {}
+      : session_(std::move(session)),
+        index_(index),
+        busy_(std::move(busy)),
+        last_id_(uint64_t{index} << 48) {}
 
   const Device& device() const { return *session_->devices()[index_]; }
   RemoteSession& session() const { return *session_; }
@@ -41,9 +44,9 @@ class Lane : public RemoteQueue, public std::enable_shared_from_this<Lane> {
   // A local value, which is mirrored while it is unchanged, or the id of one on the worker.
   using Input = std::variant<HostTensor, uint64_t>;
   // Gives the batch of the outputs. With `is_awaited`, returns the op's own error.
-  absl::StatusOr<uint64_t> Record(const CallSite& site, const OpCall& call, const Ref<CallType>& type,
-                                  absl::Span<const Input> inputs, absl::Span<const uint64_t> outputs,
-                                  bool is_awaited);
+  absl::StatusOr<uint64_t> Record(const CallSite& site, const OpCall& call,
+                                  const Ref<CallType>& type, absl::Span<const Input> inputs,
+                                  absl::Span<const uint64_t> outputs, bool is_awaited);
   bool NamesOtherDevice(const CallSite& site, const OpCall& call);
 
   // Sends the slot's batch if it has not gone yet. `contents` receives those.
@@ -53,8 +56,8 @@ class Lane : public RemoteQueue, public std::enable_shared_from_this<Lane> {
   // Waits until the worker has taken all ops, and no longer than a task may be silent.
   void Drain();
 
-  // For BusyLanes. Has the worker compute what has been recorded, unless another thread is using the
-  // lane, or, with `only_if_quiet`, has been since the last call. Returns whether it did.
+  // For BusyLanes. Has the worker compute what has been recorded, unless another thread is using
+  // the lane, or, with `only_if_quiet`, has been since the last call. Returns whether it did.
   bool TryToStart(bool only_if_quiet);
 
  private:

@@ -79,7 +79,8 @@ absl::StatusOr<std::shared_ptr<LaneValue>> LaneValue::CopyTo(const std::shared_p
   return std::make_shared<LaneValue>(lane, slot);
 }
 
-absl::StatusOr<std::shared_ptr<LaneValue>> LaneValue::CopyTo(const std::shared_ptr<Lane>& lane, const Handle& handle) {
+absl::StatusOr<std::shared_ptr<LaneValue>> LaneValue::CopyTo(const std::shared_ptr<Lane>& lane,
+                                                             const Handle& handle) {
   KEEN_ASSIGN_OR_RETURN(LaneValue* const remote, Of(handle));
   if (remote != nullptr) return remote->CopyTo(lane);
   KEEN_ASSIGN_OR_RETURN(const HostTensor contents, handle.Evaluate());

@@ -17,7 +17,8 @@ class LaneValue {
   // Null unless the handle's device is remote.
   static absl::StatusOr<LaneValue*> Of(const Handle& handle);
   // A copy of a local or remote value.
-  static absl::StatusOr<std::shared_ptr<LaneValue>> CopyTo(const std::shared_ptr<Lane>& lane, const Handle& handle);
+  static absl::StatusOr<std::shared_ptr<LaneValue>> CopyTo(const std::shared_ptr<Lane>& lane,
+                                                           const Handle& handle);
 
   LaneValue(std::shared_ptr<Lane> lane, Slot slot) : lane_(std::move(lane)), slot_(slot) {}
   LaneValue(const LaneValue&) = delete;

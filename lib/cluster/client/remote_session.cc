@@ -21,8 +21,10 @@ std::string ServerDefFor(const ClusterSpec& spec, const Task& task) {
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<RemoteSession>> RemoteSession::Open(const ClusterSpec& spec, const Task& task,
-                                                                   Clock::time_point deadline, bool closes_others) {
+absl::StatusOr<std::shared_ptr<RemoteSession>> RemoteSession::Open(const ClusterSpec& spec,
+                                                                   const Task& task,
+                                                                   Clock::time_point deadline,
+                                                                   bool closes_others) {
   auto session = std::make_shared<RemoteSession>(task);
   KEEN_RETURN_IF_ERROR(session->peer_.AwaitStart(spec.self().name, deadline, absl::OkStatus));
   proto::Request request;

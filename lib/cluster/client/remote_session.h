@@ -15,8 +15,10 @@ namespace keen::cluster {
 class RemoteSession {
  public:
   // Waits for the task to start.
-  static absl::StatusOr<std::shared_ptr<RemoteSession>> Open(const ClusterSpec& spec, const Task& task,
-                                                             Clock::time_point deadline, bool closes_others);
+  static absl::StatusOr<std::shared_ptr<RemoteSession>> Open(const ClusterSpec& spec,
+                                                             const Task& task,
+                                                             Clock::time_point deadline,
+                                                             bool closes_others);
   explicit RemoteSession(const Task& task) : peer_(task.name, task.address) {}
 
   Peer& peer() { return peer_; }

@@ -21,7 +21,8 @@ constexpr size_t kMaxKnownTypes = 1 << 14;
 absl::StatusOr<int> TraceWriter::OpNumber(const Ref<CallType>& type) {
   if (const auto known = types_.find(type.get()); known != types_.end()) return known->second.op;
   const Signature& signature = type->signature;
-  KEEN_ASSIGN_OR_RETURN(const proto::NameAttrList message, ToProto(NameAttrs(*signature.op, signature.attrs)));
+  KEEN_ASSIGN_OR_RETURN(const proto::NameAttrList message,
+                        ToProto(NameAttrs(*signature.op, signature.attrs)));
   KEEN_ASSIGN_OR_RETURN(std::string bytes, Serialize(message));
   if (bytes.size() > kMaxOpBytes) {
     return Error(absl::StatusCode::kResourceExhausted, "its attributes have ", bytes.size(),
@@ -39,9 +40,11 @@ absl::Status TraceWriter::Add(const Ref<CallType>& type, absl::Span<const uint64
   KEEN_ASSIGN_OR_RETURN(const int op, OpNumber(type));
   ++step_count_;
   op_bytes_ += ops_[op]->size();
-  words_.insert(words_.end(), {op, static_cast<int>(inputs.size()), static_cast<int>(outputs.size())});
+  words_.insert(words_.end(),
+                {op, static_cast<int>(inputs.size()), static_cast<int>(outputs.size())});
   for (const uint64_t id : inputs) {
-    const auto [number, is_new] = numbers_.try_emplace(id, -1 - static_cast<int>(arguments_.size()));
+    const auto [number, is_new] =
+        numbers_.try_emplace(id, -1 - static_cast<int>(arguments_.size()));
     if (is_new) arguments_.push_back(id);
     words_.push_back(number->second);
   }

@@ -20,7 +20,8 @@ std::string NameInCluster(const Member& member) {
   return spec.ToString();
 }
 
-proto::Arrival ArrivalOf(const Member& member, std::string purpose, const TensorType& type, bool sends) {
+proto::Arrival ArrivalOf(const Member& member, std::string purpose, const TensorType& type,
+                         bool sends) {
   const Replica* replica = member.call.site.replica;
   proto::Arrival arrival;
   arrival.set_group(absl::StrCat(member.group_key));
@@ -46,15 +47,18 @@ class ClusterTransport : public Transport {
     const auto combine = [&](const void* a, const void* b, void* result, size_t count) {
       // In place is quicker from the first operand, and every merge commutes.
       if (b == result) std::swap(a, b);
-      Reduce(type.dtype, {reduction.merge}, {static_cast<const char*>(a), static_cast<const char*>(b)},
-             0, count * ByteWidth(type.dtype), static_cast<char*>(result));
+      Reduce(type.dtype, {reduction.merge},
+             {static_cast<const char*>(a), static_cast<const char*>(b)}, 0,
+             count * ByteWidth(type.dtype), static_cast<char*>(result));
     };
     return Run(
         member, Describe("a reduction", reduction), type, &value,
         [&] { return local_->AllReduce(member, value, reduction); },
         [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
-          KEEN_ASSIGN_OR_RETURN(HostTensor total, groups_->Run(attendance, KEEN_RING_ALL_REDUCE, input, type, combine));
-          if (reduction.divides) Divide(type.dtype, member.group_size, type.byte_size(), total.data());
+          KEEN_ASSIGN_OR_RETURN(HostTensor total, groups_->Run(attendance, KEEN_RING_ALL_REDUCE,
+                                                               input, type, combine));
+          if (reduction.divides)
+            Divide(type.dtype, member.group_size, type.byte_size(), total.data());
           return total;
         });
   }
@@ -66,10 +70,12 @@ class ClusterTransport : public Transport {
         [&] { return local_->ReduceScatter(member, value, reduction); },
         [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
           KEEN_ASSIGN_OR_RETURN(const TensorType type, PartOf(value.type, member.group_size));
-          KEEN_ASSIGN_OR_RETURN(const HostTensor parts, groups_->Run(attendance, KEEN_RING_ALL_TO_ALL, input, value.type));
+          KEEN_ASSIGN_OR_RETURN(const HostTensor parts,
+                                groups_->Run(attendance, KEEN_RING_ALL_TO_ALL, input, value.type));
           KEEN_ASSIGN_OR_RETURN(HostTensor total, HostTensor::Allocate(type));
           std::vector<const char*> values(member.group_size);
-          for (size_t i = 0; i < values.size(); ++i) values[i] = parts.data() + i * type.byte_size();
+          for (size_t i = 0; i < values.size(); ++i)
+            values[i] = parts.data() + i * type.byte_size();
           Reduce(type.dtype, reduction, values, 0, type.byte_size(), total.data());
           return total;
         });
@@ -86,7 +92,8 @@ class ClusterTransport : public Transport {
 
   absl::StatusOr<Tensor> AllToAll(const Member& member, const Tensor& value) override {
     return Run(
-        member, "an all-to-all", value.type, &value, [&] { return local_->AllToAll(member, value); },
+        member, "an all-to-all", value.type, &value,
+        [&] { return local_->AllToAll(member, value); },
         [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
           KEEN_RETURN_IF_ERROR(PartOf(value.type, member.group_size).status());
           return groups_->Run(attendance, KEEN_RING_ALL_TO_ALL, input, value.type);
@@ -122,9 +129,9 @@ class ClusterTransport : public Transport {
     if (value != nullptr) {
       KEEN_ASSIGN_OR_RETURN(input, value->Evaluate());
     }
-    KEEN_ASSIGN_OR_RETURN(Attendance attendance,
-                          groups_->Meet(ArrivalOf(member, std::move(purpose), type, value != nullptr),
-                                        member.call.site.cancellation));
+    KEEN_ASSIGN_OR_RETURN(Attendance attendance, groups_->Meet(ArrivalOf(member, std::move(purpose),
+                                                                         type, value != nullptr),
+                                                               member.call.site.cancellation));
     if (attendance.is_in_one_context()) {
       // Noted before any member can leave, so all take the same way the next time.
       lock.lock();
@@ -132,7 +139,8 @@ class ClusterTransport : public Transport {
       lock.unlock();
       return within_context();
     }
-    KEEN_ASSIGN_OR_RETURN(HostTensor result, between_tasks(attendance, value != nullptr ? &input : nullptr));
+    KEEN_ASSIGN_OR_RETURN(HostTensor result,
+                          between_tasks(attendance, value != nullptr ? &input : nullptr));
     return Tensor::FromHost(std::move(result), Device::Host());
   }
 

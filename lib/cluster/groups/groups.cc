@@ -63,7 +63,7 @@ absl::Status Groups::AwaitVerdict(Stream& stream, absl::FunctionRef<absl::Status
 }
 
 absl::StatusOr<Attendance> Groups::Meet(const std::string& leader, proto::Arrival arrival,
-                                     const Cancellation* cancellation) {
+                                        const Cancellation* cancellation) {
   const auto check = [&] {
     KEEN_RETURN_IF_ERROR(abort_error());
     return cancellation != nullptr ? cancellation->Check() : absl::OkStatus();
@@ -72,8 +72,8 @@ absl::StatusOr<Attendance> Groups::Meet(const std::string& leader, proto::Arriva
   Attendance attendance;
   KEEN_ASSIGN_OR_RETURN(attendance.leader, roster_->Find(leader));
   if (!attendance.leader->has_started()) {
-    KEEN_RETURN_IF_ERROR(
-        attendance.leader->AwaitStart(roster_->own_task(), Clock::now() + PatienceOf(arrival), check));
+    KEEN_RETURN_IF_ERROR(attendance.leader->AwaitStart(roster_->own_task(),
+                                                       Clock::now() + PatienceOf(arrival), check));
   }
   arrival.set_context(id_);
   if (const std::scoped_lock lock(mutex_); rings_.contains(RingKeyOf(arrival))) {
@@ -100,9 +100,10 @@ absl::StatusOr<Attendance> Groups::Meet(const std::string& leader, proto::Arriva
 absl::Status Groups::RunOnRing(Attendance& attendance, KEEN_RingOp op) {
   const proto::Verdict& verdict = attendance.verdict;
   if (!attendance.ring || attendance.ring->id != verdict.ring()) {
-    KEEN_ASSIGN_OR_RETURN(attendance.ring,
-                          Ring::Join(*attendance.leader, roster_->host(), verdict.ring(),
-                                     static_cast<int>(verdict.rank()), static_cast<int>(attendance.arrival.size())));
+    KEEN_ASSIGN_OR_RETURN(
+        attendance.ring,
+        Ring::Join(*attendance.leader, roster_->host(), verdict.ring(),
+                   static_cast<int>(verdict.rank()), static_cast<int>(attendance.arrival.size())));
     const std::scoped_lock lock(mutex_);
     if (rings_.size() == kMaxRings) rings_.erase(rings_.begin());
     rings_[RingKeyOf(attendance.arrival)] = attendance.ring;

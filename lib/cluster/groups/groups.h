@@ -33,14 +33,15 @@ class Groups : public MeshLink {
 
   // Blocks until all members have come. `cancellation` may be null.
   absl::StatusOr<Attendance> Meet(const std::string& leader, proto::Arrival arrival,
-                               const Cancellation* cancellation);
+                                  const Cancellation* cancellation);
   absl::StatusOr<Attendance> Meet(proto::Arrival arrival, const Cancellation* cancellation) {
     return Meet(roster_->spec()->collective_leader, std::move(arrival), cancellation);
   }
 
   // The result has the type `result`. `input` is null for a member that receives a broadcast.
-  absl::StatusOr<HostTensor> Run(Attendance& attendance, KEEN_RingOpKind kind, const HostTensor* input,
-                                 const TensorType& result, std::optional<Combine> combine = {});
+  absl::StatusOr<HostTensor> Run(Attendance& attendance, KEEN_RingOpKind kind,
+                                 const HostTensor* input, const TensorType& result,
+                                 std::optional<Combine> combine = {});
 
   // Fails the members that wait, and all that come later. The first error stays.
   void Abort(const absl::Status& error);

@@ -56,7 +56,8 @@ absl::Status Meetings::Attend(const proto::Arrival& arrival, Stream& member) {
   // The leader's own program may exit after a barrier, so it hears last.
   Lock lock(mutex_);
   if (arrival.device().starts_with(roster_->own_task() + "/"))
-    meeting->has_changed.wait_for(lock, kPingTimeout, [&] { return meeting->answered + 1 >= meeting->size; });
+    meeting->has_changed.wait_for(lock, kPingTimeout,
+                                  [&] { return meeting->answered + 1 >= meeting->size; });
   lock.unlock();
   absl::Status status = member.Send(reply);
   lock.lock();
@@ -65,10 +66,12 @@ absl::Status Meetings::Attend(const proto::Arrival& arrival, Stream& member) {
   return status;
 }
 
-absl::StatusOr<proto::Verdict> Meetings::AwaitVerdict(const proto::Arrival& arrival, Stream& member, std::shared_ptr<Meeting>& meeting) {
+absl::StatusOr<proto::Verdict> Meetings::AwaitVerdict(const proto::Arrival& arrival, Stream& member,
+                                                      std::shared_ptr<Meeting>& meeting) {
   KEEN_ASSIGN_OR_RETURN(const Device* device, DeviceOf(arrival));
   KEEN_ASSIGN_OR_RETURN(TensorType type, ReadType(arrival.type()));
-  if (arrival.size() < 1) return InvalidArgument("group_size is ", arrival.size(), "; expected at least 1");
+  if (arrival.size() < 1)
+    return InvalidArgument("group_size is ", arrival.size(), "; expected at least 1");
   if (const auto peer = roster_->Find(device->name); peer.ok()) (*peer)->NoteStarted();
 
   Lock lock(mutex_);
@@ -77,9 +80,9 @@ absl::StatusOr<proto::Verdict> Meetings::AwaitVerdict(const proto::Arrival& arri
   const std::optional rank = arrival.rank() >= 0 ? std::optional(arrival.rank()) : std::nullopt;
   meeting->arrivals.push_back({device, arrival.twin(), rank, arrival.purpose(), std::move(type)});
   if (meeting->size != arrival.size()) {
-    Decide(*meeting, Error(absl::StatusCode::kInternal, "group_size is ", arrival.size(), " on ",
-                           device->name, ", but ", meeting->size, " on ",
-                           meeting->arrivals[0].device->name));
+    Decide(*meeting,
+           Error(absl::StatusCode::kInternal, "group_size is ", arrival.size(), " on ",
+                 device->name, ", but ", meeting->size, " on ", meeting->arrivals[0].device->name));
   } else if (std::ssize(meeting->arrivals) == meeting->size) {
     Decide(*meeting, Conclude(*meeting));
   }
@@ -91,7 +94,8 @@ absl::StatusOr<proto::Verdict> Meetings::AwaitVerdict(const proto::Arrival& arri
 }
 
 // The oldest meeting that the member has not come to yet, or a new one.
-std::shared_ptr<Meetings::Meeting> Meetings::Enter(const proto::Arrival& arrival, const Device& device) {
+std::shared_ptr<Meetings::Meeting> Meetings::Enter(const proto::Arrival& arrival,
+                                                   const Device& device) {
   const Key key{arrival.group(), arrival.instance()};
   const Meeting::Member member{&device, arrival.twin()};
   auto [entry, end] = open_.equal_range(key);

@@ -20,8 +20,8 @@ class Meetings {
  public:
   explicit Meetings(std::shared_ptr<Roster> roster) : roster_(std::move(roster)) {}
 
-  // Blocks until the meeting is decided, and replies. If `member` ends or withdraws first, all fail.
-  // Returns the errors of the stream.
+  // Blocks until the meeting is decided, and replies. If `member` ends or withdraws first, all
+  // fail. Returns the errors of the stream.
   absl::Status Attend(const proto::Arrival& arrival, Stream& member);
 
   // The error of one of the group's tasks that does not answer, if there is any.
@@ -36,10 +36,12 @@ class Meetings {
   using Key = std::pair<std::string, std::string>;  // a group and an instance
   using Lock = std::unique_lock<std::mutex>;
 
-  absl::StatusOr<proto::Verdict> AwaitVerdict(const proto::Arrival& arrival, Stream& member, std::shared_ptr<Meeting>& meeting);
+  absl::StatusOr<proto::Verdict> AwaitVerdict(const proto::Arrival& arrival, Stream& member,
+                                              std::shared_ptr<Meeting>& meeting);
   absl::StatusOr<const Device*> DeviceOf(const proto::Arrival& arrival) const;
   // Let go of the lock for a while.
-  void Wait(Lock& lock, Meeting& meeting, const proto::Arrival& arrival, bool watches, Stream& member);
+  void Wait(Lock& lock, Meeting& meeting, const proto::Arrival& arrival, bool watches,
+            Stream& member);
   void Watch(Lock& lock, Meeting& meeting, Vigil& vigil);
 
   // These need the lock.
@@ -51,7 +53,7 @@ class Meetings {
   const std::shared_ptr<Roster> roster_;
   std::mutex mutex_;
   absl::Status abort_error_;
-  std::multimap<Key, std::shared_ptr<Meeting>> open_;           // oldest first
+  std::multimap<Key, std::shared_ptr<Meeting>> open_;         // oldest first
   std::map<std::string, std::vector<const Device*>> groups_;  // from their latest meetings
   uint32_t last_tag_ = 0;
 };

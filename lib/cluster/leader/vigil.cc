@@ -19,8 +19,8 @@ absl::Status Vigil::Check(const std::string& task) {
                         (absl::IsUnavailable(server.status()) && !(*peer)->has_started());
   if (!may_come) return server.status();
   if (Clock::now() - record.last_answer < Patience()) return absl::OkStatus();
-  return Error(absl::StatusCode::kDeadlineExceeded, "after ", Patience().count(), " ms, gave up on ",
-               server.status().message());
+  return Error(absl::StatusCode::kDeadlineExceeded, "after ", Patience().count(),
+               " ms, gave up on ", server.status().message());
 }
 
 }  // namespace keen::cluster

@@ -24,7 +24,8 @@ absl::StatusOr<std::string> LookUp(const std::string& host) {
   const addrinfo hints{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(host.c_str(), nullptr, &hints, &found); error != 0)
-    return Error(absl::StatusCode::kUnavailable, "cannot look up ", host, ": ", gai_strerror(error));
+    return Error(absl::StatusCode::kUnavailable, "cannot look up ", host, ": ",
+                 gai_strerror(error));
   const absl::Cleanup free = [found] { freeaddrinfo(found); };
   const addrinfo* chosen = found;
   while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
@@ -85,7 +86,8 @@ absl::StatusOr<Endpoint> Endpoint::Resolve(const Address& address) {
     KEEN_ASSIGN_OR_RETURN(endpoint.key_, ReadPem("KEEN_TLS_KEY", options.tls_key_file));
     return endpoint;
   }
-  const bool is_loopback = endpoint.numeric_host_.starts_with("127.") || endpoint.numeric_host_ == "::1";
+  const bool is_loopback =
+      endpoint.numeric_host_.starts_with("127.") || endpoint.numeric_host_ == "::1";
   if (is_loopback || options.cluster_insecure) return endpoint;
   return Error(absl::StatusCode::kFailedPrecondition, address.ToString(),
                " is not a loopback address; set KEEN_TLS_CA, KEEN_TLS_CERT and KEEN_TLS_KEY, or on "
@@ -94,8 +96,9 @@ absl::StatusOr<Endpoint> Endpoint::Resolve(const Address& address) {
 
 KEEN_Endpoint Endpoint::View(Millis silence) const {
   const auto pem = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
-  return {KEEN_ENDPOINT_SIZE, numeric_address_.c_str(), host_name_.c_str(), pem(authority_),
-          pem(certificate_),  pem(key_),                kMaxMessageBytes,   silence.count()};
+  return {KEEN_ENDPOINT_SIZE, numeric_address_.c_str(), host_name_.c_str(),
+          pem(authority_),    pem(certificate_),        pem(key_),
+          kMaxMessageBytes,   silence.count()};
 }
 
 }  // namespace keen::cluster

@@ -49,7 +49,8 @@ absl::Status Check(const std::string& path, const KEEN_ClusterPlugin& plugin) {
 absl::StatusOr<KEEN_ClusterPlugin> Load(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error))
-    return Error(absl::StatusCode::kNotFound, "clusters need the plug-in ", path, ", which is missing");
+    return Error(absl::StatusCode::kNotFound, "clusters need the plug-in ", path,
+                 ", which is missing");
   void* library = dlopen(std::filesystem::absolute(path, error).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return Unusable(path, " does not load: ", dlerror());
   const auto init =

@@ -63,8 +63,8 @@ proto::Outcome ToOutcome(const absl::Status& status) {
 }
 
 absl::Status ToStatus(const proto::Outcome& outcome) {
-  const bool is_known = outcome.code() >= 0 &&
-                        outcome.code() <= static_cast<int>(absl::StatusCode::kUnauthenticated);
+  const bool is_known =
+      outcome.code() >= 0 && outcome.code() <= static_cast<int>(absl::StatusCode::kUnauthenticated);
   return {is_known ? static_cast<absl::StatusCode>(outcome.code()) : absl::StatusCode::kUnknown,
           outcome.message()};
 }

@@ -115,8 +115,9 @@ absl::StatusOr<absl::StatusOr<HostTensor>> ReceiveTensor(const proto::WireTensor
       AllocateFor(wire, following != 0 ? following : wire.contents().size());
   if (bytes.ok() && following == 0) std::ranges::copy(wire.contents(), bytes->data());
   for (uint64_t done = 0; done < following;) {
-    KEEN_ASSIGN_OR_RETURN(const size_t size, stream.ReceiveChunk(bytes.ok() ? bytes->data() + done : nullptr,
-                                                                 following - done));
+    KEEN_ASSIGN_OR_RETURN(
+        const size_t size,
+        stream.ReceiveChunk(bytes.ok() ? bytes->data() + done : nullptr, following - done));
     done += size;
   }
   return absl::StatusOr<absl::StatusOr<HostTensor>>(absl::in_place, Finish(wire, std::move(bytes)));

@@ -19,7 +19,8 @@ absl::Status AddTasks(const proto::JobDef& job, std::vector<Task>& tasks) {
   }
   for (const proto::JobDef::Task& entry : job.tasks()) {
     if (entry.index() < 0)
-      return InvalidArgument("job ", job.name(), " has a task ", entry.index(), "; expected 0 or more");
+      return InvalidArgument("job ", job.name(), " has a task ", entry.index(),
+                             "; expected 0 or more");
     if (tasks.size() == kMaxTasks)
       return InvalidArgument("the cluster has over ", kMaxTasks, " tasks, which is the limit");
     Task& task = tasks.emplace_back(DeviceSpec{job.name(), 0, entry.index()});
@@ -48,9 +49,11 @@ absl::StatusOr<ClusterSpec> ClusterSpec::From(proto::ServerDef definition) {
   }
   ClusterSpec spec{std::move(definition)};
   const proto::ServerDef& def = spec.definition;
-  for (const proto::JobDef& job : def.cluster().job()) KEEN_RETURN_IF_ERROR(AddTasks(job, spec.tasks));
+  for (const proto::JobDef& job : def.cluster().job())
+    KEEN_RETURN_IF_ERROR(AddTasks(job, spec.tasks));
   std::ranges::sort(spec.tasks, {}, Order);
-  if (const auto twice = std::ranges::adjacent_find(spec.tasks, {}, Order); twice != spec.tasks.end())
+  if (const auto twice = std::ranges::adjacent_find(spec.tasks, {}, Order);
+      twice != spec.tasks.end())
     return InvalidArgument("the cluster has ", twice->name, " twice");
 
   const std::string own = DeviceSpec{def.job_name(), 0, def.task_index()}.ToString();
@@ -74,7 +77,8 @@ absl::StatusOr<const Task*> ClusterSpec::Find(absl::string_view name) const {
   KEEN_ASSIGN_OR_RETURN(const DeviceSpec wanted, DeviceSpec::Parse(name));
   const auto key = std::tie(wanted.job, wanted.task);
   const auto found = std::ranges::lower_bound(tasks, key, {}, Order);
-  if (found != tasks.end() && Order(*found) == key && wanted.replica.value_or(0) == 0) return &*found;
+  if (found != tasks.end() && Order(*found) == key && wanted.replica.value_or(0) == 0)
+    return &*found;
   return InvalidArgument("\"", name, "\" is no task of the cluster, which has ", tasks.front().name,
                          " to ", tasks.back().name);
 }

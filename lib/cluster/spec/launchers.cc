@@ -40,7 +40,8 @@ absl::string_view Variable(const char* name) {
 }
 
 absl::StatusOr<int> Number(absl::string_view name, absl::string_view text, int limit) {
-  if (int number = 0; absl::SimpleAtoi(text, &number) && number >= 0 && number <= limit) return number;
+  if (int number = 0; absl::SimpleAtoi(text, &number) && number >= 0 && number <= limit)
+    return number;
   return InvalidArgument(name, " has \"", text, "\"; expected a number from 0 to ", limit);
 }
 
@@ -49,7 +50,9 @@ absl::StatusOr<ClusterSpec> Finish(proto::ServerDef def, const std::string& job,
   def.set_job_name(job);
   def.set_task_index(index);
   def.set_protocol("grpc");
-  def.mutable_default_session_config()->mutable_experimental()->mutable_coordination_config()
+  def.mutable_default_session_config()
+      ->mutable_experimental()
+      ->mutable_coordination_config()
       ->set_service_type("standalone");
   return ClusterSpec::From(std::move(def));
 }
@@ -64,12 +67,14 @@ void AddTask(proto::JobDef& job, int index, const std::string& address) {
 absl::Status ReadJob(const llvm::json::Value& tasks, proto::JobDef& job) {
   const auto add = [&](int index, const llvm::json::Value& value) {
     const std::optional<llvm::StringRef> address = value.getAsString();
-    if (!address) return InvalidArgument("task ", index, " of job ", job.name(), " is not a string");
+    if (!address)
+      return InvalidArgument("task ", index, " of job ", job.name(), " is not a string");
     AddTask(job, index, address->str());
     return absl::OkStatus();
   };
   if (const llvm::json::Array* list = tasks.getAsArray()) {
-    for (int index = 0; index < list->size(); ++index) KEEN_RETURN_IF_ERROR(add(index, (*list)[index]));
+    for (int index = 0; index < list->size(); ++index)
+      KEEN_RETURN_IF_ERROR(add(index, (*list)[index]));
     return absl::OkStatus();
   }
   const llvm::json::Object* sparse = tasks.getAsObject();
@@ -86,13 +91,18 @@ absl::StatusOr<Names> WithNumbers(const Names& names, absl::string_view ranges) 
   Names longer;
   for (const std::string& name : names) {
     for (absl::string_view range : absl::StrSplit(ranges, ',')) {
-      const std::pair<absl::string_view, absl::string_view> ends = absl::StrSplit(range, absl::MaxSplits('-', 1));
+      const std::pair<absl::string_view, absl::string_view> ends =
+          absl::StrSplit(range, absl::MaxSplits('-', 1));
       KEEN_ASSIGN_OR_RETURN(const int first, Number("the node list", ends.first, INT_MAX - 1));
-      KEEN_ASSIGN_OR_RETURN(const int last, Number("the node list", ends.second.empty() ? ends.first : ends.second, INT_MAX - 1));
+      KEEN_ASSIGN_OR_RETURN(
+          const int last,
+          Number("the node list", ends.second.empty() ? ends.first : ends.second, INT_MAX - 1));
       if (last < first || longer.size() + (last - first) >= kMaxTasks)
-        return InvalidArgument("the node list has ", range, "; expected 1 to ", kMaxTasks, " nodes");
+        return InvalidArgument("the node list has ", range, "; expected 1 to ", kMaxTasks,
+                               " nodes");
       for (int number = first; number <= last; ++number)
-        longer.push_back(absl::StrFormat("%s%0*d", name, static_cast<int>(ends.first.size()), number));
+        longer.push_back(
+            absl::StrFormat("%s%0*d", name, static_cast<int>(ends.first.size()), number));
     }
   }
   return longer;
@@ -106,7 +116,8 @@ absl::StatusOr<Names> ExpandNodes(absl::string_view list) {
     if (at == list.size() || list[at] == ',') {
       nodes.insert(nodes.end(), current.begin(), current.end());
       current = {""};
-    } else if (const size_t end = list[at] == '[' ? list.find(']', at) : list.npos; end != list.npos) {
+    } else if (const size_t end = list[at] == '[' ? list.find(']', at) : list.npos;
+               end != list.npos) {
       KEEN_ASSIGN_OR_RETURN(current, WithNumbers(current, list.substr(at + 1, end - at - 1)));
       at = end;
     } else {
@@ -125,7 +136,10 @@ absl::StatusOr<Names> SlurmHosts() {
   for (absl::string_view entry : absl::StrSplit(Variable(kCounts), ',')) {
     const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(entry, "(x");
     KEEN_ASSIGN_OR_RETURN(const int count, Number(kCounts, parts.first, kMaxTasks));
-    KEEN_ASSIGN_OR_RETURN(int times, parts.second.empty() ? 1 : Number(kCounts, absl::StripSuffix(parts.second, ")"), kMaxTasks));
+    KEEN_ASSIGN_OR_RETURN(int times,
+                          parts.second.empty()
+                              ? 1
+                              : Number(kCounts, absl::StripSuffix(parts.second, ")"), kMaxTasks));
     for (; times > 0 && node < nodes.size() && hosts.size() <= kMaxTasks; --times)
       hosts.insert(hosts.end(), count, nodes[node++]);
   }
@@ -145,7 +159,8 @@ absl::StatusOr<ClusterSpec> SpecFrom(const Launcher& launcher) {
   KEEN_ASSIGN_OR_RETURN(const int size, Number(launcher.size, Variable(launcher.size), kMaxTasks));
   KEEN_ASSIGN_OR_RETURN(const int rank, Number(launcher.rank, Variable(launcher.rank), size - 1));
   const absl::string_view port = Variable("KEEN_CLUSTER_PORT");
-  KEEN_ASSIGN_OR_RETURN(const int first_port, port.empty() ? kDefaultPort : Number("KEEN_CLUSTER_PORT", port, 65535));
+  KEEN_ASSIGN_OR_RETURN(const int first_port,
+                        port.empty() ? kDefaultPort : Number("KEEN_CLUSTER_PORT", port, 65535));
   KEEN_ASSIGN_OR_RETURN(const Names hosts, HostsOf(launcher, size));
   if (hosts.size() != size)
     return InvalidArgument(launcher.size, " is ", size, ", but there are hosts for ", hosts.size());
@@ -162,20 +177,22 @@ absl::StatusOr<ClusterSpec> SpecFrom(const Launcher& launcher) {
 
 absl::StatusOr<ClusterSpec> SpecFromJson(absl::string_view text) {
   if (std::ranges::count(text, '[') + std::ranges::count(text, '{') > kMaxJsonContainers)
-    return InvalidArgument("the JSON has over ", kMaxJsonContainers, " brackets, which is the limit");
+    return InvalidArgument("the JSON has over ", kMaxJsonContainers,
+                           " brackets, which is the limit");
   absl::ConsumePrefix(&text, "\xEF\xBB\xBF");
   llvm::Expected<llvm::json::Value> parsed = llvm::json::parse({text.data(), text.size()});
   if (!parsed) return InvalidArgument("not JSON: ", llvm::toString(parsed.takeError()));
   const llvm::json::Object* root = parsed->getAsObject();
   const llvm::json::Object* cluster = root != nullptr ? root->getObject("cluster") : nullptr;
   const llvm::json::Object* task = root != nullptr ? root->getObject("task") : nullptr;
-  const std::optional<llvm::StringRef> type = task != nullptr ? task->getString("type") : std::nullopt;
+  const std::optional<llvm::StringRef> type =
+      task != nullptr ? task->getString("type") : std::nullopt;
   if (cluster == nullptr || !type) {
     return InvalidArgument(
         R"(expected {"cluster": {JOB: ["host:port", ...]}, "task": {"type": JOB, "index": N}})");
   }
   const llvm::json::Value* given = task->get("index");
-  const std::string index_text = given == nullptr      ? "0"
+  const std::string index_text = given == nullptr       ? "0"
                                  : given->getAsString() ? given->getAsString().value_or("").str()
                                                         : llvm::formatv("{0}", *given).str();
   KEEN_ASSIGN_OR_RETURN(const int index, Number("the task's index", index_text, INT_MAX));
@@ -197,7 +214,8 @@ absl::StatusOr<ClusterSpec> SpecFromEnvironment() {
   for (const Launcher& launcher : kLaunchers) {
     if (!Variable(launcher.size).empty()) return SpecFrom(launcher);
   }
-  return absl::NotFoundError("TF_CONFIG is not set, and neither mpirun nor srun started this process");
+  return absl::NotFoundError(
+      "TF_CONFIG is not set, and neither mpirun nor srun started this process");
 }
 
 }  // namespace keen::cluster

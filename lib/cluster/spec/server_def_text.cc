@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "lib/base/status.h"
@@ -74,8 +75,9 @@ class Reader {
     if (depth > kMaxDepth) return Expected("less nesting");
     while (closer.empty() ? !AtEnd() : !Take(closer)) {
       const absl::string_view name = Word();
-      const auto* known = std::ranges::find_if(
-          kFields, [&](const Field& field) { return field.parent == parent && field.name == name; });
+      const auto* known = std::ranges::find_if(kFields, [&](const Field& field) {
+        return field.parent == parent && field.name == name;
+      });
       if (name.empty()) return Expected("a field");
       if (known == kFields.end() && !is_in_config)
         return InvalidArgument(parent, " has no field \"", name, "\"");
@@ -116,13 +118,19 @@ class Reader {
   }
 
   absl::Status AppendQuoted(std::string& bytes) {
-    size_t end = 1;
-    while (end < rest_.size() && rest_[end] != rest_[0]) end += rest_[end] == '\\' ? 2 : 1;
-    std::string text;
-    if (end >= rest_.size() || !absl::CUnescape(rest_.substr(1, end - 1), &text))
-      return Expected("a whole string");
-    bytes += text;
-    rest_.remove_prefix(end + 1);
+    const absl::string_view quote = rest_.substr(0, 1);
+    for (rest_.remove_prefix(1); !absl::ConsumePrefix(&rest_, quote);) {
+      // An escape at a time, since Abseil would read more than two digits after \x.
+      size_t length = absl::StartsWith(rest_, "\\") ? 2 : 1;
+      while (length > 1 && length < std::min<size_t>(4, rest_.size()) &&
+             absl::ascii_isxdigit(rest_[length]))
+        ++length;
+      std::string text;
+      if (length > rest_.size() || !absl::CUnescape(rest_.substr(0, length), &text))
+        return Expected("a whole string");
+      bytes += text;
+      rest_.remove_prefix(length);
+    }
     return absl::OkStatus();
   }
 
@@ -136,13 +144,17 @@ class Reader {
   bool Take(absl::string_view token) { return !AtEnd() && absl::ConsumePrefix(&rest_, token); }
   absl::string_view Word() {
     AtEnd();
-    const auto is_part = [](char c) { return absl::ascii_isalnum(c) || absl::StrContains("_-+.", c); };
-    const absl::string_view word = rest_.substr(0, std::ranges::find_if_not(rest_, is_part) - rest_.begin());
+    const auto is_part = [](char c) {
+      return absl::ascii_isalnum(c) || absl::StrContains("_-+.", c);
+    };
+    const absl::string_view word =
+        rest_.substr(0, std::ranges::find_if_not(rest_, is_part) - rest_.begin());
     rest_.remove_prefix(word.size());
     return word;
   }
   absl::Status Expected(absl::string_view what) const {
-    return InvalidArgument("expected ", what, " at \"", absl::CHexEscape(rest_.substr(0, 20)), "\"");
+    return InvalidArgument("expected ", what, " at \"", absl::CHexEscape(rest_.substr(0, 20)),
+                           "\"");
   }
 
   absl::string_view rest_;
@@ -152,7 +164,8 @@ class Reader {
 
 absl::StatusOr<proto::ServerDef> ParseServerDefText(absl::string_view text) {
   std::string wire;
-  KEEN_RETURN_IF_ERROR(WithContext("the text is no ServerDef", Reader(text).Message(kRoot, "", false, 0, wire)));
+  KEEN_RETURN_IF_ERROR(
+      WithContext("the text is no ServerDef", Reader(text).Message(kRoot, "", false, 0, wire)));
   return Parse<proto::ServerDef>(wire);
 }
 

@@ -21,7 +21,8 @@ constexpr int kPatienceWithClients = 20;
 
 void Log(const Roster& roster, absl::string_view text) {
   if (CurrentOptions().cluster_log)
-    std::fprintf(stderr, "keen: %s: %s\n", roster.own_task().c_str(), absl::CHexEscape(text).c_str());
+    std::fprintf(stderr, "keen: %s: %s\n", roster.own_task().c_str(),
+                 absl::CHexEscape(text).c_str());
 }
 
 // Port 0 asks for any, and the other tasks have to be told which.
@@ -46,7 +47,8 @@ absl::Status SendError(Stream& stream, const absl::Status& error) {
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Server>> Server::Create(const ClusterSpec& spec, Role role,
-                                                       const OpRegistry& ops, ContextOptions options) {
+                                                       const OpRegistry& ops,
+                                                       ContextOptions options) {
   KEEN_RETURN_IF_ERROR(CheckEnvironmentOptions());
   Address address = spec.self().address;
   if (spec.definition.port() != 0) address.port = spec.definition.port();
@@ -61,17 +63,25 @@ absl::StatusOr<std::shared_ptr<Server>> Server::Create(const ClusterSpec& spec, 
   options.allows_files = CurrentOptions().worker_files;
   if (!options.variables) options.variables = std::make_shared<NamedVariables>();
   auto roster = std::make_shared<Roster>(WithPort(spec, port), endpoint.numeric_host());
-  return std::make_shared<Server>(*plugin, listener, std::move(roster), role, ops, std::move(options));
+  return std::make_shared<Server>(*plugin, listener, std::move(roster), role, ops,
+                                  std::move(options));
 }
 
 Server::Server(const KEEN_ClusterPlugin& plugin, KEEN_Listener* listener,
-               std::shared_ptr<Roster> roster, Role role, const OpRegistry& ops, ContextOptions options)
-    : plugin_(plugin), roster_(std::move(roster)), role_(role), ops_(ops),
-      options_(std::move(options)), meetings_(roster_), listener_(listener) {}
+               std::shared_ptr<Roster> roster, Role role, const OpRegistry& ops,
+               ContextOptions options)
+    : plugin_(plugin),
+      roster_(std::move(roster)),
+      role_(role),
+      ops_(ops),
+      options_(std::move(options)),
+      meetings_(roster_),
+      listener_(listener) {}
 
 absl::Status Server::Start() {
   const std::scoped_lock lock(state_mutex_);
-  if (state_ == State::kStopped) return absl::FailedPreconditionError("the server has been stopped");
+  if (state_ == State::kStopped)
+    return absl::FailedPreconditionError("the server has been stopped");
   if (std::exchange(state_, State::kServing) == State::kNew) plugin_.serve(listener_, Accept, this);
   return absl::OkStatus();
 }
@@ -142,8 +152,10 @@ absl::Status Server::Serve(Stream& stream) {
     } else if (!request.has_withdraw()) {  // One that comes here has crossed its verdict.
       proto::Reply reply;
       Attachments attachments;
-      const absl::Status status = CatchExceptions([&] { return Answer(request, stream, reply, attachments); });
-      KEEN_RETURN_IF_ERROR(status.ok() ? attachments.SendAfter(reply, stream) : SendError(stream, status));
+      const absl::Status status =
+          CatchExceptions([&] { return Answer(request, stream, reply, attachments); });
+      KEEN_RETURN_IF_ERROR(status.ok() ? attachments.SendAfter(reply, stream)
+                                       : SendError(stream, status));
     }
   }
 }
@@ -189,8 +201,8 @@ absl::StatusOr<ClusterSpec> Server::FollowClient(const std::string& server_def) 
   KEEN_ASSIGN_OR_RETURN(auto definition, Parse<proto::ServerDef>(server_def));
   KEEN_ASSIGN_OR_RETURN(ClusterSpec spec, ClusterSpec::From(std::move(definition)));
   if (spec.self().name != roster_->own_task()) {
-    return InvalidArgument("the cluster has ", spec.self().name, " at ", spec.self().address.ToString(),
-                           ", but that is ", roster_->own_task());
+    return InvalidArgument("the cluster has ", spec.self().name, " at ",
+                           spec.self().address.ToString(), ", but that is ", roster_->own_task());
   }
   if (role_ == Role::kWorker) UpdateCluster(spec, /*all_have_started=*/true);
   return spec;
@@ -216,7 +228,8 @@ absl::Status Server::ServeSession(const proto::Request::OpenSession& request, St
   KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<WorkerSession> session, OpenSession(request));
   proto::Reply reply;
   reply.set_id(RandomId());
-  for (const Device* device : session->context().placement().devices()) reply.add_devices(device->name);
+  for (const Device* device : session->context().placement().devices())
+    reply.add_devices(device->name);
   std::unique_lock lock(mutex_);
   sessions_[reply.id()] = session;
   lock.unlock();

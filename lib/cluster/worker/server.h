@@ -26,7 +26,8 @@ class Server : public std::enable_shared_from_this<Server> {
 
   // Binds the task's address. Each client gets a context with these ops and options.
   static absl::StatusOr<std::shared_ptr<Server>> Create(const ClusterSpec& spec, Role role,
-                                                        const OpRegistry& ops, ContextOptions options);
+                                                        const OpRegistry& ops,
+                                                        ContextOptions options);
   Server(const KEEN_ClusterPlugin& plugin, KEEN_Listener* listener, std::shared_ptr<Roster> roster,
          Role role, const OpRegistry& ops, ContextOptions options);
 
@@ -58,7 +59,8 @@ class Server : public std::enable_shared_from_this<Server> {
   absl::Status Answer(const proto::Request& request, Stream& stream, proto::Reply& reply,
                       Attachments& attachments);
   absl::StatusOr<ClusterSpec> FollowClient(const std::string& server_def);
-  absl::StatusOr<std::shared_ptr<WorkerSession>> OpenSession(const proto::Request::OpenSession& request);
+  absl::StatusOr<std::shared_ptr<WorkerSession>> OpenSession(
+      const proto::Request::OpenSession& request);
   absl::StatusOr<std::shared_ptr<WorkerSession>> FindSession(uint64_t id);
   void CloseSessions();
   void AbortCollectives(const absl::Status& error);

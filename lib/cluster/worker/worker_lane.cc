@@ -17,7 +17,8 @@ class WorkerLane {
     KEEN_RETURN_IF_ERROR(stream_.Receive(batch));
     absl::Status outcome;
     for (const proto::Batch::Upload& upload : batch.uploads()) {
-      KEEN_ASSIGN_OR_RETURN(absl::StatusOr<HostTensor> value, ReceiveTensor(upload.tensor(), stream_));
+      KEEN_ASSIGN_OR_RETURN(absl::StatusOr<HostTensor> value,
+                            ReceiveTensor(upload.tensor(), stream_));
       outcome.Update(value.status());
       session_.Put(upload.id(), value.ok() ? Place(*std::move(value)) : value.status());
     }
@@ -34,7 +35,8 @@ class WorkerLane {
                                  .functions = functions.get(),
                                  .step_id = batch.step_id()},
                                 values));
-      for (int i = 0; i < batch.results_size(); ++i) session_.Put(batch.results(i), std::move(values[i]));
+      for (int i = 0; i < batch.results_size(); ++i)
+        session_.Put(batch.results(i), std::move(values[i]));
     }
     if (batch.computes()) outcome.Update(ThreadState::Current().trace.FlushAndWait());
     session_.Finish(index_, batch, outcome);
@@ -48,11 +50,13 @@ class WorkerLane {
   }
 
   absl::Status UpdateFunctions(const proto::Batch& batch) {
-    for (const std::string& name : batch.removed_functions()) KEEN_RETURN_IF_ERROR(functions_.Remove(name));
+    for (const std::string& name : batch.removed_functions())
+      KEEN_RETURN_IF_ERROR(functions_.Remove(name));
     for (const proto::WireTensor& wire : batch.added_functions()) {
       KEEN_ASSIGN_OR_RETURN(absl::StatusOr<HostTensor> received, ReceiveTensor(wire, stream_));
       KEEN_ASSIGN_OR_RETURN(const HostTensor bytes, std::move(received));
-      KEEN_ASSIGN_OR_RETURN(const auto definition, Parse<proto::FunctionDef>(bytes.data(), bytes.type.byte_size()));
+      KEEN_ASSIGN_OR_RETURN(const auto definition,
+                            Parse<proto::FunctionDef>(bytes.data(), bytes.type.byte_size()));
       KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const Function> function, MakeFunction(definition));
       KEEN_RETURN_IF_ERROR(functions_.Add(std::move(function)));
     }
@@ -71,16 +75,19 @@ class WorkerLane {
         return Error(absl::StatusCode::kResourceExhausted, "a lane may have ", kMaxTraces,
                      " traces, of ", kMaxTraceBytes, " bytes in all");
       }
-      KEEN_ASSIGN_OR_RETURN(traces_.emplace_back(), WorkerTrace::From(batch.new_trace(), session_.context().ops()));
+      KEEN_ASSIGN_OR_RETURN(traces_.emplace_back(),
+                            WorkerTrace::From(batch.new_trace(), session_.context().ops()));
     }
     if (batch.trace() == 0) return nullptr;
     if (batch.trace() > traces_.size())
       return InvalidArgument("a batch runs trace ", batch.trace(), " of ", traces_.size());
     const WorkerTrace& trace = traces_[batch.trace() - 1];
-    if (batch.arguments_size() == trace.argument_count() && batch.results_size() == trace.result_count())
+    if (batch.arguments_size() == trace.argument_count() &&
+        batch.results_size() == trace.result_count())
       return &trace;
-    return InvalidArgument("a batch has ", batch.arguments_size(), " arguments and ", batch.results_size(),
-                           " results; its trace has ", trace.argument_count(), " and ", trace.result_count());
+    return InvalidArgument("a batch has ", batch.arguments_size(), " arguments and ",
+                           batch.results_size(), " results; its trace has ", trace.argument_count(),
+                           " and ", trace.result_count());
   }
 
   WorkerSession& session_;

@@ -16,7 +16,8 @@ absl::Status Describe(const Handle& value, bool with_contents, proto::WireTensor
     WriteType(tensor->type, wire);
     return absl::OkStatus();
   }
-  if (Trace* trace = tensor->cell->pending_in()) KEEN_RETURN_IF_ERROR(trace->FlushFor(*tensor->cell));
+  if (Trace* trace = tensor->cell->pending_in())
+    KEEN_RETURN_IF_ERROR(trace->FlushFor(*tensor->cell));
   KEEN_ASSIGN_OR_RETURN(const HostTensor contents, tensor->Evaluate());
   return attachments.Add(contents, wire);
 }
@@ -51,7 +52,8 @@ absl::Status WorkerSession::CheckLane(uint32_t lane) const {
 absl::StatusOr<const Device*> WorkerSession::OpenLane(uint32_t lane) {
   KEEN_RETURN_IF_ERROR(CheckLane(lane));
   const std::scoped_lock lock(mutex_);
-  if (std::exchange(lanes_[lane].is_open, true)) return InvalidArgument("lane ", lane, " is open already");
+  if (std::exchange(lanes_[lane].is_open, true))
+    return InvalidArgument("lane ", lane, " is open already");
   return lanes_[lane].device;
 }
 
@@ -119,14 +121,16 @@ Value WorkerSession::Await(const proto::Query& query) {
     return Ref<Handle>();
   }
   if (query.kind() != proto::Query::OUTCOME) return Find(query.id());
-  if (const auto outcome = values_.extract(query.id())) KEEN_RETURN_IF_ERROR(outcome.mapped().status());
+  if (const auto outcome = values_.extract(query.id()))
+    KEEN_RETURN_IF_ERROR(outcome.mapped().status());
   return Ref<Handle>();
 }
 
 absl::Status WorkerSession::Answer(const proto::Query& query, proto::Reply& reply,
                                    Attachments& attachments) {
   KEEN_RETURN_IF_ERROR(CheckLane(query.lane()));
-  if (!proto::Query::Kind_IsValid(query.kind())) return InvalidArgument("there is no query ", query.kind());
+  if (!proto::Query::Kind_IsValid(query.kind()))
+    return InvalidArgument("there is no query ", query.kind());
   if (query.kind() == proto::Query::CANCEL) {
     Cancel(query);
     return absl::OkStatus();
@@ -134,7 +138,8 @@ absl::Status WorkerSession::Answer(const proto::Query& query, proto::Reply& repl
   KEEN_ASSIGN_OR_RETURN(const Ref<Handle> value, Await(query));
   if (!value) return absl::OkStatus();
   if (query.kind() != proto::Query::ALIAS)
-    return Describe(*value, query.kind() == proto::Query::CONTENTS, *reply.mutable_tensor(), attachments);
+    return Describe(*value, query.kind() == proto::Query::CONTENTS, *reply.mutable_tensor(),
+                    attachments);
   Put(query.alias(), value);
   return absl::OkStatus();
 }

@@ -35,7 +35,8 @@ class WorkerSession {
 
   void Put(uint64_t id, Value value);
   // Gives the batch's arguments, drops what it releases, and makes it the lane's running batch.
-  std::vector<Value> Start(uint32_t lane, const proto::Batch& batch, Ref<Cancellation> cancellation);
+  std::vector<Value> Start(uint32_t lane, const proto::Batch& batch,
+                           Ref<Cancellation> cancellation);
   void Finish(uint32_t lane, const proto::Batch& batch, const absl::Status& outcome);
 
  private:

@@ -13,7 +13,8 @@ constexpr size_t kMaxValues = size_t{1} << 20;
 
 }  // namespace
 
-absl::StatusOr<WorkerTrace::Op> WorkerTrace::ReadOp(const std::string& bytes, const OpRegistry& ops) {
+absl::StatusOr<WorkerTrace::Op> WorkerTrace::ReadOp(const std::string& bytes,
+                                                    const OpRegistry& ops) {
   KEEN_ASSIGN_OR_RETURN(const auto message, Parse<proto::NameAttrList>(bytes));
   Op op;
   KEEN_ASSIGN_OR_RETURN(op.named, FromProto(message));
@@ -52,7 +53,8 @@ absl::StatusOr<WorkerTrace> WorkerTrace::From(const proto::Trace& trace, const O
       return InvalidArgument("a step has over ", kMaxArgumentCount, " inputs or outputs");
     for (const uint32_t input : step.inputs()) KEEN_RETURN_IF_ERROR(use(input, index));
     KEEN_RETURN_IF_ERROR(add_values(step.output_count(), index));
-    checked.steps_.push_back({step.op(), {step.inputs().begin(), step.inputs().end()}, step.output_count()});
+    checked.steps_.push_back(
+        {step.op(), {step.inputs().begin(), step.inputs().end()}, step.output_count()});
   }
   for (const uint32_t result : trace.results()) KEEN_RETURN_IF_ERROR(use(result, kKept));
   checked.results_.assign(trace.results().begin(), trace.results().end());
@@ -78,14 +80,16 @@ absl::Status WorkerTrace::RunStep(const CallSite& site, const Step& step,
         Call(site, {function, PositionAttrs(*function, op.named), inputs, room}, outputs));
   }
   if (outputs.size() == step.output_count) return absl::OkStatus();
-  return InvalidArgument(op.named.name, ": has ", outputs.size(), " outputs; the client expects ", room);
+  return InvalidArgument(op.named.name, ": has ", outputs.size(), " outputs; the client expects ",
+                         room);
 }
 
 absl::Status WorkerTrace::Run(const CallSite& site, std::vector<Value>& values) const {
   absl::Status first_error;
   for (const Step& step : steps_) {
     Handles outputs;
-    const absl::Status status = CatchExceptions([&] { return RunStep(site, step, values, outputs); });
+    const absl::Status status =
+        CatchExceptions([&] { return RunStep(site, step, values, outputs); });
     first_error.Update(status);
     for (size_t i = 0; i < step.output_count; ++i)
       values.push_back(status.ok() ? Value(std::move(outputs[i])) : Value(status));
