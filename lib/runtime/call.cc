@@ -126,6 +126,14 @@ absl::Status RunComposite(const Device& device, const CallSite& site, const OpCa
 absl::Status RunRemotely(const Device& device, const CallSite& site, const OpCall& call,
                          Handles& outputs) {
   KEEN_ASSIGN_OR_RETURN(const auto tasks, TasksFor(*site.context, device));
+  // A task finds ops by their names, and so cannot find the inner op of a composite.
+  if (!IsFunction(call.op) && FindBuiltinOp(site.context->ops(), call.op->name) != call.op.get()) {
+    KEEN_RETURN_IF_ERROR(RunOn(*site.context->placement().devices().front(), site, call, outputs));
+    for (Ref<Handle>& output : outputs) {
+      KEEN_ASSIGN_OR_RETURN(output, tasks->CopyTo(device, *output));
+    }
+    return absl::OkStatus();
+  }
   // A tape has to see the calls inside.
   if (call.op->composite_function &&
       (!ThreadState::Current().observers.empty() || !tasks->TakesWhole(device, site, call)))

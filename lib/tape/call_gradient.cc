@@ -1,5 +1,7 @@
 #include "lib/tape/call_gradient.h"
 
+#include <list>
+
 #include "lib/ops/gradient_op.h"
 #include "lib/ops/named_attrs.h"
 #include "lib/runtime/context.h"
@@ -17,12 +19,19 @@ bool HasVariant(HandleSpan handles) {
 // recipe, which needs the inputs' shapes.
 absl::Status DropUnconnected(const OpCall& call, Handles& results) {
   absl::InlinedVector<const Tensor*, 8> tensors;
+  std::list<Tensor> remote_types;  // with no values
   for (const Ref<Handle>& input : call.inputs) {
-    if (tensors.emplace_back(input->direct()) == nullptr) return absl::OkStatus();
+    if (tensors.emplace_back(input->direct()) != nullptr) continue;
+    if (!input->device().is_remote) return absl::OkStatus();
+    KEEN_ASSIGN_OR_RETURN(const PartialShape shape, input->Shape());
+    tensors.back() = &remote_types.emplace_back(TensorType{input->dtype(), shape.sizes});
   }
   RecipeCache& recipes = ThreadState::Current().recipes;
   KEEN_ASSIGN_OR_RETURN(const Ref<CallType> type,
                         recipes.FindCallType(*call.op, call.attrs, tensors));
+  for (const int position : type->signature.constant_inputs) {
+    KEEN_ASSIGN_OR_RETURN(tensors[position], call.inputs[position]->Await());
+  }
   KEEN_ASSIGN_OR_RETURN(const Ref<Recipe> recipe, recipes.FindRecipe(*type, tensors));
   for (size_t i = 0; i < results.size(); ++i) {
     if (recipe->results[i].is_unconnected) results[i] = nullptr;

@@ -39,7 +39,7 @@ foreach(cpu avx2 sse2)
 endforeach()
 
 if(TARGET keen_cluster_plugin)
-  keen_add_conformance_test(remote ARGS --remote --tier core --tier programs)
+  keen_add_conformance_test(remote ARGS --remote)
 endif()
 
 # The whole corpus would take the emulator too long.
