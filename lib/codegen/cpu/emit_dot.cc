@@ -207,6 +207,9 @@ class DotEmitter {
   // The sums of the tile whose first row is `top`, row by row.
   Vals MultiplyTile(const Scope& scope, Val top, const Block& block, DepthRange range,
                     PanelRows panel) {
+    // LLVM takes the epilogue's loops for the hotter ones, and would spill sums to keep its
+    // constants.
+    if (!schedule_.unrolls_depth) simd_.FreeVectorRegisters();
     const std::vector<Pointer> rows = RowStarts(scope, top);
     const Val lhs_stride = Size(lhs_.index.strides[depth_loop_]);
     const auto multiply_run = [&](Val lhs_offset, Pointer rhs_rows, Val steps,

@@ -362,6 +362,17 @@ void Simd::Prefetch(Pointer pointer, bool for_writing) {
   Make<LLVM::Prefetch>(pointer.address, for_writing ? 1U : 0U, kIntoL2, kDataCache);
 }
 
+void Simd::FreeVectorRegisters() {
+  constexpr int kMostRegisters = 32;
+  std::string clobbers;
+  for (int i = 0; i < kMostRegisters; ++i)
+    absl::StrAppend(&clobbers, i > 0 ? "," : "", "~{xmm", i, "}");
+  LLVM::InlineAsmOp::create(
+      builder_, builder_.getUnknownLoc(), mlir::Type(), mlir::ValueRange(), "", clobbers,
+      /*has_side_effects=*/true, /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
+      LLVM::AsmDialectAttr(), mlir::ArrayAttr());
+}
+
 Vals Simd::For(Val begin, Val end, int64_t step, const Vals& initial, LoopBody body) {
   auto loop = Make<mlir::scf::ForOp>(
       begin.value, end.value, Integer(step).value, ValuesOf(initial),

@@ -49,7 +49,7 @@ struct Lanes {
 
   int width;
   int active;
-  Val count;  // In place of `active`, if that is known only  when the kernel runs.
+  Val count;  // In place of `active`, if that is known only when the kernel runs.
 };
 
 struct SimdTarget {
@@ -116,6 +116,8 @@ class Simd {
   Val Load(Pointer pointer, Lanes lanes);
   void Store(Pointer pointer, Val value, Lanes lanes);
   void Prefetch(Pointer pointer, bool for_writing);
+  // On x86: no value stays in a vector register past this point. It costs no instruction itself.
+  void FreeVectorRegisters();
   Pointer Advance(Pointer pointer, Val elements);
   Pointer Choose(Val condition, Pointer a, Pointer b);
 
