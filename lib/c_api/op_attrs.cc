@@ -18,9 +18,10 @@ void SetAttr(TFE_Op* op, const char* attr_name, TF_Status* status, Maker make) {
     auto value = make();
     if (value.ok()) {
       Unwrap(op)->SetAttr(attr_name, *std::move(value));
-    } else if (status == nullptr) {
-      Unwrap(op)->SetAttr(attr_name, MalformedAttr{std::string(value.status().message())});
+      return absl::OkStatus();
     }
+    if (status == nullptr)
+      Unwrap(op)->SetAttr(attr_name, MalformedAttr{std::string(value.status().message())});
     return WithContext(attr_name, value.status());
   });
 }

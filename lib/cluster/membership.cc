@@ -53,7 +53,7 @@ absl::StatusOr<std::shared_ptr<Server>> Membership::ServerFor(Context& context,
     }
   }
   const absl::Span<Accelerator* const> gpus = context.placement().gpus();
-  KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<Server> server,
+  KEEN_ASSIGN_OR_RETURN(std::shared_ptr<Server> server,
                         Server::Create(spec, role, context.ops(),
                                        {.cpu_count = CpuCount(context),
                                         .gpus = {gpus.begin(), gpus.end()},

@@ -51,12 +51,15 @@ absl::StatusOr<KernelRef> LoadOrCompile(const KernelRequest& request, KernelLoad
 absl::StatusOr<std::vector<KernelRef>> FindKernels(absl::Span<const KernelRequest> requests,
                                                    KernelLoader load, int threads) {
   std::vector<absl::string_view> keys;
-  for (const KernelRequest& request : requests) keys.push_back(request.key);
+  keys.reserve(requests.size());
+  for (const KernelRequest& request : requests) keys.emplace_back(request.key);
   absl::flat_hash_map<absl::string_view, KernelRef> found;
   std::vector<size_t> missing;
   for (size_t i = 0; i < keys.size(); ++i) {
-    if (!found.contains(keys[i]) && !(found[keys[i]] = Kernels().Find(requests[i].key)))
-      missing.push_back(i);
+    const auto [entry, is_new] = found.try_emplace(keys[i]);
+    if (!is_new) continue;
+    entry->second = Kernels().Find(requests[i].key);
+    if (!entry->second) missing.push_back(i);
   }
   Count(KEEN_COUNTER_KERNEL_CACHE_HITS, std::ssize(keys) - std::ssize(missing));
 
@@ -73,6 +76,7 @@ absl::StatusOr<std::vector<KernelRef>> FindKernels(absl::Span<const KernelReques
               });
   for (const absl::Status& outcome : outcomes) KEEN_RETURN_IF_ERROR(outcome);
   std::vector<KernelRef> kernels;
+  kernels.reserve(keys.size());
   for (const absl::string_view key : keys) kernels.push_back(found.at(key));
   return kernels;
 }

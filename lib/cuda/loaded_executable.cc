@@ -264,7 +264,9 @@ absl::Status LoadedExecutable::Enqueue(absl::Span<Buffer* const> inputs, Binding
   const std::scoped_lock lock(gpu_.frame.mutex);
   if (fits_in_frame()) {
     KEEN_RETURN_IF_ERROR(gpu_.allocator.Reserve(gpu_.frame.address, Frame::kBytes));
-    if (runs_before_graphs_ >= 0 && runs_before_graphs_-- == 0) KEEN_RETURN_IF_ERROR(BuildGraphs());
+    const bool is_hot = runs_before_graphs_ == 0;
+    if (runs_before_graphs_ >= 0) --runs_before_graphs_;
+    if (is_hot) KEEN_RETURN_IF_ERROR(BuildGraphs());
     bindings.Add(gpu_.frame.address);
   } else {
     KEEN_ASSIGN_OR_RETURN(Ref<Buffer> own, gpu_.allocator.Allocate(table_words_ * kWordBytes));

@@ -27,7 +27,14 @@ absl::StatusOr<Ref<Handle>> CopyBetweenTasks(const CallSite& site, const Handle&
     KEEN_ASSIGN_OR_RETURN(const auto tasks, TasksFor(*site.context, device));
     return tasks->CopyTo(device, value);
   }
-  KEEN_ASSIGN_OR_RETURN(Tensor copy, source->Fetch());
+  Tensor copy;
+  if (source != nullptr) {
+    KEEN_ASSIGN_OR_RETURN(copy, source->Fetch());
+  } else {
+    // A queued op that was meant for another task may have left its result here.
+    KEEN_ASSIGN_OR_RETURN(const Tensor* local, value.Await());
+    copy = *local;
+  }
   KEEN_RETURN_IF_ERROR(MoveTo(site, device, Transfer::kResident, copy));
   return MakeRef<Handle>(std::move(copy));
 }

@@ -42,6 +42,7 @@ class ThreadStates {
   std::vector<Trace*> Traces() {
     const std::scoped_lock lock(mutex_);
     std::vector<Trace*> traces;
+    traces.reserve(states_.size());
     for (ThreadState& state : states_) traces.push_back(&state.trace);
     return traces;
   }

@@ -76,6 +76,7 @@ class GraphTape {
     KEEN_ASSIGN_OR_RETURN(const graph::Binding binding,
                           graph::BindNode(*node.op, node.def.attr(), DTypesOf(inputs)));
     std::vector<Port> outputs;
+    outputs.reserve(node.outputs.size());
     for (int i = 0; i < node.outputs.size(); ++i) outputs.push_back({&node, i});
     tape_.Observe({node.op, binding.signature.attrs, inputs}, HandlesOf(outputs));
     return absl::OkStatus();

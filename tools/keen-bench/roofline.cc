@@ -60,7 +60,7 @@ int main() {
     const size_t share = (megabytes << 20) / threads;
     const size_t repeats = 512 / megabytes;
     std::vector<char> memory(2 * share * threads, 1);
-    const double seconds = BestSeconds(threads, [&](int i) {
+    const double seconds = BestSeconds(threads, [&](size_t i) {
       for (size_t repeat = 0; repeat < repeats; ++repeat)
         std::memcpy(&memory[(2 * i + repeat % 2) * share],
                     &memory[(2 * i + 1 - repeat % 2) * share], share);

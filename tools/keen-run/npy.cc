@@ -96,7 +96,7 @@ absl::StatusOr<Header> TakeHeader(absl::string_view& file) {
     return InvalidArgument("is a .npz archive; expected one array, as numpy.save writes it");
   if (!absl::ConsumePrefix(&file, kMagic))
     return InvalidArgument("is not a .npy file; expected it to start with \\x93NUMPY");
-  const absl::Status cut_short = InvalidArgument("ends within its header");
+  absl::Status cut_short = InvalidArgument("ends within its header");
   if (file.size() < kVersionBytes) return cut_short;
   const int version = static_cast<uint8_t>(file[0]);
   if (version < 1 || version > 3)

@@ -37,8 +37,8 @@ TEST_F(MeshTest, RandomShardingsGiveTheUnshardedResult) {
                           cluster.Device(0, 1)};
   OnEach(2, [&](int task) {
     const Context& context = contexts[task];
-    std::mt19937 random(
-        7);  // NOLINT(bugprone-random-generator-seed): both tasks must draw the same.
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): both tasks must draw the same.
+    std::mt19937 random(7);
     for (int round = 0; round < 40; ++round) {
       const KEEN_Mesh* mesh = MeshOf(task, round % 2 == 0 ? Names() : lopsided);
       const int64_t size = 1 + random() % 7;

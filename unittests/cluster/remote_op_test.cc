@@ -177,7 +177,7 @@ TEST_P(RemoteTest, AFunctionsNodesMayNameOtherTasks) {
 TEST_P(RemoteTest, ACancelledLoopEndsOnTheWorker) {
   for (const Def& def : EndlessLoop()) Add(def);
   const Canceller canceller;
-  const auto later = InBackground([&] {
+  [[maybe_unused]] const auto later = InBackground([&] {
     Linger();
     canceller.Cancel();
   });

@@ -53,6 +53,7 @@ void Check(const Convolution& c, std::mt19937& random) {
   const Expansion expansion = builder.Finish(
       {c.Forward(in[0], in[1]), c.InputGradient(in[1], in[2]), c.FilterGradient(in[0], in[2])});
   std::vector<HostTensor> inputs;
+  inputs.reserve(expansion.inputs.size());
   for (const Source& source : expansion.inputs) inputs.push_back(tensors[source.index]);
   const std::vector<HostTensor> results = RunCompiled(expansion.program, inputs);
   const std::vector<Numbers> expected = ByDefinition(c, tensors);

@@ -28,7 +28,8 @@ mlir::Value DecomposePad(Primitive pad, mlir::Value operand, mlir::Value fill,
   constexpr int64_t kMinRowLength = 8;
   const Dims shape = TypeOf(operand).shape;
   int64_t row_length = 1;
-  for (size_t axis = shape.size(); axis-- > 0 && shape[axis] == pad.type.shape[axis];)
+  for (int64_t axis = std::ssize(shape) - 1; axis >= 0 && shape[axis] == pad.type.shape[axis];
+       --axis)
     row_length *= shape[axis];
   if (row_length >= kMinRowLength) return nullptr;
   pad.opcode = Opcode::kUpdateSlice;

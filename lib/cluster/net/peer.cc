@@ -84,7 +84,7 @@ absl::Status Peer::AwaitStart(const std::string& sender, Clock::time_point deadl
   constexpr Millis kLongestTry{2000};
   for (Millis pause{5};; pause = std::min(2 * pause, 4 * kGlance)) {
     const auto left = std::chrono::ceil<Millis>(deadline - Clock::now());
-    const absl::Status status = Ping(sender, std::clamp(left, kGlance, kLongestTry)).status();
+    absl::Status status = Ping(sender, std::clamp(left, kGlance, kLongestTry)).status();
     if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status)) return status;
     KEEN_RETURN_IF_ERROR(check());
     if (Clock::now() + pause >= deadline)

@@ -17,7 +17,8 @@ absl::StatusOr<const KEEN_ClusterPlugin*> Plugin();
 struct PluginStatus : KEEN_PluginStatus {
   PluginStatus() {
     struct_size = KEEN_PLUGIN_STATUS_SIZE;
-    code = message[0] = 0;
+    code = 0;
+    message[0] = '\0';
   }
   absl::Status ToStatus() const;
 };

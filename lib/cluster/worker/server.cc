@@ -124,7 +124,7 @@ int Server::Accept(void* server, KEEN_Stream* stream) {
   const auto serve = [owner = self.shared_from_this(), stream] {
     CatchExceptions([&] {
       Stream own(owner->plugin_, stream, "the client");
-      const absl::Status end = owner->Serve(own);
+      absl::Status end = owner->Serve(own);
       if (absl::IsUnavailable(end)) return end;
       Log(*owner->roster_, absl::StrCat("refused: ", end.message()));
       return SendError(own, end);

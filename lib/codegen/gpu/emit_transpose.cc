@@ -43,6 +43,7 @@ void EmitTranspose(GpuThread& thread, const Kernel& kernel, const TransposeSched
   };
 
   std::vector<Pointer> squares;
+  squares.reserve(schedule.turned_loads.size());
   for (NodeId id : schedule.turned_loads)
     squares.push_back(thread.Shared(kernel.nodes[id].dtype, int64_t{kSide} * kLineLength));
   for_each_line(schedule.other_loop, schedule.lane_loop, [&](Scope inner, Val line) {
