@@ -1,13 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
 
 include(cmake/DefaultToolchain.cmake)
-project(Keen VERSION 0.1.0 LANGUAGES C CXX)
+project(Keen VERSION 0.1.0 DESCRIPTION "A compiling eager runtime with TensorFlow's C API"
+        LANGUAGES C CXX)
 
+option(KEEN_BUILD_TOOLS "Build the tools, and install" ${PROJECT_IS_TOP_LEVEL})
 option(KEEN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KEEN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KEEN_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(KEEN_SANITIZER "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/CompileOptions.cmake)
 include(cmake/Cuda.cmake)
@@ -15,7 +18,10 @@ include(cmake/KeenTargets.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(dialects)
-add_subdirectory(tools)
+if(KEEN_BUILD_TOOLS OR KEEN_BUILD_TESTS)
+  add_subdirectory(tools)
+  include(cmake/Install.cmake)
+endif()
 if(KEEN_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

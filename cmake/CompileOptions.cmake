@@ -6,6 +6,10 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# A project that fetches Keen may have no build type, and a JIT without optimisation is of no use.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options(-O2 -DNDEBUG)
+endif()
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # The interpreter is the reference semantics, so the host compiler must not fuse its arithmetic.
@@ -30,7 +34,7 @@ if(KEEN_SANITIZER)
   add_compile_options(-fsanitize=${KEEN_SANITIZER} -fno-sanitize-recover=all -O1 -gline-tables-only
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KEEN_SANITIZER})
-    set(tsan_options halt_on_error=1 die_after_fork=0 allocator_may_return_null=1
+  set(tsan_options halt_on_error=1 die_after_fork=0 allocator_may_return_null=1
                    suppressions=${CMAKE_CURRENT_LIST_DIR}/tsan_suppressions.txt)
   list(JOIN tsan_options : tsan_options)
   # LLVM's archives are not instrumented, and would never undo the poisoning of its inline code.

@@ -32,6 +32,13 @@ keen_precompiled_header(keen_mlir_pch ${keen_base_headers} <mlir/Dialect/Func/IR
     <mlir/IR/PatternMatch.h> <mlir/Interfaces/InferTypeOpInterface.h>
     <mlir/Interfaces/SideEffectInterfaces.h> <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h>)
 
+# keen_guide_fuzzers(TARGET) also shows libFuzzer what the target compares, which suits parsers.
+function(keen_guide_fuzzers target)
+  if(KEEN_SANITIZER MATCHES address)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+endfunction()
+
 # keen_tablegen(OUTPUT INPUT FLAG ...) runs mlir-tblgen. Paths are relative to the current folders.
 function(keen_tablegen output input)
   list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)

@@ -1,4 +1,5 @@
 add_subdirectory(cluster_training)
+add_subdirectory(custom_pass)
 add_subdirectory(fashion_mnist)
 add_subdirectory(logging_device)
 add_subdirectory(line_fit)

@@ -7,3 +7,4 @@ set_tests_properties(lit PROPERTIES LABELS lit ENVIRONMENT "${KEEN_SANITIZER_ENV
 
 add_subdirectory(api_checks)
 add_subdirectory(conformance)
+add_subdirectory(fuzz)

@@ -24,6 +24,9 @@ class Adam {
     return {slots_[weight].mean, slots_[weight].mean_square};
   }
 
+  int steps() const { return steps_; }
+  void set_steps(int steps) { steps_ = steps; }
+
   // Takes a gradient for each weight.
   void Step(const keen::Tensors& gradients, double learning_rate) {
     ++steps_;

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "checkpoint.h"
 #include "cnn.h"
 #include "data_parallel.h"
 #include "dataset.h"
@@ -21,13 +22,15 @@
 namespace fashion_mnist {
 namespace {
 
-constexpr const char* kUsage = "usage: fashion_mnist [--cnn] [--epochs N] [--gpus N] [DATA_FOLDER]";
+constexpr const char* kUsage =
+    "usage: fashion_mnist [--cnn] [--epochs N] [--gpus N] [--checkpoint PREFIX] [DATA_FOLDER]";
 constexpr int64_t kBatchSize = 200;  // Divides both sets, so that all batches have one shape.
 constexpr float kFirstLearningRate = 2e-3f;
 constexpr unsigned kSeed = 1;
 
 struct Options {
   std::filesystem::path folder = "/usr/share/datasets/fashion-mnist";
+  std::string checkpoint;
   int epochs = 5;
   int gpus = 0;  // 0: the default device, which is GPU:0 if there is one
   bool is_convolutional = false;
@@ -53,6 +56,9 @@ Options ParseOptions(int argc, char** argv) {
       options.epochs = ParseCount(argument, ++i < argc ? argv[i] : "");
     } else if (argument == "--gpus") {
       options.gpus = ParseCount(argument, ++i < argc ? argv[i] : "");
+    } else if (argument == "--checkpoint") {
+      options.checkpoint = ++i < argc ? argv[i] : "";
+      if (options.checkpoint.empty()) Fail("--checkpoint takes the start of its files' names");
     } else if (argument.starts_with('-')) {
       Fail("unknown option ", argument, "\n", kUsage);
     } else {
@@ -101,20 +107,27 @@ void TrainAndReport(const Model& model, const Options& options) {
   std::mt19937 random(kSeed);  // NOLINT(bugprone-random-generator-seed): runs should repeat.
 
   Adam adam(model.weights);
+  Checkpoint checkpoint(options.checkpoint, model.weights, adam);
+  const int first_epoch = checkpoint.Restore();
+  if (first_epoch > 0) std::printf("resuming after epoch %d\n", first_epoch);
   const DataParallel gpus(options.gpus, model.weights, adam);
+  const auto test = [&] {
+    return MeanOverBatches(test_set, random, [&](const Batch& batch) {
+      return CountCorrect(model, gpus.Split(batch));
+    });
+  };
 
-  double accuracy = 0;
+  double accuracy = first_epoch < options.epochs ? 0 : test();
   double total_seconds = 0;
-  for (int epoch = 0; epoch < options.epochs; ++epoch) {
+  for (int epoch = first_epoch; epoch < options.epochs; ++epoch) {
     auto start = std::chrono::steady_clock::now();
     int64_t compiled_before = KEEN_GetCounter(KEEN_COUNTER_COMPILATIONS);
     float rate = kFirstLearningRate * (options.epochs - epoch) / options.epochs;
     double loss = MeanOverBatches(training_set, random, [&](const Batch& batch) {
       return Train(model, adam, gpus.Split(batch), rate);
     });
-    accuracy = MeanOverBatches(test_set, random, [&](const Batch& batch) {
-      return CountCorrect(model, gpus.Split(batch));
-    });
+    accuracy = test();
+    checkpoint.Save(epoch + 1);
     double seconds = SecondsSince(start);
     total_seconds += seconds;
     std::printf("epoch %d/%d  loss %.3f  test accuracy %.1f%%  %.2f s  %" PRId64
@@ -123,8 +136,11 @@ void TrainAndReport(const Model& model, const Options& options) {
                 KEEN_GetCounter(KEEN_COUNTER_COMPILATIONS) - compiled_before);
     std::fflush(stdout);
   }
-  std::printf("%.0f training images/s over %.2f s, compiling and testing included\n",
-              training_set.size() * options.epochs / total_seconds, total_seconds);
+  if (first_epoch < options.epochs) {
+    std::printf("%.0f training images/s over %.2f s, compiling and testing included\n",
+                training_set.size() * (options.epochs - first_epoch) / total_seconds,
+                total_seconds);
+  }
   if (const int64_t on_gpus = KEEN_GetCounter(KEEN_COUNTER_GPU_LAUNCHES); on_gpus > 0) {
     std::printf("%" PRId64 " kernels ran on GPUs and %" PRId64 " on the CPU; %" PRId64
                 " flushes were interpreted\n",

@@ -7,6 +7,7 @@
 #ifndef KEEN_KEEN_HPP_
 #define KEEN_KEEN_HPP_
 
+#include "keen/cpp/checkpoint.hpp"
 #include "keen/cpp/context.hpp"
 #include "keen/cpp/function.hpp"
 #include "keen/cpp/op.hpp"

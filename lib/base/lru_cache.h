@@ -4,9 +4,9 @@
 
 #include <list>
 #include <memory>
-#include <mutex>
 
 #include "absl/container/node_hash_map.h"
+#include "lib/base/mutex.h"
 
 namespace keen {
 
@@ -41,6 +41,15 @@ class LruCache {
     return entries_.front().value;
   }
 
+  void Replace(const Key& key, std::shared_ptr<Value> value, size_t weight) {
+    Entries replaced;
+    if (const std::scoped_lock lock(mutex_); positions_.contains(key)) {
+      replaced.splice(replaced.begin(), entries_, positions_.extract(key).mapped());
+      weight_ -= replaced.front().weight;
+    }
+    Insert(key, std::move(value), weight);
+  }
+
   void Clear() {
     Entries evicted;
     const std::scoped_lock lock(mutex_);
@@ -58,7 +67,7 @@ class LruCache {
   using Entries = std::list<Entry>;
 
   const size_t max_weight_;
-  std::mutex mutex_;
+  Mutex mutex_;
   Entries entries_;  // most recently used first
   absl::node_hash_map<Key, typename Entries::iterator> positions_;
   size_t weight_ = 0;

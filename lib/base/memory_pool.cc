@@ -6,9 +6,9 @@
 #include <bit>
 #include <cstdint>
 #include <deque>
-#include <mutex>
 #include <set>
 
+#include "lib/base/mutex.h"
 #include "lib/base/statistics.h"
 #include "lib/base/status.h"
 #include "lib/base/system_limits.h"
@@ -115,7 +115,7 @@ class MemoryPool {
     }
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::deque<Block> unused_;  // oldest first
   size_t unused_bytes_ = 0;
   size_t used_bytes_ = 0;

@@ -9,10 +9,10 @@
 #include <cstdlib>
 #include <deque>
 #include <map>
-#include <mutex>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
+#include "lib/base/mutex.h"
 #include "lib/base/status.h"
 
 namespace keen {
@@ -157,7 +157,7 @@ class OptionStore {
     }
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::deque<Options> snapshots_;  // Never freed, so that readers need no lock.
   std::atomic<const Options*> current_;
   std::map<std::string, absl::Status> environment_errors_;

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <mutex>
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "lib/base/mutex.h"
 #include "lib/base/status.h"
 #include "lib/base/system_limits.h"
 
@@ -80,7 +80,7 @@ class ProfileFile {
   }
 
   const pid_t owner_ = getpid();
-  std::mutex mutex_;
+  Mutex mutex_;
   std::string path_;
   int file_ = -1;
   size_t written_ = 0;
@@ -125,7 +125,7 @@ void ProfileSpan::End() noexcept {
 }
 
 const char* Intern(absl::string_view name) {
-  static auto* mutex = new std::mutex;
+  static auto* mutex = new Mutex;
   static auto* names = new std::set<std::string>;
   const std::scoped_lock lock(*mutex);
   return names->emplace(name).first->c_str();

@@ -3,11 +3,11 @@
 #define KEEN_LIB_BASE_REARRANGED_COPIES_H_
 
 #include <cstdint>
-#include <mutex>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "lib/base/buffer.h"
+#include "lib/base/mutex.h"
 #include "lib/base/tensor_type.h"
 
 namespace keen {
@@ -35,7 +35,7 @@ class RearrangedCopies {
     Ref<Buffer> copy;
   };
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<Entry> entries_;
 };
 

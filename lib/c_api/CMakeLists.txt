@@ -1,9 +1,9 @@
 add_library(keen SHARED
-  buffer.cc cluster.cc collectives.cc context.cc context_functions.cc custom_device.cc dlpack.cc
-  executor.cc keen.cc monitoring.cc op.cc op_attrs.cc parallel_device.cc sharding.cc status.cc
-  tape.cc tensor.cc tensor_handle.cc tstring.cc)
+  buffer.cc checkpoint_reader.cc cluster.cc collectives.cc context.cc context_functions.cc
+  custom_device.cc dlpack.cc executor.cc keen.cc monitoring.cc op.cc op_attrs.cc
+  parallel_device.cc sharding.cc status.cc tape.cc tensor.cc tensor_handle.cc tstring.cc)
 add_library(Keen::keen ALIAS keen)
-target_include_directories(keen PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(keen PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(keen PRIVATE keen_catalog keen_cluster keen_cuda keen_protos)
 target_precompile_headers(keen PRIVATE ${keen_base_headers})
 target_compile_definitions(keen PRIVATE KEEN_VERSION="${PROJECT_VERSION}")
@@ -15,7 +15,7 @@ endif()
 # nodelete: pool threads and thread-exit hooks run Keen's code after a dlclose.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(keen PRIVATE LINKER:--version-script=${exports} LINKER:--exclude-libs,ALL
-                    LINKER:-z,nodelete)
+                    LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit)
 if(NOT KEEN_SANITIZER)
   target_link_options(keen PRIVATE LINKER:-z,defs)
 endif()

@@ -3,11 +3,11 @@
 #define KEEN_LIB_C_API_METRIC_H_
 
 #include <map>
-#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "lib/base/mutex.h"
 #include "lib/c_api/boundary.h"
 
 namespace keen::c_api {
@@ -34,7 +34,7 @@ class MetricName {
 
  private:
   struct Names {
-    std::mutex mutex;
+    Mutex mutex;
     std::set<std::string> names;
   };
   static Names& Taken() {
@@ -70,7 +70,7 @@ class MetricCell {
   }
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   Value value_;
 };
 
@@ -103,7 +103,7 @@ class Metric {
  private:
   MetricName name_;
   Cell::Contents initial_{};
-  std::mutex mutex_;
+  Mutex mutex_;
   std::map<std::vector<std::string>, Cell> cells_;
 };
 

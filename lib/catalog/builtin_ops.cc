@@ -9,6 +9,7 @@
 #include "lib/runtime/stack_ops.h"
 #include "lib/tape/tape.h"
 #include "lib/variables/families.h"
+#include "lib/variables/reference_ops.h"
 
 namespace keen {
 
@@ -19,6 +20,7 @@ const OpRegistry& BuiltinOps() {
     DefineVariableOps(*registry);
     DefineIndexedVariableOps(*registry);
     DefineOptimizerOps(*registry);
+    DefineReferenceOps(*registry);
     DefineGradientOps(*registry);
     DefineShardOps(*registry);
     DefineStackOps(*registry);

@@ -1,8 +1,8 @@
 #include "lib/codegen/workbench.h"
 
-#include <mutex>
 #include <vector>
 
+#include "lib/base/mutex.h"
 #include "lib/base/status.h"
 #include "lib/codegen/cpu/emit.h"
 #include "lib/codegen/cpu/passes.h"
@@ -20,7 +20,7 @@ struct IdleBenches {
     return *idle;
   }
 
-  std::mutex mutex;
+  Mutex mutex;
   std::vector<std::unique_ptr<Workbench>> benches;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "lib/base/mutex.h"
 #include "lib/collectives/local_transport.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/remote.h"
@@ -45,7 +46,7 @@ class Collectives : public ContextState {
   }
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   absl::Status abort_error_;
   std::shared_ptr<Transport> transport_ = MakeLocalTransport();
 };

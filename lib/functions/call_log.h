@@ -3,10 +3,10 @@
 #define KEEN_LIB_FUNCTIONS_CALL_LOG_H_
 
 #include <map>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "lib/base/mutex.h"
 #include "lib/functions/body.h"
 #include "lib/runtime/context.h"
 
@@ -32,7 +32,7 @@ class CallLog : public ContextState {
     std::vector<std::string> op_names;
   };
 
-  std::mutex mutex_;
+  Mutex mutex_;
   bool is_enabled_ = false;
   std::map<std::string, Entry> entries_;
 };

@@ -1,7 +1,9 @@
 keen_library(keen_host_ops PCH keen_base_pch
   SOURCES
     checked_call.cc
+    checkpoints.cc
     factorization.cc
+    features.cc
     fft_axis.cc
     fft_plan.cc
     files.cc
@@ -10,10 +12,14 @@ keen_library(keen_host_ops PCH keen_base_pch
     image_codecs.cc
     linear_algebra.cc
     linear_algebra_gradients.cc
+    lookup_tables.cc
     ordering.cc
+    ragged.cc
     segments.cc
     selection.cc
     strings.cc
     summaries.cc
     suppression.cc
-  DEPENDS keen_codecs keen_runtime keen_serialization absl::cleanup ${KEEN_RE2})
+    tokens.cc
+    utf8.cc
+  DEPENDS keen_checkpoint keen_codecs keen_runtime absl::cleanup ${KEEN_FARMHASH} ${KEEN_RE2})

@@ -6,30 +6,40 @@
 
 namespace keen {
 
+void DefineCheckpointOps(OpRegistry& registry);
+void DefineFeatureOps(OpRegistry& registry);
 void DefineFileOps(OpRegistry& registry);
 void DefineFormattingOps(OpRegistry& registry);
 void DefineFourierOps(OpRegistry& registry);
 void DefineImageCodecOps(OpRegistry& registry);
 void DefineLinearAlgebraOps(OpRegistry& registry);
+void DefineLookupTableOps(OpRegistry& registry);
 void DefineOrderingOps(OpRegistry& registry);
+void DefineRaggedOps(OpRegistry& registry);
 void DefineSelectionOps(OpRegistry& registry);
 void DefineSortedSegmentOps(OpRegistry& registry);
 void DefineStringOps(OpRegistry& registry);
 void DefineSummaryOps(OpRegistry& registry);
 void DefineSuppressionOps(OpRegistry& registry);
+void DefineTokenOps(OpRegistry& registry);
 
 inline void DefineHostOps(OpRegistry& registry) {
+  DefineCheckpointOps(registry);
+  DefineFeatureOps(registry);
   DefineFileOps(registry);
   DefineFormattingOps(registry);
   DefineFourierOps(registry);
   DefineImageCodecOps(registry);
   DefineLinearAlgebraOps(registry);
+  DefineLookupTableOps(registry);
   DefineOrderingOps(registry);
+  DefineRaggedOps(registry);
   DefineSelectionOps(registry);
   DefineSortedSegmentOps(registry);
   DefineStringOps(registry);
   DefineSummaryOps(registry);
   DefineSuppressionOps(registry);
+  DefineTokenOps(registry);
 }
 
 }  // namespace keen

@@ -4,14 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
-#include <chrono>
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
+#include "lib/base/file.h"
 #include "lib/base/system_limits.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
@@ -113,12 +112,6 @@ void OutputFile::Write(absl::string_view bytes) const {
     const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor_, bytes.data(), bytes.size()));
     bytes.remove_prefix(Succeeded(count, path_));
   }
-}
-
-std::string UniqueSuffix() {
-  // The clock sets it apart from an earlier process of the same number.
-  static std::atomic<int64_t> next = std::chrono::system_clock::now().time_since_epoch().count();
-  return absl::StrCat(getpid(), ".", next++);
 }
 
 }  // namespace keen::host_ops

@@ -37,9 +37,6 @@ class OutputFile {
   int descriptor_;
 };
 
-// Differs from that of every other call, in this process or another that is running.
-std::string UniqueSuffix();
-
 }  // namespace keen::host_ops
 
 #endif  // KEEN_LIB_HOST_OPS_FILES_H_

@@ -1,5 +1,7 @@
-// Joining, measuring, rewriting and encoding strings.
+// Joining, measuring, matching, rewriting and encoding strings.
 #include <algorithm>
+#include <clocale>
+#include <cwctype>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -7,6 +9,7 @@
 #include "absl/strings/strip.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/host_ops/utf8.h"
 #include "re2/re2.h"
 
 namespace keen::host_ops {
@@ -71,6 +74,44 @@ void StaticRegexReplace(HostCall& call) {
           call.signature.attr<std::string>("rewrite"));
 }
 
+void Match(HostCall& call, const std::string& pattern) {
+  const RE2 regex(pattern, RE2::Quiet);
+  Require(regex.ok(), "pattern is not valid: ", regex.error());
+  const HostTensor input = Input(call, 0);
+  const HostTensor matches = Allocate(DType::kBool, input.type.shape);
+  for (int64_t i = 0, count = input.type.element_count(); i < count; ++i)
+    matches.data<bool>()[i] = RE2::FullMatch(
+        std::string_view(StringAt(input, i).data(), StringAt(input, i).size()), regex);
+  call.Return(matches);
+}
+
+void ChangeCase(HostCall& call) {
+  const bool lowers = call.signature.op->name == "StringLower";
+  const auto& encoding = call.signature.attr<std::string>("encoding");
+  if (encoding.empty()) {
+    return MapStrings(call, [&](absl::string_view text) {
+      return lowers ? absl::AsciiStrToLower(text) : absl::AsciiStrToUpper(text);
+    });
+  }
+  Require(encoding == "utf-8", "encoding is \"", encoding, "\"; expected none or utf-8");
+  static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  if (unicode == nullptr)
+    ops::Fail(absl::StatusCode::kUnimplemented, "the system lacks the locale C.UTF-8");
+  MapStrings(call, [&](absl::string_view text) {
+    std::string changed;
+    while (!text.empty()) {
+      const wint_t code = TakeCharacter(text).value_or(0xfffd);
+      AppendCharacter(lowers ? towlower_l(code, unicode) : towupper_l(code, unicode), changed);
+    }
+    return changed;
+  });
+}
+
+void Strip(HostCall& call) {
+  MapStrings(call,
+             [](absl::string_view text) { return std::string(absl::StripAsciiWhitespace(text)); });
+}
+
 void EncodeBase64(HostCall& call) {
   const bool pads = call.signature.attr<bool>("pad");
   MapStrings(call, [pads](absl::string_view bytes) {
@@ -122,6 +163,16 @@ void DefineStringOps(OpRegistry& registry) {
       .Attr({.name = "rewrite", .kind = AttrKind::kString})
       .Attr("replace_global", true)
       .RunOnHost(Checked(StaticRegexReplace));
+  define("RegexFullMatch", "output: bool")
+      .Input("pattern: string")
+      .RunOnHost(Checked([](HostCall& call) { Match(call, StringInput(call, 1)); }));
+  define("StaticRegexFullMatch", "output: bool")
+      .Attr({.name = "pattern", .kind = AttrKind::kString})
+      .RunOnHost(Checked(
+          [](HostCall& call) { Match(call, call.signature.attr<std::string>("pattern")); }));
+  for (const char* name : {"StringLower", "StringUpper"})
+    define(name).Attr("encoding", std::string()).RunOnHost(Checked(ChangeCase));
+  define("StringStrip").RunOnHost(Checked(Strip));
   define("EncodeBase64").Attr("pad", false).RunOnHost(Checked(EncodeBase64));
   define("DecodeBase64").RunOnHost(Checked([](HostCall& call) { MapStrings(call, FromBase64); }));
 }

@@ -3,13 +3,14 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cfloat>
 #include <chrono>
 #include <cmath>
 #include <map>
-#include <mutex>
 
+#include "lib/base/crc32c.h"
+#include "lib/base/file.h"
+#include "lib/base/mutex.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/files.h"
 #include "lib/host_ops/string_call.h"
@@ -20,19 +21,9 @@
 namespace keen::host_ops {
 namespace {
 
-template <typename T>
-std::string BytesOf(T number) {
-  return {reinterpret_cast<const char*>(&number), sizeof(number)};
-}
-
-// `bytes`, and their CRC-32C, masked as the TFRecord format has it.
-std::string WithChecksum(const std::string& bytes) {
-  uint32_t crc = ~0U;
-  for (const uint8_t byte : bytes) {
-    crc ^= byte;
-    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ (crc & 1) * 0x82f63b78;
-  }
-  return bytes + BytesOf<uint32_t>(std::rotr(~crc, 15) + 0xa282ead8);
+// As the TFRecord format has it.
+std::string WithChecksum(absl::string_view bytes) {
+  return absl::StrCat(bytes, BytesOf(Masked(Crc32c(bytes))));
 }
 
 double Now() {
@@ -47,12 +38,12 @@ struct Writer : HostObject {
     file->Write(WithChecksum(BytesOf<uint64_t>(bytes.size())) + WithChecksum(bytes));
   }
 
-  std::mutex mutex;
+  Mutex mutex;
   std::unique_ptr<OutputFile> file;  // null unless it is open
 };
 
 struct NamedWriters : ContextState {
-  std::mutex mutex;
+  Mutex mutex;
   std::map<std::pair<std::string, std::string>, std::shared_ptr<Writer>> writers;
 };
 

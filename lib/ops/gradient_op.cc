@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 #include "absl/strings/strip.h"
+#include "lib/base/mutex.h"
 #include "lib/ops/builder/differentiate.h"
 #include "lib/ops/gradient_context.h"
 
@@ -174,7 +174,7 @@ std::unique_ptr<OpDef> Define(const OpDef& forward, int order) {
 }  // namespace
 
 absl::StatusOr<const OpDef*> GradientOpOf(const OpDef& forward) {
-  static std::mutex mutex;
+  static auto& mutex = *new Mutex;
   static auto& made = *new absl::flat_hash_map<const OpDef*, std::unique_ptr<OpDef>>;
   const std::scoped_lock lock(mutex);
   if (const auto found = made.find(&forward); found != made.end()) return found->second.get();

@@ -2,6 +2,7 @@
 // recorded, whether or not its result is ever computed.
 #include <random>
 
+#include "lib/base/mutex.h"
 #include "lib/ops/families.h"
 #include "lib/random/random_ops.h"
 #include "lib/random/samplers.h"
@@ -28,7 +29,7 @@ uint64_t PerSwap(const TensorType& type) {
 }
 
 struct Generator {
-  std::mutex mutex;  // Taken before any trace's lock.
+  Mutex mutex;  // Taken before any trace's lock.
   uint64_t position = 0;
 };
 
@@ -56,7 +57,7 @@ class Generators : public ContextState {
  private:
   using Key = std::tuple<const OpDef*, const Device*, Dims>;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   absl::flat_hash_map<Key, std::shared_ptr<Generator>> generators_;
 };
 

@@ -20,7 +20,7 @@ bool Cancellation::TryDeregister(Token token) {
 
 bool Cancellation::Deregister(Token token) {
   if (TryDeregister(token)) return true;
-  std::unique_lock lock(mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
   if (canceller_ != std::this_thread::get_id())
     finished_.wait(lock, [&] { return is_cancelled(); });
   return false;
@@ -29,7 +29,7 @@ bool Cancellation::Deregister(Token token) {
 void Cancellation::Cancel() {
   // A callback may delete the client's reference.
   const auto self = Ref<Cancellation>::Share(this);
-  std::unique_lock lock(mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
   if (state_ != State::kActive) return;
   state_ = State::kCancelling;
   canceller_ = std::this_thread::get_id();
@@ -42,7 +42,7 @@ void Cancellation::Cancel() {
 }
 
 void Cancellation::Abandon() {
-  std::unique_lock lock(mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
   const bool has_callbacks = !callbacks_.empty();
   lock.unlock();
   if (has_callbacks) Cancel();

@@ -6,10 +6,10 @@
 #include <condition_variable>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <thread>
 
 #include "absl/status/status.h"
+#include "lib/base/mutex.h"
 #include "lib/base/ref.h"
 
 namespace keen {
@@ -41,7 +41,7 @@ class Cancellation : public RefCounted<Cancellation> {
 
   std::atomic<State> state_ = State::kActive;
   std::atomic<Token> next_token_ = 0;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable finished_;
   std::thread::id canceller_;
   std::map<Token, std::function<void()>> callbacks_;

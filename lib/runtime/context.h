@@ -6,13 +6,13 @@
 #include <atomic>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <typeindex>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "lib/base/mutex.h"
 #include "lib/base/ref.h"
 #include "lib/runtime/custom_device.h"
 #include "lib/runtime/executor.h"
@@ -127,7 +127,7 @@ class Context : public RefCounted<Context> {
   std::atomic<bool> has_custom_devices_ = false;
   std::atomic<int> open_steps_ = 0;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   bool is_closed_ = false;
   absl::flat_hash_map<uint64_t, Ref<Executor>> thread_executors_;
   absl::flat_hash_map<std::string, std::shared_ptr<CustomDevice>> custom_devices_;

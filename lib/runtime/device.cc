@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "lib/base/mutex.h"
 #include "lib/base/status.h"
 
 namespace keen {
@@ -74,7 +74,7 @@ bool DeviceSpec::Matches(const DeviceSpec& device) const {
 }
 
 const Device& Device::Named(const DeviceSpec& spec, Accelerator* accelerator) {
-  static std::mutex mutex;
+  static auto& mutex = *new Mutex;
   static auto& devices = *new std::map<std::pair<std::string, Accelerator*>, Device>;
   const std::string name = spec.ToString();
   const std::scoped_lock lock(mutex);
@@ -82,7 +82,7 @@ const Device& Device::Named(const DeviceSpec& spec, Accelerator* accelerator) {
 }
 
 const Device& Device::Remote(const DeviceSpec& spec) {
-  static std::mutex mutex;
+  static auto& mutex = *new Mutex;
   static auto& devices = *new std::map<std::string, Device>;
   const std::string name = spec.ToString();
   const std::scoped_lock lock(mutex);

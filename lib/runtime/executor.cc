@@ -173,7 +173,25 @@ absl::Status Executor::WakeWorker() {
   return absl::OkStatus();
 }
 
-// Ends when there is nothing to do, so that an idle executor has no thread to lose in a fork.
+// The worker is gone, and so is whoever waited. What it had yet to do fails, and is never freed,
+// since a fork's handler must not take locks.
+void Executor::StartOverInChild() {
+  new (&has_work_) std::condition_variable;
+  new (&has_progressed_) std::condition_variable;
+  has_worker_ = false;
+  const auto abandon = [&](const QueuedOp* queued) {
+    Fail(absl::AbortedError("the process forked before the op had run"));
+    for (const Ref<Handle>& output :
+         HandleSpan(queued->handles).subspan(queued->type->signature.input_starts.back()))
+      output->As<Promise>()->Settle(error_);
+  };
+  if (running_ != nullptr) abandon(std::exchange(running_, nullptr));
+  for (; !queue_.empty(); queue_.pop_front()) abandon(queue_.front().release());
+  finished_ = issued_;
+  is_clear_ = error_.ok();
+}
+
+// Ends when there is nothing to do.
 void Executor::Work() {
   Trace& trace = state_->trace;
   Lock lock(mutex_);
@@ -199,6 +217,7 @@ void Executor::Work() {
 void Executor::RunNext(Lock& lock) {
   std::unique_ptr<QueuedOp> queued = std::move(queue_.front());
   queue_.pop_front();
+  running_ = queued.get();
   const bool is_discarded = finished_ < discard_until_;
   absl::Status status = is_discarded ? discard_reason_ : absl::OkStatus();
   lock.unlock();
@@ -226,6 +245,7 @@ void Executor::RunNext(Lock& lock) {
       promise.Settle(status);
     }
   }
+  running_ = nullptr;
   // Before anyone who waits can flush: which values are still held decides what is stored.
   lock.unlock();
   results.clear();

@@ -10,10 +10,10 @@
 #include <atomic>
 #include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "lib/base/mutex.h"
 #include "lib/runtime/call.h"
 
 namespace keen {
@@ -64,6 +64,7 @@ class Executor : public RefCounted<Executor> {
   // These need the lock.
   void Fail(const absl::Status& error);
   absl::Status WakeWorker();
+  void StartOverInChild();
   // Waits until at most `length` ops are unfinished, but not for one that seems to be blocked.
   void WaitWhileProgressing(Lock& lock, size_t length);
   size_t unfinished() const { return issued_ - finished_; }
@@ -72,10 +73,11 @@ class Executor : public RefCounted<Executor> {
   const int in_flight_limit_;
   const bool streams_;
 
-  std::mutex mutex_;
+  Mutex mutex_{[this] { StartOverInChild(); }};
   std::condition_variable has_work_;
   std::condition_variable has_progressed_;
   std::deque<std::unique_ptr<QueuedOp>> queue_;
+  QueuedOp* running_ = nullptr;  // until its promises are settled
   std::vector<std::shared_ptr<RemoteQueue>> remote_queues_;
   uint64_t issued_ = 0;  // counts of queued ops
   uint64_t finished_ = 0;

@@ -3,11 +3,11 @@
 #define KEEN_LIB_RUNTIME_FUNCTION_LIBRARY_H_
 
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "lib/base/mutex.h"
 #include "lib/base/ref.h"
 #include "lib/ops/op_def.h"
 
@@ -50,7 +50,7 @@ class FunctionLibrary {
  private:
   FunctionTable& MutableTable();
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   Ref<FunctionTable> table_ = MakeRef<FunctionTable>();
 };
 

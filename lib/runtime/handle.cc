@@ -1,7 +1,6 @@
 #include "lib/runtime/handle.h"
 
-#include <mutex>
-
+#include "lib/base/mutex.h"
 #include "lib/runtime/residence.h"
 
 namespace keen {
@@ -20,7 +19,7 @@ absl::StatusOr<void*> Handle::AddressOfCopy() const {
   KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, Await());
   KEEN_ASSIGN_OR_RETURN(const HostTensor value, tensor->Evaluate());
   Accelerator* const place = tensor->backing_device().accelerator;
-  static std::mutex mutex;
+  static auto& mutex = *new Mutex;
   const std::scoped_lock lock(mutex);
   if (!copy_ && place != nullptr) {
     KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, CopyTo(place, *value.buffer));

@@ -4,10 +4,10 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <tuple>
 
+#include "lib/base/mutex.h"
 #include "lib/runtime/variable.h"
 
 namespace keen {
@@ -23,7 +23,7 @@ class NamedVariables {
  private:
   using Key = std::tuple<std::string, std::optional<int>, std::string, std::string>;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::map<Key, std::shared_ptr<Variable>> variables_;
   size_t count_after_pruning_ = 0;
 };

@@ -4,10 +4,10 @@
 
 #include <atomic>
 #include <deque>
-#include <mutex>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "lib/base/mutex.h"
 #include "lib/runtime/call.h"
 
 namespace keen {
@@ -75,7 +75,7 @@ class Placement {
   std::atomic<bool> is_soft_ = false;
   std::atomic<bool> is_logging_ = false;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::deque<std::vector<const Device*>> device_lists_{1};
   std::atomic<const std::vector<const Device*>*> remote_devices_ = &device_lists_.front();
   absl::flat_hash_map<uint64_t, CopyPolicy> thread_copy_policies_;

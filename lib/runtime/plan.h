@@ -5,12 +5,12 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "lib/base/mutex.h"
 #include "lib/codegen/executable.h"
 #include "lib/primitives/program.h"
 #include "lib/runtime/accelerator.h"
@@ -65,7 +65,7 @@ class Plan {
   std::once_flag specialize_once_;
   absl::StatusOr<Executable> specialized_;
 
-  std::mutex device_mutex_;
+  Mutex device_mutex_;
   absl::flat_hash_map<Accelerator*, DeviceCode> device_code_;
 };
 

@@ -1,10 +1,10 @@
 #include "lib/runtime/residence.h"
 
 #include <cstring>
-#include <mutex>
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/base/memory_pool.h"
+#include "lib/base/mutex.h"
 #include "lib/base/rearranged_copies.h"
 #include "lib/base/status.h"
 
@@ -87,7 +87,7 @@ class Mirrors {
     bytes_since_sweep_ = 0;
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   absl::flat_hash_map<const Buffer*, Entry> entries_;
   absl::flat_hash_map<const Accelerator*, size_t> bytes_;
   size_t entries_after_sweep_ = 0;

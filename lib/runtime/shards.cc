@@ -2,9 +2,9 @@
 
 #include <deque>
 #include <map>
-#include <mutex>
 #include <tuple>
 
+#include "lib/base/mutex.h"
 #include "lib/runtime/residence.h"
 #include "lib/runtime/task_exchange.h"
 
@@ -17,7 +17,7 @@ struct Meshes {
     return *meshes;
   }
 
-  std::mutex mutex;
+  Mutex mutex;
   std::deque<DeviceMesh> by_id;
   std::map<int64_t, std::weak_ptr<MeshLink>> links;
   std::map<std::tuple<std::vector<std::string>, Dims, std::vector<const Device*>>, int64_t> ids;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "lib/base/mutex.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/transfer.h"
@@ -20,7 +21,7 @@ struct TensorStack : HostObject {
   DType dtype = DType::kInvalid;
   int64_t max_size = -1;  // negative: none
 
-  std::mutex mutex;
+  Mutex mutex;
   absl::Status state;
   std::vector<Tensor> elements;
 };
@@ -52,7 +53,7 @@ class StepStacks : public ContextState {
     size_after_pruning_ = 0;
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<std::shared_ptr<TensorStack>> stacks_;
   size_t size_after_pruning_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "lib/runtime/tensor.h"
 
+#include "lib/runtime/call_observer.h"
 #include "lib/runtime/residence.h"
 #include "lib/runtime/shards.h"
 #include "lib/runtime/thread_state.h"
@@ -21,9 +22,8 @@ namespace {
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<HostTensor> Tensor::Evaluate() const {
+absl::StatusOr<HostTensor> ValuesOf(const Tensor& tensor) {
+  const auto& [type, cell, device] = tensor;
   if (Trace* trace = cell->pending_in()) KEEN_RETURN_IF_ERROR(trace->EvaluateOnly(*cell));
   if (const Shards* shards = ShardsOf(*cell->buffer)) {
     KEEN_ASSIGN_OR_RETURN(Ref<Buffer> whole, shards->Assemble());
@@ -35,6 +35,16 @@ absl::StatusOr<HostTensor> Tensor::Evaluate() const {
   }
   HostTensor value{type, cell->buffer};
   return IsAlignedFor(*value.buffer, type.dtype) ? value : value.Clone();
+}
+
+}  // namespace
+
+absl::StatusOr<HostTensor> Tensor::Evaluate() const {
+  KEEN_ASSIGN_OR_RETURN(HostTensor value, ValuesOf(*this));
+  for (const auto& observer : ThreadState::Current().observers) {
+    if (observer->hidden_count == 0) observer->ObserveRead(*this, value);
+  }
+  return value;
 }
 
 absl::StatusOr<HostTensor> Tensor::ExposeToClient() const {

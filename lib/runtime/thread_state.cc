@@ -3,7 +3,8 @@
 #include <pthread.h>
 
 #include <deque>
-#include <mutex>
+
+#include "lib/base/mutex.h"
 
 namespace keen {
 namespace {
@@ -57,7 +58,7 @@ class ThreadStates {
     Get().Release(*state);
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::deque<ThreadState> states_;
   std::vector<ThreadState*> unused_;
   uint64_t last_thread_id_ = 0;

@@ -52,7 +52,7 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
       mesh = shards->layout.mesh;
   }
 
-  std::unique_lock lock(mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
   const uint64_t history = (history_ << 8) ^ recipe->fingerprint[0];
   if (ShouldCutBefore(history)) {
     FlushTeam(lock);
@@ -266,7 +266,7 @@ absl::Status Trace::Flush() {
 }
 
 absl::Status Trace::FlushAndWait() {
-  std::unique_lock lock(mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
   absl::Status status = FlushLocked(kWait);
   // Others who wait for this trace must find them too, until they are done.
   const auto busy = busy_accelerators_;
@@ -280,7 +280,7 @@ absl::Status Trace::FlushAndWait() {
 }
 
 absl::Status Trace::FlushFor(const Cell& cell) {
-  std::unique_lock lock(mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
   if (cell.pending_in() == this) FlushTeam(lock);
   if (cell.pending_in() != this) return absl::OkStatus();
   // Other tasks would take a second try for the next exchange.

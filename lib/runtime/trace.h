@@ -4,11 +4,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "lib/base/mutex.h"
 #include "lib/runtime/plan.h"
 #include "lib/runtime/recipe.h"
 #include "lib/runtime/tensor.h"
@@ -131,7 +131,7 @@ class Trace {
   absl::Status RunSharded();
   Program BuildProgram() const;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::weak_ptr<TraceTeam> team_;
   std::vector<Slot> slots_;
   std::vector<Node> nodes_;

@@ -4,12 +4,12 @@
 #define KEEN_LIB_RUNTIME_TRACE_TEAM_H_
 
 #include <memory>
-#include <mutex>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "lib/base/mutex.h"
 
 namespace keen {
 
@@ -27,7 +27,7 @@ class TraceTeam : public std::enable_shared_from_this<TraceTeam> {
   absl::Status Flush();
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   absl::flat_hash_map<std::pair<const Trace*, int>, ThreadState*> states_;
 };
 

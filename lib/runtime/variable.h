@@ -3,10 +3,10 @@
 #define KEEN_LIB_RUNTIME_VARIABLE_H_
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 
+#include "lib/base/mutex.h"
 #include "lib/runtime/shards.h"
 #include "lib/runtime/tensor.h"
 
@@ -18,7 +18,7 @@ struct Variable : HostObject {
   // An anonymous variable has its dtype from the start; a named one, from its first assignment.
   std::optional<DType> fixed_dtype;
 
-  std::mutex mutex;  // Taken before any trace's lock.
+  Mutex mutex;  // Taken before any trace's lock.
   std::optional<Tensor> value;
   std::optional<Layout> layout;  // How each new value is split, if the variable is sharded.
 };

@@ -3,9 +3,9 @@
 #define KEEN_LIB_SESSION_PARTIAL_RUN_H_
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "lib/base/mutex.h"
 #include "lib/session/subgraph.h"
 
 namespace keen::session {
@@ -33,7 +33,7 @@ class PartialRun {
  private:
   void AddLaterNeeds(Stage& stage) const;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   const RunSignature declared_;
   PortSet unfed_;
   PortSet unfetched_;

@@ -6,6 +6,7 @@
 #include "lib/functions/function.h"
 #include "lib/runtime/call_observer.h"
 #include "lib/runtime/thread_state.h"
+#include "lib/session/program_writer.h"
 
 namespace keen::session {
 namespace {
@@ -36,13 +37,11 @@ absl::StatusOr<Session::Values> ToValues(Handles results) {
   return values;
 }
 
-absl::StatusOr<Handles> RunBody(const CallSite& site, const Body& body, Handles arguments) {
+absl::StatusOr<Handles> RunBody(const CallSite& site, Runner& runner, Handles arguments) {
   const ScopedUnobserved unobserved;
   site.context->StartStep();
   const absl::Cleanup end_step = [&] { site.context->EndStep(); };
-  Handles results;
-  KEEN_RETURN_IF_ERROR(body.Run(site, std::move(arguments), results));
-  return results;
+  return runner.Run(site, std::move(arguments));
 }
 
 // A run is like the inside of a call: its nodes take inputs from any device.
@@ -75,6 +74,7 @@ void Session::Close() {
   {
     const auto lock = graph_->Lock();
     partial_runs_.clear();
+    bodies_.Clear();
   }
   context_->Close();
 }
@@ -133,13 +133,14 @@ absl::Status Session::Admit(const RunSignature& run, const Values& feeds) {
   return FollowGraph();
 }
 
-absl::StatusOr<std::shared_ptr<const Body>> Session::FindBody(const CallSite& site,
-                                                              const BodyKey& key) {
-  if (std::shared_ptr<const Body> body = bodies_.Find(key)) return body;
+absl::StatusOr<std::shared_ptr<Runner>> Session::FindRunner(const CallSite& site,
+                                                            const BodyKey& key) {
+  if (std::shared_ptr<Runner> runner = bodies_.Find(key)) return runner;
   const auto& [run, dtypes] = key;
   KEEN_ASSIGN_OR_RETURN(const std::vector<const Node*> nodes, PlanRun(*graph_, run));
   KEEN_ASSIGN_OR_RETURN(auto body, body_maker_.Make(site, nodes, run, dtypes));
-  return bodies_.Insert(key, std::move(body), /*weight=*/1);
+  return bodies_.Insert(key, std::make_shared<Runner>(std::move(body), /*may_replay=*/true),
+                        /*weight=*/1);
 }
 
 absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& run,
@@ -150,9 +151,9 @@ absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& r
   KEEN_RETURN_IF_ERROR(Admit(run, feeds));
   const Ref<FunctionTable> functions = context_->functions().Snapshot();
   const CallSite site = SiteOfRun(*context_, cancellation, *functions);
-  KEEN_ASSIGN_OR_RETURN(const auto body, FindBody(site, {run, DTypesOf(arguments)}));
+  KEEN_ASSIGN_OR_RETURN(const auto runner, FindRunner(site, {run, DTypesOf(arguments)}));
   lock.unlock();
-  KEEN_ASSIGN_OR_RETURN(Handles results, RunBody(site, *body, std::move(arguments)));
+  KEEN_ASSIGN_OR_RETURN(Handles results, RunBody(site, *runner, std::move(arguments)));
   return ToValues(std::move(results));
 }
 
@@ -177,6 +178,20 @@ absl::StatusOr<Session::Values> Session::Run(const RunSignature& run, const Valu
   return Error(absl::StatusCode::kDeadlineExceeded, "the run took over ", timeout.count(), " ms");
 }
 
+absl::StatusOr<Program> Session::ToProgram(const RunSignature& run, const Values& feeds) {
+  KEEN_ASSIGN_OR_RETURN(const Handles arguments, ToHandles(feeds));
+  const auto lock = graph_->Lock();
+  KEEN_RETURN_IF_ERROR(Admit(run, feeds));
+  const Ref<FunctionTable> functions = context_->functions().Snapshot();
+  const CallSite site = SiteOfRun(*context_, *closing_, *functions);
+  KEEN_ASSIGN_OR_RETURN(const auto runner, FindRunner(site, {run, DTypesOf(arguments)}));
+  const auto writer = std::make_shared<ProgramWriter>();
+  ObserveThisThread(writer);
+  const absl::Cleanup forget = [&] { std::erase(ThreadState::Current().observers, writer); };
+  KEEN_ASSIGN_OR_RETURN(const Handles results, runner->Walk(site, arguments));
+  return writer->Finish(arguments, results);
+}
+
 absl::StatusOr<std::string> Session::StartPartialRun(const RunSignature& declared) {
   const auto lock = graph_->Lock();
   KEEN_RETURN_IF_ERROR(Admit(declared, {}));
@@ -197,7 +212,8 @@ absl::StatusOr<Session::Values> Session::RunStage(PartialRun& partial, const Run
   KEEN_ASSIGN_OR_RETURN(const auto body,
                         body_maker_.Make(site, stage.nodes, stage.run, DTypesOf(stage.arguments)));
   lock.unlock();
-  KEEN_ASSIGN_OR_RETURN(Handles results, RunBody(site, *body, stage.arguments));
+  Runner runner(body, /*may_replay=*/false);
+  KEEN_ASSIGN_OR_RETURN(Handles results, RunBody(site, runner, stage.arguments));
   partial.End(stage, results);
   results.resize(call.fetches.size());
   return ToValues(std::move(results));

@@ -12,6 +12,7 @@
 #include "lib/base/lru_cache.h"
 #include "lib/runtime/context.h"
 #include "lib/session/partial_run.h"
+#include "lib/session/runner.h"
 #include "lib/session/subgraph.h"
 
 namespace keen::session {
@@ -37,6 +38,9 @@ class Session {
   absl::StatusOr<Values> Run(const RunSignature& run, const Values& feeds,
                              std::chrono::milliseconds timeout = {});
 
+  // Runs, and gives what a ProgramWriter makes of that.
+  absl::StatusOr<Program> ToProgram(const RunSignature& run, const Values& feeds);
+
   // Returns the name of a PartialRun, which ends with its last call or its first failure.
   absl::StatusOr<std::string> StartPartialRun(const RunSignature& declared);
   absl::StatusOr<Values> ContinuePartialRun(const std::string& name, const RunSignature& call,
@@ -57,7 +61,7 @@ class Session {
   absl::Status Admit(const RunSignature& run, const Values& feeds);
   absl::Status CheckVisible(const Node* node) const;
   absl::Status FollowGraph();
-  absl::StatusOr<std::shared_ptr<const Body>> FindBody(const CallSite& site, const BodyKey& key);
+  absl::StatusOr<std::shared_ptr<Runner>> FindRunner(const CallSite& site, const BodyKey& key);
 
   const std::shared_ptr<const graph::Graph> graph_;
   const Ref<Context> context_;
@@ -68,7 +72,7 @@ class Session {
   int64_t revision_ = 0;
   graph::GraphFunctions::Map functions_;  // those that the context has
   BodyMaker body_maker_;
-  LruCache<BodyKey, const Body> bodies_{kMaxBodies};
+  LruCache<BodyKey, Runner> bodies_{kMaxBodies};
   std::map<std::string, std::shared_ptr<PartialRun>> partial_runs_;
   int64_t partial_run_count_ = 0;
 };

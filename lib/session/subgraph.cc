@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "lib/functions/ops.h"
+#include "lib/runtime/context.h"
 #include "lib/serialization/attr_proto.h"
+#include "lib/session/references.h"
+#include "lib/variables/reference_ops.h"
 
 namespace keen::session {
 
@@ -42,7 +45,15 @@ absl::StatusOr<BodyGraph::Node> BodyMaker::Convert(const CallSite& site, const N
     return converted;
   }
   KEEN_ASSIGN_OR_RETURN(converted.attrs, FromProto(*converted.op, node.def.attr()));
-  if (IsConstantOp(*converted.op)) constants_[&node] = converted.attrs;
+  // A table or a reference variable without a name is its node's, in every run.
+  const OpDef& op = *converted.op;
+  if (const int attr = op.FindAttr("shared_name");
+      attr != kNoAttr &&
+      (op.FindAttr("use_node_name_sharing") != kNoAttr || ResourceFormOf(op) != nullptr)) {
+    const auto* name = std::get_if<std::string>(&converted.attrs[attr]);
+    if (name == nullptr || name->empty()) converted.attrs[attr] = node.name();
+  }
+  if (IsConstantOp(op)) constants_[&node] = converted.attrs;
   return converted;
 }
 
@@ -79,6 +90,7 @@ absl::StatusOr<std::shared_ptr<const Body>> BodyMaker::Make(const CallSite& site
     body.nodes.push_back(*std::move(converted));
   }
   KEEN_RETURN_IF_ERROR(append(run.fetches, body.results));
+  KEEN_ASSIGN_OR_RETURN(body, WithoutReferences(std::move(body), site.context->ops()));
   return Body::Create(std::move(body));
 }
 

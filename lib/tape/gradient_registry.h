@@ -4,10 +4,10 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
+#include "lib/base/mutex.h"
 #include "lib/runtime/backward_call.h"
 
 namespace keen {
@@ -33,7 +33,7 @@ class GradientRegistry {
   }
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   absl::flat_hash_map<std::string, std::shared_ptr<const GradientFunction>> functions_;
 };
 

@@ -4,9 +4,9 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 
 #include "absl/container/flat_hash_map.h"
+#include "lib/base/mutex.h"
 #include "lib/runtime/call_observer.h"
 #include "lib/runtime/context.h"
 #include "lib/tape/backward_pass.h"
@@ -61,7 +61,7 @@ class Tape : public CallObserver {
   std::atomic<bool> is_recording_ = true;
   std::atomic<bool> is_finished_ = false;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::shared_ptr<const GradientRegistry> registry_;
   Contents contents_;
   int backward_passes_ = 0;  // that are running

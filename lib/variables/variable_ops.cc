@@ -171,6 +171,10 @@ void DefineVariableOps(OpRegistry& registry) {
       .Attr({.name = "mesh"})
       .Attr({.name = "sharding", .is_list = true})
       .RunOnHost(WithVariable(Shard));
+  // A hint about memory. Here a read never copies.
+  define("DisableCopyOnRead").WithoutEffects().RunOnHost([](HostCall&) {
+    return absl::OkStatus();
+  });
   define("VarIsInitializedOp")
       .Output("is_initialized: bool")
       .WithoutEffects()

@@ -33,7 +33,7 @@ def main() -> int:
         source.write_text(text)
         subprocess.run([*shlex.split(getattr(args, kind)), STANDARDS[kind], "-Wall", "-Werror",
                         source, "-o", args.scratch, *shlex.split(args.flags)], check=True)
-        printed = subprocess.check_output([args.scratch], text=True)
+        printed = subprocess.check_output([args.scratch], text=True, cwd=args.scratch.parent)
         if printed != expected:
             sys.exit("".join(difflib.unified_diff(
                 expected.splitlines(True), printed.splitlines(True), str(args.page), str(source))))

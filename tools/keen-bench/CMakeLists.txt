@@ -2,7 +2,8 @@
 add_executable(keen-bench-replay replay.cc replayer.cc)
 add_executable(keen-bench-habits habits.cc)
 add_executable(keen-bench-cluster cluster.cc)
-foreach(program keen-bench-replay keen-bench-habits keen-bench-cluster)
+add_executable(keen-bench-session session.cc)
+foreach(program keen-bench-replay keen-bench-habits keen-bench-cluster keen-bench-session)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_compile_options(${program} PRIVATE -O2)
   target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})
@@ -22,3 +23,6 @@ target_link_libraries(keen-bench-traffic PRIVATE keen keen_common)
 
 add_executable(keen-bench-sharding partition_time.cc sharding.cc)
 target_link_libraries(keen-bench-sharding PRIVATE keen keen_ops keen_sharding)
+
+add_executable(keen-bench-memory memory.cc)
+target_link_libraries(keen-bench-memory PRIVATE keen)

@@ -118,4 +118,23 @@ absl::StatusOr<HostTensor> ParseLiteral(absl::string_view text, const TensorType
   return tensor;
 }
 
+Dims ShapeOfLiteral(absl::string_view text) {
+  Dims shape;
+  int depth = 0;
+  int open_firsts = 0;  // the depth of the innermost list that is still the first at its depth
+  char previous = 0;
+  for (const char c : text) {
+    if (absl::ascii_isspace(c)) continue;
+    const bool is_in_first = depth > 0 && depth == open_firsts;
+    if (is_in_first && c != ']' && (previous == '[' || previous == ',')) ++shape[depth - 1];
+    previous = c;
+    if (c == '[' && depth++ == std::ssize(shape)) {
+      shape.push_back(0);
+      open_firsts = depth;
+    }
+    if (c == ']') open_firsts = std::min(open_firsts, --depth);
+  }
+  return shape;
+}
+
 }  // namespace keen::tools

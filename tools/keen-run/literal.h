@@ -15,6 +15,9 @@ absl::StatusOr<uint64_t> ParseElement(absl::string_view text, DType dtype);
 // Nested lists of the type's shape, or one element for all. "[]" is any tensor without elements.
 absl::StatusOr<HostTensor> ParseLiteral(absl::string_view text, const TensorType& type);
 
+// The length of the first list at each depth.
+Dims ShapeOfLiteral(absl::string_view text);
+
 }  // namespace keen::tools
 
 #endif  // KEEN_TOOLS_KEEN_RUN_LITERAL_H_

@@ -1,12 +1,18 @@
 #include "tools/keen-run/npy.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <set>
 
+#include "absl/numeric/int128.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "lib/base/string_elements.h"
 #include "lib/interpreter/interpreter.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "tools/keen-run/scanner.h"
 
 namespace keen::tools {
@@ -26,17 +32,28 @@ struct Header {
 std::string TypeCodeOf(DType dtype) {
   const char* kind = dtype == DType::kBool   ? "b"
                      : dtype == DType::kBF16 ? "V"
+                     : IsComplex(dtype)      ? "c"
                      : IsFloat(dtype)        ? "f"
                      : IsSigned(dtype)       ? "i"
                                              : "u";
   return absl::StrCat(kind, ByteWidth(dtype));
 }
 
-std::string DescribeTypeCode(absl::string_view code) {
+// Invalid if Keen has no such dtype.
+DType DTypeOf(absl::string_view code) {
+  if (absl::StartsWith(code, "S") || absl::StartsWith(code, "U")) return DType::kString;
   for (int i = 0; i < kDTypeCount; ++i) {
-    if (kMachineTypes.Contains(DType{i}) && TypeCodeOf(DType{i}) == code) return Name(DType{i});
+    if ((kNpyTypes - DType::kString).Contains(DType{i}) && TypeCodeOf(DType{i}) == code)
+      return DType{i};
   }
-  return absl::StrCat("NumPy's '", code, "' ");
+  return DType::kInvalid;
+}
+
+std::string Describe(const Header& header) {
+  const DType dtype = DTypeOf(header.type_code);
+  return (IsValid(dtype) ? Name(dtype)
+                         : absl::StrCat("NumPy's '", absl::CEscape(header.type_code), "' ")) +
+         ToString(header.shape);
 }
 
 // Empty if no Python string comes next.
@@ -50,6 +67,7 @@ absl::string_view TakeString(Scanner& scanner) {
 bool TakeShape(Scanner& scanner, Dims& shape) {
   if (!scanner.Take("(")) return false;
   while (!scanner.Take(")")) {
+    if (shape.size() > kMaxRank) return false;
     // Python 2 may write "3L".
     const absl::string_view size = absl::StripSuffix(scanner.TakeUntil(",)"), "L");
     if (!absl::SimpleAtoi(size, &shape.emplace_back())) return false;
@@ -113,23 +131,57 @@ absl::StatusOr<Header> TakeHeader(absl::string_view& file) {
   return ParseHeader(text);
 }
 
-}  // namespace
-
-absl::StatusOr<HostTensor> ParseNpy(absl::string_view file, const TensorType& type) {
-  KEEN_ASSIGN_OR_RETURN(const Header header, TakeHeader(file));
-  if (header.type_code != TypeCodeOf(type.dtype) || header.shape != type.shape) {
-    return InvalidArgument("holds ", DescribeTypeCode(header.type_code), ToString(header.shape),
-                           "; expected ", ToString(type));
+// Each is padded with zeros to `width` bytes. A str has four for each character.
+absl::Status DecodeStrings(absl::string_view data, size_t width, bool is_str,
+                           const HostTensor& strings) {
+  for (int64_t i = 0; i < strings.type.element_count(); ++i) {
+    std::string text(data.substr(i * width, width));
+    if (is_str) {
+      std::vector<llvm::UTF32> characters(width / 4);
+      std::ranges::copy(text, reinterpret_cast<char*>(characters.data()));
+      text.clear();
+      for (const llvm::UTF32 character : characters) {
+        std::array<char, UNI_MAX_UTF8_BYTES_PER_CODE_POINT> bytes{};
+        char* end = bytes.data();
+        if (!llvm::ConvertCodePointToUTF8(character, end))
+          return InvalidArgument("has a string that is not Unicode");
+        text.append(bytes.data(), end);
+      }
+    }
+    text.erase(text.find_last_not_of('\0') + 1);
+    SetString(strings, i, text);
   }
-  if (file.size() != type.byte_size())
-    return InvalidArgument("has ", file.size(), " bytes of data; expected ", type.byte_size());
+  return absl::OkStatus();
+}
 
+absl::StatusOr<HostTensor> Decode(const Header& header, absl::string_view file) {
+  const TensorType type{DTypeOf(header.type_code), header.shape};
+  uint32_t size = 0;
+  if (!IsValid(type.dtype) || !absl::SimpleAtoi(header.type_code.substr(1), &size) || size == 0)
+    return InvalidArgument("holds ", Describe(header), "; expected numbers, bytes or str");
+  KEEN_RETURN_IF_ERROR(CheckType(type));
+  const bool is_str = header.type_code[0] == 'U';
+  const size_t width = size * size_t{is_str ? 4U : 1U};
+  const absl::uint128 expected = absl::uint128(width) * type.element_count();
+  if (file.size() != expected)
+    return InvalidArgument("has ", file.size(), " bytes of data; expected ",
+                           absl::StrFormat("%d", expected));
+
+  std::string swapped;
+  if (header.is_big_endian && header.type_code[0] != 'S') {
+    swapped = std::string(file);
+    const size_t word = is_str ? 4 : IsComplex(type.dtype) ? width / 2 : width;
+    for (size_t at = 0; at < swapped.size(); at += word)
+      std::reverse(&swapped[at], &swapped[at + word]);
+    file = swapped;
+  }
   KEEN_ASSIGN_OR_RETURN(HostTensor tensor, HostTensor::Allocate(type));
-  std::ranges::copy(file, tensor.data());
-  const size_t width = ByteWidth(type.dtype);
-  for (size_t at = 0; header.is_big_endian && at < file.size(); at += width)
-    std::reverse(tensor.data() + at, tensor.data() + at + width);
-  if (!header.is_fortran_order) return tensor;
+  if (type.dtype == DType::kString) {
+    KEEN_RETURN_IF_ERROR(DecodeStrings(file, width, is_str, tensor));
+  } else {
+    std::ranges::copy(file, tensor.data());
+  }
+  if (!header.is_fortran_order || type.element_count() <= 1) return tensor;
 
   Primitive transpose{Opcode::kTranspose, type, Sequence(type.rank())};
   std::ranges::reverse(transpose.axes);
@@ -137,20 +189,48 @@ absl::StatusOr<HostTensor> ParseNpy(absl::string_view file, const TensorType& ty
   return Evaluate(transpose, {&tensor});
 }
 
+// The type code, and the data.
+std::pair<std::string, std::string> Encode(const HostTensor& tensor) {
+  const TensorType& type = tensor.type;
+  if (type.dtype != DType::kString)
+    return {(ByteWidth(type.dtype) == 1 ? "|" : "<") + TypeCodeOf(type.dtype),
+            {tensor.data(), type.byte_size()}};
+  size_t width = 1;
+  for (int64_t i = 0; i < type.element_count(); ++i)
+    width = std::max(width, StringAt(tensor, i).size());
+  std::string data(width * type.element_count(), '\0');
+  for (int64_t i = 0; i < type.element_count(); ++i)
+    std::ranges::copy(StringAt(tensor, i), &data[i * width]);
+  return {absl::StrCat("|S", width), std::move(data)};
+}
+
+}  // namespace
+
+absl::StatusOr<HostTensor> ParseNpy(absl::string_view file) {
+  KEEN_ASSIGN_OR_RETURN(const Header header, TakeHeader(file));
+  return Decode(header, file);
+}
+
+absl::StatusOr<HostTensor> ParseNpy(absl::string_view file, const TensorType& type) {
+  KEEN_ASSIGN_OR_RETURN(const Header header, TakeHeader(file));
+  if (DTypeOf(header.type_code) != type.dtype || header.shape != type.shape)
+    return InvalidArgument("holds ", Describe(header), "; expected ", ToString(type));
+  return Decode(header, file);
+}
+
 std::string EncodeNpy(const HostTensor& tensor) {
   const TensorType& type = tensor.type;
+  const auto [code, data] = Encode(tensor);
   std::string header =
-      absl::StrCat("{'descr': '", ByteWidth(type.dtype) == 1 ? "|" : "<", TypeCodeOf(type.dtype),
-                   "', 'fortran_order': False, 'shape': (", absl::StrJoin(type.shape, ", "),
-                   type.rank() == 1 ? "," : "", "), }");
+      absl::StrCat("{'descr': '", code, "', 'fortran_order': False, 'shape': (",
+                   absl::StrJoin(type.shape, ", "), type.rank() == 1 ? "," : "", "), }");
   // Even a shape of kMaxRank fits the 16-bit length of version 1.
   const size_t start = kMagic.size() + kVersionBytes + sizeof(uint16_t);
   header.resize(RoundUp(start + header.size() + 1, kDataAlignment) - start, ' ');
   header.back() = '\n';
   const std::string version_and_length = {1, 0, static_cast<char>(header.size()),
                                           static_cast<char>(header.size() >> 8)};
-  return absl::StrCat(kMagic, version_and_length, header,
-                      absl::string_view(tensor.data(), type.byte_size()));
+  return absl::StrCat(kMagic, version_and_length, header, data);
 }
 
 }  // namespace keen::tools

@@ -10,7 +10,12 @@
 
 namespace keen::tools {
 
-// INVALID_ARGUMENT unless `file` holds exactly one array of `type`.
+// Strings are read from NumPy's bytes and str, the latter as UTF-8, and written as bytes.
+inline constexpr DTypeSet kNpyTypes = kMachineTypes | kComplexTypes | DType::kString;
+
+// INVALID_ARGUMENT unless `file` holds exactly one array.
+absl::StatusOr<HostTensor> ParseNpy(absl::string_view file);
+// The same, for one of `type`.
 absl::StatusOr<HostTensor> ParseNpy(absl::string_view file, const TensorType& type);
 
 std::string EncodeNpy(const HostTensor& tensor);

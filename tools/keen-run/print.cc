@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "absl/strings/escaping.h"
+#include "lib/base/string_elements.h"
 #include "tools/keen-run/literal.h"
 
 namespace keen::tools {
@@ -92,6 +94,14 @@ class TensorPrinter {
 
 std::string FormatElement(const HostTensor& tensor, int64_t index) {
   const DType dtype = tensor.type.dtype;
+  if (dtype == DType::kString)
+    return absl::StrCat("\"", absl::Utf8SafeCEscape(StringAt(tensor, index)), "\"");
+  if (IsComplex(dtype)) {
+    const HostTensor parts{{dtype == DType::kC64 ? DType::kF32 : DType::kF64}, tensor.buffer};
+    const std::string imaginary = FormatElement(parts, 2 * index + 1);
+    return absl::StrCat(FormatElement(parts, 2 * index), imaginary[0] == '-' ? "" : "+", imaginary,
+                        "j");
+  }
   if (dtype == DType::kBool) return tensor.At<int>(index) != 0 ? "true" : "false";
   if (dtype == DType::kF32) return Shortest(tensor.At<float>(index));
   if (dtype == DType::kF64) return Shortest(tensor.At<double>(index));

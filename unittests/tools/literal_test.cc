@@ -12,6 +12,12 @@ TEST(Literal, ListsAreRowMajorAndMayHaveSpacesAndTrailingCommas) {
               ElementsAre(1, 2.5, -30, 0.5));
 }
 
+TEST(Literal, HasTheShapeOfItsFirstLists) {
+  EXPECT_THAT(ShapeOfLiteral(" [[1, 20, 3,], [4, 5, 6],]"), ElementsAre(2, 3));
+  EXPECT_THAT(ShapeOfLiteral("[[], []]"), ElementsAre(2, 0));
+  EXPECT_THAT(ShapeOfLiteral("7]]"), IsEmpty());
+}
+
 TEST(Literal, OneElementFillsAnyShape) {
   EXPECT_THAT(NumbersOf(ParseLiteral("0.5", {kBF16, {3}})), ElementsAre(0.5, 0.5, 0.5));
   EXPECT_THAT(NumbersOf(ParseLiteral("-7", {kI16, {}})), ElementsAre(-7));

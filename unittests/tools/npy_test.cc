@@ -1,5 +1,6 @@
 #include "tools/keen-run/npy.h"
 
+#include "tools/keen-run/print.h"
 #include "unittests/tools/testing.h"
 
 namespace keen::tools {
@@ -42,11 +43,33 @@ TEST(Npy, ReadsTheHeadersOfOtherWriters) {
   EXPECT_THAT(NumbersOf(ParseNpy(File(header, "\7"), {kU8, {1, 1}})), ElementsAre(7));
 }
 
+TEST(Npy, ReadsBytesAndStrAsStrings) {
+  const auto text = [](const std::string& file) { return FormatTensor(*ParseNpy(file), false); };
+  EXPECT_EQ(text(File(Header("'|S2'", "(2,)"), "a\0bc"s)), R"([ "a", "bc"])");
+  EXPECT_EQ(text(File(Header("'>U2'", "()"), "\0\0\0\xe9\0\0\0\0"s)), "\"\xc3\xa9\"");
+  EXPECT_EQ(text(File(Header("'|S1'", "(2, 2)", true), "abcd")),
+            "[[\"a\", \"c\"],\n [\"b\", \"d\"]]");
+  EXPECT_EQ(text(EncodeNpy(*ParseNpy(File(Header("'<U1'", "(1,)"), "x\0\0\0"s)))), R"(["x"])");
+  EXPECT_EQ(ErrorOf(ParseNpy(File(Header("'<U1'", "()"), "\xff\xff\xff\xff"))),
+            "has a string that is not Unicode");
+}
+
+TEST(Npy, SwapsEachPartOfAComplexNumber) {
+  const std::string file =
+      File(Header("'>c8'", "(1, 2)", true), "\x3f\x80\0\0\xc0\0\0\0"s + std::string(8, 0));
+  EXPECT_EQ(FormatTensor(*ParseNpy(file), false), "[[1-2j, 0+0j]]");
+}
+
+TEST(Npy, AHugeShapeIsRefusedBeforeAnyAllocation) {
+  EXPECT_THAT(ErrorOf(ParseNpy(File(Header("'<U999999'", "(1000000000000000,)"), ""))),
+              testing::HasSubstr("has 0 bytes of data"));
+}
+
 TEST(Npy, ErrorsSayWhatWasExpected) {
   const auto error = [](const std::string& file) { return ErrorOf(ParseNpy(file, {kF32, {1}})); };
   EXPECT_EQ(error(File(Header("'<f8'", "(1,)"), "")), "holds f64[1]; expected f32[1]");
   EXPECT_EQ(error(File(Header("'<f4'", "(1, 1)"), "")), "holds f32[1,1]; expected f32[1]");
-  EXPECT_EQ(error(File(Header("'<c8'", "(1,)"), "")), "holds NumPy's 'c8' [1]; expected f32[1]");
+  EXPECT_EQ(error(File(Header("'<m8'", "(1,)"), "")), "holds NumPy's 'm8' [1]; expected f32[1]");
   EXPECT_EQ(error(File(Header("'<f4'", "(1,)"), "12345")), "has 5 bytes of data; expected 4");
   EXPECT_EQ(error(File(Header("[('a', '<f4')]", "(1,)"), "")),
             "holds a structured array; expected plain numbers");

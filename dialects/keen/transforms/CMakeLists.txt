@@ -6,3 +6,4 @@ keen_library(keen_transforms PCH keen_mlir_pch
           pipelines.cc plan_buffers.cc simplify.cc split_dots.cc split_reductions.cc
           strided_view.cc widen_halves.cc passes.h.inc passes.md
   DEPENDS keen_dialect MLIRPass MLIRTransforms)
+add_library(Keen::dialect ALIAS keen_transforms)

@@ -9,6 +9,7 @@
 // - Arguments are copied or retained as needed, and may be freed when the call returns.
 // - A TF_Buffer* that receives a result comes empty from TF_NewBuffer, and then owns its bytes.
 // - `proto` and `proto_length` are a protocol buffer in the binary encoding.
+// - A few entry points are there only so that bindings load; docs/compatibility.md lists them.
 // - In a shape that may be partial, -1 is an unknown dimension, and a `num_dims` of -1 an unknown
 //   rank.
 #ifndef TENSORFLOW_C_C_API_H_

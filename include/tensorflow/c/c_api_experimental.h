@@ -18,7 +18,7 @@ extern "C" {
 // No client needs to call this.
 TF_CAPI_EXPORT extern void TF_InitMain(const char* usage, int* argc, char*** argv);
 
-// A port that was free a moment ago, for tests.
+// A port that was free a moment ago, for tests, or -1.
 TF_CAPI_EXPORT extern int TF_PickUnusedPortOrDie(void);
 
 // Sets `status` to INTERNAL.

@@ -34,7 +34,6 @@ TF_CAPI_EXPORT extern TF_Session* TF_NewSession(TF_Graph* graph, const TF_Sessio
 
 // Loads the meta graph that has `tags` into the empty `graph` and restores its variables.
 // `run_options` (a RunOptions) and `meta_graph_def` (which receives the MetaGraphDef) may be null.
-// In Keen it fails with TF_UNIMPLEMENTED.
 TF_CAPI_EXPORT extern TF_Session* TF_LoadSessionFromSavedModel(
     const TF_SessionOptions* options, const TF_Buffer* run_options, const char* export_dir,
     const char* const* tags, int num_tags, TF_Graph* graph, TF_Buffer* meta_graph_def,

@@ -6,6 +6,7 @@
 #include "lib/c_api/graph/objects.h"
 #include "lib/protos/config.pb.h"
 #include "lib/serialization/wire.h"
+#include "lib/session/saved_model.h"
 
 struct TF_SessionOptions {
   using ContextOptions = std::unique_ptr<TFE_ContextOptions, decltype(&TFE_DeleteContextOptions)>;
@@ -93,12 +94,31 @@ void TF_SetConfig(TF_SessionOptions* options, const void* proto, size_t proto_le
                               proto_length, status);
 }
 
-// Clients that link it must load, and get a status where a missing symbol would end the process.
-TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions*, const TF_Buffer*, const char*,
-                                         const char* const*, int, TF_Graph*, TF_Buffer*,
-                                         TF_Status* status) {
-  SetStatus(status, TF_UNIMPLEMENTED, "Keen cannot load a SavedModel; it imports frozen graphs");
-  return nullptr;
+TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions* options,
+                                         const TF_Buffer* run_options, const char* export_dir,
+                                         const char* const* tags, int num_tags, TF_Graph* graph,
+                                         TF_Buffer* meta_graph_def, TF_Status* status) {
+  return Guard<TF_Session*>(status, nullptr, [&]() -> absl::StatusOr<TF_Session*> {
+    KEEN_REQUIRE_NON_NULL(export_dir);
+    KEEN_RETURN_IF_ERROR(CheckArray("tags", tags, num_tags));
+    if (std::count(tags, tags + num_tags, nullptr) != 0) return InvalidArgument("a tag is null");
+    if (meta_graph_def != nullptr && meta_graph_def->length != 0)
+      return InvalidArgument("meta_graph_def is not empty");
+    KEEN_ASSIGN_OR_RETURN(const auto timeout, ReadTimeout(run_options));
+    TF_Status outcome;
+    const auto close = [](TF_Session* unwanted) { TF_DeleteSession(unwanted, nullptr); };
+    std::unique_ptr<TF_Session, decltype(close)> session(TF_NewSession(graph, options, &outcome));
+    KEEN_RETURN_IF_ERROR(ToStatus(outcome));
+    KEEN_ASSIGN_OR_RETURN(proto::SavedModel model, session::ReadSavedModel(export_dir));
+    KEEN_ASSIGN_OR_RETURN(proto::MetaGraphDef meta_graph,
+                          session::TakeMetaGraph(std::move(model), {tags, tags + num_tags}));
+    const std::string bytes = meta_graph_def != nullptr ? meta_graph.SerializeAsString() : "";
+    KEEN_RETURN_IF_ERROR(
+        WithContext(export_dir, session::LoadMetaGraph(std::move(meta_graph), export_dir,
+                                                       *graph->value, session->value, timeout)));
+    if (meta_graph_def != nullptr) FillBuffer(*meta_graph_def, bytes);
+    return session.release();
+  });
 }
 
 TF_Session* TF_NewSession(TF_Graph* graph, const TF_SessionOptions* options, TF_Status* status) {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 #include <cstring>
-#include <mutex>
 
+#include "lib/base/mutex.h"
 #include "lib/base/status.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/Core.h"
@@ -93,7 +93,7 @@ class Loader {
   }
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   orc::ExecutionSession session_;
   orc::ObjectLinkingLayer layer_;
   orc::JITDylib& runtime_;

@@ -3,11 +3,11 @@
 #define KEEN_LIB_CODEGEN_KERNEL_SHAPE_HISTORY_H_
 
 #include <cstdint>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "lib/base/mutex.h"
 #include "lib/codegen/kernel/kernel.h"
 
 namespace keen::codegen {
@@ -37,7 +37,7 @@ class ShapeHistory {
     std::vector<bool> has_changed;
   };
 
-  std::mutex mutex_;
+  Mutex mutex_;
   // By a kernel's text without its sizes, and then in the order of such kernels in the program.
   absl::flat_hash_map<std::string, std::vector<Sizes>> sizes_;
 };

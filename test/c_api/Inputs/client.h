@@ -7,7 +7,7 @@
 
 #include "tensorflow/c/eager/c_api.h"
 
-static TF_Status* status;
+static _Thread_local TF_Status* status;
 static TFE_Context* context;
 
 static inline void Check(void) {

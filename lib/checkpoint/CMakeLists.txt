@@ -1,0 +1,4 @@
+keen_library(keen_checkpoint PCH keen_protos_pch
+  SOURCES index.cc install.cc reader.cc slice.cc table.cc tensor_bytes.cc writer.cc
+  DEPENDS keen_serialization)
+keen_guide_fuzzers(keen_checkpoint)

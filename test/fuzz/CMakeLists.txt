@@ -1,0 +1,17 @@
+# In the asan preset these are libFuzzer's programs. Elsewhere they only replay files.
+function(keen_fuzzer name)
+  add_executable(fuzz-${name} ${name}.cc)
+  target_link_libraries(fuzz-${name} PRIVATE keen_common ${ARGN})
+  if(KEEN_SANITIZER MATCHES address)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    keen_guide_fuzzers(fuzz-${name})
+  else()
+    target_sources(fuzz-${name} PRIVATE replay_main.cc)
+  endif()
+endfunction()
+
+keen_fuzzer(c_api keen keen_protos)
+target_sources(fuzz-c_api PRIVATE op_caller.cc)
+keen_fuzzer(checkpoint keen_checkpoint)
+keen_fuzzer(graph keen)
+keen_fuzzer(npy keen_tensor_formats)
