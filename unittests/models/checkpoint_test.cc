@@ -4,6 +4,7 @@
 #include <csignal>
 #include <random>
 
+#include "tensorflow/c/c_api_experimental.h"
 #include "unittests/data/strings.h"
 #include "unittests/functions/support.h"
 #include "unittests/models/support.h"

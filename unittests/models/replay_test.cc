@@ -8,8 +8,21 @@ class Replays : public Sessions {
  protected:
   static constexpr int kRuns = 4;
 
-  void AddIntegerInput(const std::string& name) const {
-    Import(Def("").Node(name, "Placeholder", {}, {{"dtype", TF_INT32}}));
+  // A float and an integer to feed, a constant, and a variable with ops that start and change it.
+  static Def Sources() {
+    const Attrs floats = {{"dtype", TF_FLOAT}};
+    return Def("")
+        .Node("f", "Placeholder", {}, floats)
+        .Node("i", "Placeholder", {}, {{"dtype", TF_INT32}})
+        .Const("c", TF_FLOAT, {2})
+        .Node("w", "VariableV2", {}, {{"dtype", TF_FLOAT}, {"shape", ScalarShape()}})
+        .Node("start", "Assign", {"w", "c"})
+        .Node("add", "AssignAdd", {"w", "f"});
+  }
+  static Attr ScalarShape() {
+    Attr shape;
+    shape.value.mutable_shape();
+    return shape;
   }
   static Tensor Integer(int value) { return Tensor::Of<int>({value}, {}); }
 };
@@ -17,43 +30,42 @@ INSTANTIATE_TEST_SUITE_P(, Replays, testing::Values("never", "always"),
                          [](const auto& test) { return test.param; });
 
 TEST_P(Replays, ComputeOnceWhatDependsOnNoFeed) {
-  Import(Def("")
-             .Node("power", "Exp", {"read"})
-             .Node("out", "Mul", {"power", "x"})
+  Import(Sources()
+             .Node("power", "Exp", {"w"})
+             .Node("out", "Mul", {"power", "f"})
              .Node("fixed", "Neg", {"power"}));
-  Run({}, {}, {"init"});
+  Run({}, {}, {"start"});
   EXPECT_THAT(Run({}, {"fixed"}), ElementsAre(testing::FloatEq(-std::exp(2.0F))));
   const Counters counters;
   EXPECT_THAT(Run({}, {"fixed"}), ElementsAre(testing::FloatEq(-std::exp(2.0F))));
   EXPECT_EQ(counters.flushes(), 0);
   for (int i = 0; i < kRuns; ++i)
-    EXPECT_THAT(Run({{"x", Float(i)}}, {"out"}), ElementsAre(testing::FloatEq(i * std::exp(2.0F))));
+    EXPECT_THAT(Run({{"f", Float(i)}}, {"out"}), ElementsAre(testing::FloatEq(i * std::exp(2.0F))));
 }
 
 TEST_P(Replays, SeeEveryChangeOfAVariable) {
-  Import(Def("").Node("square", "Square", {"read"}).Node("out", "AddV2", {"square", "x"}));
-  Run({}, {}, {"init"});
+  Import(Sources().Node("square", "Square", {"w"}).Node("out", "AddV2", {"square", "f"}));
+  Run({}, {}, {"start"});
   for (int value = 2; value < 20; ++value) {
     for (int i = 0; i < 1 + value % 3; ++i)
-      EXPECT_THAT(Run({{"x", Float(i)}}, {"out"}), ElementsAre(value * value + i));
-    Run({{"x", Float(1)}}, {}, {"bump"});
+      EXPECT_THAT(Run({{"f", Float(i)}}, {"out"}), ElementsAre(value * value + i));
+    Run({{"f", Float(1)}}, {}, {"add"});
   }
 }
 
 TEST_P(Replays, FollowAShapeThatIsFed) {
-  AddIntegerInput("n");
-  Import(Def("")
+  Import(Sources()
              .Const("zero", TF_INT32, {0})
              .Const("one", TF_INT32, {1})
-             .Node("range", "Range", {"zero", "n", "one"}, {{"Tidx", TF_INT32}}));
+             .Node("range", "Range", {"zero", "i", "one"}, {{"Tidx", TF_INT32}}));
   for (const int n : {2, 2, 3, 2, 0, 5})
-    EXPECT_EQ(Try({{"n", Integer(n)}}, {"range"}).values.at(0).values<int>().size(), n);
+    EXPECT_EQ(Try({{"i", Integer(n)}}, {"range"}).values.at(0).values<int>().size(), n);
 }
 
 TEST_P(Replays, TakeTheBranchThatTheFeedChooses) {
-  Import(Def("")
-             .Node("is_big", "Greater", {"x", "two"})
-             .Node("if", "If", {"is_big", "x"},
+  Import(Sources()
+             .Node("is_big", "Greater", {"f", "c"})
+             .Node("if", "If", {"is_big", "f"},
                    {{"Tcond", TF_BOOL},
                     {"Tin", DTypes{TF_FLOAT}},
                     {"Tout", DTypes{TF_FLOAT}},
@@ -61,23 +73,22 @@ TEST_P(Replays, TakeTheBranchThatTheFeedChooses) {
                     {"else_branch", Attr::Function("Else")}}),
          {Unary("Then", "Square"), Unary("Else", "Neg")});
   for (const float x : {3, 4, 1, 5, 0, 1, 6})
-    EXPECT_THAT(Run({{"x", Float(x)}}, {"if"}), ElementsAre(x > 2 ? x * x : -x));
+    EXPECT_THAT(Run({{"f", Float(x)}}, {"if"}), ElementsAre(x > 2 ? x * x : -x));
 }
 
 TEST_P(Replays, CheckTheirFeeds) {
-  AddIntegerInput("index");
-  Import(Def("")
-             .Const("table", TF_FLOAT, {5, 6}, {2})
-             .Node("item", "Gather", {"table", "index"},
-                   {{"Tparams", TF_FLOAT}, {"Tindices", TF_INT32}}));
+  Import(
+      Sources()
+          .Const("table", TF_FLOAT, {5, 6}, {2})
+          .Node("item", "Gather", {"table", "i"}, {{"Tparams", TF_FLOAT}, {"Tindices", TF_INT32}}));
   for (int i = 0; i < kRuns; ++i) {
-    EXPECT_THAT(Run({{"index", Integer(i % 2)}}, {"item"}), ElementsAre(5 + i % 2));
-    EXPECT_THAT(Try({{"index", Integer(2)}}, {"item"}).status, IsInvalid());
+    EXPECT_THAT(Run({{"i", Integer(i % 2)}}, {"item"}), ElementsAre(5 + i % 2));
+    EXPECT_THAT(Try({{"i", Integer(2)}}, {"item"}).status, IsInvalid());
   }
 }
 
 TEST_P(Replays, DrawNewRandomNumbers) {
-  Import(Def("")
+  Import(Sources()
              .Const("shape", TF_INT32, {1}, {1})
              .Node("noise", "RandomUniform", {"shape"},
                    {{"T", TF_INT32}, {"dtype", TF_FLOAT}, {"seed", 1}}));
@@ -87,7 +98,7 @@ TEST_P(Replays, DrawNewRandomNumbers) {
 }
 
 TEST_P(Replays, KeepTheirConstantsFromTheClient) {
-  Import(Def("").Node("four", "Square", {"two"}));
+  Import(Sources().Node("four", "Square", {"c"}));
   for (int i = 0; i < kRuns; ++i) {
     const Tensor result = Try({}, {"four"}).values.at(0);
     EXPECT_EQ(std::exchange(*result.data(), -1), 4);
