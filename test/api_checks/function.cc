@@ -1,5 +1,5 @@
-#include "test/api_checks/graph_builder.h"
 #include "test/api_checks/support.h"
+#include "unittests/graph_api/graph_builder.h"
 
 namespace keen::test {
 namespace {

@@ -2,8 +2,8 @@
 
 // RUN: %build_client -pthread %s -o %t
 // RUN: echo 0 2 5 10 15 22 25 30 40 60 > %t.pauses
-// RUN: env KEEN_JIT=always KEEN_CACHE_MB=0 LSAN_OPTIONS=detect_leaks=0 xargs -n 1 -a %t.pauses %t
-// 2>&1 \ RUN:   | count 0
+// RUN: env KEEN_JIT=always KEEN_CACHE_MB=0 LSAN_OPTIONS=detect_leaks=0 \
+// RUN:   xargs -n 1 -a %t.pauses %t 2>&1 | count 0
 
 #include <pthread.h>
 #include <unistd.h>

@@ -3,9 +3,11 @@
 // ThreadSanitizer has a thread of its own.
 // UNSUPPORTED: sanitizer
 // RUN: %build_client %s -o %t
-// RUN: env -i KEEN_JIT=always KEEN_NUM_THREADS=1 %t 2>&1 | FileCheck %s
-// --implicit-check-not='{{.}}' RUN: env -i KEEN_JIT=always HOME=/proc %t by-config 2>&1 | FileCheck
-// %s --implicit-check-not='{{.}}' CHECK: value 1
+// RUN: env -i KEEN_JIT=always KEEN_NUM_THREADS=1 %t 2>&1 \
+// RUN:   | FileCheck %s --implicit-check-not='{{.}}'
+// RUN: env -i KEEN_JIT=always HOME=/proc %t by-config 2>&1 \
+// RUN:   | FileCheck %s --implicit-check-not='{{.}}'
+// CHECK: value 1
 
 #include <pthread.h>
 

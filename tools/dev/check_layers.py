@@ -16,7 +16,7 @@ def layers() -> list[str]:
     listing = (ROOT / "lib/CMakeLists.txt").read_text()
     found = [f"lib/{name}" for name in re.findall(r"add_subdirectory\((\w+)\)", listing)]
     found.insert(found.index("lib/codegen"), "dialects")
-    return ["include", *found, "examples", "tools", "test", "unittests"]
+    return ["include", *found, "examples", "tools", "unittests", "test"]
 
 
 def layer_of(path: str, order: list[str]) -> str | None:

@@ -47,7 +47,7 @@ Numbers Train() {
   Numbers seen;
   for (int step = 0; step < 2; ++step) {
     const auto [loss, change] = Retried([&] {
-      Tape tape;
+      Tape tape({w});
       const Tensor error = Sum(Square(Tanh(MatMul(x, w)) - 0.5));
       return std::pair(error, 0.1 * tape.Gradient(error, w));
     });

@@ -1,10 +1,10 @@
 // Where ops run.
 #include "keen/sharding.h"
 #include "keen/tape.h"
-#include "test/api_checks/graph_builder.h"
 #include "tools/emulated-gpu/testing.h"
 #include "unittests/eager/parallel.h"
 #include "unittests/gpu_api/support.h"
+#include "unittests/graph_api/graph_builder.h"
 
 namespace keen::test {
 namespace {

@@ -1,6 +1,6 @@
 // A graph of floats.
-#ifndef KEEN_TEST_API_CHECKS_GRAPH_BUILDER_H_
-#define KEEN_TEST_API_CHECKS_GRAPH_BUILDER_H_
+#ifndef KEEN_UNITTESTS_GRAPH_API_GRAPH_BUILDER_H_
+#define KEEN_UNITTESTS_GRAPH_API_GRAPH_BUILDER_H_
 
 #include "unittests/c_api/support/client.h"
 
@@ -32,4 +32,4 @@ struct GraphBuilder : Owned<TF_Graph, TF_DeleteGraph> {
 
 }  // namespace keen::test
 
-#endif  // KEEN_TEST_API_CHECKS_GRAPH_BUILDER_H_
+#endif  // KEEN_UNITTESTS_GRAPH_API_GRAPH_BUILDER_H_
