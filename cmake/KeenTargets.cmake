@@ -35,7 +35,8 @@ keen_precompiled_header(keen_mlir_pch ${keen_base_headers} <mlir/Dialect/Func/IR
 # keen_guide_fuzzers(TARGET) also shows libFuzzer what the target compares, which suits parsers.
 function(keen_guide_fuzzers target)
   if(KEEN_SANITIZER MATCHES address)
-    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+    target_compile_options(${target} PRIVATE
+                           -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
   endif()
 endfunction()
 

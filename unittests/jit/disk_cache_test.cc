@@ -80,10 +80,12 @@ TEST_F(DiskCacheTest, IgnoresTheEntryOfAnotherKey) {
 
 TEST_F(DiskCacheTest, IgnoresWhatOthersCouldHaveWritten) {
   for (const fs::path& path : {InsertOne(), folder}) {
-    fs::permissions(path, fs::perms::others_write, fs::perm_options::add);
-    EXPECT_EQ(cache.Find("key"), std::nullopt);
-    fs::permissions(path, fs::perms::others_write, fs::perm_options::remove);
-    EXPECT_EQ(cache.Find("key"), "object");
+    for (const fs::perms right : {fs::perms::others_write, fs::perms::group_write}) {
+      fs::permissions(path, right, fs::perm_options::add);
+      EXPECT_EQ(cache.Find("key"), std::nullopt);
+      fs::permissions(path, right, fs::perm_options::remove);
+      EXPECT_EQ(cache.Find("key"), "object");
+    }
   }
 }
 

@@ -120,9 +120,10 @@ void Evict(const std::string& shard, int64_t max_bytes) {
 
 bool DiskCache::IsUsable() const {
   struct stat status{};
-  const bool is_open_to_all =
-      stat(folder_.c_str(), &status) == 0 && (status.st_mode & S_IWOTH) != 0;
-  return !folder_.empty() && max_bytes_ > 0 && !BuildId().empty() && !is_open_to_all;
+  const bool others_can_write =
+      stat(folder_.c_str(), &status) == 0 &&
+      ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0 || status.st_uid != geteuid());
+  return !folder_.empty() && max_bytes_ > 0 && !BuildId().empty() && !others_can_write;
 }
 
 std::optional<std::string> DiskCache::Find(absl::string_view key) const {
