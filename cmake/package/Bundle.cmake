@@ -2,9 +2,9 @@
 # licence, but for the C and C++ runtimes.
 file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${binaries} RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|stdc\\+\\+|gcc_s|keen)\\.so")
-foreach(library IN LISTS libraries)
-  cmake_path(GET library FILENAME name)
-  file(REAL_PATH ${library} real)
+foreach(needed IN LISTS libraries)
+  cmake_path(GET needed FILENAME name)
+  file(REAL_PATH ${needed} real)
   file(INSTALL ${real} DESTINATION ${CMAKE_INSTALL_PREFIX}/${folder} RENAME ${name})
   cmake_path(GET real FILENAME real_name)
   execute_process(COMMAND dpkg-query --search */${real_name} OUTPUT_VARIABLE owner ERROR_QUIET)
