@@ -21,8 +21,8 @@ install(TARGETS keen-opt keen-run keen-worker)
 install(FILES LICENSE README.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
-# The old kind of path also holds for what the bundled libraries need. The loader does not follow
-# links to find $ORIGIN, so the library needs a second one for its names in compat/.
+# The loader does not follow links to find $ORIGIN, so the library has a second path for its names in
+# compat/.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 foreach(binary IN LISTS binaries)
   if(binary MATCHES "-")
@@ -31,7 +31,6 @@ foreach(binary IN LISTS binaries)
     set(paths $ORIGIN/keen/bundled $ORIGIN/../bundled)
   endif()
   set_target_properties(${binary} PROPERTIES INSTALL_RPATH "${paths}")
-  target_link_options(${binary} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
 
 install(EXPORT Keen NAMESPACE Keen:: FILE KeenTargets.cmake DESTINATION ${config_dir})
