@@ -86,7 +86,10 @@ TF_Tensor* TFE_AllocateHostTensor(TFE_Context* context, TF_DataType dtype, const
   return Guard<TF_Tensor*>(status, nullptr, [&]() -> absl::StatusOr<TF_Tensor*> {
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_ASSIGN_OR_RETURN(const TensorType type, ReadTensorType(dtype, dims, num_dims));
-    return Allocate(type, type.byte_size());
+    if (type.dtype != DType::kString) return Allocate(type, type.byte_size());
+    // As in TensorFlow, this one frees its strings, and TF_AllocateTensor's does not.
+    KEEN_ASSIGN_OR_RETURN(HostTensor strings, HostTensor::Allocate(type));
+    return new TF_Tensor(std::move(strings));
   });
 }
 

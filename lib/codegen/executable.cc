@@ -13,6 +13,16 @@
 namespace keen {
 namespace {
 
+// UndefinedBehaviorSanitizer would look for a signature in the bytes before the kernel's first
+// page.
+#if defined(__clang__)
+[[clang::no_sanitize("function")]]
+#endif
+void CallKernel(KernelFunction kernel, void* const* arguments, int64_t begin, int64_t end,
+                void* scratch) {
+  kernel(arguments, begin, end, scratch);
+}
+
 // Memory that lives for one run.
 class Workspace {
  public:
@@ -87,7 +97,7 @@ absl::Status Executable::Run(absl::Span<Buffer* const> inputs,
     const int threads = std::min(launch.threads, max_threads);
     const auto run = [&] {
       ParallelFor(launch.tasks, launch.grain, threads, [&](int64_t begin, int64_t end, int thread) {
-        launch.function(arguments.data(), begin, end, scratch + scratch_bytes * thread);
+        CallKernel(launch.function, arguments.data(), begin, end, scratch + scratch_bytes * thread);
       });
     };
     launch.profile ? RunProfiled(*launch.profile, threads, run) : run();

@@ -51,20 +51,21 @@ bool AreClose(const TF_Tensor* actual, const TF_Tensor* expected, double scale) 
   });
 }
 
+std::shared_ptr<TFE_Context> NewContext() {
+  const auto options = Own(TFE_NewContextOptions(), TFE_DeleteContextOptions);
+  auto context = Own(TFE_NewContext(options.get(), nullptr), TFE_DeleteContext);
+  TFE_SetLogicalCpuDevices(context.get(), 2, "", nullptr);
+  return context;
+}
+
 class Sequence {
  public:
-  explicit Sequence(FuzzedDataProvider& bytes) : bytes_(bytes), caller_(bytes) {}
+  explicit Sequence(FuzzedDataProvider& bytes) : bytes_(bytes), caller_(bytes, context_.get()) {}
 
   void Run() {
     // Compiling takes as long as hundreds of interpreted sequences.
     const bool compiles = bytes_.ConsumeIntegral<uint8_t>() % 64 == 63;
     KEEN_SetOption("KEEN_JIT", compiles ? "always" : "never", nullptr);
-    const auto options = Own(TFE_NewContextOptions(), TFE_DeleteContextOptions);
-    TFE_ContextOptionsSetConfig(options.get(),
-                                "\x0a\x07\x0a\x03"
-                                "CPU\x10\x02",
-                                9, nullptr);
-    context_ = Own(TFE_NewContext(options.get(), status()), TFE_DeleteContext);
     for (int step = 0; step < kMaxSteps && bytes_.remaining_bytes() > 0; ++step) {
       Step();
       CheckStatus();
@@ -79,7 +80,13 @@ class Sequence {
 
  private:
   TF_Status* status() const { return status_.get(); }
-  void CheckStatus() const { Expect(TF_GetCode(status()) != TF_INTERNAL, TF_Message(status())); }
+  void CheckStatus() const {
+    const char* message = TF_Message(status());
+    // That is TensorFlow's code for it in two ops.
+    Expect(
+        TF_GetCode(status()) != TF_INTERNAL || std::strstr(message, "division by zero") != nullptr,
+        message);
+  }
 
   Tensor Read(const Handle& value) const {
     Tensor tensor = Own(TFE_TensorHandleResolve(value.get(), status()), TF_DeleteTensor);
@@ -97,6 +104,7 @@ class Sequence {
 
   void RunOp() {
     const Call call = caller_.Next(values_);
+    if (std::getenv("FUZZ_SHOW_CALLS") != nullptr) std::cerr << call.Describe() << "\n";
     const std::vector<Handle> results = call.Run(context_.get(), status());
     const auto kept =
         std::ranges::count_if(results, [&](const Handle& result) { return Keep(result); });
@@ -152,9 +160,9 @@ class Sequence {
   }
 
   FuzzedDataProvider& bytes_;
-  OpCaller caller_;
   const std::shared_ptr<TF_Status> status_ = Own(TF_NewStatus(), TF_DeleteStatus);
-  std::shared_ptr<TFE_Context> context_;
+  const std::shared_ptr<TFE_Context> context_ = NewContext();
+  OpCaller caller_;
   std::shared_ptr<KEEN_Tape> tape_;
   std::vector<Handle> values_;
   std::vector<std::pair<Call, std::vector<Handle>>> pure_calls_;

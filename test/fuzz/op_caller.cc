@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <sstream>
 
 #include "tensorflow/c/eager/c_api_experimental.h"
 
@@ -59,6 +60,22 @@ std::vector<Handle> Call::Run(TFE_Context* context, TF_Status* status) const {
   for (int i = 0; TF_GetCode(status) == TF_OK && i < count; ++i)
     results.push_back(Own(outputs[i], TFE_DeleteTensorHandle));
   return results;
+}
+
+std::string Call::Describe() const {
+  std::ostringstream text;
+  text << "call " << op->name();
+  for (const Handle& input : inputs) {
+    text << " " << TFE_TensorHandleDataType(input.get()) << "[";
+    for (int axis = 0; axis < TFE_TensorHandleNumDims(input.get(), nullptr); ++axis)
+      text << TFE_TensorHandleDim(input.get(), axis, nullptr) << ",";
+    text << "]";
+  }
+  for (const auto& [name, value] : attrs) {
+    if (value.has_i()) text << " " << name << "=" << value.i();
+    for (const int64_t item : value.list().i()) text << " " << name << ":" << item;
+  }
+  return text.str();
 }
 
 // Small, or too large for any memory: those between would only make the run slow.
@@ -137,9 +154,9 @@ Handle OpCaller::NewValue(TF_DataType dtype) {
   const size_t width = dtype == TF_STRING ? sizeof(TF_TString) : TF_DataTypeSize(dtype);
   size_t count = 1;
   for (const int64_t size : shape) count *= size;
-  const auto tensor =
-      Own(TF_AllocateTensor(dtype, shape.data(), static_cast<int>(shape.size()), count * width),
-          TF_DeleteTensor);
+  const auto tensor = Own(TFE_AllocateHostTensor(context_, dtype, shape.data(),
+                                                 static_cast<int>(shape.size()), nullptr),
+                          TF_DeleteTensor);
   // A few values are drawn, and repeated.
   constexpr size_t kDrawn = 7;
   auto* data = static_cast<char*>(TF_TensorData(tensor.get()));

@@ -19,6 +19,8 @@ using Handle = std::shared_ptr<TFE_TensorHandle>;
 struct Call {
   // Empty on failure.
   std::vector<Handle> Run(TFE_Context* context, TF_Status* status) const;
+  // With the inputs' dtypes and shapes, and the attributes that are integers.
+  std::string Describe() const;
 
   const proto::OpDef* op;
   std::map<std::string, proto::AttrValue> attrs;
@@ -27,7 +29,7 @@ struct Call {
 
 class OpCaller {
  public:
-  explicit OpCaller(FuzzedDataProvider& bytes) : bytes_(bytes) {}
+  OpCaller(FuzzedDataProvider& bytes, TFE_Context* context) : bytes_(bytes), context_(context) {}
 
   // Its inputs are new, or are among `values`.
   Call Next(const std::vector<Handle>& values);
@@ -46,6 +48,7 @@ class OpCaller {
   Handle Value(TF_DataType dtype, const std::vector<Handle>& values);
 
   FuzzedDataProvider& bytes_;
+  TFE_Context* context_;
   std::vector<int64_t> last_shape_;
 };
 

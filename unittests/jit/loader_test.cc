@@ -11,7 +11,8 @@
 namespace keen::codegen {
 namespace {
 
-void ExpectLoadsAndRuns() {
+// That check reads the bytes before a function, and this one starts its page.
+[[clang::no_sanitize("function")]] void ExpectLoadsAndRuns() {
   const auto kernel = LoadKernel(ReadFile(REMAINDER_OBJECT));
   ASSERT_TRUE(kernel.ok()) << kernel.status();
   float values[] = {4, 5, 7};
