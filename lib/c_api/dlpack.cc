@@ -158,6 +158,10 @@ TFE_TensorHandle* TFE_HandleFromDLPack(void* managed, TF_Status* status, TFE_Con
       status, nullptr, [&] { return FromDLPack(static_cast<ManagedTensor*>(managed), context); });
 }
 
+// The deleter takes the producer's own declaration of the struct.
+#if defined(__clang__)
+[[clang::no_sanitize("function")]]
+#endif
 void TFE_CallDLManagedTensorDeleter(void* managed) {
   auto* tensor = static_cast<ManagedTensor*>(managed);
   if (tensor != nullptr && tensor->deleter != nullptr) tensor->deleter(tensor);

@@ -38,7 +38,7 @@ std::string EncodeStrings(const HostTensor& strings, uint32_t& crc) {
 
 absl::StatusOr<HostTensor> DecodeStrings(const TensorType& type, absl::string_view bytes,
                                          uint32_t& crc) {
-  const absl::Status damaged = absl::DataLossError("has damaged lengths of strings");
+  absl::Status damaged = absl::DataLossError("has damaged lengths of strings");
   if (type.element_count() > bytes.size()) return damaged;
   std::vector<uint64_t> lengths(type.element_count());
   for (uint64_t& length : lengths) {

@@ -68,10 +68,7 @@ TEST(Options, ChangeOfTargetRetiresPlansButNotPendingValues) {
 }
 
 TEST(Counters, UnknownOneIsMinusOne) {
-  // As a C client may pass it. In C++ the value would be outside the enum's range.
-  const auto get = reinterpret_cast<int64_t (*)(int)>(reinterpret_cast<void*>(&KEEN_GetCounter));
-  EXPECT_EQ(get(1000), -1);
-  EXPECT_EQ(get(-1), -1);
+  for (const int raw : {1000, -1}) EXPECT_EQ(KEEN_GetCounter(static_cast<KEEN_Counter>(raw)), -1);
 }
 
 }  // namespace

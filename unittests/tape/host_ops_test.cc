@@ -19,7 +19,7 @@ Tensor Ints(const std::vector<int32_t>& values) { return {{std::ssize(values)}, 
 Tensor Strings(const std::vector<std::string>& values) {
   const int64_t count = std::ssize(values);
   const std::unique_ptr<TF_Tensor, void (*)(TF_Tensor*)> tensor(
-      TF_AllocateTensor(TF_STRING, &count, 1, count * sizeof(TF_TString)), TF_DeleteTensor);
+      Checked(TFE_AllocateHostTensor, CurrentContext(), TF_STRING, &count, 1), TF_DeleteTensor);
   auto* cell = static_cast<TF_TString*>(TF_TensorData(tensor.get()));
   for (const std::string& value : values) {
     TF_StringInit(cell);

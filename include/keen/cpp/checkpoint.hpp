@@ -15,7 +15,8 @@ inline namespace v1 {
 
 inline Tensor StringTensor(const Shape& shape, const std::vector<std::string>& texts) {
   const std::unique_ptr<TF_Tensor, void (*)(TF_Tensor*)> host(
-      Checked(TFE_AllocateHostTensor, CurrentContext(), TF_STRING, shape.data(), static_cast<int>(shape.size())),
+      Checked(TFE_AllocateHostTensor, CurrentContext(), TF_STRING, shape.data(),
+              static_cast<int>(shape.size())),
       TF_DeleteTensor);
   if (TF_TensorElementCount(host.get()) != static_cast<int64_t>(texts.size()))
     throw Error(TF_INVALID_ARGUMENT, "StringTensor: the texts do not fill the shape");
@@ -32,13 +33,16 @@ inline void Save(const std::string& prefix, const std::map<std::string, Tensor>&
     values.push_back(value);
   }
   const Shape count = {static_cast<int64_t>(names.size())};
-  Op("SaveV2", {StringTensor({}, {prefix}), StringTensor(count, names), StringTensor(count, std::vector<std::string>(names.size()))})
+  Op("SaveV2", {StringTensor({}, {prefix}), StringTensor(count, names),
+                StringTensor(count, std::vector<std::string>(names.size()))})
       .InputList(values)
       .Run();
 }
 
-inline Tensor Restore(const std::string& prefix, const std::string& name, TF_DataType dtype = TF_FLOAT) {
-  return Op("RestoreV2", {StringTensor({}, {prefix}), StringTensor({1}, {name}), StringTensor({1}, {""})})
+inline Tensor Restore(const std::string& prefix, const std::string& name,
+                      TF_DataType dtype = TF_FLOAT) {
+  return Op("RestoreV2",
+            {StringTensor({}, {prefix}), StringTensor({1}, {name}), StringTensor({1}, {""})})
       .Types("dtypes", {dtype})
       .Result();
 }

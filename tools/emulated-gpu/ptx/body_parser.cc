@@ -47,7 +47,7 @@ class BodyParser {
  public:
   BodyParser(const ModuleScope& module, Kernel& kernel) : module_(module), kernel_(kernel) {}
 
-  void Parse(const Function& entry) {
+  void Parse(const Definition& entry) {
     Scope scope;
     for (const Variable& parameter : entry.parameters) {
       const uint32_t offset = Append(parameter, kernel_.parameter_bytes);
@@ -141,7 +141,7 @@ class BodyParser {
     return entry->second;
   }
 
-  void ParseFunction(const Function& function, Scope parameters) {
+  void ParseFunction(const Definition& function, Scope parameters) {
     Frame frame{function.body};
     frame.scopes.push_back(std::move(parameters));
     Frame* const caller = std::exchange(frame_, &frame);
@@ -271,7 +271,7 @@ class BodyParser {
     if (lexer().Accept(",")) ParseArguments(arguments);
     const auto found = module_.functions.find(name);
     if (found == module_.functions.end()) lexer().Reject("unresolved function", name);
-    const Function& callee = found->second;
+    const Definition& callee = found->second;
     if (arguments.size() != callee.results.size() + callee.parameters.size())
       lexer().Reject("wrong number of arguments for", name);
     Scope scope;
@@ -361,7 +361,7 @@ class BodyParser {
 
 }  // namespace
 
-void ParseKernelBody(const ModuleScope& module, const Function& entry, Kernel& kernel) {
+void ParseKernelBody(const ModuleScope& module, const Definition& entry, Kernel& kernel) {
   BodyParser(module, kernel).Parse(entry);
 }
 

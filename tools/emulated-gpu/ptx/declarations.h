@@ -29,7 +29,7 @@ Variable ParseVariable(Lexer& lexer);
 // Makes room at the end of a space of `size` bytes, and returns the offset.
 uint32_t Append(const Variable& variable, uint32_t& size);
 
-struct Function {
+struct Definition {
   std::vector<Variable> results, parameters;
   Lexer body{""};  // at its `{`
 };
@@ -37,11 +37,11 @@ struct Function {
 struct ModuleScope {
   std::map<std::string_view, uint64_t> addresses;  // of .global and .const variables
   std::map<std::string_view, Variable> shared;
-  std::map<std::string_view, Function> functions;
+  std::map<std::string_view, Definition> functions;
 };
 
 // Fills in the kernel from its definition. What it calls is inlined.
-void ParseKernelBody(const ModuleScope& module, const Function& entry, Kernel& kernel);
+void ParseKernelBody(const ModuleScope& module, const Definition& entry, Kernel& kernel);
 
 }  // namespace keen::emu
 

@@ -86,7 +86,7 @@ void ParseGlobal(Lexer& lexer, ModuleScope& module, const VariablePlacer& place)
 
 // Returns the function's name, with the limits that its directives set.
 Kernel ParseFunction(Lexer& lexer, ModuleScope& module) {
-  Function function;
+  Definition function;
   Kernel kernel;
   function.results = ParseParameters(lexer);
   const std::string_view name = lexer.Take();
