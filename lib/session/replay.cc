@@ -1,6 +1,7 @@
 #include "lib/session/replay.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
@@ -63,7 +64,7 @@ absl::StatusOr<bool> RunStep(const CallSite& site, const Replay::Step& step, Slo
 
 absl::StatusOr<std::shared_ptr<const Replay>> Replay::From(const CallSite& site,
                                                            Recording recording) {
-  const auto replay = std::make_shared<Replay>(std::move(recording));
+  auto replay = std::make_shared<Replay>(std::move(recording));
   KEEN_RETURN_IF_ERROR(replay->Fold(site));
   replay->MarkLastUses();
   return replay;
@@ -79,17 +80,17 @@ absl::Status Replay::Fold(const CallSite& site) {
   std::vector<bool> is_needed(slots.size());
   for (const Operand& result : results) is_needed[result.slot] = true;
   std::vector<Step> kept;
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    if (const auto* recipe = std::get_if<Ref<Recipe>>(&step->action)) {
+  for (Step& step : std::views::reverse(steps)) {
+    if (const auto* recipe = std::get_if<Ref<Recipe>>(&step.action)) {
       const bool is_used = std::ranges::any_of(
-          step->outputs, [&](const Operand& output) { return is_needed[output.slot]; });
-      if (!is_used || (step->is_fixed && IsWorthStoring(**recipe))) continue;
+          step.outputs, [&](const Operand& output) { return is_needed[output.slot]; });
+      if (!is_used || (step.is_fixed && IsWorthStoring(**recipe))) continue;
     }
-    for (const Operand& output : step->outputs) slots[output.slot] = nullptr;
-    for (const Operand& input : step->inputs) {
+    for (const Operand& output : step.outputs) slots[output.slot] = nullptr;
+    for (const Operand& input : step.inputs) {
       if (input.slot >= 0) is_needed[input.slot] = true;
     }
-    kept.push_back(std::move(*step));
+    kept.push_back(std::move(step));
   }
   steps.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
   for (size_t slot = 0; slot < slots.size(); ++slot) {
@@ -105,12 +106,12 @@ absl::Status Replay::Fold(const CallSite& site) {
 void Replay::MarkLastUses() {
   std::vector<bool> is_used_later(recording_.slots.size());
   for (const Operand& result : recording_.results) is_used_later[result.slot] = true;
-  for (auto step = recording_.steps.rbegin(); step != recording_.steps.rend(); ++step) {
-    for (const std::vector<Operand>* operands : {&step->outputs, &step->inputs}) {
+  for (Step& step : std::views::reverse(recording_.steps)) {
+    for (const std::vector<Operand>* operands : {&step.outputs, &step.inputs}) {
       for (const Operand& operand : *operands) {
         if (operand.slot < 0 || is_used_later[operand.slot]) continue;
         is_used_later[operand.slot] = true;
-        step->finished.push_back(operand.slot);
+        step.finished.push_back(operand.slot);
       }
     }
   }

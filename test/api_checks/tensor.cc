@@ -50,6 +50,7 @@ TEST(Tensor, StringsPassThroughAnOp) {
   for (int i = 0; i < 2; ++i)
     EXPECT_EQ(std::string(TF_StringGetDataPointer(got + i), TF_StringGetSize(got + i)), words[i]);
   TF_DeleteTensor(out);
+  for (int i = 0; i < 2; ++i) TF_StringDealloc(cells + i);
   TF_DeleteTensor(t);
 }
 
