@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <span>
 
 #include "keen/options.h"
 #include "keen/statistics.h"
@@ -22,7 +23,8 @@ using Tensor = std::shared_ptr<TF_Tensor>;
 std::vector<double> FloatsOf(const TF_Tensor* tensor) {
   const auto as = [&]<typename T>(T) {
     const auto* first = static_cast<const T*>(TF_TensorData(tensor));
-    return std::vector<double>(first, first + TF_TensorByteSize(tensor) / sizeof(T));
+    const std::span numbers(first, TF_TensorByteSize(tensor) / sizeof(T));
+    return std::vector<double>(numbers.begin(), numbers.end());
   };
   const TF_DataType dtype = TF_TensorType(tensor);
   if (dtype == TF_FLOAT || dtype == TF_COMPLEX64) return as(0.0F);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <ranges>
 #include <sstream>
 
 #include "tensorflow/c/eager/c_api_experimental.h"
@@ -188,9 +189,9 @@ Handle OpCaller::NewValue(TF_DataType dtype) {
 Handle OpCaller::Value(TF_DataType dtype, const std::vector<Handle>& values) {
   if (Seldom()) dtype = AnyDType();
   const bool is_object = dtype == TF_RESOURCE || dtype == TF_VARIANT;
-  for (auto value = values.rbegin(); value != values.rend(); ++value) {
-    if (TFE_TensorHandleDataType(value->get()) == dtype && Below(4) < (is_object ? 3 : 2))
-      return *value;
+  for (const Handle& value : std::views::reverse(values)) {
+    if (TFE_TensorHandleDataType(value.get()) == dtype && Below(4) < (is_object ? 3 : 2))
+      return value;
   }
   return NewValue(dtype);
 }

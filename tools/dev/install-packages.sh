@@ -19,17 +19,28 @@ while read -r group packages; do
 done <"$list"
 ((${#missing[@]} > 0)) || exit 0
 
-apt_get=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+as_root=()
 if ((EUID != 0)); then
   if ! command -v sudo >/dev/null; then
     echo "dev: packages are missing and there is no sudo. As root, run:" >&2
     echo "  apt-get update && apt-get install ${missing[*]}" >&2
     exit 1
   fi
-  apt_get=(sudo "${apt_get[@]}")
+  as_root=(sudo)
 fi
+apt_get=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+
+# One unreachable third-party source fails the update, yet Debian's own lists may be fine.
+update() { "${apt_get[@]}" update >&2 || echo "dev: apt-get update failed; trying the lists at hand" >&2; }
 
 echo "dev: installing Debian packages: ${missing[*]}" >&2
-# One unreachable third-party source fails the update, yet Debian's own lists may be fine.
-"${apt_get[@]}" update >&2 || echo "dev: apt-get update failed; trying the lists at hand" >&2
+update
+# Debian 12 has LLVM 22 only in its security archive, which a minimal system does not list.
+if ! apt-cache show llvm-22-dev >/dev/null 2>&1 && grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+  source_file=/etc/apt/sources.list.d/bookworm-security.list
+  echo "dev: adding Debian's security archive, which has LLVM 22, in $source_file" >&2
+  echo "deb http://deb.debian.org/debian-security bookworm-security main" |
+    "${as_root[@]}" tee -a "$source_file" >/dev/null
+  update
+fi
 "${apt_get[@]}" install --yes --no-install-recommends "${missing[@]}" >&2

@@ -1,6 +1,6 @@
 // Fails each allocation of a buffer in turn. With guard pages, every one of them calls mprotect,
 // which this program replaces.
-#include <sys/mman.h>
+#include <linux/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
