@@ -1,24 +1,15 @@
 // Times TF_SessionRun of a SavedModel whose one input is called x, on the library that is named.
 // Prints microseconds a run, milliseconds to load and run once, a checksum and the peak memory.
-#include <sys/resource.h>
-
 #include <algorithm>
-#include <chrono>
-#include <cstdio>
 #include <fstream>
 #include <random>
 #include <vector>
 
+#include "tools/keen-bench/figures.h"
 #include "tools/keen-bench/library.h"
 
 namespace keen::bench {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double SecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 // Pixels, or tokens.
 TF_Tensor* MakeInput(TF_Graph* graph, TF_Output input, int64_t batch) {
@@ -41,7 +32,7 @@ TF_Tensor* MakeInput(TF_Graph* graph, TF_Output input, int64_t batch) {
 }
 
 void Measure(const char* folder, int64_t batch, double seconds, const char* output_file) {
-  const auto start = Clock::now();
+  const double start = Seconds();
   TF_Graph* graph = CALL(TF_NewGraph);
   const char* tag = "serve";
   TF_Session* session = CALL(TF_LoadSessionFromSavedModel, CALL(TF_NewSessionOptions), nullptr,
@@ -60,22 +51,19 @@ void Measure(const char* folder, int64_t batch, double seconds, const char* outp
     CheckStatus();
   };
   run();
-  const double first = SecondsSince(start);
+  const double first = Seconds() - start;
   for (int i = 0; i < 2; ++i) run();
   std::vector<double> times;
-  for (const auto timed = Clock::now(); times.size() < 3 || SecondsSince(timed) < seconds;) {
-    const auto before = Clock::now();
+  for (const double timed = Seconds(); times.size() < 3 || Seconds() - timed < seconds;) {
+    const double before = Seconds();
     run();
-    times.push_back(SecondsSince(before));
+    times.push_back(Seconds() - before);
   }
   std::ranges::sort(times);
   const auto* values = static_cast<const float*>(CALL(TF_TensorData, result));
   std::ofstream(output_file)
       .write(reinterpret_cast<const char*>(values), CALL(TF_TensorByteSize, result));
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::printf("%.1f %.1f %g %.1f\n", 1e6 * times[times.size() / 2], 1e3 * first, values[0],
-              usage.ru_maxrss / 1024.0);
+  PrintFigures(times[times.size() / 2], first, values[0]);
 }
 
 }  // namespace
