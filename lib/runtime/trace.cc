@@ -191,9 +191,13 @@ absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Accelerator*
 absl::StatusOr<int> Trace::SlotFor(const Tensor& operand, bool& must_run_now) {
   if (operand.cell->pending_in() == this) return operand.cell->slot;
   Buffer* buffer = operand.cell->buffer.get();
-  if (const Shards* shards = ShardsOf(*buffer); shards != nullptr && shards->layout.mesh != mesh_) {
-    KEEN_ASSIGN_OR_RETURN(const Ref<Buffer> whole, shards->Assemble());
-    return AddFinishedSlot(MakeRef<Cell>(whole), whole.get());
+  if (const Shards* shards = ShardsOf(*buffer)) {
+    // The value was still pending here when Record looked for a mesh, and a flush has come between.
+    if (mesh_ == nullptr) mesh_ = shards->layout.mesh;
+    if (shards->layout.mesh != mesh_) {
+      KEEN_ASSIGN_OR_RETURN(const Ref<Buffer> whole, shards->Assemble());
+      return AddFinishedSlot(MakeRef<Cell>(whole), whole.get());
+    }
   }
   int index = FindFinished(*operand.cell);
   const bool is_new = index < 0;

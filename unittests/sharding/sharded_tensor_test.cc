@@ -49,6 +49,13 @@ TEST_P(Sharded, ShardingsPropagateAndUnrelatedValuesStayPlain) {
   EXPECT_EQ(Reshape(product, {-1}).values(), MatMul(a, b).values());
 }
 
+TEST_P(Sharded, AValueStaysShardedWhenItsTraceIsCut) {
+  Tensor x = Line(2).Shard(Floats({1, 2, 3, 4}), {"x"});
+  for (int i = 0; i < 2500; ++i) x = -x;
+  EXPECT_THAT(Shards(x).splits(), ElementsAre("x"));
+  EXPECT_THAT(x.values(), ElementsAre(1, 2, 3, 4));
+}
+
 TEST_P(Sharded, ValuesMoveBetweenMeshesAndToTheHost) {
   const Tensor x = Ramp({7, 3});
   const Tensor on_three = Line(3).Shard(x, {"x"});
