@@ -13,6 +13,8 @@
 namespace keen {
 
 struct Variable : HostObject {
+  ~Variable() override;
+
   std::string name;
   const Device* device = nullptr;
   // An anonymous variable has its dtype from the start; a named one, from its first assignment.

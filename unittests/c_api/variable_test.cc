@@ -104,6 +104,19 @@ TEST(Variable, CopiesOfAHandleAreAliases) {
   EXPECT_THAT(variable.Read().values(), ElementsAre(3));
 }
 
+TEST(Variable, AChainOfHandlesIsFreedWithoutRecursion) {
+  const Context context;
+  Handle latest = Variable(context).handle();
+  for (int i = 0; i < 150'000; ++i) {
+    Op make(context, "VarHandleOp");
+    TFE_OpSetAttrShape(make, "shape", nullptr, -1, ExpectOk());
+    const Handle holder =
+        make.Type("dtype", TF_RESOURCE).String("shared_name", Variable::kAnonymous).Run();
+    Op(context, "AssignVariableOp", {holder, latest}).RunAll(0);
+    latest = holder;
+  }
+}
+
 TEST(Variable, IsUpdatedInPlaceByCompiledCode) {
   const ScopedOption tier("KEEN_JIT", "always");
   const Context context;
