@@ -12,11 +12,13 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
+#include <exception>
 #include <utility>
 
 #include "lib/base/background_thread.h"
 #include "lib/base/float_mode.h"
 #include "lib/base/options.h"
+#include "lib/base/status.h"
 #include "lib/base/system_limits.h"
 
 namespace keen {
@@ -57,6 +59,8 @@ class ThreadPool {
     for (int i = 1; i < threads_; ++i) members_[i].Invite();
     Work(0);
     for (int i = 1; i < threads_; ++i) members_[i].WithdrawOrAwait();
+    if (has_failed_.load(std::memory_order_relaxed)) [[unlikely]]
+      ReleaseAndRethrow();
     in_use_.store(false, std::memory_order_release);
   }
 
@@ -97,7 +101,7 @@ class ThreadPool {
   };
 
   // Takes the thread's own share first, then helps with the others'.
-  void Work(int thread) {
+  void TakeTasks(int thread) {
     for (int i = 0; i < threads_; ++i) {
       Member& owner = members_[(thread + i) % threads_];
       while (owner.next.load(std::memory_order_relaxed) < owner.end) {
@@ -105,6 +109,22 @@ class ThreadPool {
         if (begin < owner.end) (*run_)(begin, std::min(begin + grain_, owner.end), thread);
       }
     }
+  }
+
+  void Work(int thread) {
+    try {
+      TakeTasks(thread);
+    } catch (...) {
+      if (!has_failed_.exchange(true, std::memory_order_relaxed))
+        failure_ = std::current_exception();
+    }
+  }
+
+  [[noreturn]] void ReleaseAndRethrow() {
+    const std::exception_ptr failure = std::exchange(failure_, nullptr);
+    has_failed_.store(false, std::memory_order_relaxed);
+    in_use_.store(false, std::memory_order_release);
+    std::rethrow_exception(failure);
   }
 
   [[noreturn]] void Serve(Member& self, int index) {
@@ -116,15 +136,17 @@ class ThreadPool {
     }
   }
 
-  // Makes do with fewer if the system refuses a thread.
+  // Makes do with fewer if the system refuses a thread, or the memory for one.
   void StartWorkers(int threads) {
-    while (members_.size() < threads) {
-      const int index = static_cast<int>(members_.size());
-      Member& member = members_.emplace_back();
-      if (!StartBackgroundThread("keen-worker", [this, &member, index] {
-             Serve(member, index);
-           }).ok())
-        return members_.pop_back();
+    for (int index = static_cast<int>(members_.size()); index < threads; ++index) {
+      const absl::Status started = CatchExceptions([&] {
+        Member& member = members_.emplace_back();
+        return StartBackgroundThread("keen-worker",
+                                     [this, &member, index] { Serve(member, index); });
+      });
+      if (started.ok()) continue;
+      if (members_.size() > index) members_.pop_back();
+      return;
     }
   }
 
@@ -133,6 +155,8 @@ class ThreadPool {
   int threads_ = 0;
   int64_t grain_ = 1;
   const TaskRange* run_ = nullptr;
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;  // written by the thread that set the flag
 };
 
 // Only the first has threads until callers share.

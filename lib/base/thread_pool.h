@@ -15,9 +15,10 @@ int ThreadLimit();
 // concurrent calls have the same.
 using TaskRange = absl::FunctionRef<void(int64_t begin, int64_t end, int thread)>;
 
-// Runs tasks [0, count) in ranges of at most `grain`, on up to `threads` threads of which the
-// caller is one, and returns when all are done. Workers are in ScopedFloatMode. If another caller
-// is using the pool, the caller does all the work itself and does not wait.
+// Runs tasks [0, count) on up to `threads` threads, of which the caller is one, and returns when
+// all are done. Threads that share the work take `grain` tasks at a time; one that is alone, as
+// when another caller is using the pool, takes all as one range. Workers are in ScopedFloatMode.
+// If `run` throws, on any thread, the caller gets the exception once no task is running.
 void ParallelFor(int64_t count, int64_t grain, int threads, TaskRange run);
 
 // Until the end of the scope, the calling thread is one of `sharers` that use the pool at the same

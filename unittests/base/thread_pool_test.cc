@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <latch>
+#include <new>
 #include <thread>
 
 #include "gmock/gmock.h"
@@ -35,6 +36,18 @@ TEST(ThreadPool, ServesRivalAndNestedCallers) {
       ParallelFor(3, 1, 3, [](int64_t, int64_t, int) { ExpectEachTaskOnce(20, 3, 4); });
   };
   const std::jthread rivals[] = {std::jthread(call), std::jthread(call), std::jthread(call)};
+}
+
+TEST(ThreadPool, GivesTheCallerWhatAnyThreadThrows) {
+  for (const int thrower : {0, 1, 2}) {
+    std::latch all_arrived(3);
+    const auto run = [&](int64_t, int64_t, int thread) {
+      all_arrived.arrive_and_wait();
+      if (thread == thrower) throw std::bad_alloc();
+    };
+    EXPECT_THROW(ParallelFor(3, 1, 3, run), std::bad_alloc);
+  }
+  ExpectEachTaskOnce(20, 3, 3);
 }
 
 TEST(ThreadPool, WorkersFlushDenormalsAndTakeNoSignals) {
