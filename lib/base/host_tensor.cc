@@ -1,6 +1,6 @@
 #include "lib/base/host_tensor.h"
 
-#include "tensorflow/c/tf_tstring.h"
+#include "lib/base/elements.h"
 
 namespace keen {
 
@@ -14,15 +14,7 @@ absl::StatusOr<HostTensor> HostTensor::Allocate(TensorType type) {
 absl::StatusOr<HostTensor> HostTensor::Clone() const {
   if (buffer->object()) return HostTensor{type, Buffer::Hold(buffer->object())};
   KEEN_ASSIGN_OR_RETURN(HostTensor copy, Allocate(type));
-  if (type.dtype == DType::kString) {
-    for (int64_t i = 0, count = type.element_count(); i < count; ++i) {
-      const TF_TString* cell = data<TF_TString>() + i;
-      TF_TString_Copy(copy.data<TF_TString>() + i, TF_TString_GetDataPointer(cell),
-                      TF_TString_GetSize(cell));
-    }
-  } else if (type.byte_size() != 0) {
-    std::memcpy(copy.data(), data(), type.byte_size());
-  }
+  CopyElements(*this, 0, type.element_count(), copy, 0);
   return copy;
 }
 

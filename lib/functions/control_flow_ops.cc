@@ -1,9 +1,9 @@
 // Ops that call the functions which their attributes name. The host decides each branch, by
 // evaluating only what the predicate depends on.
+#include "lib/base/string_elements.h"
 #include "lib/functions/ops.h"
 #include "lib/ops/named_attrs.h"
 #include "lib/runtime/call.h"
-#include "tensorflow/c/tf_tstring.h"
 
 namespace keen {
 namespace {
@@ -33,7 +33,7 @@ absl::StatusOr<bool> IsTrue(const Handle& predicate) {
   if (tensor->type.rank() != 0) return tensor->type.element_count() != 0;
   KEEN_ASSIGN_OR_RETURN(const HostTensor value, tensor->Evaluate());
   const DType dtype = value.type.dtype;
-  if (dtype == DType::kString) return TF_TString_GetSize(value.data<TF_TString>()) != 0;
+  if (dtype == DType::kString) return !StringAt(value, 0).empty();
   if (kMachineTypes.Contains(dtype)) return value.At<double>(0) != 0;
   return InvalidArgument("a condition of dtype ", Name(dtype), " is neither true nor false");
 }

@@ -2,8 +2,10 @@
 #ifndef KEEN_LIB_FUNCTIONS_PERSISTENT_VECTOR_H_
 #define KEEN_LIB_FUNCTIONS_PERSISTENT_VECTOR_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <variant>
 
 #include "lib/base/ref.h"

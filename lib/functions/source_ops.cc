@@ -19,12 +19,6 @@ absl::Status NotFed(HostCall& call) {
 
 void Forward(OpContext& op) { op.Return(op.input(0)); }
 
-// On handles, because on a parallel device the input may be a variable that all replicas share.
-absl::Status ForwardBack(BackwardCall& call) {
-  call.input_gradients[0] = call.output_gradients[0];
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::StatusOr<Tensor> ConstantValue(const Signature& signature, const Device& device) {
@@ -44,11 +38,13 @@ void DefineSourceOps(OpRegistry& registry) {
         .Output("output: dtype")
         .RunOnHost(Constant);
   }
+  // Its gradient is on handles: on a parallel device the input may be a variable that all replicas
+  // share.
   registry.Define("_EagerConst")
       .Type("T")
       .Input("input: T")
       .Output("output: T")
-      .HostGradient(ForwardBack)
+      .HostGradient(PassGradientThrough)
       .Expand(Forward);
 
   const auto placeholder = [&](absl::string_view name, AttrValue default_shape = {}) {

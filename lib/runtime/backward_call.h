@@ -22,6 +22,12 @@ class BackwardCall {
   Handles& input_gradients;       // for each input; starts null, which means unconnected
 };
 
+// The gradient function of an op whose result is its first input's value.
+inline absl::Status PassGradientThrough(BackwardCall& call) {
+  call.input_gradients[0] = call.output_gradients[0];
+  return absl::OkStatus();
+}
+
 }  // namespace keen
 
 #endif  // KEEN_LIB_RUNTIME_BACKWARD_CALL_H_

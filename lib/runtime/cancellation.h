@@ -28,7 +28,7 @@ class Cancellation : public RefCounted<Cancellation> {
 
   // Runs each callback, without a lock. Only the first call does anything.
   void Cancel();
-  // The client has deleted the manager. Its callbacks run, but ops that were issued with it go on.
+  // The client has deleted the manager. That cancels it if it has callbacks; else its ops go on.
   void Abandon();
 
   bool is_cancelling() const { return state_ == State::kCancelling; }

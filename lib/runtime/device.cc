@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -42,6 +43,14 @@ bool ParsePart(absl::string_view part, DeviceSpec& spec) {
   return ParseNumber(words[1], spec.index);
 }
 
+const Device& TheOneEqualTo(const Device& device) {
+  static auto& mutex = *new Mutex;
+  static auto& devices = *new std::map<std::tuple<std::string, Accelerator*, bool>, Device>;
+  const std::scoped_lock lock(mutex);
+  return devices.try_emplace({device.name, device.accelerator, device.is_remote}, device)
+      .first->second;
+}
+
 }  // namespace
 
 absl::StatusOr<DeviceSpec> DeviceSpec::Parse(absl::string_view text) {
@@ -74,20 +83,11 @@ bool DeviceSpec::Matches(const DeviceSpec& device) const {
 }
 
 const Device& Device::Named(const DeviceSpec& spec, Accelerator* accelerator) {
-  static auto& mutex = *new Mutex;
-  static auto& devices = *new std::map<std::pair<std::string, Accelerator*>, Device>;
-  const std::string name = spec.ToString();
-  const std::scoped_lock lock(mutex);
-  return devices.try_emplace({name, accelerator}, Device{spec, name, accelerator}).first->second;
+  return TheOneEqualTo({.spec = spec, .name = spec.ToString(), .accelerator = accelerator});
 }
 
 const Device& Device::Remote(const DeviceSpec& spec) {
-  static auto& mutex = *new Mutex;
-  static auto& devices = *new std::map<std::string, Device>;
-  const std::string name = spec.ToString();
-  const std::scoped_lock lock(mutex);
-  return devices.try_emplace(name, Device{.spec = spec, .name = name, .is_remote = true})
-      .first->second;
+  return TheOneEqualTo({.spec = spec, .name = spec.ToString(), .is_remote = true});
 }
 
 const Device& Device::Host() {

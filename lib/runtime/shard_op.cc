@@ -1,5 +1,6 @@
 #include "lib/runtime/shard_op.h"
 
+#include "lib/ops/builder/complex.h"
 #include "lib/runtime/backward_call.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/thread_state.h"
@@ -11,11 +12,6 @@ namespace {
 absl::Status Shard(HostCall& call) {
   KEEN_ASSIGN_OR_RETURN(const Layout layout, LayoutAttr(call.signature, call.inputs[0]->type));
   return call.Return(Reshard(call, *call.inputs[0], layout));
-}
-
-absl::Status PassBack(BackwardCall& call) {
-  call.input_gradients[0] = call.output_gradients[0];
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -47,7 +43,7 @@ absl::StatusOr<Layout> LayoutAttr(const Signature& signature, const TensorType& 
 absl::StatusOr<std::shared_ptr<const Shards>> ComputeShards(const Tensor& tensor) {
   if (Trace* trace = tensor.cell->pending_in()) KEEN_RETURN_IF_ERROR(trace->FlushFor(*tensor.cell));
   auto shards = std::dynamic_pointer_cast<const Shards>(tensor.cell->buffer->object());
-  if (!shards || shards->type == StoredType(tensor.type)) return shards;
+  if (!shards || shards->type == ops::StoredType(tensor.type)) return shards;
   KEEN_ASSIGN_OR_RETURN(const Tensor reshaped, RecordAlone(ThreadState::Current().trace, 1, tensor,
                                                            {Opcode::kReshape}, nullptr));
   return ComputeShards(reshaped);
@@ -60,7 +56,7 @@ void DefineShardOps(OpRegistry& registry) {
       .Attr({.name = "sharding", .is_list = true})
       .Input("input: T")
       .Output("output: T")
-      .HostGradient(PassBack)
+      .HostGradient(PassGradientThrough)
       .RunOnHost(Shard);
 }
 

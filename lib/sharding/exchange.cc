@@ -86,23 +86,22 @@ absl::StatusOr<HostTensor> ReduceGroup(Opcode opcode, const TensorType& type, co
   if (group.size() == 1) return HostTensor{type, blocks[group[0]]};
   KEEN_ASSIGN_OR_RETURN(HostTensor total, HostTensor::Allocate(type));
   const ScopedFloatMode float_mode;
-  const int64_t piece = kPieceBytes / static_cast<int64_t>(ByteWidth(type.dtype));
+  const auto width = static_cast<int64_t>(ByteWidth(type.dtype));
+  const auto bytes = static_cast<int64_t>(type.byte_size());
   const auto reduce = [&](int64_t begin, int64_t end, int) {
-    VisitMachineType(type.dtype, [&]<typename T>(T) {
-      for (int64_t start = begin * piece; start < std::min(end * piece, type.element_count());
-           start += piece) {
-        const auto member = [&](size_t i) {
-          return static_cast<const T*>(blocks[group[i]]->data()) + start;
-        };
-        T* result = total.data<T>() + start;
-        for (size_t i = 1; i < group.size(); ++i)
-          Combine(opcode, i == 1 ? member(0) : result, member(i), result,
-                  std::min(piece, type.element_count() - start));
+    for (int64_t piece = begin; piece < end; ++piece) {
+      const int64_t start = piece * kPieceBytes;
+      const auto member = [&](size_t i) {
+        return static_cast<const char*>(blocks[group[i]]->data()) + start;
+      };
+      char* result = total.data() + start;
+      for (size_t i = 1; i < group.size(); ++i) {
+        CombineElements(opcode, type.dtype, i == 1 ? member(0) : result, member(i), result,
+                        std::min(kPieceBytes, bytes - start) / width);
       }
-    });
+    }
   };
-  ParallelFor(CeilDiv(type.element_count(), piece), 4, ThreadsFor(type.byte_size() * group.size()),
-              reduce);
+  ParallelFor(CeilDiv(bytes, kPieceBytes), 4, ThreadsFor(bytes * group.size()), reduce);
   return total;
 }
 
