@@ -1,5 +1,6 @@
 #include "lib/ops/families.h"
 
+#include <limits>
 #include <utility>
 
 namespace keen::ops {
@@ -21,6 +22,19 @@ Expander Binary(BinaryFormula formula) {
 Expander WideBinary(BinaryFormula formula) {
   return Binary(
       [formula = std::move(formula)](Value x, Value y) { return formula(Widen(x), Widen(y)); });
+}
+
+double LargestFinite(DType dtype) {
+  switch (dtype) {
+    case DType::kF16:
+      return 0x1.ffcp15;
+    case DType::kBF16:
+      return 0x1.fep127;
+    case DType::kF32:
+      return std::numeric_limits<float>::max();
+    default:
+      return std::numeric_limits<double>::max();
+  }
 }
 
 void RequireSameShape(const OpContext& op, int argument, int other) {

@@ -30,6 +30,9 @@ Expander WideBinary(BinaryFormula formula);
 // A scalar of the dtype of `x`, which may be any movable one.
 inline Value ZeroOf(Value x) { return x.builder().Constant({x.dtype(), {}}, 0); }
 
+// For integers, a number that saturates to the largest.
+double LargestFinite(DType dtype);
+
 // Rejects inputs of different shapes, for ops that do not broadcast.
 void RequireSameShape(const OpContext& op, int argument, int other);
 

@@ -11,20 +11,6 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-// For integers, a number that saturates to the largest.
-double LargestFinite(DType dtype) {
-  switch (dtype) {
-    case DType::kF16:
-      return 0x1.ffcp15;
-    case DType::kBF16:
-      return 0x1.fep127;
-    case DType::kF32:
-      return std::numeric_limits<float>::max();
-    default:
-      return std::numeric_limits<double>::max();
-  }
-}
-
 void ReduceUnsorted(OpContext& op, Combiner combiner) {
   const Value data = op.input(0);
   const int64_t count = op.constant(2).OfRank(0).Int();

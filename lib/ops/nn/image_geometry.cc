@@ -1,8 +1,26 @@
 #include "lib/ops/nn/image_geometry.h"
 
+#include <algorithm>
+
 #include "lib/primitives/verifier.h"
 
 namespace keen::ops {
+namespace {
+
+// Taps may lie so far apart that only one of them ever meets the image. This moves the others
+// closer, though still outside, so that the padding does not grow with the dilation.
+void NarrowDilation(WindowAxis& axis) {
+  if (axis.count == 0 || axis.input == 0 || axis.taps == 1) return;
+  const int64_t last_start = (axis.count - 1) * axis.stride;
+  if (axis.dilation - 1 - axis.input <= last_start) return;
+  // The last tap of the first window that is not beyond the image.
+  const int64_t tap = std::min((axis.before + axis.input - 1) / axis.dilation, axis.taps - 1);
+  const int64_t position = std::max(tap * axis.dilation - axis.before, -last_start - 1);
+  axis.dilation = last_start + axis.input + 1;
+  axis.before = tap * axis.dilation - position;
+}
+
+}  // namespace
 
 ImageGeometry::ImageGeometry(const OpContext& op, int rank)
     : op_(op),
@@ -80,6 +98,7 @@ WindowAxes ImageGeometry::Axes(DimSpan image, DimSpan taps, DimSpan strides,
       Require(axis.count >= 0, "a window that spans ", axis.span(), " does not fit in ", padded,
               " along spatial axis ", i);
     }
+    NarrowDilation(axis);
     axes.push_back(axis);
   }
   return axes;

@@ -23,7 +23,9 @@ Expander ExtractPatches(int rank) {
 class Dilation {
  public:
   explicit Dilation(const OpContext& op)
-      : image_(Widen(ImageGeometry(op, 2).Image(0))), filter_(Widen(op.input(1))) {
+      : dtype_(op.input(0).dtype()),
+        image_(Widen(ImageGeometry(op, 2).Image(0))),
+        filter_(Widen(op.input(1))) {
     RequireRank("filter", filter_.shape(), 3, 3);
     Require(filter_.size(2) == image_.size(3), "input ", image_.shape(), " and filter ",
             filter_.shape(), " differ in their channels");
@@ -45,7 +47,8 @@ class Dilation {
   Value Scores() const {
     const Value ones =
         image_.builder().Constant({DType::kBool, {1, image_.size(1), image_.size(2), 1}}, 1);
-    return WithoutNans(Select(Windows(ones, axes_), Windows(image_, axes_) + filter_, kBelowAll));
+    return WithoutNans(Select(Windows(ones, axes_), Windows(image_, axes_) + filter_, kBelowAll),
+                       dtype_);
   }
 
   Value Routed(Value gradient) const {
@@ -54,6 +57,7 @@ class Dilation {
     return Winners(Scores(), axes_).Route(Widen(gradient));
   }
 
+  DType dtype_;  // before widening
   Value image_;
   Value filter_;
   WindowAxes axes_;

@@ -1,4 +1,6 @@
 // Max and average pooling in two and three dimensions, with their gradient ops.
+#include <algorithm>
+
 #include "lib/ops/builder/derivative.h"
 #include "lib/ops/builder/scatter.h"
 #include "lib/ops/nn/image_geometry.h"
@@ -7,6 +9,15 @@
 
 namespace keen::ops {
 namespace {
+
+// Drops the taps that are outside the image in every window, so that a window far larger than the
+// image costs no more than one that just covers it.
+void DropIdleTaps(WindowAxis& axis) {
+  if (axis.count == 0 || axis.input == 0) return;
+  const int64_t leading = std::max<int64_t>(axis.before - (axis.count - 1) * axis.stride, 0);
+  axis.taps = std::min(axis.taps, axis.before + axis.input) - leading;
+  axis.before -= leading;
+}
 
 class Pool {
  public:
@@ -18,11 +29,12 @@ class Pool {
       return geometry_.Spatial(name, op.constant(op.argument_count() - from_end).OfRank(1).Ints());
     };
     axes_ = geometry_.Axes(shape_, list("ksize", 2), list("strides", 1), Dims(rank, 1));
-    for (const WindowAxis& axis : axes_) {
+    for (WindowAxis& axis : axes_) {
       Require(axis.count == 0 || (axis.before < axis.taps &&
                                   (axis.count - 1) * axis.stride - axis.before < axis.input),
               "a window of ", axis.taps,
               " lies wholly in the padding; expected less padding than that");
+      DropIdleTaps(axis);
     }
   }
 
@@ -37,12 +49,16 @@ class Pool {
     return pooled;
   }
 
-  Value Scores() const { return WithoutNans(Windows(Widen(geometry_.Image(0)), axes_, kBelowAll)); }
+  Value Scores() const {
+    const Value image = geometry_.Image(0);
+    return WithoutNans(Windows(Widen(image), axes_, kBelowAll), image.dtype());
+  }
 
   // Of tied taps, the first has all the gradient.
   Value Maxima() const {
-    const Value image = Widen(geometry_.Image(0));
-    const Value scores = WithoutNans(Windows(image, axes_, kBelowAll));
+    const Value given = geometry_.Image(0);
+    const Value image = Widen(given);
+    const Value scores = WithoutNans(Windows(image, axes_, kBelowAll), given.dtype());
     return WithDerivative(
         Max(scores, TapAxes(axes_)), {image}, [image, scores, axes = axes_](Value gradient, Value) {
           return std::vector{

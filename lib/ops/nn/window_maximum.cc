@@ -1,6 +1,6 @@
 #include "lib/ops/nn/window_maximum.h"
 
-#include "lib/ops/op_context.h"
+#include "lib/ops/families.h"
 
 namespace keen::ops {
 namespace {
@@ -13,10 +13,9 @@ Value PixelsOfTaps(Builder& builder, const WindowAxes& axes) {
 
 }  // namespace
 
-Value WithoutNans(Value scores) {
-  if (!IsFloat(scores.dtype())) return scores;
-  const double least = scores.dtype() == DType::kF64 ? std::numeric_limits<double>::lowest()
-                                                     : std::numeric_limits<float>::lowest();
+Value WithoutNans(Value scores, DType dtype) {
+  if (!IsFloat(dtype)) return scores;
+  const double least = -LargestFinite(dtype);
   return Select(scores > least, scores, least);
 }
 

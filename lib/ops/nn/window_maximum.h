@@ -12,7 +12,8 @@ namespace keen::ops {
 inline constexpr double kBelowAll = -std::numeric_limits<double>::infinity();
 
 // As in TensorFlow, a NaN or -infinity counts as the least finite number, so a window ignores it.
-Value WithoutNans(Value scores);
+// That is the least of `dtype`, from which `scores` may have been widened.
+Value WithoutNans(Value scores, DType dtype);
 
 // Which tap of each window is the greatest: of equals the first, and never one outside the image.
 class Winners {
