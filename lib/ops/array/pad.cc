@@ -27,7 +27,7 @@ struct Mirror : Borders {
   bool IsBare(int axis) const { return before[axis] == 0 && after[axis] == 0; }
 
   void RequireFit(int axis, int64_t size) const {
-    const auto fits = [&](int64_t amount) { return amount >= 0 && amount + skipped <= size; };
+    const auto fits = [&](int64_t amount) { return amount >= 0 && amount <= size - skipped; };
     Require(fits(before[axis]) && fits(after[axis]), "axis ", axis, " is padded by ", before[axis],
             " and ", after[axis], "; expected 0 to ", size - skipped);
   }
