@@ -8,19 +8,19 @@ namespace keen {
 namespace {
 
 absl::StatusOr<TensorType> TypeInProgram(const TensorType& type) {
-  TensorType stored = IsComplex(type.dtype) ? ops::PairsType(type) : type;
+  TensorType stored = ops::StoredType(type);
   KEEN_RETURN_IF_ERROR(CheckType(stored));
   if (kMachineTypes.Contains(stored.dtype)) return stored;
   return Error(absl::StatusCode::kUnimplemented, "the keen dialect has no ", Name(type.dtype),
                " tensors");
 }
 
-ValueId AsType(ValueId value, const TensorType& type, Program& program) {
+}  // namespace
+
+ValueId Reshaped(ValueId value, const TensorType& type, Program& program) {
   return program.TypeOf(value) == type ? value
                                        : program.Append({{Opcode::kReshape, type}, {value}});
 }
-
-}  // namespace
 
 absl::StatusOr<ValueId> AppendConstant(const HostTensor& tensor, Program& program) {
   KEEN_ASSIGN_OR_RETURN(const TensorType type, TypeInProgram(tensor.type));
@@ -45,7 +45,7 @@ absl::StatusOr<ValueId> AppendConstant(const HostTensor& tensor, Program& progra
     runs.operands.push_back(program.Append(
         {{.opcode = Opcode::kConstant, .type = {type.dtype, {end - start}}, .bits = bits}}));
   }
-  return AsType(program.Append(std::move(runs)), type, program);
+  return Reshaped(program.Append(std::move(runs)), type, program);
 }
 
 absl::StatusOr<std::vector<ValueId>> InlineExpansion(const Expansion& expansion,
@@ -70,7 +70,7 @@ absl::StatusOr<std::vector<ValueId>> InlineExpansion(const Expansion& expansion,
   for (const Expansion::Result& result : expansion.results) {
     KEEN_ASSIGN_OR_RETURN(const TensorType type, TypeInProgram(result.type));
     KEEN_ASSIGN_OR_RETURN(const ValueId value, value_of(result.source));
-    results.push_back(AsType(value, type, program));
+    results.push_back(Reshaped(value, type, program));
   }
   return results;
 }

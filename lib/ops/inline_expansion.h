@@ -13,6 +13,9 @@ namespace keen {
 // A program's constants have one value each, so a tensor takes one for each run of equal elements.
 inline constexpr int kMaxConstantRuns = 4096;
 
+// `value` itself if it has `type`, and else a reshape of it.
+ValueId Reshaped(ValueId value, const TensorType& type, Program& program);
+
 // Complex tensors appear as real ones with a last axis of 2. A dtype that the dialect lacks is
 // UNIMPLEMENTED, and too many runs are RESOURCE_EXHAUSTED. A failure may leave dead instructions.
 absl::StatusOr<ValueId> AppendConstant(const HostTensor& tensor, Program& program);

@@ -41,14 +41,10 @@ absl::StatusOr<Tensor> TransferBetweenMemories(const CallSite& site, Tensor valu
   return Tensor{type, MakeRef<Cell>(std::move(copy)), &device};
 }
 
-TensorType StoredType(const TensorType& type) {
-  return IsComplex(type.dtype) ? ops::PairsType(type) : type;
-}
-
 absl::StatusOr<Tensor> RecordAlone(Trace& trace, int max_threads, const Tensor& tensor,
                                    Primitive primitive, const DeviceMesh* mesh,
                                    Accelerator* accelerator) {
-  primitive.type = StoredType(tensor.type);
+  primitive.type = ops::StoredType(tensor.type);
   Expansion expansion{.inputs = {{Source::kOperand, 0}}};
   expansion.program = {{primitive.type}, {{std::move(primitive), {0}}}, {1}};
   auto recipe = MakeRef<Recipe>(std::move(expansion));

@@ -30,9 +30,6 @@ inline absl::Status MoveTo(const CallSite& site, const Device& device, Transfer 
 
 struct DeviceMesh;
 
-// The type that programs see: a complex tensor is a real one with a last axis of 2.
-TensorType StoredType(const TensorType& type);
-
 // Records one primitive whose result has the type of `tensor`.
 absl::StatusOr<Tensor> RecordAlone(Trace& trace, int max_threads, const Tensor& tensor,
                                    Primitive primitive, const DeviceMesh* mesh,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "lib/ops/builder/complex.h"
 #include "lib/ops/inline_expansion.h"
@@ -12,10 +13,6 @@ namespace {
 
 bool IsNumeric(const Tensor& tensor) {
   return (kMachineTypes | kComplexTypes).Contains(tensor.type.dtype);
-}
-
-TensorType StoredType(const TensorType& type) {
-  return IsComplex(type.dtype) ? ops::PairsType(type) : type;
 }
 
 std::vector<Tensor> TensorsOf(HandleSpan handles) {
@@ -35,7 +32,7 @@ class Values {
   void AddInput(const Tensor& tensor) {
     if (!IsNumeric(tensor) || Has(tensor)) return;
     Set(tensor, program_.value_count());
-    program_.inputs.push_back(StoredType(tensor.type));
+    program_.inputs.push_back(ops::StoredType(tensor.type));
   }
   // What is neither an input nor computed is written as a constant.
   absl::StatusOr<ValueId> Get(const Tensor& tensor) {
@@ -43,15 +40,31 @@ class Values {
       KEEN_ASSIGN_OR_RETURN(const HostTensor constant, tensor.Evaluate());
       return AppendConstant(constant, program_);
     }
-    const ValueId id = ids_.at(tensor.cell.get());
-    const TensorType type = StoredType(tensor.type);
-    return program_.TypeOf(id) == type ? id : program_.Append({{Opcode::kReshape, type}, {id}});
+    return Reshaped(ids_.at(tensor.cell.get()), ops::StoredType(tensor.type), program_);
   }
 
  private:
   Program& program_;
   absl::flat_hash_map<const Cell*, ValueId> ids_;
 };
+
+// Appends the instructions of one call, and gives its outputs their values.
+absl::Status Inline(const Recipe& recipe, absl::Span<const Tensor> inputs,
+                    absl::Span<const Tensor> outputs, Values& values, Program& program) {
+  std::vector<ValueId> operands(inputs.size());
+  const auto look_up = [&](const Source& source) -> absl::Status {
+    if (source.kind != Source::kOperand) return absl::OkStatus();
+    KEEN_ASSIGN_OR_RETURN(operands[source.index], values.Get(inputs[source.index]));
+    return absl::OkStatus();
+  };
+  for (const Source& source : recipe.inputs) KEEN_RETURN_IF_ERROR(look_up(source));
+  for (const Expansion::Result& result : recipe.results)
+    KEEN_RETURN_IF_ERROR(look_up(result.source));
+  KEEN_ASSIGN_OR_RETURN(const std::vector<ValueId> results,
+                        InlineExpansion(recipe, operands, program));
+  for (size_t i = 0; i < results.size(); ++i) values.Set(outputs[i], results[i]);
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -83,6 +96,7 @@ absl::StatusOr<Program> ProgramWriter::Finish(HandleSpan feeds, HandleSpan fetch
   Program program;
   Values values(program);
   for (const Tensor& feed : TensorsOf(feeds)) values.AddInput(feed);
+  // A program has all its inputs before its first instruction, so they take a pass of their own.
   absl::flat_hash_set<const Cell*> computed;
   for (const Call& call : calls_) {
     for (const Source& source : call.recipe->inputs) {
@@ -96,20 +110,8 @@ absl::StatusOr<Program> ProgramWriter::Finish(HandleSpan feeds, HandleSpan fetch
         computed.insert(call.outputs[i].cell.get());
     }
   }
-  for (const Call& call : calls_) {
-    std::vector<ValueId> operands(call.inputs.size());
-    const auto look_up = [&](const Source& source) -> absl::Status {
-      if (source.kind != Source::kOperand) return absl::OkStatus();
-      KEEN_ASSIGN_OR_RETURN(operands[source.index], values.Get(call.inputs[source.index]));
-      return absl::OkStatus();
-    };
-    for (const Source& source : call.recipe->inputs) KEEN_RETURN_IF_ERROR(look_up(source));
-    for (const Expansion::Result& result : call.recipe->results)
-      KEEN_RETURN_IF_ERROR(look_up(result.source));
-    KEEN_ASSIGN_OR_RETURN(const std::vector<ValueId> results,
-                          InlineExpansion(*call.recipe, operands, program));
-    for (size_t i = 0; i < results.size(); ++i) values.Set(call.outputs[i], results[i]);
-  }
+  for (const Call& call : calls_)
+    KEEN_RETURN_IF_ERROR(Inline(*call.recipe, call.inputs, call.outputs, values, program));
   for (const Tensor& fetch : TensorsOf(fetches)) {
     if (!values.Has(fetch)) continue;
     KEEN_ASSIGN_OR_RETURN(program.results.emplace_back(), values.Get(fetch));

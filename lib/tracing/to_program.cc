@@ -29,7 +29,7 @@ class ProgramWriter {
     }
     KEEN_RETURN_IF_ERROR(CheckType(type));
     values_[port] = {type, program_.value_count()};
-    program_.inputs.push_back(IsComplex(type.dtype) ? ops::PairsType(type) : type);
+    program_.inputs.push_back(ops::StoredType(type));
     return absl::OkStatus();
   }
 

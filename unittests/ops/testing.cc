@@ -4,13 +4,6 @@
 #include "lib/interpreter/interpreter.h"
 
 namespace keen::ops {
-namespace {
-
-TensorType StoredType(const TensorType& type) {
-  return IsComplex(type.dtype) ? PairsType(type) : type;
-}
-
-}  // namespace
 
 HostTensor MakeTensor(const TensorType& type, const std::vector<double>& numbers) {
   return {type, Unwrap(HostTensor::FromValues<double>(StoredType(type), numbers)).buffer};

@@ -100,6 +100,10 @@ TensorType PairsType(const TensorType& type) {
   return {PartType(type.dtype), Join({type.shape, {2}})};
 }
 
+TensorType StoredType(const TensorType& type) {
+  return IsComplex(type.dtype) ? PairsType(type) : type;
+}
+
 Value Complex(Value real, Value imaginary) {
   const Dims shape = BroadcastShapes(real.shape(), imaginary.shape());
   const std::array parts = {Broadcast(real, shape), Broadcast(imaginary, shape)};

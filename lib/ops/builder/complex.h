@@ -11,6 +11,8 @@ namespace keen::ops {
 DType PartType(DType dtype);
 // What a complex tensor is in a Program.
 TensorType PairsType(const TensorType& type);
+// What any tensor is there: its pairs if it is complex, and else itself.
+TensorType StoredType(const TensorType& type);
 
 // From f32 or f64 parts, which broadcast.
 Value Complex(Value real, Value imaginary);

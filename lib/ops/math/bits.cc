@@ -60,8 +60,7 @@ Dims BitcastShape(Value x, DType dtype) {
 void BitcastOp(OpContext& op) {
   Value x = op.input(0);
   const DType dtype = op.output_dtype();
-  TensorType stored{dtype, BitcastShape(x, dtype)};
-  if (IsComplex(dtype)) stored = PairsType(stored);
+  const TensorType stored = StoredType({dtype, BitcastShape(x, dtype)});
   if (IsComplex(x.dtype())) x = op.builder().PairsOf(x);
   if (x.dtype() != stored.dtype)
     x = Bitcast(Regroup(BitsOf(x), UnsignedLike(stored.dtype)), stored.dtype);
