@@ -1,5 +1,7 @@
 #include "lib/ops/gradient_context.h"
 
+#include <utility>
+
 #include "lib/ops/builder/differentiate.h"
 
 namespace keen {
@@ -19,30 +21,16 @@ ops::Value GradientContext::gradient(int index) const {
   return given ? Widen(*given) : FullLike(output(index), 0);
 }
 
-void GradientContext::SetGradient(int argument, int index, ops::Value gradient) {
-  const int position = signature().input_starts[argument] + index;
+void GradientContext::SetGradient(int argument, ops::Value gradient) {
+  const int position = signature().input_starts[argument];
   input_gradients_[position] = FitGradient(gradient, call_.operands()[position]);
 }
 
 void GradientContext::CheckGradient(InputCheck check, const std::string& problem) {
-  check(call_, static_cast<int>(call_.signature().op->inputs.size()) - 1, problem);
+  check(call_, call_.argument_count() - 1, problem);
 }
 
 namespace ops {
-
-GradientRule Slope(std::function<Value(Value, Value)> slope) {
-  return [slope = std::move(slope)](GradientContext& op) {
-    op.SetGradient(0, op.gradient(0) * Conj(slope(op.input(0), op.output(0))));
-  };
-}
-
-GradientRule Slopes(std::function<std::pair<Value, Value>(Value, Value, Value)> slopes) {
-  return [slopes = std::move(slopes)](GradientContext& op) {
-    const auto [by_x, by_y] = slopes(op.input(0), op.input(1), op.output(0));
-    op.SetGradient(0, op.gradient(0) * Conj(by_x));
-    op.SetGradient(1, op.gradient(0) * Conj(by_y));
-  };
-}
 
 GradientRule FromInput(std::function<Value(Value, Value)> formula) {
   return [formula = std::move(formula)](GradientContext& op) {

@@ -4,10 +4,9 @@
 //    selects, clamps or overflows: the branch that is not taken still yields 0 * infinity.
 // 2. `.NoGradient()`, where TensorFlow's gradient is None. Constant inputs never get a gradient,
 //    so an op that has a float one needs this.
-// 3. A short form, for an elementwise op:
+// 3. A short form, for an op of one input and one output:
 //
-//      define("Asin").Gradient(Slope([](Value x, Value) { return 1 / Sqrt(1 - x * x);
-//      })).Expand(...); define("Elu").Gradient(FromOutput(EluGrad)).Expand(...);
+//      define("Elu").Gradient(FromOutput(EluGrad)).Expand(...);
 //
 // 4. A rule:
 //
@@ -23,7 +22,7 @@
 
 #include <functional>
 #include <optional>
-#include <utility>
+#include <string>
 #include <vector>
 
 #include "lib/ops/op_context.h"
@@ -41,7 +40,6 @@ class GradientContext : public OpContext {
   GradientContext(OpContext& call, const Signature& forward, ops::Values outputs,
                   absl::Span<const std::optional<ops::Value>> gradients);
 
-  int output_count() const { return static_cast<int>(forward_outputs_.size()); }
   ops::Value output(int index) const { return ops::Widen(forward_outputs_[index]); }
   // Zeros if the output has none. Some output has one.
   ops::Value gradient(int index) const;
@@ -49,9 +47,7 @@ class GradientContext : public OpContext {
 
   // Sums over the axes along which the input was broadcast, and converts to its dtype. An input
   // that is given none is unconnected. What nobody asks for costs nothing, so set them all.
-  void SetGradient(int argument, ops::Value gradient) { SetGradient(argument, 0, gradient); }
-  // For one tensor of a list.
-  void SetGradient(int argument, int index, ops::Value gradient);
+  void SetGradient(int argument, ops::Value gradient);
 
   // Applies a check of lib/ops/value_checks.h to the gradient of an op's only output.
   void CheckGradient(InputCheck check, const std::string& problem);
@@ -69,11 +65,6 @@ class GradientContext : public OpContext {
 namespace ops {
 
 using GradientRule = std::function<void(GradientContext&)>;
-
-// From the derivative of y = f(x). The gradient is multiplied by its conjugate.
-GradientRule Slope(std::function<Value(Value x, Value y)> slope);
-// The same for z = f(x, y), from the derivatives by x and by y.
-GradientRule Slopes(std::function<std::pair<Value, Value>(Value x, Value y, Value z)> slopes);
 
 // For y = f(x), from a formula that gives the gradient of x.
 GradientRule FromInput(std::function<Value(Value gradient, Value x)> formula);

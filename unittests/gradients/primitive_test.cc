@@ -82,24 +82,5 @@ TEST(DerivativeRuleTest, ScatterOfZeroFactors) {
                         {.inputs = {Exactly({3}, {2, 3, 0}), Exactly({6}, {0, 2, 0, 0, 3, 2})}});
 }
 
-TEST(ShortFormTest, SlopesAreConjugatedAndUnbroadcast) {
-  const OpDef* op = nullptr;
-  Define(op)
-      .Gradient(Slopes([](Value x, Value y, Value z) { return std::pair(y * z, x * z); }))
-      .Expand(WideBinary([](Value x, Value y) { return StopGradient(Exp(x * y)); }));
-  ExpectDerivativesHold(*op, {.inputs = {Floats({2, 1}, -1, 1), Floats({3}, -1, 1)}});
-}
-
-TEST(ShortFormTest, Slope) {
-  static auto* registry = new OpRegistry;
-  registry->Define("Cube")
-      .Type("T")
-      .Input("x: T")
-      .Output("y: T")
-      .Gradient(Slope([](Value x, Value) { return 3 * x * x; }))
-      .Expand(WideUnary([](Value x) { return StopGradient(x * x * x); }));
-  ExpectDerivativesHold(*registry->Find("Cube"), {.inputs = {Floats({3})}});
-}
-
 }  // namespace
 }  // namespace keen::ops
