@@ -13,7 +13,7 @@ namespace keen::interpreter {
 using Operands = absl::Span<const HostTensor* const>;
 
 void EvaluateElementwise(Opcode opcode, Operands operands, const HostTensor& result);
-// Sources, views and movement.
+// Sources, movement, and views other than a reshape, which moves nothing.
 void EvaluateMovement(const Primitive& primitive, Operands operands, const HostTensor& result);
 void EvaluateScan(const Primitive& primitive, Operands operands, const HostTensor& result);
 void EvaluateScatter(const Primitive& primitive, Operands operands, const HostTensor& result);

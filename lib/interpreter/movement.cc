@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <utility>
 
 #include "lib/interpreter/families.h"
 #include "lib/interpreter/strided_walk.h"
@@ -66,7 +66,6 @@ void Paste(const HostTensor& piece, DimSpan offsets, const HostTensor& result) {
 View SourceView(const Primitive& primitive, Operands operands) {
   const Dims& from = operands[0]->type.shape;
   const Dims& to = primitive.type.shape;
-  if (primitive.opcode == Opcode::kReshape) return DenseView(to);
   AffineMap map = AffineMap::Of(primitive, from);
   for (size_t axis = 0; primitive.opcode == Opcode::kDynamicSlice && axis < from.size(); ++axis)
     map.offsets[axis] =

@@ -1,10 +1,10 @@
 #include <cstring>
 #include <utility>
 
+#include "lib/base/elements.h"
 #include "lib/interpreter/arithmetic.h"
 #include "lib/interpreter/families.h"
 #include "lib/interpreter/strided_walk.h"
-#include "tensorflow/c/tf_tstring.h"
 
 namespace keen::interpreter {
 namespace {
@@ -26,9 +26,7 @@ void Replace(int64_t axis, const HostTensor& indices, const HostTensor& updates,
   const size_t width = ByteWidth(result.type.dtype);
   ForEachUpdate(axis, indices, result.type.shape, [&](int64_t i, int64_t j) {
     if (result.type.dtype == DType::kString) {
-      const TF_TString* cell = updates.data<TF_TString>() + i;
-      TF_TString_Copy(result.data<TF_TString>() + j, TF_TString_GetDataPointer(cell),
-                      TF_TString_GetSize(cell));
+      SetString(result, j, StringAt(updates, i));
     } else {
       std::memcpy(result.data() + j * width, updates.data() + i * width, width);
     }
@@ -61,7 +59,7 @@ void Combine(const Primitive& primitive, const HostTensor& indices, const T* upd
 void EvaluateScatter(const Primitive& primitive, Operands operands, const HostTensor& result) {
   const HostTensor& indices = *operands[1];
   const HostTensor& updates = *operands[2];
-  EvaluateMovement({Opcode::kReshape, result.type}, operands.first(1), result);
+  CopyElements(*operands[0], 0, result.type.element_count(), result, 0);
   if (primitive.opcode == Opcode::kScatter)
     return Replace(primitive.axes[0], indices, updates, result);
   VisitMachineType(result.type.dtype, [&]<typename T>(T) {

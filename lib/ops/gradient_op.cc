@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "lib/base/mutex.h"
 #include "lib/ops/builder/differentiate.h"
+#include "lib/ops/families.h"
 #include "lib/ops/gradient_context.h"
 
 namespace keen {
@@ -61,7 +62,7 @@ class GradientCall {
     // An empty tensor breaks the path through an expansion, but not the connection.
     Return(op.gradient ? ApplyRule() : Derive(replay.outputs()),
            std::ranges::any_of(call_.operands(), [](Value x) {
-             return x.is_empty() && (kFloatTypes | kComplexTypes).Contains(x.dtype());
+             return x.is_empty() && ops::kInexactTypes.Contains(x.dtype());
            }));
   }
 
@@ -98,7 +99,7 @@ class GradientCall {
   Gradients ApplyRule() const {
     // No rule need handle the integers that its op may take.
     const auto is_inexact = [&](int64_t position) {
-      return (kFloatTypes | kComplexTypes).Contains(inputs_[position].dtype());
+      return ops::kInexactTypes.Contains(inputs_[position].dtype());
     };
     Gradients gradients(wanted_.size());
     if (std::ranges::none_of(wanted_, is_inexact)) return gradients;

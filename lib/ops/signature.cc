@@ -4,11 +4,10 @@
 
 #include "absl/strings/str_join.h"
 #include "lib/base/status.h"
+#include "lib/ops/named_attrs.h"
 
 namespace keen {
 namespace {
-
-bool IsUnset(const AttrValue& value) { return std::holds_alternative<std::monostate>(value); }
 
 // The one `T`, or the list of them, that `value` holds. Empty if it holds something else.
 template <typename T>
@@ -19,14 +18,14 @@ absl::Span<const T> ElementsOf(const AttrValue& value) {
 }
 
 const AttrValue& GivenOrDefault(const OpDef& op, const AttrValues& attrs, int attr) {
-  return attr < attrs.size() && !IsUnset(attrs[attr]) ? attrs[attr] : op.attrs[attr].default_value;
+  return attr < attrs.size() && IsSet(attrs[attr]) ? attrs[attr] : op.attrs[attr].default_value;
 }
 
 // Whether the op has kernels for only some dtypes, and the attribute that picks one is missing.
 bool CannotPickKernel(const OpDef& op, const AttrValues& attrs) {
   const auto def = std::ranges::find(op.attrs, AttrKind::kType, &AttrDef::kind);
   return def != op.attrs.end() && def->allowed_dtypes - def->lacking_dtypes != DTypeSet::All() &&
-         IsUnset(GivenOrDefault(op, attrs, def - op.attrs.begin()));
+         !IsSet(GivenOrDefault(op, attrs, def - op.attrs.begin()));
 }
 
 // libtensorflow's code depends on which step misses the attribute first: picking a kernel, typing
@@ -72,7 +71,7 @@ absl::Status CheckAttr(const AttrDef& def, const AttrValue& value) {
 absl::StatusOr<AttrValue> ResolveAttr(const OpDef& op, const AttrValues& attrs, int attr) {
   const AttrDef& def = op.attrs[attr];
   AttrValue value = GivenOrDefault(op, attrs, attr);
-  if (IsUnset(value)) return MissingAttr(op, attrs, attr);
+  if (!IsSet(value)) return MissingAttr(op, attrs, attr);
   if (def.is_list && ListLength(value) == 0) value = EmptyList(def.kind);
   if (const absl::Status status = CheckAttr(def, value); !status.ok()) {
     return InvalidArgument("attribute ", def.name, " ", status.message());

@@ -240,7 +240,6 @@ absl::Status VerifyShapes(const Primitive& primitive, Operands operands) {
       return ExpectDenseWindow(first.shape, primitive.offsets, shape);
     case Opcode::kConcatenate:
       return VerifyConcatenate(primitive, operands);
-
     default:
       return VerifyReduction(primitive, first);
   }

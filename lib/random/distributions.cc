@@ -36,7 +36,7 @@ std::vector<Value> FloatBits(const Block<Value>& words, DType dtype) {
   return bits;
 }
 
-// Takes the low bits as the mantissa of a float in [1, 2).
+// Takes the low bits as the mantissa of a float in [1, 2), and subtracts 1.
 Value ToUnitInterval(Value bits, DType dtype) {
   const int mantissa = IsWide(dtype)          ? 52
                        : dtype == DType::kF32 ? 23

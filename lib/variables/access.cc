@@ -36,6 +36,7 @@ absl::StatusOr<Variables> VariablesOf(const HostCall& call) {
   return variables;
 }
 
+// Turns an op on variables into one on their values, which returns the new ones if it updates.
 void TakeValues(OpDef& op, int type_attr) {
   const bool updates = op.outputs.empty();
   for (ArgDef& input : op.inputs) {
@@ -78,7 +79,6 @@ absl::Status RunOnValues(HostCall& call, InnerOp& inner, const char* type_attr) 
     KEEN_ASSIGN_OR_RETURN(updated[i], Placed(call, *variables[i], std::move(updated[i])));
   }
   for (size_t i = variables.size(); i-- > 0;) variables[i]->value = std::move(updated[i]);
-
   return absl::OkStatus();
 }
 

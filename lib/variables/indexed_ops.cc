@@ -124,6 +124,7 @@ Value Quotients(const Rows& rows) {
   const Value divisors = rows.Products(wide);
   const Value quotients = Convert(rows.Take(rows.table, rows.indices), wide) / divisors;
   if (!IsInteger(dtype)) return quotients;
+  // A product that has overflowed exceeds every dividend. It is then far from the one in f64.
   const Value has_wrapped =
       Abs(Convert(divisors, DType::kF64) - rows.Products(DType::kF64)) > 0x1p62;
   return Select(has_wrapped, 0, quotients);

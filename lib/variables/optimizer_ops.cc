@@ -18,13 +18,13 @@ class Step {
   Value operator[](absl::string_view name) const {
     return Widen(Broadcast(op_.input(Find(name)), op_.input(0).shape()));
   }
-  bool Has(absl::string_view name) const { return Find(name) < std::ssize(op_.operands()); }
+  bool Has(absl::string_view name) const { return Find(name) < op_.argument_count(); }
   bool Is(absl::string_view attr) const { return op_.attr<bool>(attr); }
 
  private:
   int Find(absl::string_view name) const {
     int argument = 0;
-    while (argument < std::ssize(op_.operands()) && op_.input_name(argument) != name) ++argument;
+    while (argument < op_.argument_count() && op_.input_name(argument) != name) ++argument;
     return argument;
   }
 
@@ -148,7 +148,7 @@ struct Optimizer {
 };
 
 void Apply(OpContext& op, size_t variable_count, NewValues (*formula)(const Step&)) {
-  for (int argument = 1; argument < std::ssize(op.operands()); ++argument) {
+  for (int argument = 1; argument < op.argument_count(); ++argument) {
     const std::string& name = op.input_name(argument);
     if (argument < variable_count || name == "grad" || name == "delta") {
       RequireSameShape(op, argument, 0);

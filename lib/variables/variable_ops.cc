@@ -101,7 +101,6 @@ VariableFunction UpdateWith(const OpDef& combine) {
     KEEN_RETURN_IF_ERROR(Dispatch(call.site, call.device, combine, attrs,
                                   {&*variable.value, call.inputs[1]}, 1, updated));
     KEEN_ASSIGN_OR_RETURN(variable.value, Placed(call, variable, std::move(updated[0])));
-
     return absl::OkStatus();
   };
 }
@@ -127,7 +126,6 @@ absl::Status Destroy(HostCall& call, Variable& variable) {
   }
   variable.value.reset();
   variable.layout.reset();
-
   return absl::OkStatus();
 }
 

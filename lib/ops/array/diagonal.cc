@@ -13,14 +13,13 @@ struct Band {
   Band() = default;
   // From the op's attributes and its input k, if it has one.
   Band(const OpContext& op, int k_argument) {
-    const OpDef& definition = *op.signature().op;
-    if (k_argument >= std::ssize(definition.inputs)) return;
+    if (k_argument >= op.argument_count()) return;
     const Dims k = op.constant(k_argument).OfRank(0, 1).Ints();
     Require((k.size() == 1 || k.size() == 2) && k.front() <= k.back(), "k is ", k,
             "; expected one diagonal, or the lowest and the highest");
     lowest = k.front();
     highest = k.back();
-    if (definition.FindAttr("align") == kNoAttr) return;
+    if (!op.has_attr("align")) return;
     upper_at_right = op.attr<std::string>("align").starts_with("RIGHT");
     lower_at_right = op.attr<std::string>("align").ends_with("RIGHT");
   }
@@ -112,7 +111,7 @@ class Packing {
 
 // The first version of each op has no padding_value.
 Value PaddingOf(const OpContext& op, int argument) {
-  if (argument >= std::ssize(op.operands())) return ZeroOf(op.input(0));
+  if (argument >= op.argument_count()) return ZeroOf(op.input(0));
   const Value padding = op.input(argument);
   Require(padding.element_count() == 1, "padding_value has shape ", padding.shape(),
           "; expected a scalar");
@@ -150,7 +149,7 @@ void MatrixDiag(OpContext& op) {
           packed.shape(), "; expected ", band.count(), " diagonals");
   const int64_t least_rows = AddSizes(packed.size(-1), band.spare_rows());
   const int64_t least_columns = AddSizes(packed.size(-1), band.spare_columns());
-  const bool has_sizes = op.operands().size() > 1;
+  const bool has_sizes = op.argument_count() > 1;
   int64_t rows = has_sizes ? op.constant(2).OfRank(0).Int() : -1;
   int64_t columns = has_sizes ? op.constant(3).OfRank(0).Int() : -1;
   if (rows == -1 && columns == -1) rows = columns = std::max(least_rows, least_columns);

@@ -19,7 +19,7 @@ int BatchRank(int64_t batch_dims, Value params, Value indices, int64_t axis) {
 }
 
 bool IgnoresBadIndices(const OpContext& op) {
-  if (op.signature().op->FindAttr("bad_indices_policy") == kNoAttr) return false;
+  if (!op.has_attr("bad_indices_policy")) return false;
   const auto& policy = op.attr<std::string>("bad_indices_policy");
   Require(policy.empty() || policy == "DEFAULT" || policy == "ERROR" || policy == "IGNORE",
           "bad_indices_policy is \"", policy, "\"; expected DEFAULT, ERROR or IGNORE");

@@ -2,7 +2,6 @@
 #include <array>
 
 #include "lib/ops/families.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {
