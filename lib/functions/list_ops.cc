@@ -35,8 +35,8 @@ absl::StatusOr<Ref<Handle>> ElementOrZeros(const CompositeCall& call, const Tens
   KEEN_RETURN_IF_ERROR(MergeShape(shape, list.element_shape()));
   if (asks_other_elements && !IsFullyKnown(shape)) {
     for (int64_t i = 0; i < list.size(); ++i) {
-      if (std::optional<Dims> other = list.ShapeAt(i))
-        KEEN_RETURN_IF_ERROR(MergeShape(shape, {true, *std::move(other)}));
+      KEEN_ASSIGN_OR_RETURN(const PartialShape other, list.ShapeAt(i));
+      KEEN_RETURN_IF_ERROR(MergeShape(shape, other));
     }
   }
   return Zeros(call.site, list.dtype(), shape);

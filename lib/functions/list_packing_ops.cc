@@ -104,10 +104,9 @@ absl::Status ReturnStacked(CompositeCall& call, const TensorList& list, DimSpan 
   bool is_any_set = false;
   for (int64_t index : indices) {
     KEEN_RETURN_IF_ERROR(list.CheckIndex(index));
-    std::optional<Dims> actual = list.ShapeAt(index);
-    if (!actual) continue;
-    is_any_set = true;
-    KEEN_RETURN_IF_ERROR(MergeShape(shape, {true, *std::move(actual)}));
+    KEEN_ASSIGN_OR_RETURN(const PartialShape actual, list.ShapeAt(index));
+    is_any_set = is_any_set || actual.has_rank;
+    KEEN_RETURN_IF_ERROR(MergeShape(shape, actual));
   }
   if (!is_any_set) {
     KEEN_ASSIGN_OR_RETURN(call.outputs.emplace_back(),
@@ -164,10 +163,10 @@ absl::Status Concat(CompositeCall& call, PartialShape given, DimSpan leading_dim
   bool may_infer = usual_length == -1 && !IsFullyKnown(row);
   Dims lengths(list.size(), -1);
   for (int64_t i = 0; i < list.size(); ++i) {
-    const std::optional<Dims> shape = list.ShapeAt(i);
-    if (!shape) continue;
-    KEEN_RETURN_IF_ERROR(MergeRowShape(row, {true, *shape}));
-    lengths[i] = shape->front();
+    KEEN_ASSIGN_OR_RETURN(const PartialShape shape, list.ShapeAt(i));
+    if (!shape.has_rank) continue;
+    KEEN_RETURN_IF_ERROR(MergeRowShape(row, shape));
+    lengths[i] = shape.sizes.front();
     if (!may_infer) continue;
     may_infer = usual_length == -1 || usual_length == lengths[i];
     usual_length = may_infer ? lengths[i] : -1;

@@ -23,7 +23,7 @@ const TensorList* TensorList::In(const Handle& handle) {
 
 absl::StatusOr<TensorList> TensorList::Of(const CompositeCall& call) {
   const TensorList* list = In(*call.inputs[0]);
-  if (list == nullptr) return InvalidArgument("input 0 is not a list");
+  if (list == nullptr || list->is_optional()) return InvalidArgument("input 0 is not a list");
   if (call.signature.op->FindAttr("element_dtype") == kNoAttr) return *list;
   const auto dtype = call.signature.attr<DType>("element_dtype");
   if (dtype == list->dtype_) return *list;
@@ -84,11 +84,13 @@ absl::Status TensorList::SetRows(const CallSite& site, DimSpan indices, const Re
   return absl::OkStatus();
 }
 
-std::optional<Dims> TensorList::ShapeAt(int64_t index) const {
+absl::StatusOr<PartialShape> TensorList::ShapeAt(int64_t index) const {
   const Element element = elements_[index];
-  if (!element.value) return std::nullopt;
-  const Dims& shape = element.value->direct()->type.shape;
-  return Dims(shape.begin() + (element.row == kWhole ? 0 : 1), shape.end());
+  if (!element.value) return PartialShape();
+  // The value may be on another task.
+  KEEN_ASSIGN_OR_RETURN(PartialShape shape, element.value->Shape());
+  if (element.row != kWhole) shape.sizes.erase(shape.sizes.begin());
+  return shape;
 }
 
 absl::StatusOr<Ref<Handle>> TensorList::Get(const CallSite& site, int64_t index) const {

@@ -19,14 +19,17 @@ class TensorList : public HostObject {
   TensorList(DType dtype, PartialShape element_shape)
       : dtype_(dtype), element_shape_(std::move(element_shape)) {}
 
-  // Null unless the handle is a list's.
+  // Null unless the handle is a list's or an optional's.
   static const TensorList* In(const Handle& handle);
-  // The list in the call's first input. Checks the op's element_dtype, if it has one.
+  // The list in the call's first input, which must not be an optional. Checks the op's
+  // element_dtype, if it has one.
   static absl::StatusOr<TensorList> Of(const CompositeCall& call);
   // Appends the list to the call's outputs.
   absl::Status ReturnFrom(CompositeCall& call) &&;
 
   DType dtype() const { return dtype_; }
+  // An optional is a list without a dtype. It is empty if it is absent, and has no unset element.
+  bool is_optional() const { return dtype_ == DType::kInvalid; }
   const PartialShape& element_shape() const { return element_shape_; }
   int64_t size() const { return elements_.size(); }
   int64_t max_size() const { return max_size_; }
@@ -40,8 +43,8 @@ class TensorList : public HostObject {
   // Row i of `matrix` becomes element indices[i]. The list grows to hold them.
   absl::Status SetRows(const CallSite& site, DimSpan indices, const Ref<Handle>& matrix);
 
-  // These take a valid index, and give nothing for an element that is unset.
-  std::optional<Dims> ShapeAt(int64_t index) const;
+  // These take a valid index. An element that is unset has an unknown rank, and a null handle.
+  absl::StatusOr<PartialShape> ShapeAt(int64_t index) const;
   absl::StatusOr<Ref<Handle>> Get(const CallSite& site, int64_t index) const;
 
  private:

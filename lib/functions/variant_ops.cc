@@ -1,5 +1,5 @@
 // What the gradients of If and While need when TensorFlow has put them in a graph: optional values,
-// and zeros and sums of variants. An optional is a list without a dtype, and empty if it is absent.
+// and zeros and sums of variants.
 #include "lib/functions/ops.h"
 #include "lib/functions/tensor_list.h"
 
@@ -16,7 +16,7 @@ absl::Status MakeOptional(CompositeCall& call) {
 
 absl::StatusOr<const TensorList*> OptionalOf(const CompositeCall& call) {
   const TensorList* components = TensorList::In(*call.inputs[0]);
-  if (components != nullptr && components->dtype() == DType::kInvalid) return components;
+  if (components != nullptr && components->is_optional()) return components;
   return InvalidArgument("input 0 is not an optional");
 }
 

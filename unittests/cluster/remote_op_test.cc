@@ -20,10 +20,7 @@ class RemoteTest : public testing::TestWithParam<Mode> {
   Op At(int task, const char* op, const Handles& inputs) const {
     return Op(context, op, inputs).On(cluster.Device(task));
   }
-  void Add(const Def& def) const {
-    const std::string bytes = def.bytes();
-    TFE_ContextAddFunctionDef(context, bytes.data(), bytes.size(), ExpectOk());
-  }
+  void Add(const Def& def) const { AddFunction(context, def); }
   // Of the client and the workers together.
   int64_t BytesSentBy(const std::function<void()>& action) const {
     EXPECT_THAT(WaitForAll(context), IsOk());
@@ -207,6 +204,34 @@ TEST_P(RemoteTest, TheTapeFollowsValuesAndVariablesAcrossTasks) {
   EXPECT_THAT(Handle(gradients[1]).values(), ElementsAre(24));
 }
 
+TEST_P(RemoteTest, AListHoldsRemoteValuesWhileATapeIsOpen) {
+  const Owned<KEEN_Tape, KEEN_DeleteTape> tape(KEEN_NewTape(context, false, ExpectOk()));
+  const Handle list = At(1, "TensorListFromTensor", {Vector<float>({1, 2}), Scalar(-1)}).Run();
+  EXPECT_THAT(
+      At(1, "TensorListStack", {list, Scalar(-1)}).Type("element_dtype", TF_FLOAT).Run().values(),
+      ElementsAre(1, 2));
+}
+
+TEST_P(RemoteTest, SymbolicGradientTakesARemoteVariable) {
+  Add(Def("Scaled")
+          .In("v", TF_RESOURCE)
+          .In("x")
+          .Node("w", "ReadVariableOp", {"v"}, {{"dtype", TF_FLOAT}})
+          .Node("y", "Mul", {"w:value:0", "x"})
+          .Out("y:z:0"));
+  const Variable weight(context, Variable::kAnonymous, cluster.Device(1));
+  weight.Assign(Scalar(3.F));
+  // While a tape is open the client runs the op's body, on remote handles.
+  const Owned<KEEN_Tape, KEEN_DeleteTape> tape(KEEN_NewTape(context, false, ExpectOk()));
+  const Handles gradients = Op(context, "SymbolicGradient")
+                                .InputList({weight.handle(), Scalar(2.F), Scalar(1.F)})
+                                .Function("f", "Scaled")
+                                .Types("Tout", {TF_FLOAT, TF_FLOAT})
+                                .RunAll(2);
+  EXPECT_THAT(gradients.at(0).values(), ElementsAre(2));
+  EXPECT_THAT(gradients.at(1).values(), ElementsAre(3));
+}
+
 TEST_P(RemoteTest, AParallelDeviceSpansTasks) {
   const Parallel parallel(
       context, {cluster.Device(0), cluster.Device(1), cluster.Device(1, 1), cluster.Device(2)});
@@ -238,7 +263,7 @@ TEST_P(RemoteTest, ABlockedOpHoldsUpNoEarlierValue) {
 TEST_P(RemoteTest, ThreadsShareALane) {
   const Variable total(context, "total", cluster.Device(1));
   total.Assign(Scalar(0.F));
-  OnEach(4, [&](int thread) {
+  InThreads(4, [&](int thread) {
     for (int i = 0; i < 50; ++i) {
       total.Add(Scalar(1.F));
       EXPECT_THAT(At(1 + i % 2, "Neg", {Scalar(1.F * thread)}).Run().values(),

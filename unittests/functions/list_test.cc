@@ -142,13 +142,19 @@ TEST_P(Lists, AnOptionalHoldsValuesOrNothing) {
     const int64_t* dims = nullptr;
     const int rank = 0;
     TFE_OpSetAttrShapeList(op, "output_shapes", &dims, &rank, 1, ExpectOk());
-    return SetTypes(op, "output_types", {TF_FLOAT});
+    return op.Types("output_types", {TF_FLOAT});
   };
   const Handle some = Op(context, "OptionalFromValue").InputList({Scalar(4.0F)}).Run();
   const Handle none = context.Run("OptionalNone", {});
   EXPECT_THAT(get(some).Run().values(), ElementsAre(4));
   EXPECT_THAT(context.Run("OptionalHasValue", {none}).values<uint8_t>(), ElementsAre(0));
   EXPECT_THAT(Outcome(get(none)), IsInvalid());
+}
+
+TEST_P(Lists, AnOptionalIsNotAList) {
+  const Handle none = context.Run("OptionalNone", {});
+  EXPECT_THAT(Outcome("TensorListResize", {none, Scalar(1)}),
+              Fails(TF_INVALID_ARGUMENT, "not a list"));
 }
 
 TEST_P(Lists, NestOnlySoDeep) {
