@@ -9,10 +9,18 @@
 namespace keen {
 namespace {
 
-absl::StatusOr<Ref<Handle>> ZerosFor(const CallSite& site, Ref<Handle> input) {
-  if (input->dtype() == DType::kResource) {
-    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, input->Await());
-    Variable* variable = VariableOf(*tensor);
+// Null for any other value, and for one on another task.
+Variable* LocalVariableOf(const Handle& input) {
+  return input.direct() != nullptr ? VariableOf(*input.direct()) : nullptr;
+}
+
+// `dtype` is the one that the gradient is asked for in.
+absl::StatusOr<Ref<Handle>> ZerosFor(const CallSite& site, Ref<Handle> input, DType dtype) {
+  if (input->dtype() == DType::kResource && input->device().is_remote) {
+    KEEN_ASSIGN_OR_RETURN(
+        input, Compute(Beside(site, *input), "ReadVariableOp", {input}, {{"dtype", dtype}}));
+  } else if (input->dtype() == DType::kResource) {
+    Variable* variable = LocalVariableOf(*input);
     if (variable == nullptr) return InvalidArgument("a resource input is not a variable");
     const std::scoped_lock lock(variable->mutex);
     if (!variable->value) return InvalidArgument("variable \"", variable->name, "\" has no value");
@@ -61,9 +69,9 @@ absl::Status SymbolicGradient(CompositeCall& call) {
   for (size_t i = 0; i < inputs.size(); ++i) {
     Ref<Handle>& result = call.outputs[i];
     // A variable that is given twice gets its whole gradient the first time.
-    const Variable* variable = VariableOf(*inputs[i]->direct());
+    const Variable* variable = LocalVariableOf(*inputs[i]);
     if (!result || (variable != nullptr && !variables.insert(variable).second)) {
-      KEEN_ASSIGN_OR_RETURN(result, ZerosFor(call.site, inputs[i]));
+      KEEN_ASSIGN_OR_RETURN(result, ZerosFor(call.site, inputs[i], dtypes[i]));
     }
     if (result->dtype() == dtypes[i]) continue;
     KEEN_ASSIGN_OR_RETURN(result, Compute(call.site, "Cast", {result}, {{"DstT", dtypes[i]}}));
