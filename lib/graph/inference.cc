@@ -49,6 +49,19 @@ absl::Status Placeholder(Call& call) {
                              : Merge(call.inputs[0].shape, call.outputs[0].shape).status();
 }
 
+// The older op writes a shape of unknown rank as a scalar's.
+absl::Status LegacyVariable(Call& call) {
+  return call.attr("shape").shape().dim().empty() ? absl::OkStatus() : Placeholder(call);
+}
+
+// The result has the value's shape, which need not be the one that the variable had.
+absl::Status Assign(Call& call) {
+  const PartialShape& value = call.inputs[1].shape;
+  const bool keeps_shape = call.attr("validate_shape").b();
+  call.outputs[0].shape = keeps_shape ? Merge(call.inputs[0].shape, value).value_or(value) : value;
+  return absl::OkStatus();
+}
+
 absl::Status Scalars(Call& call) {
   for (ValueInfo& output : call.outputs) output.shape = {true, {}};
   return absl::OkStatus();
@@ -143,9 +156,9 @@ Rule RuleFor(const OpDef& op) {
       {"Placeholder", Placeholder},
       {"PlaceholderV2", Placeholder},
       {"PlaceholderWithDefault", Placeholder},
-      {"Variable", Placeholder},
+      {"Variable", LegacyVariable},
       {"VariableV2", Placeholder},
-      {"Assign", LikeFirstInput},
+      {"Assign", Assign},
       {"AssignAdd", LikeFirstInput},
       {"AssignSub", LikeFirstInput},
       {"IsVariableInitialized", Scalars},

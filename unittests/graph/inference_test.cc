@@ -123,6 +123,19 @@ TEST_F(Inference, KnowsAVariablesShapeThroughItsHandle) {
   EXPECT_FALSE(Try("AssignVariableOp", {handle, Input({2, 3})}).ok());
 }
 
+TEST_F(Inference, AReferenceVariableMayChangeItsShape) {
+  const Port variable = Op("VariableV2", {}, {{"dtype", kF32}, {"shape", PartialShape{true, {2}}}});
+  EXPECT_EQ(Shape("Assign", {variable, Input({-1})}), "[2]");
+  EXPECT_EQ(Shape("Assign", {variable, Input({3, 4})}, {{"validate_shape", false}}), "[3,4]");
+}
+
+TEST_F(Inference, TheOlderVariableWritesAnUnknownShapeAsAScalars) {
+  const NamedValues scalar = {{"dtype", kF32}, {"shape", PartialShape{true, {}}}};
+  EXPECT_EQ(Shape("Variable", {}, scalar), "[*]");
+  EXPECT_EQ(Shape("VariableV2", {}, scalar), "[]");
+  EXPECT_EQ(Shape("Variable", {}, {{"dtype", kF32}, {"shape", PartialShape{true, {2}}}}), "[2]");
+}
+
 // Whatever is hidden of a valid call's shapes, the call stays valid and its result stays possible.
 TEST_F(Inference, HidingSizesNeverContradictsTheFullAnswer) {
   struct Call {
