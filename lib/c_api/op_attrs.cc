@@ -1,4 +1,4 @@
-#include <cstring>
+// Setting the attributes of an eager op, and asking for their kinds.
 #include <memory>
 
 #include "lib/c_api/attr_arguments.h"
@@ -37,9 +37,27 @@ void SetList(TFE_Op* op, const char* attr_name, bool has_values, int num_values,
   SetAttr(op, attr_name, status, [&] { return ReadList<List>(has_values, num_values, element); });
 }
 
+// A function value may hold others, and whatever compares, writes or frees it recurses over them.
+constexpr int kMaxFunctionsInValue = 1024;
+
+// Counts the function and those in its attributes, but stops soon after the limit.
+void CountFunctions(const NamedAttrs& function, int& count) {
+  if (++count > kMaxFunctionsInValue) return;
+  for (const auto& [name, value] : function.attrs) {
+    if (const auto* inner = std::get_if<FunctionRef>(&value)) CountFunctions(**inner, count);
+    if (const auto* list = std::get_if<std::vector<FunctionRef>>(&value)) {
+      for (const FunctionRef& inner : *list) CountFunctions(*inner, count);
+    }
+  }
+}
+
 absl::StatusOr<FunctionRef> ReadFunction(const TFE_Op* value) {
   KEEN_REQUIRE_NON_NULL(value);
-  return std::make_shared<const NamedAttrs>(NameAttrs(Unwrap(value)->op(), Unwrap(value)->attrs()));
+  NamedAttrs function = NameAttrs(Unwrap(value)->op(), Unwrap(value)->attrs());
+  int count = 0;
+  CountFunctions(function, count);
+  if (count <= kMaxFunctionsInValue) return std::make_shared<const NamedAttrs>(std::move(function));
+  return InvalidArgument("a function value holds over ", kMaxFunctionsInValue, " functions");
 }
 
 absl::StatusOr<TF_AttrType> KindOf(const OpDef& op, const char* attr_name, unsigned char* is_list) {

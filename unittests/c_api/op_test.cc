@@ -117,6 +117,17 @@ TEST_F(OpTest, ReportsAttributeTypes) {
   EXPECT_THAT(status, IsInvalid());
 }
 
+TEST_F(OpTest, FunctionValuesDoNotNestWithoutEnd) {
+  Op inner(context, "Neg");
+  for (int depth = 0; depth <= 1024; ++depth) {
+    const Op outer(context, "PartitionedCall");
+    TFE_OpSetAttrFunction(outer, "f", inner);
+    inner = outer;
+  }
+  EXPECT_THAT(inner.InputList({matrix}).Types("Tout", {TF_FLOAT}).Try(),
+              AllOf(IsInvalid(), Says("over 1024 functions")));
+}
+
 TEST_F(OpTest, ComputedTensorServesAsAShape) {
   const Handle shape = context.Run("AddV2", {Vector<int>({1, 2}), Scalar(1)});
   EXPECT_THAT(context.Run("Fill", {shape, Scalar(1)}).dims(), ElementsAre(2, 3));
