@@ -49,6 +49,12 @@ TEST_P(Traced, TapeSeesThroughCallsAndLoops) {
   EXPECT_THAT(outer.Gradient(slope, x).values(), ElementsAre(26, 172));
 }
 
+TEST_P(Traced, FunctionsThatABodyMakesOutliveTheTrace) {
+  const Function both("Both", {AnyFloats()},
+                      [](const Tensors& x) { return Tensors{Cube()(x)[0] + FifthPower()(x[0])}; });
+  EXPECT_THAT(both({Floats({1, 2})})[0].values(), ElementsAre(2, 40));
+}
+
 TEST_P(Traced, TapeFollowsAValueThatWasQueued) {
   const Tensor x = Cube()({Floats({2})})[0];
   Tape tape({x});

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "keen/cpp/op.hpp"
@@ -21,7 +22,7 @@ struct Parameter {
 
 class Function {
  public:
-  // Calls `body` once, on traced tensors.
+  // Calls `body` once, on traced tensors. Functions that `body` makes go wherever this one does.
   Function(std::string name, std::vector<Parameter> parameters,
            const std::function<Tensors(const Tensors&)>& body)
       : name_(std::move(name)) {
@@ -37,6 +38,7 @@ class Function {
     }
     Tensors results = [&] {
       const ContextScope scope(KEEN_ExecutionContextGetContext(trace.get()));
+      const Tracing tracing(this);
       return body(arguments);
     }();
 
@@ -51,6 +53,7 @@ class Function {
     function_.reset(Checked(TF_FinalizeFunction, trace.release(), list.get()),
                     TF_DeleteAbstractFunction);
     AddTo(CurrentContext());
+    if (Function* outer = Tracing::Innermost()) outer->nested_.push_back(*this);
   }
 
   const std::string& name() const { return name_; }
@@ -59,6 +62,7 @@ class Function {
 
   // Makes the name known to another context, such as that of a function that is being traced.
   void AddTo(TFE_Context* context) const {
+    for (const Function& nested : nested_) nested.AddTo(context);
     Checked(TFE_ContextAddFunction, context, KEEN_AbstractFunctionGetFunction(function_.get()));
   }
 
@@ -73,9 +77,27 @@ class Function {
   template <typename T>
   using Owner = std::unique_ptr<T, void (*)(T*)>;
 
+  // Marks the function whose body the calling thread is in, until the end of the scope.
+  class Tracing {
+   public:
+    explicit Tracing(Function* function) : outer_(std::exchange(Innermost(), function)) {}
+    Tracing(const Tracing&) = delete;
+    Tracing& operator=(const Tracing&) = delete;
+    ~Tracing() { Innermost() = outer_; }
+
+    static Function*& Innermost() {
+      thread_local Function* function = nullptr;
+      return function;
+    }
+
+   private:
+    Function* outer_;
+  };
+
   std::string name_;
   int result_count_ = 0;
   std::shared_ptr<TF_AbstractFunction> function_;
+  std::vector<Function> nested_;  // that its body made
 };
 
 }  // namespace v1
