@@ -51,8 +51,7 @@ TF_CAPI_EXPORT extern const char* TF_Version(void);
 TF_CAPI_EXPORT extern void TF_TensorFromProto(const TF_Buffer* from, TF_Tensor* to,
                                               TF_Status* status);
 
-// Sends what print ops write to `listener` instead of the log. Listeners add up and stay for the
-// life of the process.
+// Not supported: `listener` is never called.
 TF_CAPI_EXPORT extern void TF_RegisterLogListener(void (*listener)(const char* message));
 
 #ifdef __cplusplus

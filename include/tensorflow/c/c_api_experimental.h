@@ -31,19 +31,16 @@ TF_CAPI_EXPORT extern TF_Buffer* TF_CreateConfig(unsigned char enable_xla_compil
 TF_CAPI_EXPORT extern TF_Buffer* TF_CreateRunOptions(unsigned char enable_full_trace);
 TF_CAPI_EXPORT extern TF_Buffer* TFE_GetServerDef(const char* text_proto, TF_Status* status);
 
-// As TF_LoadLibrary and TF_DeleteLibraryHandle, for a device plug-in. A struct whose `struct_size`
-// is 0, or that lacks a required callback, is FAILED_PRECONDITION.
+// Not supported: TensorFlow's plug-ins need its C++ library.
 TF_CAPI_EXPORT extern TF_Library* TF_LoadPluggableDeviceLibrary(const char* filename,
                                                                 TF_Status* status);
 TF_CAPI_EXPORT extern void TF_DeletePluggableDeviceLibraryHandle(TF_Library* library);
 
 // ---- XLA's switches ----
 
-// Sets `global_jit_level` in the options' ConfigProto.
+// Not supported: these do nothing, and return 0.
 TF_CAPI_EXPORT extern void TF_EnableXLACompilation(TF_SessionOptions* options,
                                                    unsigned char enable);
-
-// The rest are process-wide. A setter with a result returns the previous value.
 TF_CAPI_EXPORT extern unsigned char TF_SetXlaEnableLazyCompilation(unsigned char enable);
 TF_CAPI_EXPORT extern unsigned char TF_SetTfXlaCpuGlobalJit(unsigned char enable);
 TF_CAPI_EXPORT extern void TF_SetXlaAutoJitMode(const char* mode);
@@ -66,12 +63,9 @@ TF_CAPI_EXPORT extern void TF_GraphRemoveFunction(TF_Graph* graph, const char* n
 TF_CAPI_EXPORT extern void TF_ImportGraphDefOptionsSetValidateColocationConstraints(
     TF_ImportGraphDefOptions* options, unsigned char enable);
 
-// Feeds `tensor`, which the caller keeps, to the node "arg_tensor_enqueue_<tensor_id>" and runs
-// "fifo_queue_enqueue_<tensor_id>". Blocks while the queue is full.
+// Not supported: Keen has no queues.
 TF_CAPI_EXPORT extern void TF_EnqueueNamedTensor(TF_Session* session, int tensor_id,
                                                  TF_Tensor* tensor, TF_Status* status);
-
-// Fetches "fifo_queue_dequeue_<tensor_id>" as a new tensor. Blocks while the queue is empty.
 TF_CAPI_EXPORT extern TF_Tensor* TF_DequeueNamedTensor(TF_Session* session, int tensor_id,
                                                        TF_Status* status);
 
@@ -115,7 +109,7 @@ TF_CAPI_EXPORT extern const char* TF_GetNumberAttrForOpListInput(const char* op_
                                                                  int input_index,
                                                                  TF_Status* status);
 
-// An op with type attributes alone, enough to ask whether a kind of device can run it.
+// Not supported: Keen has no list of kernels to ask. TF_GetAllOpList gives each op's dtypes.
 typedef struct TF_AttrBuilder TF_AttrBuilder;
 
 TF_CAPI_EXPORT extern TF_AttrBuilder* TF_NewAttrBuilder(const char* op_name);
@@ -124,8 +118,6 @@ TF_CAPI_EXPORT extern void TF_AttrBuilderSetType(TF_AttrBuilder* builder, const 
                                                  TF_DataType value);
 TF_CAPI_EXPORT extern void TF_AttrBuilderSetTypeList(TF_AttrBuilder* builder, const char* attr_name,
                                                      const TF_DataType* values, int num_values);
-
-// The status is the answer.
 TF_CAPI_EXPORT extern void TF_AttrBuilderCheckCanRunOnDevice(TF_AttrBuilder* builder,
                                                              const char* device_type,
                                                              TF_Status* status);

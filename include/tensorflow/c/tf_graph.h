@@ -51,7 +51,7 @@ TF_CAPI_EXPORT extern void TF_GraphSetTensorShape(TF_Graph* graph, TF_Output out
                                                   const int64_t* dims, int num_dims,
                                                   TF_Status* status);
 
-// Whether adding an op that has no shape inference is an error.
+// Does nothing: every op has shape inference.
 TF_CAPI_EXPORT extern void TF_SetRequireShapeInferenceFns(TF_Graph* graph, bool require);
 
 // The shapes and types of what a resource or variant output holds, as a
@@ -68,7 +68,7 @@ TF_CAPI_EXPORT extern unsigned char TF_TryEvaluateConstant(TF_Graph* graph, TF_O
 
 // ---- Editing finished nodes ----
 //
-// Edit a node only before a session has taken it in; see TF_ExtendSession.
+// An edit applies to the later runs of the graph's sessions.
 
 // Feeds `dst` from `new_src` instead.
 TF_CAPI_EXPORT extern void TF_UpdateEdge(TF_Graph* graph, TF_Output new_src, TF_Input dst,
@@ -105,7 +105,7 @@ typedef struct TF_WhileParams {
   TF_Graph* const body_graph;
   const TF_Output* const body_inputs;
   TF_Output* const body_outputs;
-  const char* name;  // prefixes the loop's nodes, and must be unique in the outer graph
+  const char* name;  // of the loop's While node, which must be unique in the outer graph
 } TF_WhileParams;
 
 // `inputs` are the first values of the loop variables. On success, and only then, pass the result

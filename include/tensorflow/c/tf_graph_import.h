@@ -70,7 +70,7 @@ TF_CAPI_EXPORT extern TF_ImportGraphDefResults* TF_GraphImportGraphDefWithResult
     TF_Graph* graph, const TF_Buffer* graph_def, const TF_ImportGraphDefOptions* options,
     TF_Status* status);
 
-// Not portable: `graph_def->data` is an object of TensorFlow's own C++ GraphDef class, not bytes.
+// Not supported: `graph_def->data` is an object of TensorFlow's own C++ GraphDef class, not bytes.
 TF_CAPI_EXPORT extern TF_ImportGraphDefResults* TF_GraphImportGraphDefWithResultsNoSerialization(
     TF_Graph* graph, const TF_Buffer* graph_def, const TF_ImportGraphDefOptions* options,
     TF_Status* status);

@@ -29,7 +29,7 @@ TF_CAPI_EXPORT extern void TF_ServerStop(TF_Server* server, TF_Status* status);
 // Blocks until the server has stopped.
 TF_CAPI_EXPORT extern void TF_ServerJoin(TF_Server* server, TF_Status* status);
 
-// The address to give TF_SetTarget.
+// "grpc://" and the address that the server listens on.
 TF_CAPI_EXPORT extern const char* TF_ServerTarget(TF_Server* server);
 
 #ifdef __cplusplus

@@ -21,7 +21,7 @@ typedef struct TF_Session TF_Session;
 TF_CAPI_EXPORT extern TF_SessionOptions* TF_NewSessionOptions(void);
 TF_CAPI_EXPORT extern void TF_DeleteSessionOptions(TF_SessionOptions* options);
 
-// Where the session runs: "", the default, for this process, or what TF_ServerTarget returns.
+// Sessions run only in this process: with any target but "", TF_NewSession is NOT_FOUND.
 TF_CAPI_EXPORT extern void TF_SetTarget(TF_SessionOptions* options, const char* target);
 
 // `proto` is a ConfigProto.
@@ -54,7 +54,7 @@ TF_CAPI_EXPORT extern void TF_ExtendSession(TF_Session* session, TF_Status* stat
 
 // Feeds `inputs`, runs `targets`, and blocks until `outputs` are computed. The caller keeps
 // `input_values` and deletes `output_values`, which are all null after a failure. `run_options` (a
-// RunOptions) and `run_metadata` (which receives a RunMetadata) may be null.
+// RunOptions) and `run_metadata` (which stays empty) may be null.
 TF_CAPI_EXPORT extern void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options,
                                          const TF_Output* inputs, TF_Tensor* const* input_values,
                                          int num_inputs, const TF_Output* outputs,
@@ -79,7 +79,7 @@ TF_CAPI_EXPORT extern void TF_DeletePRunHandle(const char* handle);
 
 // ---- The older session API ----
 //
-// The session owns its graph, and tensors are named "node:index". Otherwise as above.
+// Not supported: each of these gives UNIMPLEMENTED.
 
 typedef struct TF_DeprecatedSession TF_DeprecatedSession;
 
@@ -92,7 +92,6 @@ TF_CAPI_EXPORT extern void TF_DeleteDeprecatedSession(TF_DeprecatedSession* sess
 TF_CAPI_EXPORT extern TF_DeviceList* TF_DeprecatedSessionListDevices(TF_DeprecatedSession* session,
                                                                      TF_Status* status);
 
-// Adds the nodes of the GraphDef in `proto`.
 TF_CAPI_EXPORT extern void TF_ExtendGraph(TF_DeprecatedSession* session, const void* proto,
                                           size_t proto_length, TF_Status* status);
 TF_CAPI_EXPORT extern void TF_Run(TF_DeprecatedSession* session, const TF_Buffer* run_options,
@@ -110,9 +109,6 @@ TF_CAPI_EXPORT extern void TF_PRun(TF_DeprecatedSession* session, const char* ha
                                    int num_inputs, const char** output_names,
                                    TF_Tensor** output_values, int num_outputs,
                                    const char** target_names, int num_targets, TF_Status* status);
-
-// Drops the resources in `containers`, or in the default one if none is named, at the target of
-// `options`.
 TF_CAPI_EXPORT extern void TF_Reset(const TF_SessionOptions* options, const char** containers,
                                     int num_containers, TF_Status* status);
 

@@ -69,8 +69,8 @@ TF_CAPI_EXPORT extern void TFE_WaitAtBarrier(TFE_Context* context, const char* b
 TF_CAPI_EXPORT extern void TFE_ReportErrorToCluster(TFE_Context* context, int error_code,
                                                     const char* message, TF_Status* status);
 
-// Not portable: `tasks` and `states` hold objects of TensorFlow's own C++ classes. C++ clients pass
-// `tasks` by reference, which in the ABI is the pointer that C passes.
+// Not supported: `tasks` and `states` hold objects of TensorFlow's own C++ classes. C++ clients
+// pass `tasks` by reference, which in the ABI is the pointer that C passes.
 #ifdef __cplusplus
 TF_CAPI_EXPORT extern void TFE_GetTaskStates(TFE_Context* context, const TF_Buffer& tasks,
                                              void* states, TF_Status* status);
