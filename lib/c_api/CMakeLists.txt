@@ -1,6 +1,6 @@
 add_library(keen SHARED
   buffer.cc checkpoint_reader.cc cluster.cc collectives.cc context.cc context_functions.cc
-  conveniences.cc custom_device.cc dlpack.cc executor.cc keen.cc monitoring.cc
+  conveniences.cc custom_device.cc device_list.cc dlpack.cc executor.cc keen.cc monitoring.cc
   no_static_destructors.cc op.cc op_attrs.cc parallel_device.cc sharding.cc status.cc tape.cc
   tensor.cc tensor_handle.cc tstring.cc unsupported.cc)
 add_library(Keen::keen ALIAS keen)

@@ -3,11 +3,11 @@
 
 #include "lib/c_api/boundary.h"
 #include "lib/c_api/context_options.h"
+#include "lib/c_api/messages.h"
 #include "lib/catalog/builtin_ops.h"
 #include "lib/cluster/coordination.h"
 #include "lib/cluster/spec/launchers.h"
 #include "lib/cluster/spec/server_def_text.h"
-#include "lib/serialization/wire.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;
@@ -62,11 +62,6 @@ absl::StatusOr<std::string> Ask(TFE_Context* context, proto::KeyRequest::Kind ki
   request.set_value(value);
   request.set_timeout_ms(timeout_in_ms);
   return AskForKey(*Unwrap(context), request);
-}
-
-TF_Buffer* NewBuffer(const proto::ServerDef& definition) {
-  const std::string bytes = definition.SerializeAsString();
-  return TF_NewBufferFromString(bytes.data(), bytes.size());
 }
 
 template <typename Source>

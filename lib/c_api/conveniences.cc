@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "lib/c_api/graph/messages.h"
+#include "lib/c_api/messages.h"
 #include "lib/protos/config.pb.h"
 #include "tensorflow/c/c_api_experimental.h"
 

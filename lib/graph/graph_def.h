@@ -1,8 +1,6 @@
-// Graphs as messages, and as text for people.
+// Graphs as messages.
 #ifndef KEEN_LIB_GRAPH_GRAPH_DEF_H_
 #define KEEN_LIB_GRAPH_GRAPH_DEF_H_
-
-#include <string>
 
 #include "lib/graph/graph.h"
 
@@ -12,9 +10,6 @@ inline constexpr int kGraphDefVersion = 2129;  // TensorFlow 2.19's
 
 proto::NodeDef ToNodeDef(const Node& node);
 proto::GraphDef ToGraphDef(const Graph& graph);
-
-std::string DebugString(const proto::GraphDef& def);
-std::string DebugString(const proto::FunctionDef& def);
 
 }  // namespace keen::graph
 

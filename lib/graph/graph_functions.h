@@ -27,7 +27,6 @@ class GraphFunctions {
   // Adding the same again does nothing. Another body or gradient for a name, or the name of an op,
   // is INVALID_ARGUMENT.
   absl::Status Add(const proto::FunctionDef& def);
-  absl::Status SetGradient(const std::string& function, const std::string& gradient);
   // Adds all, or nothing.
   absl::Status Add(const proto::FunctionDefLibrary& library);
   // INVALID_ARGUMENT if there is none. Nodes that call it keep its signature.
@@ -41,6 +40,8 @@ class GraphFunctions {
   proto::FunctionDefLibrary ToLibrary() const;
 
  private:
+  absl::Status SetGradient(const std::string& function, const std::string& gradient);
+
   const OpRegistry* ops_;
   Map functions_;
   std::map<std::string, std::string> gradients_;

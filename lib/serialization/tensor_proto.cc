@@ -1,10 +1,9 @@
 #include "lib/serialization/tensor_proto.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "google/protobuf/io/coded_stream.h"
-#include "tensorflow/c/tf_tstring.h"
+#include "lib/base/string_elements.h"
 
 namespace keen {
 namespace {
@@ -33,8 +32,7 @@ void FillStrings(const proto::TensorProto& message, const HostTensor& tensor) {
   if (message.string_val().empty()) return;
   const int64_t last = message.string_val_size() - 1;
   for (int64_t i = 0, count = tensor.type.element_count(); i < count; ++i) {
-    const std::string& text = message.string_val(static_cast<int>(std::min(i, last)));
-    TF_TString_Copy(tensor.data<TF_TString>() + i, text.data(), text.size());
+    SetString(tensor, i, message.string_val(static_cast<int>(std::min(i, last))));
   }
 }
 
@@ -92,10 +90,9 @@ absl::Status FillStringsFromContent(absl::string_view content, const HostTensor&
     if (!stream.ReadVarint32(&lengths.emplace_back())) return damaged();
   }
   content.remove_prefix(stream.CurrentPosition());
-  auto* cell = tensor.data<TF_TString>();
-  for (uint32_t length : lengths) {
+  for (int64_t i = 0; uint32_t length : lengths) {
     if (length > content.size()) return damaged();
-    TF_TString_Copy(cell++, content.data(), length);
+    SetString(tensor, i++, content.substr(0, length));
     content.remove_prefix(length);
   }
   return content.empty() ? absl::OkStatus() : damaged();
@@ -177,8 +174,8 @@ absl::StatusOr<proto::TensorProto> ToProto(const HostTensor& tensor) {
   *message.mutable_tensor_shape() = ToProto(PartialShape{true, tensor.type.shape});
   if (tensor.type.dtype == DType::kString) {
     for (int64_t i = 0, count = tensor.type.element_count(); i < count; ++i) {
-      const TF_TString* cell = tensor.data<TF_TString>() + i;
-      message.add_string_val(TF_TString_GetDataPointer(cell), TF_TString_GetSize(cell));
+      const absl::string_view text = StringAt(tensor, i);
+      message.add_string_val(text.data(), text.size());
     }
   } else if (tensor.type.byte_size() != 0) {
     message.set_tensor_content(tensor.data(), tensor.type.byte_size());

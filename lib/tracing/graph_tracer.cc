@@ -2,6 +2,7 @@
 
 #include "absl/strings/strip.h"
 #include "lib/ops/named_attrs.h"
+#include "lib/serialization/wire.h"
 
 namespace keen {
 namespace {
@@ -10,9 +11,7 @@ namespace {
 absl::Status ShareFunction(Context& context, const std::string& name, graph::Graph& graph) {
   const auto function = context.functions().Snapshot()->Find(name);
   if (!function || graph.functions().Find(name)) return absl::OkStatus();
-  proto::FunctionDef def;
-  if (!def.ParseFromString(function->definition))
-    return Error(absl::StatusCode::kInternal, "the definition of ", name, " does not parse");
+  KEEN_ASSIGN_OR_RETURN(const auto def, Parse<proto::FunctionDef>(function->definition));
   return graph.functions().Add(def);
 }
 

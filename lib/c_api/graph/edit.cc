@@ -1,6 +1,6 @@
 // Editing finished nodes.
-#include "lib/c_api/graph/messages.h"
 #include "lib/c_api/graph/objects.h"
+#include "lib/c_api/messages.h"
 
 using namespace keen;
 using namespace keen::c_api;

@@ -1,7 +1,7 @@
 // Functions: making them from graphs and messages, and keeping them in graphs.
 #include "lib/c_api/attr_arguments.h"
-#include "lib/c_api/graph/messages.h"
 #include "lib/c_api/graph/objects.h"
+#include "lib/c_api/messages.h"
 #include "lib/graph/to_function.h"
 #include "tensorflow/c/c_api_experimental.h"
 

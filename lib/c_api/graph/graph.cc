@@ -2,9 +2,10 @@
 #include <cstring>
 
 #include "lib/c_api/attr_arguments.h"
-#include "lib/c_api/graph/messages.h"
 #include "lib/c_api/graph/objects.h"
+#include "lib/c_api/messages.h"
 #include "lib/catalog/builtin_ops.h"
+#include "lib/graph/debug_string.h"
 #include "lib/graph/evaluation.h"
 #include "lib/graph/graph_def.h"
 #include "lib/serialization/op_def_proto.h"

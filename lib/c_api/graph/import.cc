@@ -1,8 +1,8 @@
 // Importing a GraphDef: its options and results.
 #include "lib/graph/import.h"
 
-#include "lib/c_api/graph/messages.h"
 #include "lib/c_api/graph/objects.h"
+#include "lib/c_api/messages.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;

@@ -1,7 +1,7 @@
 // Op definitions, eager ops' attributes and tensors as messages, and questions about an op.
 #include <algorithm>
 
-#include "lib/c_api/graph/messages.h"
+#include "lib/c_api/messages.h"
 #include "lib/catalog/builtin_ops.h"
 #include "lib/runtime/op_table.h"
 #include "lib/serialization/attr_proto.h"

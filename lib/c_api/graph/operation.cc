@@ -1,8 +1,8 @@
 // A node and its edges.
 #include <algorithm>
 
-#include "lib/c_api/graph/messages.h"
 #include "lib/c_api/graph/objects.h"
+#include "lib/c_api/messages.h"
 #include "lib/graph/binding.h"
 #include "lib/graph/graph_def.h"
 

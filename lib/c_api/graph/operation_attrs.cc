@@ -1,8 +1,8 @@
 // Reading a node's attributes.
 #include <algorithm>
 
-#include "lib/c_api/graph/messages.h"
 #include "lib/c_api/graph/objects.h"
+#include "lib/c_api/messages.h"
 #include "lib/serialization/attr_proto.h"
 
 using namespace keen;

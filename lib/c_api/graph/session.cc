@@ -1,11 +1,12 @@
+// Sessions: making one, for a graph or a SavedModel, and running it.
 #include "lib/session/session.h"
 
 #include <algorithm>
 #include <cstring>
 
 #include "lib/c_api/graph/objects.h"
+#include "lib/c_api/messages.h"
 #include "lib/protos/config.pb.h"
-#include "lib/serialization/wire.h"
 #include "lib/session/saved_model.h"
 
 struct TF_SessionOptions {
@@ -69,8 +70,7 @@ void RunWith(const RunArguments& arguments, TF_Tensor* const* input_values,
 
 absl::StatusOr<std::chrono::milliseconds> ReadTimeout(const TF_Buffer* run_options) {
   if (run_options == nullptr) return std::chrono::milliseconds();
-  KEEN_ASSIGN_OR_RETURN(const auto options,
-                        Parse<proto::RunOptions>(run_options->data, run_options->length));
+  KEEN_ASSIGN_OR_RETURN(const auto options, ReadMessage<proto::RunOptions>(run_options));
   return std::chrono::milliseconds(options.timeout_in_ms());
 }
 

@@ -1,6 +1,6 @@
 // Messages in TF_Buffers.
-#ifndef KEEN_LIB_C_API_GRAPH_MESSAGES_H_
-#define KEEN_LIB_C_API_GRAPH_MESSAGES_H_
+#ifndef KEEN_LIB_C_API_MESSAGES_H_
+#define KEEN_LIB_C_API_MESSAGES_H_
 
 #include <memory>
 
@@ -32,4 +32,4 @@ inline absl::StatusOr<TF_Buffer*> NewBuffer(const google::protobuf::MessageLite&
 
 }  // namespace keen::c_api
 
-#endif  // KEEN_LIB_C_API_GRAPH_MESSAGES_H_
+#endif  // KEEN_LIB_C_API_MESSAGES_H_
