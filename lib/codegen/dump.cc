@@ -8,6 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/ir/sharding.h"
+#include "lib/base/options.h"
+#include "lib/base/system_limits.h"
 #include "lib/codegen/compiler.h"
 #include "lib/codegen/workbench.h"
 #include "llvm/Support/FileSystem.h"
@@ -21,7 +23,8 @@ constinit std::atomic<int> next_dump_id = 0;
 
 void codegen::DumpText(llvm::StringRef text, int dump_id, llvm::StringRef ending) {
   const std::string& folder = CurrentOptions().dump_dir;
-  if (folder.empty() || llvm::sys::fs::create_directories(folder)) return;
+  if (folder.empty() || !MayGrowFileTo(text.size()) || llvm::sys::fs::create_directories(folder))
+    return;
   // Not LLVM's file stream, which ends the process if a write has failed.
   std::ofstream file(absl::StrCat(folder, "/trace-", getpid(), "-",
                                   absl::Dec(dump_id, absl::kZeroPad4), ".", ending.str()));

@@ -7,9 +7,8 @@
 
 namespace keen::codegen {
 
-// A folder that cannot be written gets no file.
+// What cannot be written, or is beyond the limit on file sizes, is left out.
 void DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage);
-
 void DumpText(llvm::StringRef text, int dump_id, llvm::StringRef ending);
 
 }  // namespace keen::codegen
