@@ -130,6 +130,16 @@ TEST_P(ElementwiseTest, F64TranscendentalsAreWithinAFewUlp) {
   CheckTranscendentals<double>(DType::kF64);
 }
 
+TEST_P(ElementwiseTest, LogOfAnF64DenormalIsExactOnAGpuAndThatOfZeroElsewhere) {
+  const std::vector<double> values = {5e-324, 1e-320, 1e-310, 2e-308};
+  const HostTensor y =
+      RunOne(Opcode::kLog, {HostTensor::FromValues<double>({DType::kF64, {4}}, values).value()});
+  for (size_t i = 0; i < values.size(); ++i) {
+    ExpectWithinUlps(y.At<double>(i), GetParam() == BackEnd::kGpu ? logl(values[i]) : -kInfinity, 2,
+                     testing::Message() << values[i]);
+  }
+}
+
 TEST_P(ElementwiseTest, ExactPrimitivesAgreeOnEdgeValues) {
   for (DType dtype : DTypesIn(kMachineTypes)) {
     SCOPED_TRACE(Name(dtype));

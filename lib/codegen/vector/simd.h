@@ -55,6 +55,7 @@ struct Lanes {
 struct SimdTarget {
   bool has_fma_and_conversions = false;  // of f16, and to whole numbers
   // Addresses in the table are in global memory, and every whole vector is aligned, up to 16 bytes.
+  // Denormals of f64 are not flushed.
   bool is_gpu = false;
 };
 

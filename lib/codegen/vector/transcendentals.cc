@@ -1,5 +1,6 @@
 #include "lib/codegen/vector/transcendentals.h"
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -93,6 +94,22 @@ Val ModerateExpm1(Val x) {
   return MultiplyAdd(power, parts.fraction, power - x.Like(1));
 }
 
+// With x = 2^n * (1 + f) and s = f / (2 + f), log(1 + f) = 2 atanh(s) = f - s * (f - tail).
+// `x` is no denormal, or the machine reads those as zero.
+Val LogOfNormal(Val x) {
+  const Format& format = FormatOf(x);
+  const Val exponent = (Bits(x) - Bits(x.Like(std::numbers::sqrt2 / 2))) >> format.mantissa_bits;
+  const Val f = FromBits(Bits(x) - (exponent << format.mantissa_bits), x) - x.Like(1);
+  const Val s = f / (f + x.Like(2));
+  const Val tail =
+      s * s * Polynomial(s * s, format.log_terms, [](int i) { return 2.0 / (2 * i + 3); });
+  const Val n = x.simd->Cast(x.simd->Cast(exponent, DType::kI32), x.dtype);
+  const Val low = MultiplyAdd(s, tail - f, n * x.Like(format.ln2_low));
+  const Val finite = MultiplyAdd(n, x.Like(format.ln2_high), f + low);
+  const Val positive = Select(x < x.Like(kInfinity), finite, x);
+  return Select(x <= x.Like(0), Select(x < x.Like(0), x.Like(kNan), x.Like(-kInfinity)), positive);
+}
+
 // sin(x + quarter_turns * pi/2)
 Val ShiftedSine(Val x, int quarter_turns, Opcode exact) {
   // pi/2 in three parts, of which the first two have exact products with any n below 2^20.
@@ -147,25 +164,19 @@ Val Tanh(Val x) {
   return WithSignOf(e / (e + x.Like(2)), x);
 }
 
-// With x = 2^n * (1 + f) and s = f / (2 + f), log(1 + f) = 2 atanh(s) = f - s * (f - tail).
+// A GPU keeps the denormals of f64, so there they are first scaled into the normal range.
 Val Log(Val x) {
-  const Format& format = FormatOf(x);
-  const Val exponent = (Bits(x) - Bits(x.Like(std::numbers::sqrt2 / 2))) >> format.mantissa_bits;
-  const Val f = FromBits(Bits(x) - (exponent << format.mantissa_bits), x) - x.Like(1);
-  const Val s = f / (f + x.Like(2));
-  const Val tail =
-      s * s * Polynomial(s * s, format.log_terms, [](int i) { return 2.0 / (2 * i + 3); });
-  const Val n = x.simd->Cast(x.simd->Cast(exponent, DType::kI32), x.dtype);
-  const Val low = MultiplyAdd(s, tail - f, n * x.Like(format.ln2_low));
-  const Val finite = MultiplyAdd(n, x.Like(format.ln2_high), f + low);
-  const Val positive = Select(x < x.Like(kInfinity), finite, x);
-  return Select(x <= x.Like(0), Select(x < x.Like(0), x.Like(kNan), x.Like(-kInfinity)), positive);
+  if (x.dtype != DType::kF64 || !x.simd->target().is_gpu) return LogOfNormal(x);
+  const int shift = FormatOf(x).mantissa_bits;
+  const Val is_tiny = x < x.Like(std::numeric_limits<double>::min());
+  const Val log = LogOfNormal(Select(is_tiny, x * x.Like(std::ldexp(1.0, shift)), x));
+  return Select(is_tiny, log - x.Like(shift * std::numbers::ln2), log);
 }
 
 // The quotient puts back what rounding 1 + x lost.
 Val Log1p(Val x) {
   const Val sum = x + x.Like(1);
-  const Val log = Log(sum);
+  const Val log = LogOfNormal(sum);
   const Val corrected =
       Select(Abs(log) < x.Like(kInfinity), log + (x - (sum - x.Like(1))) / sum, log);
   return Select(Equal(sum, x.Like(1)), x, corrected);
@@ -179,8 +190,8 @@ Val Cos(Val x) { return ShiftedSine(x, 1, Opcode::kCos); }
 Val Pow(Val x, Val y) {
   if (x.dtype == DType::kF64) return Apply(Opcode::kPow, x, y);
   Simd& simd = *x.simd;
-  const Val power =
-      simd.Cast(Exp(simd.Cast(y, DType::kF64) * Log(simd.Cast(Abs(x), DType::kF64))), x.dtype);
+  const Val power = simd.Cast(
+      Exp(simd.Cast(y, DType::kF64) * LogOfNormal(simd.Cast(Abs(x), DType::kF64))), x.dtype);
   const Val magnitude = Select(Equal(Abs(x), x.Like(1)) & ~IsNan(y), x.Like(1), power);
   const auto is_integer = [](Val value) {
     return Equal(RoundToInteger(Opcode::kRound, value), value);
