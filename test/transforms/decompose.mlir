@@ -62,3 +62,14 @@ func.func @deep_product_with_few_columns_sums_along_its_depth(
   %0 = keen.dot %x, %y : tensor<9x100xf32>, tensor<100x3xf32> -> tensor<9x3xf32>
   return %0 : tensor<9x3xf32>
 }
+
+// CHECK-LABEL: func @products_of_halves_into_f32_stay
+// CHECK-NEXT:    keen.dot
+// CHECK-NEXT:    keen.dot
+func.func @products_of_halves_into_f32_stay(
+    %x: tensor<4x64xf16>, %y: tensor<64x1xf16>, %z: tensor<64x2xf16>)
+    -> (tensor<4x1xf32>, tensor<4x2xf32>) {
+  %0 = keen.dot %x, %y : tensor<4x64xf16>, tensor<64x1xf16> -> tensor<4x1xf32>
+  %1 = keen.dot %x, %z : tensor<4x64xf16>, tensor<64x2xf16> -> tensor<4x2xf32>
+  return %0, %1 : tensor<4x1xf32>, tensor<4x2xf32>
+}

@@ -40,8 +40,7 @@ mlir::Value DecomposeVectorDot(const TensorType& result, mlir::Value lhs, mlir::
                                const Emitter& emit) {
   const int last = result.rank() - 1;
   const bool has_one_column = result.shape[last] == 1;
-  // Halves would be rounded after each product.
-  if ((!has_one_column && result.shape[last - 1] != 1) || IsHalf(result.dtype)) return nullptr;
+  if (!has_one_column && result.shape[last - 1] != 1) return nullptr;
   const mlir::Value matrix = has_one_column ? lhs : rhs;
   mlir::Value vector = has_one_column ? rhs : lhs;
   Dims turned = TypeOf(vector).shape;
@@ -60,8 +59,8 @@ mlir::Value DecomposeNarrowDot(const TensorType& result, mlir::Value lhs, mlir::
   const int64_t depth = TypeOf(lhs).shape.back();
   mlir::Value source = lhs;
   while (OpcodeOf(source) == Opcode::kReshape) source = source.getDefiningOp()->getOperand(0);
-  if (result.rank() != 2 || IsHalf(result.dtype) || FamilyOf(source) == Family::kView ||
-      result.shape[1] > kMaxColumns || depth < kMinDepthPerColumn * result.shape[1])
+  if (result.rank() != 2 || FamilyOf(source) == Family::kView || result.shape[1] > kMaxColumns ||
+      depth < kMinDepthPerColumn * result.shape[1])
     return nullptr;
   const TensorType turned{result.dtype, {result.shape[1], depth}};
   // An update is stored, where a view would be read with a stride.
@@ -84,6 +83,8 @@ mlir::Value Decomposed(PrimitiveOp op, const Emitter& emit) {
     case Opcode::kPad:
       return DecomposePad(Describe(op), operands[0], operands[1], emit);
     case Opcode::kDot:
+      // Halves would be rounded after each product, even if the result is in f32.
+      if (IsHalf(TypeOf(operands[0]).dtype)) return nullptr;
       if (const mlir::Value sum =
               DecomposeVectorDot(Describe(op).type, operands[0], operands[1], emit))
         return sum;
