@@ -1,5 +1,6 @@
 #include "dialects/keen/differentiation/passes.h"
 #include "dialects/keen/ir/program_conversion.h"
+#include "dialects/keen/ir/sharding.h"
 #include "lib/base/status.h"
 #include "lib/ops/gradient_program.h"
 
@@ -34,6 +35,11 @@ absl::Status AddGradient(FuncOp function, Dims wanted, mlir::SymbolTable& symbol
   FuncOp gradient = *module->getOps<FuncOp>().begin();
   gradient->remove();
   gradient.setName(name);
+  // What it recomputes may need the mesh.
+  for (const llvm::StringRef attribute : {kMeshAttr, kPartitionedAttr}) {
+    if (const mlir::Attribute value = function->getAttr(attribute))
+      gradient->setAttr(attribute, value);
+  }
   symbols.insert(gradient, std::next(function->getIterator()));
   return absl::OkStatus();
 }
