@@ -14,8 +14,7 @@ Module::~Module() {
   if (scope.status().ok() && queue_.Synchronize().ok()) driver.ModuleUnload.call(module_);
 }
 
-absl::Status Module::Load() {
-  const ProfileSpan span("load", "PTX");
+absl::Status Module::Assemble() {
   std::array<char, 1024> log{};
   std::array options = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void*, 2> values = {log.data(), std::bit_cast<void*>(log.size() - 1)};
@@ -25,6 +24,13 @@ absl::Status Module::Load() {
   if (!status.ok())
     return log[0] == 0 ? status : Error(status.code(), status.message(), ": ", log.data());
   module_ = loaded;
+  return absl::OkStatus();
+}
+
+// A driver that loads lazily takes the code's memory only when asked for the function.
+absl::Status Module::Load() {
+  const ProfileSpan span("load", "PTX");
+  if (module_ == nullptr) KEEN_RETURN_IF_ERROR(Assemble());
   return queue_.Call(driver.ModuleGetFunction, &function_, module_, "kernel");
 }
 

@@ -19,10 +19,13 @@ class Module {
   // Waits for the queue.
   ~Module();
 
+  // May be called again after a failure.
   absl::Status Load();
   CUfunction function() const { return function_; }
 
  private:
+  absl::Status Assemble();
+
   Queue& queue_;
   const std::shared_ptr<const PtxKernel> code_;  // Caches know it by its address.
   CUmodule module_ = nullptr;
