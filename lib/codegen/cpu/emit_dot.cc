@@ -2,8 +2,8 @@
 // vectors, from a packed panel. A tile's sums go through scratch memory to the epilogue, which can
 // then be a loop, however many registers the tile has.
 #include "lib/codegen/cpu/emit.h"
-#include "lib/codegen/vector/scope.h"
 #include "lib/codegen/vector/shuffles.h"
+#include "lib/codegen/vector/sweeps.h"
 
 namespace keen::codegen {
 namespace {
@@ -14,8 +14,8 @@ struct Block {
   Val end_row;
   Val first_column;
   int64_t columns;
-  Val real_columns;  // Fewer, if their number is a parameter. The tile then computes some for
-                     // nothing.
+  // Fewer, if their number is a parameter. The tile then computes some for nothing.
+  Val real_columns;
 };
 
 // Where the tiles of a block read the right operand.
@@ -40,37 +40,31 @@ class DotEmitter {
         lhs_(kernel.nodes[kernel.nodes[dot_].operands[0]]),
         rhs_id_(kernel.nodes[dot_].operands[1]),
         rhs_(kernel.nodes[rhs_id_]),
-        row_loop_(static_cast<int>(kernel.loops.size()) - 4),
-        column_loop_(row_loop_ + 1),
-        run_loop_(row_loop_ + 2),
-        depth_loop_(row_loop_ + 3),
-        rows_(kernel.loops[row_loop_].extent),
-        columns_(kernel.loops[column_loop_].extent),
-        steps_(Size(kernel.loops[depth_loop_].extent)),
-        depth_(Size(kernel.loops[run_loop_].extent) * steps_) {
-    for (const Store& store : kernel.stores) {
-      stores_.push_back(&store);
-      results_.push_back(store.value);
-    }
-  }
+        loops_(kernel.dot_loops()),
+        rows_(kernel.loops[loops_.rows].extent),
+        columns_(kernel.loops[loops_.columns].extent),
+        steps_(Size(kernel.loops[loops_.steps].extent)),
+        depth_(Size(kernel.loops[loops_.runs].extent) * steps_),
+        epilogue_(kernel) {}
 
   void Emit() {
     Scope outer(simd_, kernel_);
-    outer.HoistFor(results_);
+    outer.HoistFor(epilogue_.results);
     const int64_t width = schedule_.panel_width();
     Vals sizes;
-    for (int loop = 0; loop < row_loop_; ++loop) sizes.push_back(Size(kernel_.loops[loop].extent));
+    for (int loop = 0; loop < loops_.rows; ++loop)
+      sizes.push_back(Size(kernel_.loops[loop].extent));
     sizes.insert(sizes.end(), {BlockCount(simd_, rows_, schedule_.block_rows),
                                BlockCount(simd_, columns_, width)});
 
     simd_.For(simd_.first_task(), simd_.end_task(), 1, [&](Val task) {
       const Vals counters = SplitTask(task, sizes);
       Scope scope = outer;
-      for (int loop = 0; loop < row_loop_; ++loop) scope = scope.At(loop, counters[loop]);
-      scope.HoistFor(results_);
-      const Val first_row = counters[row_loop_] * Size(schedule_.block_rows);
+      for (int loop = 0; loop < loops_.rows; ++loop) scope = scope.At(loop, counters[loop]);
+      scope.HoistFor(epilogue_.results);
+      const Val first_row = counters[loops_.rows] * Size(schedule_.block_rows);
       const Val end_row = Lesser(first_row + Size(schedule_.block_rows), Size(rows_));
-      const Val first_column = counters[column_loop_] * Integer(width);
+      const Val first_column = counters[loops_.columns] * Integer(width);
       if (IsParameter(columns_)) {
         return EmitBlock(scope, {first_row, end_row, first_column, width,
                                  Lesser(Integer(width), Size(columns_) - first_column)});
@@ -113,10 +107,10 @@ class DotEmitter {
     const Val packed_stride = Integer(RowStride(block));
     const PanelRows own = schedule_.packs_panel
                               ? PanelRows{Panel(), packed_stride}
-                              : PanelRows{scope.At(column_loop_, block.first_column)
-                                              .At(depth_loop_, range.begin)
+                              : PanelRows{scope.At(loops_.columns, block.first_column)
+                                              .At(loops_.steps, range.begin)
                                               .AddressOf(rhs_.argument, rhs_.index),
-                                          Size(rhs_.index.strides[depth_loop_])};
+                                          Size(rhs_.index.strides[loops_.steps])};
     const auto pack = [&] {
       if (schedule_.packs_panel) PackPanel(scope, block, range);
     };
@@ -161,13 +155,13 @@ class DotEmitter {
   }
 
   // For the right operand, whose depth is one long run.
-  Scope InOneRun(const Scope& scope) const { return scope.At(run_loop_, Integer(0)); }
+  Scope InOneRun(const Scope& scope) const { return scope.At(loops_.runs, Integer(0)); }
 
   // The left operand's index is the sum of where a row starts and where a run starts in it.
   Index PartOfLhs(bool of_run) const {
     Index part = lhs_.index;
     for (int loop = 0; loop < part.strides.size(); ++loop) {
-      if (of_run ? loop != run_loop_ : loop >= run_loop_) part.strides[loop] = 0;
+      if (of_run ? loop != loops_.runs : loop >= loops_.runs) part.strides[loop] = 0;
     }
     if (of_run) part.offset = 0;
     part.terms.clear();
@@ -180,18 +174,15 @@ class DotEmitter {
 
   std::vector<Pointer> RowStarts(const Scope& scope, Val top) const {
     const Index part = PartOfLhs(/*of_run=*/false);
-    const bool is_even =
-        !IsParameter(rows_) && llvm::none_of(part.terms, [&](const Index::Term& term) {
-          return (kernel_.nodes[term.node].loops & LoopBit(row_loop_)) != 0;
-        });
+    const bool is_even = !IsParameter(rows_) && !kernel_.TermsVaryWith(part, loops_.rows);
     std::vector<Pointer> starts;
     for (int64_t row = 0; row < schedule_.tile_rows; ++row) {
       Val number = top + Integer(row);
       // There may be fewer rows than a tile has.
       if (IsParameter(rows_)) number = Lesser(number, Size(rows_) - Integer(1));
       starts.push_back(is_even && row > 0
-                           ? starts[0] + Integer(row) * Size(part.strides[row_loop_])
-                           : scope.At(row_loop_, number).AddressOf(lhs_.argument, part));
+                           ? starts[0] + Integer(row) * Size(part.strides[loops_.rows])
+                           : scope.At(loops_.rows, number).AddressOf(lhs_.argument, part));
     }
     return starts;
   }
@@ -211,21 +202,21 @@ class DotEmitter {
     // constants.
     if (!schedule_.unrolls_depth) simd_.FreeVectorRegisters();
     const std::vector<Pointer> rows = RowStarts(scope, top);
-    const Val lhs_stride = Size(lhs_.index.strides[depth_loop_]);
+    const Val lhs_stride = Size(lhs_.index.strides[loops_.steps]);
     const auto multiply_run = [&](Val lhs_offset, Pointer rhs_rows, Val steps,
                                   const Vals& initial) {
-      return Repeat(depth_loop_, steps, initial, [&](Val step, const Vals& sums) {
+      return Repeat(loops_.steps, steps, initial, [&](Val step, const Vals& sums) {
         return MultiplyStep(block, rows, lhs_offset + step * lhs_stride,
                             rhs_rows + step * panel.stride, sums);
       });
     };
     const Vals zeros(schedule_.tile_rows * VectorsIn(block),
                      simd_.Splat(simd_.Constant(dtype_, 0), schedule_.lanes));
-    if (kernel_.loops[run_loop_].extent == 1)
+    if (kernel_.loops[loops_.runs].extent == 1)
       return multiply_run(range.begin * lhs_stride, panel.first, range.length, zeros);
-    return Repeat(run_loop_, range.length / steps_, zeros, [&](Val run, const Vals& sums) {
-      const Val offset =
-          scope.At(run_loop_, range.begin / steps_ + run).SharedOffset(PartOfLhs(/*of_run=*/true));
+    return Repeat(loops_.runs, range.length / steps_, zeros, [&](Val run, const Vals& sums) {
+      const Val offset = scope.At(loops_.runs, range.begin / steps_ + run)
+                             .SharedOffset(PartOfLhs(/*of_run=*/true));
       return multiply_run(offset, panel.first + run * steps_ * panel.stride, steps_, sums);
     });
   }
@@ -250,11 +241,11 @@ class DotEmitter {
   void PackPanel(const Scope& scope, const Block& block, DepthRange range) {
     if (schedule_.packs_by_squares) return PackTransposedPanel(scope, block, range);
     simd_.For(Integer(0), range.length, 1, [&](Val step) {
-      const Scope at_step = scope.At(depth_loop_, range.begin + step);
+      const Scope at_step = scope.At(loops_.steps, range.begin + step);
       for (int64_t vector = 0; vector < VectorsIn(block); ++vector) {
         const Val column = Integer(vector * schedule_.lanes);
         Scope inner =
-            at_step.AtLanes(column_loop_, block.first_column + column, LanesOf(block, vector));
+            at_step.AtLanes(loops_.columns, block.first_column + column, LanesOf(block, vector));
         simd_.Store(Panel() + (step * Integer(RowStride(block)) + column), inner.Evaluate(rhs_id_),
                     Whole());
       }
@@ -272,8 +263,8 @@ class DotEmitter {
           Val source = block.first_column + column + Integer(i);
           if (block.real_columns || block.columns % side != 0)
             source = Lesser(source, Size(columns_) - Integer(1));
-          square.push_back(scope.At(column_loop_, source)
-                               .AtLanes(depth_loop_, range.begin + step, Whole())
+          square.push_back(scope.At(loops_.columns, source)
+                               .AtLanes(loops_.steps, range.begin + step, Whole())
                                .Evaluate(rhs_id_));
         }
         const Pointer corner = Panel() + (step * Integer(RowStride(block)) + column);
@@ -287,10 +278,10 @@ class DotEmitter {
   // foresees. Asked for now, they arrive while the tile is multiplied.
   void PrefetchForEpilogue(const Scope& scope, const Block& block, Val top) {
     simd_.For(top, top + Integer(schedule_.tile_rows), 1, [&](Val row) {
-      Scope inner = scope.At(row_loop_, row).At(column_loop_, block.first_column);
+      Scope inner = scope.At(loops_.rows, row).At(loops_.columns, block.first_column);
       const auto prefetch = [&](int argument, const Index& index, bool for_writing) {
-        if (!index.terms.empty() || index.strides[row_loop_] == 0 ||
-            index.strides[column_loop_] != 1)
+        if (!index.terms.empty() || index.strides[loops_.rows] == 0 ||
+            index.strides[loops_.columns] != 1)
           return;
         const Pointer first = inner.AddressOf(argument, index);
         for (int64_t column = 0; column < block.columns;
@@ -302,7 +293,7 @@ class DotEmitter {
         if (node.kind == Node::kLoad && (node.loops & kernel_.ReducedLoops()) == 0)
           prefetch(node.argument, node.index, false);
       }
-      for (const Store* store : stores_) prefetch(store->argument, store->index, true);
+      for (const Store& store : kernel_.stores) prefetch(store.argument, store.index, true);
     });
   }
 
@@ -311,14 +302,14 @@ class DotEmitter {
     Val end_row = top + Integer(schedule_.tile_rows);
     if (IsParameter(rows_)) end_row = Lesser(end_row, Size(rows_));
     simd_.For(first_row, end_row, 1, [&](Val row) {
-      Scope in_row = scope.At(row_loop_, row);
-      in_row.HoistFor(results_);
+      Scope in_row = scope.At(loops_.rows, row);
+      in_row.HoistFor(epilogue_.results);
       const Pointer sums = tile + ((row - top) * Integer(RowStride(block)) - block.first_column);
       const auto finish = [&](auto columns) {
-        in_row.ForEachVector(column_loop_, block.first_column, columns, schedule_.lanes, {},
+        in_row.ForEachVector(loops_.columns, block.first_column, columns, schedule_.lanes, {},
                              [&](Scope& inner, Val column, const Vals&) {
                                inner.Define(dot_, simd_.Load(sums + column, Whole()));
-                               inner.EmitStores(stores_);
+                               inner.EmitStores(epilogue_.last_stores);
                                return Vals();
                              });
       };
@@ -334,11 +325,10 @@ class DotEmitter {
   const Node& lhs_;
   const NodeId rhs_id_;
   const Node& rhs_;
-  const int row_loop_, column_loop_, run_loop_, depth_loop_;
+  const DotLoops loops_;
   const int64_t rows_, columns_;  // may be parameters
   const Val steps_, depth_;
-  std::vector<const Store*> stores_;
-  std::vector<NodeId> results_;
+  const Sweeps epilogue_;  // no sweep, and only stores
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <tuple>
 
-#include "absl/types/span.h"
 #include "lib/codegen/cpu/schedule.h"
 
 namespace keen::codegen {
@@ -73,118 +73,150 @@ int64_t BalanceRowBlocks(int64_t tiles, int64_t least, int64_t other_tasks, int 
   return best;
 }
 
+// What the choices below depend on. Of a generic kernel, the extents may be parameters.
+struct Product {
+  explicit Product(const Kernel& kernel)
+      : loops(kernel.dot_loops()),
+        dot(kernel.nodes[kernel.FindDot()]),
+        lhs(kernel.nodes[dot.operands[0]]),
+        rhs(kernel.nodes[dot.operands[1]]),
+        rows(kernel.loops[loops.rows].extent),
+        columns(kernel.loops[loops.columns].extent),
+        runs(kernel.loops[loops.runs].extent),
+        steps(kernel.loops[loops.steps].extent) {}
+
+  int64_t depth() const { return runs * steps; }
+  int64_t element_bytes() const { return static_cast<int64_t>(ByteWidth(dot.dtype)); }
+  int64_t rhs_column_stride() const { return rhs.index.strides[loops.columns]; }
+  int64_t rhs_depth_stride() const { return rhs.index.strides[loops.steps]; }
+  // Whether the right operand lies as packing would lay it.
+  bool IsOnePanel(int64_t width) const {
+    return rhs_column_stride() == 1 && rhs_depth_stride() == width && columns == width;
+  }
+
+  const DotLoops loops;
+  const Node& dot;
+  const Node& lhs;
+  const Node& rhs;
+  const int64_t rows, columns, runs, steps;
+};
+
 // For extents that are parameters, a tile that suits most values, so that few codes serve all.
-DotSchedule ChooseGenericTile(const Kernel& kernel, const Kernel& generic, DType dtype,
+DotSchedule ChooseGenericTile(const Product& product, const Product& generic,
                               const CpuTarget& target) {
   constexpr int64_t kDivisibleByAll = 840;
-  const size_t row_loop = kernel.loops.size() - 4;
-  const int64_t rows = kernel.loops[row_loop].extent;
-  const int64_t columns = kernel.loops[row_loop + 1].extent;
-  const int64_t lanes = target.LanesOf(dtype);
-  const int64_t typical_columns = columns <= 2 * lanes ? RoundUp(columns, lanes) : 1024 * lanes;
-  return ChooseTile(IsParameter(generic.loops[row_loop].extent) ? kDivisibleByAll : rows,
-                    IsParameter(generic.loops[row_loop + 1].extent) ? typical_columns : columns,
-                    dtype, target);
+  const int64_t lanes = target.LanesOf(product.dot.dtype);
+  const int64_t typical_columns =
+      product.columns <= 2 * lanes ? RoundUp(product.columns, lanes) : 1024 * lanes;
+  return ChooseTile(IsParameter(generic.rows) ? kDivisibleByAll : product.rows,
+                    IsParameter(generic.columns) ? typical_columns : product.columns,
+                    product.dot.dtype, target);
+}
+
+void ChooseDepthBlocks(const Product& product, const Product& generic, DotSchedule& tiling) {
+  const int64_t depth = product.depth();
+  const int64_t max_depth =
+      std::abs(product.lhs.index.strides[product.loops.steps]) >= 16
+          ? kMaxStridedDepth
+          : std::min(kMaxDepth, kPanelBytes / (tiling.panel_width() * product.element_bytes()));
+  // A block is a part of the one run, or whole runs. For those it may be a little longer.
+  const int64_t max_runs = std::max<int64_t>(1, (max_depth + max_depth / 4) / product.steps);
+  tiling.block_depth = product.runs == 1
+                           ? CeilDiv(depth, CeilDiv(depth, max_depth))
+                           : CeilDiv(product.runs, CeilDiv(product.runs, max_runs)) * product.steps;
+  tiling.splits_depth = tiling.block_depth < depth;
+  tiling.unrolls_depth =
+      product.runs > 1 && depth * tiling.tile_rows * tiling.tile_vectors <= kMaxUnrolledProducts &&
+      !tiling.splits_depth && !IsParameter(generic.runs) && !IsParameter(generic.steps);
 }
 
 // Of a right operand that is one matrix, is not in panels as it lies, and is worth a look-up.
-std::optional<PackedOperand> PackingOf(const Kernel& kernel, const Kernel& generic,
+std::optional<PackedOperand> PackingOf(const Product& product, const Product& generic,
                                        const DotSchedule& tiling) {
   constexpr int64_t kMinElements = 1024;
-  const NodeId id = kernel.nodes[kernel.FindDot()].operands[1];
-  const Node& rhs = kernel.nodes[id];
-  const int column_loop = static_cast<int>(kernel.loops.size()) - 3;
-  const int64_t columns = kernel.loops[column_loop].extent;
-  const int64_t depth = kernel.loops[column_loop + 1].extent * kernel.loops.back().extent;
+  const Node& rhs = product.rhs;
   const int64_t width = tiling.panel_width();
-  const bool is_in_panels =
-      rhs.index.strides[column_loop] == 1 && rhs.index.strides.back() == width && columns == width;
-  if (is_in_panels || columns * depth < kMinElements || !rhs.index.terms.empty() ||
-      rhs.loops % LoopBit(column_loop) != 0)
+  const LoopSet batch_and_row_loops = LoopBit(product.loops.columns) - 1;
+  if (product.IsOnePanel(width) || product.columns * product.depth() < kMinElements ||
+      !rhs.index.terms.empty() || (rhs.loops & batch_and_row_loops) != 0)
     return std::nullopt;
-  return PackedOperand{.argument = rhs.argument,
-                       .element_bytes = static_cast<int64_t>(ByteWidth(rhs.dtype)),
-                       .offset = rhs.index.offset,
-                       .depth = depth,
-                       .depth_stride = rhs.index.strides.back(),
-                       .columns = columns,
-                       .column_stride = rhs.index.strides[column_loop],
-                       .panel_width = width,
-                       .last_panel_width = IsParameter(generic.loops[column_loop].extent)
-                                               ? width
-                                               : RoundUp((columns - 1) % width + 1, tiling.lanes)};
+  return PackedOperand{
+      .argument = rhs.argument,
+      .element_bytes = product.element_bytes(),
+      .offset = rhs.index.offset,
+      .depth = product.depth(),
+      .depth_stride = product.rhs_depth_stride(),
+      .columns = product.columns,
+      .column_stride = product.rhs_column_stride(),
+      .panel_width = width,
+      .last_panel_width = IsParameter(generic.columns)
+                              ? width
+                              : RoundUp((product.columns - 1) % width + 1, tiling.lanes)};
+}
+
+void ChoosePacking(const Product& product, const Product& generic, DotSchedule& tiling) {
+  const bool is_transposed = product.rhs_column_stride() != 1;
+  const bool has_many_tiles =
+      CeilDiv(product.rows, tiling.tile_rows) > 2 || IsParameter(generic.rows);
+  tiling.packs_panel = is_transposed ||
+                       (has_many_tiles && !product.IsOnePanel(tiling.panel_width())) ||
+                       IsParameter(generic.columns);
+  const int64_t shortest_block = (product.depth() - 1) % tiling.block_depth + 1;
+  tiling.packs_by_squares = is_transposed && product.rhs_depth_stride() == 1 &&
+                            shortest_block >= tiling.lanes && tiling.lanes <= 16;
+  tiling.packed_operand = PackingOf(product, generic, tiling);
+}
+
+// Each block of rows makes `tasks_per_block` tasks.
+int64_t ChooseBlockRows(const Product& product, const DotSchedule& tiling, int64_t tasks_per_block,
+                        int threads) {
+  const int64_t tiles = CeilDiv(product.rows, tiling.tile_rows);
+  const int64_t cached_rows = kRowBlockBytes / (product.depth() * product.element_bytes());
+  const int64_t max_rows =
+      cached_rows >= kMinBlockRows ? std::min(cached_rows, kMaxBlockRows) : kMaxBlockRows;
+  const int64_t blocks = BalanceRowBlocks(tiles, CeilDiv(product.rows, max_rows), tasks_per_block,
+                                          threads, tiling.packs_panel ? 1.5 : 0.1);
+  return CeilDiv(tiles, blocks) * tiling.tile_rows;
+}
+
+// Scratch holds the sums of one tile, or of the whole block if they must outlast a depth block, and
+// then the panel. Returns its size in bytes.
+int64_t LayOutScratch(const Product& product, DotSchedule& tiling) {
+  const auto bytes_of_rows = [&](int64_t rows) {
+    return RoundUp(rows * tiling.panel_width() * product.element_bytes(), kCacheLine);
+  };
+  tiling.panel_offset_bytes =
+      bytes_of_rows(tiling.splits_depth ? tiling.block_rows : tiling.tile_rows);
+  return tiling.panel_offset_bytes + (tiling.packs_panel ? bytes_of_rows(tiling.block_depth) : 0);
 }
 
 }  // namespace
 
 Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
                      int threads) {
-  const Node& dot = kernel.nodes[kernel.FindDot()];
-  const size_t row_loop = kernel.loops.size() - 4;
-  const int64_t rows = kernel.loops[row_loop].extent;
-  const int64_t columns = kernel.loops[row_loop + 1].extent;
-  const int64_t runs = kernel.loops[row_loop + 2].extent;
-  const int64_t steps = kernel.loops[row_loop + 3].extent;
-  const int64_t depth = runs * steps;
-  const Dims& lhs_strides = kernel.nodes[dot.operands[0]].index.strides;
-  const Dims& rhs_strides = kernel.nodes[dot.operands[1]].index.strides;
-  const auto element_bytes = static_cast<int64_t>(ByteWidth(dot.dtype));
-  int64_t batches = 1;
-  for (size_t loop = 0; loop < row_loop; ++loop) batches *= kernel.loops[loop].extent;
-
-  DotSchedule tiling = ChooseGenericTile(kernel, generic.kernel, dot.dtype, target);
-  const int64_t panel_row_bytes = tiling.panel_width() * element_bytes;
-  const int64_t max_depth = std::abs(lhs_strides.back()) >= 16
-                                ? kMaxStridedDepth
-                                : std::min(kMaxDepth, kPanelBytes / panel_row_bytes);
-  // A block is a part of the one run, or whole runs. For those it may be a little longer.
-  const int64_t max_runs = std::max<int64_t>(1, (max_depth + max_depth / 4) / steps);
-  tiling.block_depth = runs == 1 ? CeilDiv(depth, CeilDiv(depth, max_depth))
-                                 : CeilDiv(runs, CeilDiv(runs, max_runs)) * steps;
-
-  const int64_t tiles = CeilDiv(rows, tiling.tile_rows);
-  const bool is_packed_already =
-      rhs_strides.back() == tiling.panel_width() && columns == tiling.panel_width();
+  const Product product(kernel);
+  const Product generic_product(generic.kernel);
   const bool is_generic = !generic.parameters.empty();
-  const bool is_transposed = rhs_strides[row_loop + 1] != 1;
-  const bool has_many_tiles = tiles > 2 || IsParameter(generic.kernel.loops[row_loop].extent);
-  tiling.packs_panel = is_transposed || (has_many_tiles && !is_packed_already) ||
-                       IsParameter(generic.kernel.loops[row_loop + 1].extent);
-  const int64_t shortest_block = (depth - 1) % tiling.block_depth + 1;
-  tiling.packs_by_squares = is_transposed && rhs_strides.back() == 1 &&
-                            shortest_block >= tiling.lanes && tiling.lanes <= 16;
-  tiling.splits_depth = tiling.block_depth < depth;
-  tiling.unrolls_depth = runs > 1 &&
-                         depth * tiling.tile_rows * tiling.tile_vectors <= kMaxUnrolledProducts &&
-                         !tiling.splits_depth &&
-                         std::ranges::none_of(absl::MakeSpan(generic.kernel.loops).last(2),
-                                              IsParameter, &Loop::extent);
+  const int64_t rows = product.rows;
+  int64_t batches = 1;
+  for (int loop = 0; loop < product.loops.rows; ++loop) batches *= kernel.loops[loop].extent;
+
+  DotSchedule tiling = ChooseGenericTile(product, generic_product, target);
+  ChooseDepthBlocks(product, generic_product, tiling);
+  ChoosePacking(product, generic_product, tiling);
   tiling.prefetches_for_epilogue =
-      !tiling.splits_depth && (is_generic || rows * columns > kCachedElements);
-  tiling.packed_operand = PackingOf(kernel, generic.kernel, tiling);
+      !tiling.splits_depth && (is_generic || rows * product.columns > kCachedElements);
 
   Schedule schedule;
-  const int64_t vectors = CeilDiv(columns, tiling.lanes);
+  const int64_t vectors = CeilDiv(product.columns, tiling.lanes);
   const double epilogue_cycles = 1.0 * BodyCost(kernel) * rows * vectors;
-  schedule.nanoseconds =
-      kNanosecondsPerCycle * batches * (Cycles(rows, vectors, tiling) * depth + epilogue_cycles);
-
-  const int64_t panels = CeilDiv(columns, tiling.panel_width());
-  const int64_t cached_rows = kRowBlockBytes / (depth * element_bytes);
-  const int64_t max_rows =
-      cached_rows >= kMinBlockRows ? std::min(cached_rows, kMaxBlockRows) : kMaxBlockRows;
-  const int64_t blocks = BalanceRowBlocks(tiles, CeilDiv(rows, max_rows), batches * panels,
-                                          UsefulThreads(schedule.nanoseconds, threads),
-                                          tiling.packs_panel ? 1.5 : 0.1);
-  tiling.block_rows = CeilDiv(tiles, blocks) * tiling.tile_rows;
-  schedule.tasks = batches * panels * CeilDiv(rows, tiling.block_rows);
-
-  // Scratch holds the sums of one tile, or of the whole block if they must outlast a depth block.
-  tiling.panel_offset_bytes =
-      RoundUp((tiling.splits_depth ? tiling.block_rows : tiling.tile_rows) * panel_row_bytes, 64);
-  schedule.scratch_bytes =
-      tiling.panel_offset_bytes +
-      (tiling.packs_panel ? RoundUp(tiling.block_depth * panel_row_bytes, 64) : 0);
+  schedule.nanoseconds = kNanosecondsPerCycle * batches *
+                         (Cycles(rows, vectors, tiling) * product.depth() + epilogue_cycles);
+  const int64_t tasks_per_block = batches * CeilDiv(product.columns, tiling.panel_width());
+  tiling.block_rows = ChooseBlockRows(product, tiling, tasks_per_block,
+                                      UsefulThreads(schedule.nanoseconds, threads));
+  schedule.tasks = tasks_per_block * CeilDiv(rows, tiling.block_rows);
+  schedule.scratch_bytes = LayOutScratch(product, tiling);
   if (is_generic) {
     for (int64_t* size : {&tiling.block_rows, &tiling.block_depth, &tiling.panel_offset_bytes})
       *size = generic.AddParameter(*size);

@@ -26,10 +26,7 @@ std::vector<const Index*> AccessesOf(const Kernel& kernel) {
 
 // Whether neighbouring lanes along `loop` need elements that are not neighbours.
 bool IsScattered(const Kernel& kernel, const Index& index, int loop) {
-  const auto varies = [&](const Index::Term& term) {
-    return (kernel.nodes[term.node].loops & LoopBit(loop)) != 0;
-  };
-  return std::abs(index.strides[loop]) > 1 || std::ranges::any_of(index.terms, varies);
+  return std::abs(index.strides[loop]) > 1 || kernel.TermsVaryWith(index, loop);
 }
 
 // Indices have 64 bits whatever the data is, and mostly scalar, so they do not count.
@@ -113,7 +110,7 @@ void KeepCostlyNodes(const Kernel& kernel, LoopSchedule& tiling) {
   for (NodeId id : tiling.kept_nodes) {
     const int64_t bytes = RoundUp(kernel.loops[tiling.lane_loop].extent, tiling.width) *
                           ByteWidth(kernel.nodes[id].dtype);
-    tiling.kept_stride_bytes = std::max(tiling.kept_stride_bytes, RoundUp(bytes, 64));
+    tiling.kept_stride_bytes = std::max(tiling.kept_stride_bytes, RoundUp(bytes, kCacheLine));
   }
   if (tiling.kept_stride_bytes * tiling.kept_nodes.size() > kMaxKeptBytes)
     tiling.kept_nodes.clear();

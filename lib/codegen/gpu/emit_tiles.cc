@@ -4,8 +4,8 @@
 #include "lib/codegen/gpu/emit.h"
 #include "lib/codegen/gpu/gpu_executable.h"
 #include "lib/codegen/vector/elementwise.h"
-#include "lib/codegen/vector/scope.h"
 #include "lib/codegen/vector/shuffles.h"
+#include "lib/codegen/vector/sweeps.h"
 
 namespace keen::codegen {
 namespace {
@@ -33,21 +33,22 @@ class TileEmitter {
         uses_tensor_cores_(schedule.uses_tensor_cores),
         dtype_(kernel.nodes[kernel.nodes[dot_].operands[0]].dtype),
         sum_dtype_(uses_tensor_cores_ ? DType::kF32 : dtype_),
-        row_loop_(static_cast<int>(kernel.loops.size()) - 4),
+        loops_(kernel.dot_loops()),
         slab_depth_(uses_tensor_cores_ ? 32 : 16),
         // The padding spreads a slab over the banks, and keeps vectors aligned.
         line_stride_(uses_tensor_cores_ ? slab_depth_ + 8 : 1),
         step_stride_(uses_tensor_cores_ ? 1 : kSide + kPatch),
         number_(simd_.Cast(thread.number(), DType::kI64)),
-        depth_(Extent(row_loop_ + 2) * Extent(row_loop_ + 3)),
+        depth_(Extent(loops_.runs) * Extent(loops_.steps)),
         scope_(simd_, kernel) {}
 
   void Emit() {
     Vals sizes;
-    for (int loop = 0; loop < row_loop_ + 2; ++loop)
-      sizes.push_back(BlockCount(simd_, kernel_.loops[loop].extent, loop < row_loop_ ? 1 : kSide));
+    for (int loop = 0; loop <= loops_.columns; ++loop)
+      sizes.push_back(
+          BlockCount(simd_, kernel_.loops[loop].extent, loop < loops_.rows ? 1 : kSide));
     const Vals counters = SplitTask(thread_.block(), sizes);
-    for (int loop = 0; loop < row_loop_; ++loop) scope_ = scope_.At(loop, counters[loop]);
+    for (int loop = 0; loop < loops_.rows; ++loop) scope_ = scope_.At(loop, counters[loop]);
 
     // The slabs lie where the sums will.
     const Pointer shared = thread_.Shared(sum_dtype_, int64_t{kSide} * kSumsLine);
@@ -55,8 +56,9 @@ class TileEmitter {
     slabs.dtype = dtype_;
     const int64_t slab_size = std::max(kSide * line_stride_, slab_depth_ * step_stride_);
     for (const int side : {0, 1}) {
-      operands_[side] = {kernel_.nodes[dot_].operands[side], row_loop_ + side,
-                         counters[row_loop_ + side] * Integer(kSide), slabs + side * slab_size};
+      const int line_loop = side == 0 ? loops_.rows : loops_.columns;
+      operands_[side] = {kernel_.nodes[dot_].operands[side], line_loop,
+                         counters[line_loop] * Integer(kSide), slabs + side * slab_size};
     }
     const Vals sums = MultiplyAll();
     uses_tensor_cores_ ? StoreFragments(sums, shared) : StorePatch(sums, shared);
@@ -89,17 +91,17 @@ class TileEmitter {
   Vals Fetch(Val begin) const {
     Vals fetched;
     ForEachStaged([&](const Operand& operand, Val line, Val offset) {
-      const Val last = Integer(1);
-      const Val step = Lesser(begin + offset, depth_ - last);
-      const Scope at_line = scope_.At(
-          operand.line_loop, Lesser(operand.first_line + line, Extent(operand.line_loop) - last));
+      const Val step = Lesser(begin + offset, depth_ - Integer(1));
+      const Scope at_line =
+          scope_.At(operand.line_loop,
+                    Lesser(operand.first_line + line, Extent(operand.line_loop) - Integer(1)));
       // The right operand's depth is one long run.
       const bool has_runs =
-          operand.line_loop == row_loop_ && kernel_.loops[row_loop_ + 2].extent != 1;
-      const Vals parts = has_runs ? SplitTask(step, {Extent(row_loop_ + 2), Extent(row_loop_ + 3)})
+          operand.line_loop == loops_.rows && kernel_.loops[loops_.runs].extent != 1;
+      const Vals parts = has_runs ? SplitTask(step, {Extent(loops_.runs), Extent(loops_.steps)})
                                   : Vals{Integer(0), step};
       const Val value =
-          at_line.At(row_loop_ + 2, parts[0]).At(row_loop_ + 3, parts[1]).Evaluate(operand.load);
+          at_line.At(loops_.runs, parts[0]).At(loops_.steps, parts[1]).Evaluate(operand.load);
       fetched.push_back(Select(begin + offset < depth_, value, simd_.Constant(dtype_, 0)));
     });
     return fetched;
@@ -185,26 +187,21 @@ class TileEmitter {
   }
 
   void EmitEpilogue(Pointer tile) {
-    std::vector<const Store*> stores;
-    std::vector<NodeId> results;
-    for (const Store& store : kernel_.stores) {
-      stores.push_back(&store);
-      results.push_back(store.value);
-    }
+    const Sweeps epilogue(kernel_);
     const Val place = number_ % Integer(kSide);
     const Val column = operands_[1].first_line + place;
-    const Val rows = Lesser(Integer(kSide), Extent(row_loop_) - operands_[0].first_line);
+    const Val rows = Lesser(Integer(kSide), Extent(loops_.rows) - operands_[0].first_line);
     const auto emit_column = [&] {
-      Scope in_column = scope_.At(row_loop_ + 1, column);
-      in_column.HoistFor(results);
+      Scope in_column = scope_.At(loops_.columns, column);
+      in_column.HoistFor(epilogue.results);
       simd_.For(number_ / Integer(kSide), rows, kThreadsPerBlock / kSide, [&](Val row) {
-        Scope inner = in_column.At(row_loop_, operands_[0].first_line + row);
+        Scope inner = in_column.At(loops_.rows, operands_[0].first_line + row);
         const Val sum = simd_.Load(tile + (row * Integer(kSumsLine) + place));
         inner.Define(dot_, EmitElementwise(Opcode::kConvert, kernel_.nodes[dot_].dtype, {sum}));
-        inner.EmitStores(stores);
+        inner.EmitStores(epilogue.last_stores);
       });
     };
-    simd_.IfElse(column < Extent(row_loop_ + 1), emit_column, [] {});
+    simd_.IfElse(column < Extent(loops_.columns), emit_column, [] {});
   }
 
   GpuThread& thread_;
@@ -213,7 +210,7 @@ class TileEmitter {
   const NodeId dot_;
   const bool uses_tensor_cores_;
   const DType dtype_, sum_dtype_;
-  const int row_loop_;  // followed by those of the columns, the runs and the steps
+  const DotLoops loops_;
   const int slab_depth_, line_stride_, step_stride_;
   const Val number_, depth_;
   Scope scope_;

@@ -64,10 +64,7 @@ int ChooseLaneLoop(const Kernel& kernel) {
 
 bool IsAligned(const Kernel& kernel, const Access& access, int loop, int width) {
   const Index& index = *access.index;
-  const auto varies = [&](const Index::Term& term) {
-    return (kernel.nodes[term.node].loops & LoopBit(loop)) != 0;
-  };
-  if (std::ranges::any_of(index.terms, varies)) return false;
+  if (kernel.TermsVaryWith(index, loop)) return false;
   if (index.strides[loop] != 1) return index.strides[loop] == 0;
   for (int other = 0; other < index.strides.size(); ++other) {
     if (other != loop && index.strides[other] % width != 0) return false;
@@ -185,12 +182,12 @@ std::optional<GpuSchedule> ScheduleTranspose(const Kernel& kernel, int lane_loop
 }
 
 GpuSchedule ScheduleTiles(const Kernel& kernel, const Node& dot) {
-  const int row_loop = static_cast<int>(kernel.loops.size()) - 4;
+  const DotLoops loops = kernel.dot_loops();
   const auto squares = [&](int loop) {
     return CeilDiv(kernel.loops[loop].extent, TileSchedule::kSide);
   };
   return {TileSchedule{IsHalf(kernel.nodes[dot.operands[0]].dtype)},
-          PointsIn(kernel, LoopBit(row_loop) - 1) * squares(row_loop) * squares(row_loop + 1)};
+          PointsIn(kernel, LoopBit(loops.rows) - 1) * squares(loops.rows) * squares(loops.columns)};
 }
 
 GpuSchedule ChooseTiling(const Kernel& kernel, const Kernel& generic) {

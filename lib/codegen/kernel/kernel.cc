@@ -58,6 +58,12 @@ LoopSet Kernel::LoopsOf(const Index& index) const {
   return set;
 }
 
+bool Kernel::TermsVaryWith(const Index& index, int loop) const {
+  return std::ranges::any_of(index.terms, [&](const Index::Term& term) {
+    return (nodes[term.node].loops & LoopBit(loop)) != 0;
+  });
+}
+
 NodeId Kernel::FindDot() const {
   const auto found =
       std::ranges::find_if(nodes, [](const Node& node) { return node.Is(Opcode::kDot); });

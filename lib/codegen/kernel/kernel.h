@@ -50,7 +50,6 @@ struct Node {
     kLoad,       // element `index` of `argument`
     kIndex,      // `index` itself
     kParameter,  // the low bytes of the parameter that `bits` stands for
-
     kPrimitive,  // a constant, an elementwise primitive, or a reduction, scan or dot over the
                  // reduced loops
   };
@@ -81,6 +80,12 @@ struct Store {
   Index index;
 };
 
+// The last four loops of a kernel with a dot. Those before them count its batches, and its depth is
+// runs of steps.
+struct DotLoops {
+  int rows, columns, runs, steps;
+};
+
 struct Kernel {
   // A pointer that the kernel takes: into an input or a result of the fusion. Offsets are left to
   // the caller so that kernels which differ only in them are the same.
@@ -92,10 +97,16 @@ struct Kernel {
 
   LoopSet ReducedLoops() const;
   LoopSet LoopsOf(const Index& index) const;
-  // The dot, or -1. Its operands are loads. The last four loops are its rows, its columns, and its
-  // depth as runs of steps. The left operand is evenly spaced along a run, and the right one along
-  // the whole depth and the columns. No term of an index mixes the rows with the depth.
+  // Whether the index moves along `loop` by more than its stride says.
+  bool TermsVaryWith(const Index& index, int loop) const;
+  // The dot, or -1. Its operands are loads. The left one is evenly spaced along a run, and the
+  // right one along the whole depth and the columns. No term of an index mixes the rows with the
+  // depth.
   NodeId FindDot() const;
+  DotLoops dot_loops() const {
+    const int count = static_cast<int>(loops.size());
+    return {count - 4, count - 3, count - 2, count - 1};
+  }
   // A scatter loads from its result. Its reduced loops are those whose steps may meet in one
   // element, so they must run in order, one step at a time.
   bool LoadsResult(const Node& node) const {
