@@ -3,6 +3,7 @@
 
 #include "lib/base/status.h"
 #include "lib/base/thread_pool.h"
+#include "lib/codegen/cpu/emit.h"
 #include "lib/codegen/cpu/passes.h"
 #include "lib/codegen/jit/loader.h"
 #include "lib/codegen/jit/perf_map.h"
@@ -26,6 +27,18 @@ constexpr std::array<ir::Stage, 2> kKernelStages = {{
     {"vectorised", AddEmission},
     {"llvm", [](mlir::OpPassManager& passes) { passes.addPass(createLowerToLlvmPass()); }},
 }};
+
+absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const Schedule& schedule,
+                                          const CpuTarget& target) {
+  const auto bench = Workbench::Borrow();
+  mlir::PassManager& lowering = bench->Pipeline(createLowerToLlvmPass);
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      mlir::ModuleOp::create(mlir::UnknownLoc::get(&bench->context()));
+  EmitKernel(mlir::OpBuilder::atBlockEnd(module->getBody()), kKernelSymbol, kernel, schedule,
+             target);
+  KEEN_RETURN_IF_ERROR(bench->Run(lowering, *module));
+  return bench->object_compiler().Compile(*module, target);
+}
 
 absl::StatusOr<KernelRef> Load(const KernelRequest& request, absl::string_view object) {
   KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const LoadedKernel> loaded, LoadKernel(object));
@@ -71,12 +84,11 @@ absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions&
     executable.is_generic |= !launch.parameters.empty();
     executable.nanoseconds += schedule.nanoseconds;
     const Kernel& kernel = planned.generic.kernel;
-    requests.push_back({absl::StrCat(ObjectCompiler::Describe(target), "\n", schedule.ToString(),
-                                     "\n", kernel.ToString()),
-                        launch.profile ? launch.profile->name : "", !launch.parameters.empty(),
-                        [&kernel, &target, schedule] {
-                          return Workbench::Borrow()->CompileKernel(kernel, schedule, target);
-                        }});
+    requests.push_back(
+        {absl::StrCat(ObjectCompiler::Describe(target), "\n", schedule.ToString(), "\n",
+                      kernel.ToString()),
+         launch.profile ? launch.profile->name : "", !launch.parameters.empty(),
+         [&kernel, &target, schedule] { return CompileKernel(kernel, schedule, target); }});
   }
   KEEN_ASSIGN_OR_RETURN(const std::vector<KernelRef> kernels,
                         FindKernels(requests, Load, options.threads));

@@ -23,12 +23,12 @@ struct CompileOptions {
 // Takes each kernel from the memory cache, the disk cache or LLVM.
 absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options = {});
 
+// Forgets the kernels in memory. Executables keep the ones they use.
+void ClearKernelCache();
+
 // Writes the program into the KEEN_DUMP folder and returns its number there, or -1 if that option
 // is not set.
 int DumpProgram(const Program& program);
-
-// Forgets the kernels in memory. Executables keep the ones they use.
-void ClearKernelCache();
 
 // The same for a program that is about to be partitioned, with the sharding of each value.
 void DumpProgram(const Program& program, const Mesh& mesh, const std::vector<Sharding>& shardings);

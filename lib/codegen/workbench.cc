@@ -4,9 +4,6 @@
 
 #include "lib/base/mutex.h"
 #include "lib/base/status.h"
-#include "lib/codegen/cpu/emit.h"
-#include "lib/codegen/cpu/passes.h"
-#include "lib/codegen/jit/loader.h"
 
 namespace keen::codegen {
 namespace {
@@ -66,17 +63,6 @@ absl::Status Workbench::Run(mlir::PassManager& passes, mlir::ModuleOp module) {
   diagnostics_.clear();
   if (mlir::succeeded(passes.run(module))) return absl::OkStatus();
   return Error(absl::StatusCode::kInternal, "the compiler failed: ", diagnostics_);
-}
-
-absl::StatusOr<std::string> Workbench::CompileKernel(const Kernel& kernel, const Schedule& schedule,
-                                                     const CpuTarget& target) {
-  mlir::PassManager& lowering = Pipeline(createLowerToLlvmPass);
-  mlir::OwningOpRef<mlir::ModuleOp> module =
-      mlir::ModuleOp::create(mlir::UnknownLoc::get(&context_));
-  EmitKernel(mlir::OpBuilder::atBlockEnd(module->getBody()), kKernelSymbol, kernel, schedule,
-             target);
-  KEEN_RETURN_IF_ERROR(Run(lowering, *module));
-  return object_compiler_.Compile(*module, target);
 }
 
 }  // namespace keen::codegen

@@ -8,7 +8,6 @@
 
 #include "absl/status/statusor.h"
 #include "lib/codegen/cpu/object_compiler.h"
-#include "lib/codegen/cpu/schedule.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -24,6 +23,7 @@ class Workbench {
   static std::unique_ptr<Workbench, Return> Borrow();
 
   mlir::MLIRContext& context() { return context_; }
+  ObjectCompiler& object_compiler() { return object_compiler_; }
 
   // A pipeline of one pass, built once, with the dialects loaded that the pass depends on.
   using PassMaker = std::unique_ptr<mlir::Pass> (*)();
@@ -31,8 +31,6 @@ class Workbench {
 
   // What MLIR reports goes into the status, and is never printed.
   absl::Status Run(mlir::PassManager& passes, mlir::ModuleOp module);
-  absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const Schedule& schedule,
-                                            const CpuTarget& target);
 
  private:
   Workbench();

@@ -3,18 +3,13 @@
 #include <mutex>
 
 #include "lib/base/status.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/Module.h"
-#include "llvm/MC/TargetRegistry.h"
+#include "lib/codegen/llvm_steps.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Export.h"
 
 namespace keen::codegen {
 namespace {
@@ -25,7 +20,7 @@ llvm::StringRef HostCpuName() {
   return name;
 }
 
-std::unique_ptr<llvm::TargetMachine> CreateMachine() {
+absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine() {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
     LLVMInitializeX86TargetInfo();
@@ -33,15 +28,8 @@ std::unique_ptr<llvm::TargetMachine> CreateMachine() {
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
   });
-  const llvm::Triple triple("x86_64-unknown-linux-gnu");
-  std::string error;
-  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
-  if (target == nullptr) return nullptr;
-  llvm::TargetOptions options;
-  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;  // only where the kernel says so
-  return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(triple, "x86-64", "", options, llvm::Reloc::PIC_,
-                                  llvm::CodeModel::Small, llvm::CodeGenOptLevel::Less));
+  return CreateTargetMachine("x86_64-unknown-linux-gnu", "x86-64", "", llvm::Reloc::PIC_,
+                             llvm::CodeGenOptLevel::Less);
 }
 
 void SetAttributes(llvm::Function& function, const CpuTarget& target) {
@@ -72,35 +60,19 @@ std::string ObjectCompiler::Describe(const CpuTarget& target) {
 
 absl::StatusOr<std::string> ObjectCompiler::Compile(mlir::Operation* module,
                                                     const CpuTarget& target) {
-  if (!machine_) machine_ = CreateMachine();
+  if (!machine_) {
+    KEEN_ASSIGN_OR_RETURN(machine_, CreateMachine());
+  }
   llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
-  context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
-  const std::unique_ptr<llvm::Module> translated =
-      mlir::translateModuleToLLVMIR(module, context, "kernel", /*disableVerification=*/true);
-  if (!machine_ || !translated) return absl::InternalError("cannot translate a kernel to LLVM IR");
-  translated->setTargetTriple(machine_->getTargetTriple());
-  translated->setDataLayout(machine_->createDataLayout());
+  KEEN_ASSIGN_OR_RETURN(const auto translated, TranslateToLlvm(module, *machine_, context));
   for (llvm::Function& function : *translated) {
     if (!function.isDeclaration()) SetAttributes(function, target);
   }
 
   // The code is vectorised and tiled already. More passes would double the time and gain nothing.
-  llvm::SmallString<0> object;
-  llvm::raw_svector_ostream stream(object);
-  llvm::legacy::PassManager passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine_->getTargetIRAnalysis()));
-  passes.add(llvm::createEarlyCSEPass());
-  passes.add(llvm::createInstructionCombiningPass());
-
-  passes.add(llvm::createCFGSimplificationPass());
-  if (machine_->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
-    return absl::InternalError("LLVM cannot write object files");
-  }
-  passes.run(*translated);
-  if (context.getDiagHandlerPtr()->HasErrors)
-    return absl::InternalError("LLVM could not compile a kernel");
-  return std::string(object);
+  return GenerateCode(*translated, *machine_, llvm::CodeGenFileType::ObjectFile,
+                      {llvm::createEarlyCSEPass(), llvm::createInstructionCombiningPass(),
+                       llvm::createCFGSimplificationPass()});
 }
 
 }  // namespace keen::codegen

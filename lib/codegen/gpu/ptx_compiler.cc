@@ -3,19 +3,14 @@
 #include <mutex>
 
 #include "lib/base/status.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
+#include "lib/codegen/llvm_steps.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
-#include "mlir/Target/LLVMIR/Export.h"
 
 // The toolkit's libdevice is part of the library, since users need not have the toolkit.
 asm(R"(.pushsection .rodata
@@ -33,7 +28,7 @@ namespace {
 // The oldest version that has sm_90. Drivers since CUDA 11.8 read it.
 constexpr char kPtxVersion[] = "+ptx78";
 
-std::unique_ptr<llvm::TargetMachine> CreateMachine(int architecture) {
+absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(int architecture) {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
     LLVMInitializeNVPTXTargetInfo();
@@ -41,14 +36,8 @@ std::unique_ptr<llvm::TargetMachine> CreateMachine(int architecture) {
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
   });
-  const llvm::Triple triple("nvptx64-nvidia-cuda");
-  std::string error;
-  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
-  if (target == nullptr) return nullptr;
-  llvm::TargetOptions options;
-  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;  // only where the kernel says so
-  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, absl::StrCat("sm_", architecture), kPtxVersion, options, std::nullopt));
+  return CreateTargetMachine("nvptx64-nvidia-cuda", absl::StrCat("sm_", architecture), kPtxVersion,
+                             std::nullopt, llvm::CodeGenOptLevel::Default);
 }
 
 bool LinkLibdevice(llvm::Module& module) {
@@ -130,31 +119,14 @@ absl::StatusOr<std::string> CompileToPtx(mlir::Operation* module, int compute_ca
   if (compute_capability < 80)
     return InvalidArgument("the compute capability is ", compute_capability,
                            "; expected at least 80");
-  const std::unique_ptr<llvm::TargetMachine> machine =
-      CreateMachine(PtxArchitectureFor(compute_capability));
+  KEEN_ASSIGN_OR_RETURN(const auto machine, CreateMachine(PtxArchitectureFor(compute_capability)));
   llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
-  context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
-  const std::unique_ptr<llvm::Module> translated =
-      mlir::translateModuleToLLVMIR(module, context, "kernel", /*disableVerification=*/true);
-  if (!machine || !translated) return absl::InternalError("cannot translate a kernel to LLVM IR");
-  translated->setTargetTriple(machine->getTargetTriple());
-  translated->setDataLayout(machine->createDataLayout());
+  KEEN_ASSIGN_OR_RETURN(const auto translated, TranslateToLlvm(module, *machine, context));
   if (!LinkLibdevice(*translated)) return absl::InternalError("cannot link libdevice");
   FlushDenormals(*translated);
   if (llvm::Error error = mlir::makeOptimizingTransformer(2, 0, machine.get())(translated.get()))
     return absl::InternalError(llvm::toString(std::move(error)));
-
-  llvm::SmallString<0> ptx;
-  llvm::raw_svector_ostream stream(ptx);
-  llvm::legacy::PassManager passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
-  if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile))
-    return absl::InternalError("LLVM cannot write PTX");
-  passes.run(*translated);
-  if (context.getDiagHandlerPtr()->HasErrors)
-    return absl::InternalError("LLVM could not compile a kernel");
-  return std::string(ptx);
+  return GenerateCode(*translated, *machine, llvm::CodeGenFileType::AssemblyFile);
 }
 
 }  // namespace keen::codegen
