@@ -1,7 +1,6 @@
 #include "dialects/keen/transforms/index_analysis.h"
 
-#include "dialects/keen/ir/primitive.h"
-#include "lib/primitives/verifier.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace keen::ir {
 

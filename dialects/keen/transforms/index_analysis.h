@@ -1,13 +1,9 @@
-// How primitives map indices: what fusion decides by, and what kernels are built from.
+// The rows of a reduction or a broadcast: what fusion decides by, and what loops are built from.
 #ifndef KEEN_DIALECTS_KEEN_TRANSFORMS_INDEX_ANALYSIS_H_
 #define KEEN_DIALECTS_KEEN_TRANSFORMS_INDEX_ANALYSIS_H_
 
-#include <optional>
-
 #include "lib/base/tensor_type.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
-#include "mlir/IR/Value.h"
 
 namespace keen::ir {
 

@@ -8,6 +8,7 @@ namespace keen::ir {
 
 namespace {
 
+// What a block of the GPU back end computes of a result, as in its TileSchedule.
 constexpr int64_t kTileSide = 64;
 constexpr int64_t kTilesToFill = 256;
 constexpr int64_t kMinChunkDepth = 512;
