@@ -21,5 +21,4 @@ keen_library(keen_host_ops PCH keen_base_pch
     summaries.cc
     suppression.cc
     tokens.cc
-    utf8.cc
   DEPENDS keen_checkpoint keen_codecs keen_runtime absl::cleanup ${KEEN_FARMHASH} ${KEEN_RE2})

@@ -7,9 +7,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "lib/base/utf8.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
-#include "lib/host_ops/utf8.h"
 #include "re2/re2.h"
 
 namespace keen::host_ops {
@@ -42,7 +42,7 @@ void StringJoin(HostCall& call) {
 void StringLength(HostCall& call) {
   const HostTensor input = Input(call, 0);
   const bool counts_bytes = call.signature.attr<std::string>("unit") == "BYTE";
-  const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
+  const auto starts_character = [](char byte) { return !IsContinuationByte(byte); };
   const HostTensor lengths = Allocate(DType::kI32, input.type.shape);
   for (int64_t i = 0, count = input.type.element_count(); i < count; ++i) {
     const absl::string_view text = StringAt(input, i);

@@ -3,10 +3,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "lib/base/utf8.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/row_splits.h"
 #include "lib/host_ops/string_call.h"
-#include "lib/host_ops/utf8.h"
 
 namespace keen::host_ops {
 namespace {
@@ -157,7 +157,7 @@ void Substr(HostCall& call) {
     const Text text = StringAt(texts, i);
     Dims starts;
     for (size_t at = 0; at < text.size(); ++at) {
-      if (counts_bytes || at == 0 || (text[at] & 0xc0) != 0x80)
+      if (counts_bytes || at == 0 || !IsContinuationByte(text[at]))
         starts.push_back(static_cast<int64_t>(at));
     }
     const int64_t size = std::ssize(starts);

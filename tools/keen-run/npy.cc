@@ -1,9 +1,9 @@
 #include "tools/keen-run/npy.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <set>
+#include <vector>
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/escaping.h"
@@ -11,8 +11,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/string_elements.h"
+#include "lib/base/utf8.h"
 #include "lib/interpreter/interpreter.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "tools/keen-run/scanner.h"
 
 namespace keen::tools {
@@ -137,15 +137,12 @@ absl::Status DecodeStrings(absl::string_view data, size_t width, bool is_str,
   for (int64_t i = 0; i < strings.type.element_count(); ++i) {
     std::string text(data.substr(i * width, width));
     if (is_str) {
-      std::vector<llvm::UTF32> characters(width / 4);
+      std::vector<uint32_t> characters(width / 4);
       std::ranges::copy(text, reinterpret_cast<char*>(characters.data()));
       text.clear();
-      for (const llvm::UTF32 character : characters) {
-        std::array<char, UNI_MAX_UTF8_BYTES_PER_CODE_POINT> bytes{};
-        char* end = bytes.data();
-        if (!llvm::ConvertCodePointToUTF8(character, end))
+      for (const uint32_t character : characters) {
+        if (!AppendCharacter(character, text))
           return InvalidArgument("has a string that is not Unicode");
-        text.append(bytes.data(), end);
       }
     }
     text.erase(text.find_last_not_of('\0') + 1);
