@@ -12,37 +12,61 @@
 
 namespace keen {
 
-absl::StatusOr<File> File::OpenToRead(std::string path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+absl::StatusOr<File> File::Open(std::string path, int flags, mode_t* mode) {
+  const int descriptor = open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, DEFFILEMODE);
   if (descriptor < 0) return absl::ErrnoToStatus(errno, path);
   File file(std::move(path), descriptor);
+  // Only opening a pipe must not wait for its other end. Writes do.
+  fcntl(descriptor, F_SETFL, flags);
   struct stat status{};
-  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
-    return Error(absl::StatusCode::kFailedPrecondition, file.path_, " is not a regular file");
-  file.size_ = status.st_size;
+  if (fstat(descriptor, &status) != 0) return absl::ErrnoToStatus(errno, file.path_);
+  if (S_ISREG(status.st_mode)) file.size_ = status.st_size;
+  if (mode != nullptr) *mode = status.st_mode;
+  return file;
+}
+
+absl::StatusOr<File> File::OpenToRead(std::string path) {
+  mode_t mode = 0;
+  KEEN_ASSIGN_OR_RETURN(File file, Open(std::move(path), O_RDONLY, &mode));
+  if (S_ISREG(mode)) return file;
+  return Error(absl::StatusCode::kFailedPrecondition, file.path_, " is not a regular file");
+}
+
+absl::StatusOr<File> File::OpenAnyToRead(std::string path) {
+  mode_t mode = 0;
+  KEEN_ASSIGN_OR_RETURN(File file, Open(std::move(path), O_RDONLY, &mode));
+  if (S_ISDIR(mode)) return absl::ErrnoToStatus(EISDIR, file.path_);
   return file;
 }
 
 absl::StatusOr<File> File::Create(std::string path) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-  if (descriptor < 0) return absl::ErrnoToStatus(errno, path);
-  return File(std::move(path), descriptor);
+  return Open(std::move(path), O_WRONLY | O_CREAT | O_EXCL);
+}
+
+absl::StatusOr<File> File::OpenToAppend(std::string path) {
+  return Open(std::move(path), O_WRONLY | O_CREAT | O_APPEND);
 }
 
 File::~File() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-absl::Status File::ReadAt(uint64_t offset, size_t size, char* target) const {
-  for (size_t done = 0; done < size;) {
+absl::StatusOr<size_t> File::ReadUpTo(uint64_t offset, size_t size, char* target) const {
+  size_t done = 0;
+  while (done < size) {
     const ssize_t count = TEMP_FAILURE_RETRY(
         pread(descriptor_, target + done, size - done, static_cast<off_t>(offset + done)));
     if (count < 0) return absl::ErrnoToStatus(errno, path_);
-    if (count == 0)
-      return Error(absl::StatusCode::kDataLoss, path_, " ends before byte ", offset + size);
+    if (count == 0) break;
     done += count;
   }
-  return absl::OkStatus();
+  return done;
+}
+
+absl::Status File::ReadAt(uint64_t offset, size_t size, char* target) const {
+  KEEN_ASSIGN_OR_RETURN(const size_t count, ReadUpTo(offset, size, target));
+  if (count == size) return absl::OkStatus();
+  return Error(absl::StatusCode::kDataLoss, path_, " ends before byte ", offset + size);
 }
 
 absl::Status File::Append(absl::string_view bytes) {

@@ -1,6 +1,9 @@
-// Regular files. Errors name the path, and have the code that the system's reason implies.
+// Files, without a buffer. Errors name the path, and have the code that the system's reason
+// implies.
 #ifndef KEEN_LIB_BASE_FILE_H_
 #define KEEN_LIB_BASE_FILE_H_
+
+#include <sys/types.h>
 
 #include <cstdint>
 #include <string>
@@ -14,8 +17,12 @@ class File {
  public:
   // Never blocks: a pipe, a device or a folder is FAILED_PRECONDITION.
   static absl::StatusOr<File> OpenToRead(std::string path);
+  // The same, but a pipe or a device is opened, and has a size of 0.
+  static absl::StatusOr<File> OpenAnyToRead(std::string path);
   // ALREADY_EXISTS if it does.
   static absl::StatusOr<File> Create(std::string path);
+  // Creates it if it is missing. It may be a device, or a pipe that has a reader.
+  static absl::StatusOr<File> OpenToAppend(std::string path);
 
   File(File&& other) noexcept
       : path_(std::move(other.path_)),
@@ -28,7 +35,10 @@ class File {
   // When it was opened, and with what has been appended since.
   uint64_t size() const { return size_; }
 
-  // DATA_LOSS if the file ends too soon. Any thread may call it.
+  // Gives the number of bytes, which is less than `size` only where the file ends. Any thread may
+  // read.
+  absl::StatusOr<size_t> ReadUpTo(uint64_t offset, size_t size, char* target) const;
+  // DATA_LOSS if the file ends too soon.
   absl::Status ReadAt(uint64_t offset, size_t size, char* target) const;
   absl::Status Append(absl::string_view bytes);
   // Returns once the bytes are on the disk.
@@ -36,6 +46,8 @@ class File {
 
  private:
   File(std::string path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {}
+  // Never blocks. `mode` receives the kind of file, and its permissions.
+  static absl::StatusOr<File> Open(std::string path, int flags, mode_t* mode = nullptr);
 
   std::string path_;
   int descriptor_;

@@ -1,6 +1,5 @@
 #include "lib/host_ops/files.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,34 +20,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Passes on the result of a system call, unless it failed.
-template <typename T>
-T Succeeded(T result, const std::string& path) {
+// For the result of a system call.
+void RequireSuccess(int result, const std::string& path) {
   if (result < 0) RequireOk(absl::ErrnoToStatus(errno, path));
-  return result;
 }
 
 // Reads as many bytes as the file has when it is opened, so a device or a pipe never blocks.
 void ReadFile(HostCall& call) {
-  const std::string path = LocalPath(call, StringInput(call, 0));
-  const int file = Succeeded(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), path);
-  const absl::Cleanup closer = [file] { close(file); };
-  struct stat status{};
-  Succeeded(fstat(file, &status), path);
-  if (S_ISDIR(status.st_mode)) RequireOk(absl::ErrnoToStatus(EISDIR, path));
-  const size_t size = status.st_size;
-  if (size > MachineMemoryBytes() / 2) {
-    ops::Fail(absl::StatusCode::kResourceExhausted, path, " has ", size,
+  const File file = Unwrap(File::OpenAnyToRead(LocalPath(call, StringInput(call, 0))));
+  if (file.size() > MachineMemoryBytes() / 2) {
+    ops::Fail(absl::StatusCode::kResourceExhausted, file.path(), " has ", file.size(),
               " bytes, which is over half of the memory");
   }
-  std::string contents(size, '\0');
-  size_t done = 0;
-  while (done < size) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(file, &contents[done], size - done));
-    if (Succeeded(count, path) == 0) break;
-    done += count;
-  }
-  contents.resize(done);
+  std::string contents(file.size(), '\0');
+  contents.resize(Unwrap(file.ReadUpTo(0, contents.size(), contents.data())));
   ReturnString(call, std::move(contents));
 }
 
@@ -59,20 +44,19 @@ void WriteFile(HostCall& call) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   // A device cannot be replaced, and a directory fails here.
-  if (exists && !S_ISREG(old.st_mode))
-    return OutputFile(path, kAppend).Write(StringAt(contents, 0));
-  if (exists) Succeeded(access(path.c_str(), W_OK), path);
+  if (exists && !S_ISREG(old.st_mode)) return AppendToFile(path, StringAt(contents, 0));
+  if (exists) RequireSuccess(access(path.c_str(), W_OK), path);
   std::error_code error;
   if (const fs::path target = fs::canonical(path, error); !error) path = target;
 
   const fs::path directory = fs::path(path).parent_path();
   if (!directory.empty()) MakeDirectories(directory);
   const std::string draft = directory / absl::StrCat(".keen.", UniqueSuffix());
-  const OutputFile file(draft, kCreateNew);
+  File file = Unwrap(File::Create(draft));
   absl::Cleanup remover = [&] { unlink(draft.c_str()); };
-  if (exists) Succeeded(chmod(draft.c_str(), old.st_mode & ACCESSPERMS), draft);
-  file.Write(StringAt(contents, 0));
-  Succeeded(rename(draft.c_str(), path.c_str()), path);
+  if (exists) RequireSuccess(chmod(draft.c_str(), old.st_mode & ACCESSPERMS), draft);
+  RequireOk(file.Append(StringAt(contents, 0)));
+  RequireSuccess(rename(draft.c_str(), path.c_str()), path);
   std::move(remover).Cancel();
 }
 
@@ -98,20 +82,8 @@ void MakeDirectories(const std::string& path) {
   RequireOk(absl::ErrnoToStatus(error.value(), path));
 }
 
-OutputFile::OutputFile(std::string path, OpenMode mode) : path_(std::move(path)) {
-  const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (mode == kAppend ? O_APPEND : O_EXCL);
-  // Opening a pipe that nobody reads then fails, where it would hang. Writes do wait.
-  descriptor_ = Succeeded(open(path_.c_str(), flags | O_NONBLOCK, DEFFILEMODE), path_);
-  fcntl(descriptor_, F_SETFL, flags);
-}
-
-OutputFile::~OutputFile() { close(descriptor_); }
-
-void OutputFile::Write(absl::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor_, bytes.data(), bytes.size()));
-    bytes.remove_prefix(Succeeded(count, path_));
-  }
+void AppendToFile(std::string path, absl::string_view bytes) {
+  RequireOk(Unwrap(File::OpenToAppend(std::move(path))).Append(bytes));
 }
 
 }  // namespace keen::host_ops

@@ -2,7 +2,6 @@
 #ifndef KEEN_LIB_HOST_OPS_FILES_H_
 #define KEEN_LIB_HOST_OPS_FILES_H_
 
-#include <cstdint>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -20,22 +19,8 @@ std::string LocalPath(const HostCall& call, absl::string_view name);
 // Makes those of `path` and its parents that are missing.
 void MakeDirectories(const std::string& path);
 
-enum OpenMode : uint8_t { kAppend, kCreateNew };
-
-// Has no buffer, so what is written is in the file.
-class OutputFile {
- public:
-  OutputFile(std::string path, OpenMode mode);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
-
-  void Write(absl::string_view bytes) const;
-
- private:
-  std::string path_;
-  int descriptor_;
-};
+// As File::OpenToAppend has it.
+void AppendToFile(std::string path, absl::string_view bytes);
 
 }  // namespace keen::host_ops
 

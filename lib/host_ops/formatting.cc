@@ -83,8 +83,7 @@ void StringFormat(HostCall& call) {
 void Print(HostCall& call) {
   const std::string text = StringInput(call, 0) + call.signature.attr<std::string>("end");
   const auto& stream = call.signature.attr<std::string>("output_stream");
-  if (stream.starts_with("file://"))
-    return OutputFile(LocalPath(call, stream), kAppend).Write(text);
+  if (stream.starts_with("file://")) return AppendToFile(LocalPath(call, stream), text);
   Require(stream == "stdout" || stream == "stderr" || stream == "log(info)" ||
               stream == "log(warning)" || stream == "log(error)",
           "output_stream is \"", stream,

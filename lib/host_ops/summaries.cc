@@ -35,11 +35,11 @@ struct Writer : HostObject {
     event.set_wall_time(Now());
     Require(event.ByteSizeLong() <= INT32_MAX, "the event is over 2 GiB");
     const std::string bytes = event.SerializeAsString();
-    file->Write(WithChecksum(BytesOf<uint64_t>(bytes.size())) + WithChecksum(bytes));
+    RequireOk(file->Append(WithChecksum(BytesOf<uint64_t>(bytes.size())) + WithChecksum(bytes)));
   }
 
   Mutex mutex;
-  std::unique_ptr<OutputFile> file;  // null unless it is open
+  std::unique_ptr<File> file;  // null unless it is open
 };
 
 struct NamedWriters : ContextState {
@@ -77,7 +77,7 @@ void OpenFile(HostCall& call) {
   const std::scoped_lock lock(writer.mutex);
   if (writer.file != nullptr) return;
   MakeDirectories(directory);
-  writer.file = std::make_unique<OutputFile>(path, kCreateNew);
+  writer.file = std::make_unique<File>(Unwrap(File::Create(path)));
   proto::Event first;
   first.set_file_version("brain.Event:2");
   writer.Append(first);

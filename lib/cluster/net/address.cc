@@ -11,13 +11,15 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "lib/base/file.h"
 #include "lib/base/options.h"
 #include "lib/base/status.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace keen::cluster {
 namespace {
+
+// Far more than a bundle of all public authorities takes.
+constexpr size_t kMaxPemBytes = size_t{64} << 20;
 
 // Of a name's addresses, every task takes the first for IPv4, or else the first.
 absl::StatusOr<std::string> LookUp(const std::string& host) {
@@ -37,10 +39,8 @@ absl::StatusOr<std::string> LookUp(const std::string& host) {
 }
 
 absl::StatusOr<std::string> ReadPem(absl::string_view option, const std::string& path) {
-  if (llvm::sys::fs::is_regular_file(path)) {
-    const auto file = llvm::MemoryBuffer::getFile(path);
-    if (file && (*file)->getBuffer().contains("-----BEGIN ")) return (*file)->getBuffer().str();
-  }
+  absl::StatusOr<std::string> text = ReadWholeFile(path, kMaxPemBytes);
+  if (text.ok() && absl::StrContains(*text, "-----BEGIN ")) return text;
   return InvalidArgument(option, " is \"", path, "\"; expected a PEM file that can be read, as ",
                          "each of KEEN_TLS_CA, KEEN_TLS_CERT and KEEN_TLS_KEY must be");
 }
