@@ -7,7 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "lib/base/crc32c.h"
 #include "lib/base/status.h"
-#include "lib/checkpoint/varint.h"
+#include "lib/serialization/varint.h"
 
 namespace keen::checkpoint {
 namespace {

@@ -4,8 +4,8 @@
 #include "lib/base/crc32c.h"
 #include "lib/base/string_elements.h"
 #include "lib/checkpoint/index.h"
-#include "lib/checkpoint/varint.h"
 #include "lib/serialization/tensor_proto.h"
+#include "lib/serialization/varint.h"
 
 namespace keen::checkpoint {
 namespace {

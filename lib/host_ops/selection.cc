@@ -4,20 +4,15 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
+#include "lib/base/elements.h"
 #include "lib/host_ops/checked_call.h"
 #include "lib/host_ops/families.h"
 #include "lib/ops/families.h"
-#include "tensorflow/c/tf_tstring.h"
 
 namespace keen {
 namespace {
 
 using namespace host_ops;
-
-absl::string_view StringAt(const HostTensor& tensor, int64_t index) {
-  const TF_TString* cell = tensor.data<TF_TString>() + index;
-  return {TF_TString_GetDataPointer(cell), TF_TString_GetSize(cell)};
-}
 
 // The slices of `x` at `indices` along `axis`. The Gather op would need a plan for each count.
 HostTensor Take(const HostTensor& x, int axis, DimSpan indices) {
@@ -25,18 +20,9 @@ HostTensor Take(const HostTensor& x, int axis, DimSpan indices) {
   const int64_t size = std::exchange(shape[axis], std::ssize(indices));
   HostTensor result = Allocate(x.type.dtype, shape);
   const int64_t run = ElementCount(DimSpan(shape).subspan(axis + 1));
-  const size_t width = ByteWidth(x.type.dtype);
   for (int64_t to = 0, block = 0, count = ElementCount(shape); to < count; block += size) {
     for (int64_t index : indices) {
-      const int64_t from = (block + index) * run;
-      if (x.type.dtype == DType::kString) {
-        for (int64_t i = 0; i < run; ++i) {
-          const absl::string_view text = StringAt(x, from + i);
-          TF_TString_Copy(result.data<TF_TString>() + to + i, text.data(), text.size());
-        }
-      } else {
-        std::memcpy(result.data() + to * width, x.data() + from * width, run * width);
-      }
+      CopyElements(x, (block + index) * run, run, result, to);
       to += run;
     }
   }

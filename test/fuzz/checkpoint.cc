@@ -7,7 +7,7 @@
 
 #include "lib/base/crc32c.h"
 #include "lib/checkpoint/reader.h"
-#include "lib/checkpoint/varint.h"
+#include "lib/serialization/varint.h"
 #include "test/fuzz/fuzzer.h"
 
 namespace keen::fuzz {
@@ -29,9 +29,7 @@ void MendChecksums(std::string& file) {
   absl::string_view handles = footer;
   uint64_t offset = 0;
   uint64_t size = 0;
-  for (int i = 0;
-       i < 2 && checkpoint::TakeVarint(handles, offset) && checkpoint::TakeVarint(handles, size);
-       ++i) {
+  for (int i = 0; i < 2 && TakeVarint(handles, offset) && TakeVarint(handles, size); ++i) {
     if (i == 0) mend(0, offset - kTrailerBytes);
     mend(offset, size);
   }

@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "lib/base/status.h"
+#include "lib/serialization/varint.h"
 #include "lib/serialization/wire.h"
 
 namespace keen::cluster {
@@ -58,11 +59,6 @@ constexpr auto kFields = std::to_array<Field>({
     {"coordination_config", "coordinated_job_list", 10, kMessage},
     {"coordinated_job_list", "name", 1, kText},
 });
-
-void AppendVarint(std::string& wire, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) wire += static_cast<char>(value | 0x80);
-  wire += static_cast<char>(value);
-}
 
 // Translates the text to the wire format.
 class Reader {
