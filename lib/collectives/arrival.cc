@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "absl/strings/str_join.h"
+#include "lib/runtime/replica.h"
 
 namespace keen {
 namespace {
@@ -37,6 +38,11 @@ std::string Names(const std::vector<const Device*>& devices) {
 }
 
 }  // namespace
+
+int64_t TwinOf(const Member& member) {
+  const Replica* replica = member.call.site.replica;
+  return replica != nullptr ? replica->twin : 0;
+}
 
 absl::Status OrderAndCheck(std::vector<Arrival>& arrivals) {
   std::ranges::sort(arrivals, {}, Order);

@@ -20,6 +20,9 @@ struct Arrival {
   const Tensor* value;  // may be null; valid until its member has left
 };
 
+// 0 outside a parallel device.
+int64_t TwinOf(const Member& member);
+
 // Puts them in the members' order. Fails unless they agree on purpose and type, and then blames one
 // that differs from the majority.
 absl::Status OrderAndCheck(std::vector<Arrival>& arrivals);

@@ -9,11 +9,6 @@
 namespace keen {
 namespace {
 
-int64_t TwinOf(const Member& member) {
-  const Replica* replica = member.call.site.replica;
-  return replica != nullptr ? replica->twin : 0;
-}
-
 absl::Status Cancelled(const Device& device) {
   return Error(absl::StatusCode::kCancelled, "was cancelled on ", device.name);
 }

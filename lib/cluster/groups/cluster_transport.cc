@@ -1,13 +1,13 @@
 #include "lib/cluster/groups/cluster_transport.h"
 
-#include <set>
+#include <map>
 
+#include "absl/cleanup/cleanup.h"
 #include "lib/cluster/net/wire_tensor.h"
 #include "lib/collectives/arrival.h"
 #include "lib/collectives/exchange.h"
 #include "lib/collectives/local_transport.h"
 #include "lib/runtime/context.h"
-#include "lib/runtime/replica.h"
 
 namespace keen::cluster {
 namespace {
@@ -22,13 +22,12 @@ std::string NameInCluster(const Member& member) {
 
 proto::Arrival ArrivalOf(const Member& member, std::string purpose, const TensorType& type,
                          bool sends) {
-  const Replica* replica = member.call.site.replica;
   proto::Arrival arrival;
   arrival.set_group(absl::StrCat(member.group_key));
   arrival.set_instance(absl::StrCat(member.instance_key));
   arrival.set_size(member.group_size);
   arrival.set_device(NameInCluster(member));
-  arrival.set_twin(replica != nullptr ? replica->twin : 0);
+  arrival.set_twin(TwinOf(member));
   arrival.set_rank(member.rank.value_or(-1));
   arrival.set_purpose(std::move(purpose));
   WriteType(type, *arrival.mutable_type());
@@ -115,39 +114,61 @@ class ClusterTransport : public Transport {
   }
 
  private:
-  absl::StatusOr<Tensor> Run(
-      const Member& member, std::string purpose, const TensorType& type, const Tensor* value,
-      absl::FunctionRef<absl::StatusOr<Tensor>()> within_context,
-      absl::FunctionRef<absl::StatusOr<HostTensor>(Attendance&, const HostTensor*)> between_tasks) {
+  // Where a group's members meet. While one is at the leader all go there, even if the group is
+  // known to be in one context: that one may be waiting for them, in another of its collectives.
+  struct Route {
+    bool is_in_one_context = false;
+    int members_at_leader = 0;
+  };
+
+  // Nothing if the group meets within the context. Otherwise `input` receives the contents of
+  // `value`, which may be null.
+  absl::StatusOr<std::optional<Attendance>> MeetAtLeader(const Member& member, std::string purpose,
+                                                         const TensorType& type,
+                                                         const Tensor* value, HostTensor& input) {
+    if (member.group_size == 1) return std::nullopt;
     std::unique_lock lock(mutex_);
-    const bool is_local = member.group_size == 1 || local_groups_.contains(member.group_key);
+    Route& route = routes_[member.group_key];
+    if (route.is_in_one_context && route.members_at_leader == 0) return std::nullopt;
+    ++route.members_at_leader;
     lock.unlock();
-    if (is_local) return within_context();
+    bool is_in_one_context = false;
+    const absl::Cleanup leave = [&] {
+      const std::scoped_lock own_lock(mutex_);
+      route.is_in_one_context = route.is_in_one_context || is_in_one_context;
+      if (--route.members_at_leader == 0 && !route.is_in_one_context)
+        routes_.erase(member.group_key);
+    };
 
     // Before the meeting, since no member may fail alone after it.
-    HostTensor input;
     if (value != nullptr) {
       KEEN_ASSIGN_OR_RETURN(input, value->Evaluate());
     }
     KEEN_ASSIGN_OR_RETURN(Attendance attendance, groups_->Meet(ArrivalOf(member, std::move(purpose),
                                                                          type, value != nullptr),
                                                                member.call.site.cancellation));
-    if (attendance.is_in_one_context()) {
-      // Noted before any member can leave, so all take the same way the next time.
-      lock.lock();
-      local_groups_.insert(member.group_key);
-      lock.unlock();
-      return within_context();
-    }
+    is_in_one_context = attendance.is_in_one_context();
+    if (is_in_one_context) return std::nullopt;
+    return attendance;
+  }
+
+  absl::StatusOr<Tensor> Run(
+      const Member& member, std::string purpose, const TensorType& type, const Tensor* value,
+      absl::FunctionRef<absl::StatusOr<Tensor>()> within_context,
+      absl::FunctionRef<absl::StatusOr<HostTensor>(Attendance&, const HostTensor*)> between_tasks) {
+    HostTensor input;
+    KEEN_ASSIGN_OR_RETURN(std::optional<Attendance> attendance,
+                          MeetAtLeader(member, std::move(purpose), type, value, input));
+    if (!attendance) return within_context();
     KEEN_ASSIGN_OR_RETURN(HostTensor result,
-                          between_tasks(attendance, value != nullptr ? &input : nullptr));
+                          between_tasks(*attendance, value != nullptr ? &input : nullptr));
     return Tensor::FromHost(std::move(result), Device::Host());
   }
 
   const std::shared_ptr<Groups> groups_;
   const std::unique_ptr<Transport> local_ = MakeLocalTransport();
   std::mutex mutex_;
-  std::set<int64_t> local_groups_;
+  std::map<int64_t, Route> routes_;  // by group key
 };
 
 }  // namespace

@@ -44,6 +44,13 @@ void Groups::Abort(const absl::Status& error) {
   abort_error_.Update(error);
 }
 
+// A group that has shrunk must not keep its ring, though each member that is left has its rank.
+std::shared_ptr<Ring> Groups::RingFor(const proto::Arrival& arrival) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = rings_.find(RingKeyOf(arrival));
+  return found != rings_.end() && found->second->size == arrival.size() ? found->second : nullptr;
+}
+
 // Only the leader ends a meeting, so that no member leaves one that the others go on with.
 absl::Status Groups::AwaitVerdict(Stream& stream, absl::FunctionRef<absl::Status()> check,
                                   double timeout_seconds, proto::Reply& reply) {
@@ -76,8 +83,8 @@ absl::StatusOr<Attendance> Groups::Meet(const std::string& leader, proto::Arriva
                                                        Clock::now() + PatienceOf(arrival), check));
   }
   arrival.set_context(id_);
-  if (const std::scoped_lock lock(mutex_); rings_.contains(RingKeyOf(arrival))) {
-    attendance.ring = rings_[RingKeyOf(arrival)];
+  attendance.ring = RingFor(arrival);
+  if (attendance.ring) {
     arrival.set_ring(attendance.ring->id);
     arrival.set_ring_rank(attendance.ring->rank);
   }

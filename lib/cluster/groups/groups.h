@@ -54,6 +54,8 @@ class Groups : public MeshLink {
  private:
   using RingKey = std::tuple<std::string, std::string, int64_t>;  // a group, a device and its twin
 
+  // The member's ring from an earlier meeting, or null.
+  std::shared_ptr<Ring> RingFor(const proto::Arrival& arrival);
   absl::Status AwaitVerdict(Stream& stream, absl::FunctionRef<absl::Status()> check,
                             double timeout_seconds, proto::Reply& reply);
   absl::StatusOr<Attendance> MeetParty(const Party& party, const TensorType& type);

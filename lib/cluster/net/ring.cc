@@ -58,7 +58,7 @@ absl::StatusOr<std::shared_ptr<Ring>> Ring::Join(Peer& leader, const std::string
   KEEN_Ring* ring = plugin->join_ring(&options, &status);
   KEEN_RETURN_IF_ERROR(table.status);
   KEEN_RETURN_IF_ERROR(status.ToStatus());
-  return std::make_shared<Ring>(*plugin, ring, id, rank);
+  return std::make_shared<Ring>(*plugin, ring, id, rank, size);
 }
 
 absl::Status Ring::Run(const KEEN_RingOp& op) {

@@ -16,8 +16,8 @@ class Ring {
   static absl::StatusOr<std::shared_ptr<Ring>> Join(Peer& leader, const std::string& host,
                                                     uint64_t id, int rank, int size);
 
-  Ring(const KEEN_ClusterPlugin& plugin, KEEN_Ring* ring, uint64_t id, int rank)
-      : id(id), rank(rank), plugin_(plugin), ring_(ring) {}
+  Ring(const KEEN_ClusterPlugin& plugin, KEEN_Ring* ring, uint64_t id, int rank, int size)
+      : id(id), rank(rank), size(size), plugin_(plugin), ring_(ring) {}
   Ring(const Ring&) = delete;
   Ring& operator=(const Ring&) = delete;
   ~Ring() { plugin_.close_ring(ring_); }
@@ -26,6 +26,7 @@ class Ring {
 
   const uint64_t id;
   const int rank;
+  const int size;
 
  private:
   const KEEN_ClusterPlugin& plugin_;
