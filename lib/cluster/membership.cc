@@ -1,5 +1,6 @@
 #include "lib/cluster/membership.h"
 
+#include "absl/cleanup/cleanup.h"
 #include "lib/collectives/collective_ops.h"
 
 namespace keen::cluster {
@@ -73,15 +74,16 @@ absl::Status Membership::Join(Context& context, const ClusterSpec& spec,
   KEEN_ASSIGN_OR_RETURN(
       next->server,
       ServerFor(context, spec, has_client ? Server::Role::kClient : Server::Role::kCollectives));
+  // After any failure, or its listener would call a server that has been freed.
+  absl::Cleanup stop = [&] {
+    const std::shared_ptr<const Place> now = place();
+    if (!now || now->server != next->server) next->server->Stop();
+  };
   if (has_client) next->client = std::make_shared<Client>();
   if (options.mode == Mode::kRemoteOps) {
-    absl::Status status =
-        next->client->Connect(next->server->WithOwnPort(spec), Clock::now() + options.timeout,
-                              options.closes_other_clients);
-    if (!status.ok()) {
-      if (!place() || place()->server != next->server) next->server->Stop();
-      return status;
-    }
+    KEEN_RETURN_IF_ERROR(next->client->Connect(next->server->WithOwnPort(spec),
+                                               Clock::now() + options.timeout,
+                                               options.closes_other_clients));
   }
   // Queued ops were placed on the old devices.
   context.executor_for_thread()->Drain();
@@ -93,6 +95,7 @@ absl::Status Membership::Join(Context& context, const ClusterSpec& spec,
   context.set_remote_tasks(next->client);
   if (has_client) context.placement().SetRemoteDevices(next->client->devices());
   if (!has_client) Greet(next->server->roster());
+  std::move(stop).Cancel();
   const std::scoped_lock lock(mutex_);
   place_ = next;
   return absl::OkStatus();

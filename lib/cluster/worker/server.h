@@ -15,7 +15,7 @@
 
 namespace keen::cluster {
 
-// Any thread may use it. It serves until Stop, whoever still refers to it.
+// Any thread may use it. It serves until Stop, which must come before the last reference goes.
 class Server : public std::enable_shared_from_this<Server> {
  public:
   enum class Role : uint8_t {
