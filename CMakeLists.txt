@@ -10,6 +10,17 @@ option(KEEN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KEEN_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(KEEN_SANITIZER "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")
 
+# MLIR tells traits apart by the compiler's spelling of their names, and its archives have Clang's.
+# GCC spells them otherwise, so its build would misread the IR.
+if(NOT PROJECT_IS_TOP_LEVEL AND
+   (NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
+  include(cmake/BuildApart.cmake)
+  return()
+elseif(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  message(FATAL_ERROR "Keen needs Clang, not ${CMAKE_CXX_COMPILER_ID}: "
+                      "configure a new build folder with CC=clang-22 CXX=clang++-22")
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/CompileOptions.cmake)

@@ -18,11 +18,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-comp
 if(KEEN_WERROR)
   add_compile_options(-Werror)
 endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  # Abseil 20220623 uses builtins that Clang has since deprecated.
-  add_compile_options(-Wno-deprecated-builtins "SHELL:-Xclang -fno-pch-timestamp")
-  add_link_options(-fuse-ld=lld)
-endif()
+# Abseil 20220623 uses builtins that Clang has since deprecated.
+add_compile_options(-Wno-deprecated-builtins "SHELL:-Xclang -fno-pch-timestamp")
+add_link_options(-fuse-ld=lld)
 # The build id is part of every key of the kernel disk cache.
 add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id)
 

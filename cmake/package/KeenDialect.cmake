@@ -1,5 +1,9 @@
 # Keen::dialect: the ops and the target-neutral passes. It follows MLIR's C++ API, so unlike the C
 # API it may change between releases.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  set(Keen_NOT_FOUND_MESSAGE "The dialect needs Clang, since MLIR finds traits by Clang's names for them")
+  return()
+endif()
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(absl)
