@@ -1,4 +1,6 @@
 // Arguments on which libtensorflow aborts, crashes or stalls.
+#include <sys/sysinfo.h>
+
 #include "unittests/c_api/support/client.h"
 #include "unittests/c_api/support/loan.h"
 
@@ -40,13 +42,18 @@ TEST_F(BadInput, UnknownDTypeIsRefused) {
 }
 
 TEST_F(BadInput, MoreThanTheMachineHasIsRefusedAtOnce) {
-  const int64_t count = kHuge << 8;
-  EXPECT_EQ(TF_AllocateTensor(TF_UINT8, &count, 1, count), nullptr);
+  struct sysinfo machine{};
+  ASSERT_EQ(sysinfo(&machine), 0);
+  const int64_t memory = (machine.totalram + machine.totalswap) * machine.mem_unit;
+  // The first two fit in the address space, so the kernel alone might grant them.
+  for (const int64_t count : {2 * memory, std::max(kHuge, 4 * memory), kHuge << 8}) {
+    EXPECT_EQ(TF_AllocateTensor(TF_UINT8, &count, 1, count), nullptr);
+    EXPECT_EQ(TFE_AllocateHostTensor(context, TF_UINT8, &count, 1, status), nullptr);
+    EXPECT_THAT(status, HasCode(TF_RESOURCE_EXHAUSTED));
+    EXPECT_THAT(context.Try("Fill", {Vector<int64_t>({count}), Scalar(1)}),
+                HasCode(TF_RESOURCE_EXHAUSTED));
+  }
   EXPECT_EQ(TF_AllocateTensor(TF_UINT8, nullptr, 0, SIZE_MAX), nullptr);
-  EXPECT_EQ(TFE_AllocateHostTensor(context, TF_UINT8, &count, 1, status), nullptr);
-  EXPECT_THAT(status, HasCode(TF_RESOURCE_EXHAUSTED));
-  EXPECT_THAT(context.Try("Fill", {Vector<int64_t>({count}), Scalar(1)}),
-              HasCode(TF_RESOURCE_EXHAUSTED));
 }
 
 TEST_F(BadInput, EmptyOperandsCannotMakeAnOverflowingResult) {
