@@ -14,11 +14,11 @@ namespace keen::session {
 // Any thread may use it.
 class Runner {
  public:
-  Runner(std::shared_ptr<const Body> body, bool may_replay)
-      : body_(std::move(body)), credit_(may_replay ? kMaxCredit : 0) {}
+  explicit Runner(std::shared_ptr<const Body> body) : body_(std::move(body)) {}
 
   // The results may be pending.
   absl::StatusOr<Handles> Run(const CallSite& site, Handles feeds);
+  // The same, without recording or replaying.
   absl::StatusOr<Handles> Walk(const CallSite& site, Handles feeds) const;
 
  private:
@@ -38,7 +38,7 @@ class Runner {
   LruCache<Dims, const Entry> entries_{kMaxBytes};
   std::atomic<bool> is_first_run_ = true;
   // Falls with each recording or replay that comes to nothing. Without any, the graph is walked.
-  std::atomic<int> credit_;
+  std::atomic<int> credit_ = kMaxCredit;
 };
 
 }  // namespace keen::session

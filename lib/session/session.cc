@@ -3,6 +3,7 @@
 #include <future>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/functional/function_ref.h"
 #include "lib/functions/function.h"
 #include "lib/runtime/call_observer.h"
 #include "lib/runtime/thread_state.h"
@@ -37,11 +38,13 @@ absl::StatusOr<Session::Values> ToValues(Handles results) {
   return values;
 }
 
-absl::StatusOr<Handles> RunBody(const CallSite& site, Runner& runner, Handles arguments) {
+// As one step of the context, which the caller's tapes do not see.
+absl::StatusOr<Handles> RunAsStep(Context& context,
+                                  absl::FunctionRef<absl::StatusOr<Handles>()> run) {
   const ScopedUnobserved unobserved;
-  site.context->StartStep();
-  const absl::Cleanup end_step = [&] { site.context->EndStep(); };
-  return runner.Run(site, std::move(arguments));
+  context.StartStep();
+  const absl::Cleanup end_step = [&] { context.EndStep(); };
+  return run();
 }
 
 // A run is like the inside of a call: its nodes take inputs from any device.
@@ -74,7 +77,7 @@ void Session::Close() {
   {
     const auto lock = graph_->Lock();
     partial_runs_.clear();
-    bodies_.Clear();
+    runners_.Clear();
   }
   context_->Close();
 }
@@ -89,12 +92,12 @@ absl::Status Session::Extend() {
 // New nodes change nothing that was made from older ones, but edits may.
 absl::Status Session::FollowGraph() {
   if (std::exchange(revision_, graph_->revision()) != graph_->revision()) {
-    bodies_.Clear();
+    runners_.Clear();
     body_maker_ = {};
   }
   const graph::GraphFunctions::Map& current = graph_->functions().by_name();
   if (current == functions_) return absl::OkStatus();
-  bodies_.Clear();
+  runners_.Clear();
   std::erase_if(functions_, [&](const auto& entry) {
     return graph_->functions().Find(entry.first) != entry.second &&
            context_->functions().Remove(entry.first).ok();
@@ -135,12 +138,11 @@ absl::Status Session::Admit(const RunSignature& run, const Values& feeds) {
 
 absl::StatusOr<std::shared_ptr<Runner>> Session::FindRunner(const CallSite& site,
                                                             const BodyKey& key) {
-  if (std::shared_ptr<Runner> runner = bodies_.Find(key)) return runner;
+  if (std::shared_ptr<Runner> runner = runners_.Find(key)) return runner;
   const auto& [run, dtypes] = key;
   KEEN_ASSIGN_OR_RETURN(const std::vector<const Node*> nodes, PlanRun(*graph_, run));
   KEEN_ASSIGN_OR_RETURN(auto body, body_maker_.Make(site, nodes, run, dtypes));
-  return bodies_.Insert(key, std::make_shared<Runner>(std::move(body), /*may_replay=*/true),
-                        /*weight=*/1);
+  return runners_.Insert(key, std::make_shared<Runner>(std::move(body)), /*weight=*/1);
 }
 
 absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& run,
@@ -153,7 +155,8 @@ absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& r
   const CallSite site = SiteOfRun(*context_, cancellation, *functions);
   KEEN_ASSIGN_OR_RETURN(const auto runner, FindRunner(site, {run, DTypesOf(arguments)}));
   lock.unlock();
-  KEEN_ASSIGN_OR_RETURN(Handles results, RunBody(site, *runner, std::move(arguments)));
+  const auto step = [&] { return runner->Run(site, std::move(arguments)); };
+  KEEN_ASSIGN_OR_RETURN(Handles results, RunAsStep(*context_, step));
   return ToValues(std::move(results));
 }
 
@@ -212,8 +215,8 @@ absl::StatusOr<Session::Values> Session::RunStage(PartialRun& partial, const Run
   KEEN_ASSIGN_OR_RETURN(const auto body,
                         body_maker_.Make(site, stage.nodes, stage.run, DTypesOf(stage.arguments)));
   lock.unlock();
-  Runner runner(body, /*may_replay=*/false);
-  KEEN_ASSIGN_OR_RETURN(Handles results, RunBody(site, runner, stage.arguments));
+  const auto step = [&] { return Runner(body).Walk(site, stage.arguments); };
+  KEEN_ASSIGN_OR_RETURN(Handles results, RunAsStep(*context_, step));
   partial.End(stage, results);
   results.resize(call.fetches.size());
   return ToValues(std::move(results));

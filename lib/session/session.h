@@ -49,7 +49,7 @@ class Session {
  private:
   // The dtypes are those of the feeds: the graph does not know them for ops that Keen lacks.
   using BodyKey = std::pair<RunSignature, std::vector<DType>>;
-  static constexpr size_t kMaxBodies = 256;
+  static constexpr size_t kMaxRunners = 256;
 
   absl::Status CheckOpen() const;
   absl::StatusOr<Values> RunUntilCancelled(const RunSignature& run, const Values& feeds,
@@ -72,7 +72,7 @@ class Session {
   int64_t revision_ = 0;
   graph::GraphFunctions::Map functions_;  // those that the context has
   BodyMaker body_maker_;
-  LruCache<BodyKey, Runner> bodies_{kMaxBodies};
+  LruCache<BodyKey, Runner> runners_{kMaxRunners};
   std::map<std::string, std::shared_ptr<PartialRun>> partial_runs_;
   int64_t partial_run_count_ = 0;
 };
