@@ -36,6 +36,7 @@ class PromisedCopy : public IndirectValue {
   }
   bool is_pending() const override { return source_->is_pending(); }
   absl::Status status() const override { return source_->status(); }
+  const Ref<Handle>& source() const { return source_; }
 
  private:
   const Ref<Handle> source_;
@@ -334,7 +335,10 @@ absl::Status Promise::AwaitForReading() const {
 }
 
 Ref<Handle> Promise::CopyOf(const Ref<Handle>& pending, const Device& device) {
-  return MakeRef<Handle>(pending->dtype(), device, std::make_unique<PromisedCopy>(pending, device));
+  // A chain of copies would be awaited, and freed, by recursion.
+  const auto* copy = pending->As<PromisedCopy>();
+  const Ref<Handle>& source = copy != nullptr ? copy->source() : pending;
+  return MakeRef<Handle>(source->dtype(), device, std::make_unique<PromisedCopy>(source, device));
 }
 
 }  // namespace keen

@@ -54,6 +54,15 @@ TEST_F(Async, PendingHandlesKnowTheirDTypeAndDevice) {
   gate.Open();
 }
 
+TEST_F(Async, CopiesOfCopiesOfAPendingHandleNeedNoStack) {
+  Gate gate(context);
+  Handle copy = CopyTo(context, gate.value(), Cpu(1));
+  for (int i = 0; i < 200000; ++i) copy = CopyTo(context, copy, Cpu(i % 2));
+  gate.Open();
+  EXPECT_EQ(copy.device(), Cpu(1));
+  EXPECT_THAT(copy.values(), ElementsAre(3));
+}
+
 TEST_F(Async, KeepsTheOrderOfIssue) {
   Gate gate(context);
   const Handle before = total.Read();
