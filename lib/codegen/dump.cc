@@ -19,6 +19,12 @@ namespace {
 
 constinit std::atomic<int> next_dump_id = 0;
 
+mlir::OwningOpRef<mlir::ModuleOp> ModuleOn(codegen::Workbench& bench, const Program& program) {
+  mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench.context());
+  bench.CountWork(*module);
+  return module;
+}
+
 }  // namespace
 
 void codegen::DumpText(llvm::StringRef text, int dump_id, llvm::StringRef ending) {
@@ -39,7 +45,7 @@ void codegen::DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::St
 
 std::string PrintProgram(const Program& program, const std::string& name) {
   const auto bench = codegen::Workbench::Borrow();
-  const mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench->context());
+  const mlir::OwningOpRef<mlir::ModuleOp> module = ModuleOn(*bench, program);
   mlir::SymbolTable::setSymbolName(&module.get().front(), name);
   std::string text;
   llvm::raw_string_ostream(text) << *module << "\n";
@@ -50,14 +56,14 @@ int DumpProgram(const Program& program) {
   if (CurrentOptions().dump_dir.empty()) return -1;
   const int id = next_dump_id++;
   const auto bench = codegen::Workbench::Borrow();
-  codegen::DumpStage(*ir::ToModule(program, bench->context()), id, 0, "traced");
+  codegen::DumpStage(*ModuleOn(*bench, program), id, 0, "traced");
   return id;
 }
 
 void DumpProgram(const Program& program, const Mesh& mesh, const std::vector<Sharding>& shardings) {
   if (CurrentOptions().dump_dir.empty()) return;
   const auto bench = codegen::Workbench::Borrow();
-  mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench->context());
+  mlir::OwningOpRef<mlir::ModuleOp> module = ModuleOn(*bench, program);
   ir::WriteShardings(*module->getOps<mlir::func::FuncOp>().begin(), mesh, shardings);
   codegen::DumpStage(*module, next_dump_id++, 0, "sharded");
 }

@@ -58,8 +58,12 @@ mlir::PassManager& Workbench::Pipeline(PassMaker make) {
   return pipeline;
 }
 
-absl::Status Workbench::Run(mlir::PassManager& passes, mlir::ModuleOp module) {
+void Workbench::CountWork(mlir::ModuleOp module) {
   module->walk([&](mlir::Operation*) { ++ops_seen_; });
+}
+
+absl::Status Workbench::Run(mlir::PassManager& passes, mlir::ModuleOp module) {
+  CountWork(module);
   diagnostics_.clear();
   if (mlir::succeeded(passes.run(module))) return absl::OkStatus();
   return Error(absl::StatusCode::kInternal, "the compiler failed: ", diagnostics_);

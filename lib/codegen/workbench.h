@@ -29,6 +29,8 @@ class Workbench {
   using PassMaker = std::unique_ptr<mlir::Pass> (*)();
   mlir::PassManager& Pipeline(PassMaker make);
 
+  // Counts a module towards the bench's work. Run does so itself.
+  void CountWork(mlir::ModuleOp module);
   // What MLIR reports goes into the status, and is never printed.
   absl::Status Run(mlir::PassManager& passes, mlir::ModuleOp module);
 
