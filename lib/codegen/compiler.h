@@ -23,9 +23,6 @@ struct CompileOptions {
 // Takes each kernel from the memory cache, the disk cache or LLVM.
 absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options = {});
 
-// Forgets the kernels in memory. Executables keep the ones they use.
-void ClearKernelCache();
-
 // Writes the program into the KEEN_DUMP folder and returns its number there, or -1 if that option
 // is not set.
 int DumpProgram(const Program& program);

@@ -82,5 +82,3 @@ absl::StatusOr<std::vector<KernelRef>> FindKernels(absl::Span<const KernelReques
 }
 
 }  // namespace keen::codegen
-
-void keen::ClearKernelCache() { codegen::Kernels().Clear(); }

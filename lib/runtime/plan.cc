@@ -46,8 +46,6 @@ LruCache<PlanKey, Plan>& Plans() {
   return *plans;
 }
 
-constinit std::atomic<int> times_cleared = 0;
-
 }  // namespace
 
 // Interprets until that would have cost as much as compiling, which is never worse than twice the
@@ -188,22 +186,14 @@ std::shared_ptr<Plan> FindPlan(const PlanKey& key, absl::FunctionRef<Program()> 
 }
 
 Plan& LatestPlan::Find(const PlanKey& key, absl::FunctionRef<Program()> build) {
-  const int epoch = times_cleared.load(std::memory_order_relaxed);
-  if (plan_ && epoch == epoch_ && key == key_) {
+  if (plan_ && key == key_) {
     Count(KEEN_COUNTER_PLAN_CACHE_HITS);
     return *plan_;
   }
   plan_ = nullptr;
   key_ = key;
-  epoch_ = epoch;
   plan_ = FindPlan(key, build);
   return *plan_;
-}
-
-void ClearPlanCache() {
-  ++times_cleared;
-  Plans().Clear();
-  PlanFamily::ForgetAll();
 }
 
 }  // namespace keen

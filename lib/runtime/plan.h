@@ -87,10 +87,7 @@ class LatestPlan {
  private:
   PlanKey key_;
   std::shared_ptr<Plan> plan_;
-  int epoch_ = 0;
 };
-
-void ClearPlanCache();
 
 }  // namespace keen
 

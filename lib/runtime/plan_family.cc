@@ -40,6 +40,4 @@ std::shared_ptr<PlanFamily> PlanFamily::Join(const Program& program) {
   return family;
 }
 
-void PlanFamily::ForgetAll() { Families().Clear(); }
-
 }  // namespace keen

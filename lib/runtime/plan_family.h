@@ -14,7 +14,6 @@ namespace keen {
 struct PlanFamily {
   // From the process's cache, which keeps the most recently used. Counts one more member.
   static std::shared_ptr<PlanFamily> Join(const Program& program);
-  static void ForgetAll();
 
   // A few shapes, such as those of a full, a last and a test batch, each get code of their own.
   bool has_changing_shapes() const { return members > 3; }

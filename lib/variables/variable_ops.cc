@@ -64,12 +64,6 @@ absl::Status Read(HostCall& call, Variable& variable) {
   return absl::OkStatus();
 }
 
-// The gradient of a variable has the type of its value.
-absl::Status ReadBack(BackwardCall& call) {
-  call.input_gradients[0] = call.output_gradients[0];
-  return absl::OkStatus();
-}
-
 absl::Status Assign(HostCall& call, Variable& variable) {
   KEEN_RETURN_IF_ERROR(CheckDType(call, variable));
   if (variable.value && call.signature.attr<bool>("validate_shape")) {
@@ -151,7 +145,7 @@ void DefineVariableOps(OpRegistry& registry) {
       .Type("dtype")
       .Output("value: dtype")
       .WithoutEffects()
-      .HostGradient(ReadBack)
+      .HostGradient(PassGradientThrough)
       .RunOnHost(WithVariable(Read));
   define("AssignVariableOp")
       .Type("dtype")

@@ -45,7 +45,6 @@ TEST(Plan, MayHaveNothingToCompute) {
 }
 
 TEST(PlanCache, BuildsOnceAndIsBounded) {
-  ClearPlanCache();
   const auto find = [](uint64_t key) {
     return FindPlan({key}, [] { return Negations(1, 10000); });
   };
