@@ -27,7 +27,8 @@ absl::StatusOr<uint64_t> ParseFloat(absl::string_view text, DType dtype) {
   llvm::APFloat value(SemanticsOf(dtype));
   const std::optional<llvm::APFloat::opStatus> status =
       llvm::expectedToOptional(value.convertFromString(word, llvm::APFloat::rmNearestTiesToEven));
-  if (!status || is_cut_short)
+  const bool has_two_signs = absl::StartsWith(text, "+-") || absl::StartsWith(text, "++");
+  if (!status || is_cut_short || has_two_signs)
     return InvalidArgument("found \"", text, "\"; expected a number, inf or nan");
   if ((*status & llvm::APFloat::opOverflow) != 0)
     return InvalidArgument(text, " is beyond the range of ", Name(dtype));

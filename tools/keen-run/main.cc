@@ -2,6 +2,8 @@
 #include <iostream>
 #include <string>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
 #include "lib/cuda/gpus.h"
 #include "lib/runtime/device.h"
 #include "llvm/Support/InitLLVM.h"
@@ -33,6 +35,16 @@ absl::Status Run(const Flags& flags) {
   return std::cout.flush() ? absl::OkStatus() : InvalidArgument("cannot write to standard output");
 }
 
+// A message may quote a model's names, which are not to steer the terminal.
+std::string WithoutControls(absl::string_view message) {
+  std::string shown;
+  for (const char c : message) {
+    const bool is_control = absl::ascii_iscntrl(c) && c != '\n' && c != '\t';
+    shown += is_control ? absl::StrFormat("\\%03o", c) : std::string(1, c);
+  }
+  return shown;
+}
+
 }  // namespace
 }  // namespace keen::tools
 
@@ -43,6 +55,7 @@ int main(int argc, char** argv) {
   llvm::cl::ParseCommandLineOptions(argc, argv,
                                     "Runs a function of the keen dialect, or a model\n");
   const absl::Status status = keen::tools::Run(flags);
-  if (!status.ok()) std::cerr << "keen-run: " << status.message() << "\n";
+  if (!status.ok())
+    std::cerr << "keen-run: " << keen::tools::WithoutControls(status.message()) << "\n";
   return status.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -154,6 +154,8 @@ absl::Status RunAndReport(const Flags& flags, session::Session& session,
 absl::Status RunModel(const Flags& flags, Accelerator* gpu) {
   if (!flags.function.empty())
     return InvalidArgument("--function is for IR; a model takes --signature");
+  if (flags.print_ir && (!flags.outputs.empty() || flags.time != 0))
+    return InvalidArgument("--print-ir gives no results, so it takes neither --output nor --time");
   KEEN_ASSIGN_OR_RETURN(const Model model,
                         Model::Open(flags.file, {flags.tags.begin(), flags.tags.end()}));
   if (flags.inputs.empty() && flags.outputs.empty() && flags.fetches.empty() &&

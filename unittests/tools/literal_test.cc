@@ -65,7 +65,7 @@ TEST(Element, FloatsRoundOnce) {
 
 TEST(Element, BadFloatsAreRefused) {
   EXPECT_EQ(ErrorOf(ParseElement("70000", kF16)), "70000 is beyond the range of f16");
-  for (const char* text : {"", "-", ".", "1e", "1e+", "1.2.3", "1f", "0x", "true"})
+  for (const char* text : {"", "-", ".", "1e", "1e+", "1.2.3", "1f", "0x", "true", "+-1", "++1"})
     EXPECT_FALSE(ParseElement(text, kF32).ok()) << text;
 }
 

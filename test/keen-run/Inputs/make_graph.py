@@ -18,5 +18,5 @@ sys.stdout.buffer.write(
     node(b"x", b"Placeholder", type_attr=b"dtype")
     + node(b"square", b"Square", b"x")
     + node(b"curious", b"Curious", b"x")
-    + node(b"odd", b"Odd", b"curious")
+    + node(b"odd", b"\x1b[H" if "--escape" in sys.argv else b"Odd", b"curious")
 )
