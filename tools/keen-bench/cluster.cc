@@ -1,13 +1,12 @@
 // Times a library between two processes on loopback: a chain of small remote ops, and a large
 // all-reduce.
-#include <algorithm>
-#include <chrono>
 #include <functional>
 #include <vector>
 
 #include "examples/cluster_training/local_tasks.h"
 #include "tensorflow/c/c_api_experimental.h"
 #include "tools/keen-bench/library.h"
+#include "tools/keen-bench/timing.h"
 
 using namespace keen::bench;
 
@@ -36,12 +35,7 @@ TF_Buffer* ServerDef(const std::vector<std::string>& addresses, int task) {
 
 template <typename T>
 Handle Filled(TF_DataType dtype, const std::vector<int64_t>& shape, T value) {
-  const int64_t count = shape.empty() ? 1 : shape[0];
-  TF_Tensor* tensor = CALL(TF_AllocateTensor, dtype, shape.data(), shape.size(), count * sizeof(T));
-  std::fill_n(static_cast<T*>(CALL(TF_TensorData, tensor)), count, value);
-  Handle handle = CALL(TFE_NewTensorHandle, tensor, status);
-  CALL(TF_DeleteTensor, tensor);
-  return handle;
+  return NewHandle(dtype, shape, std::vector<T>(shape.empty() ? 1 : shape[0], value).data());
 }
 
 Handle Execute(TFE_Op* op, const std::string& device, const std::vector<Handle>& inputs) {
@@ -69,13 +63,11 @@ void ExpectLast(Handle handle, float expected) {
 double MedianMicroseconds(int rounds, const std::function<void()>& step) {
   std::vector<double> times;
   for (int round = 0; round < rounds; ++round) {
-    const auto start = std::chrono::steady_clock::now();
+    const double start = Seconds();
     step();
-    const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-    if (round >= rounds / 5) times.push_back(time.count());
+    if (round >= rounds / 5) times.push_back(Seconds() - start);
   }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  return Median(times) * 1e6;
 }
 
 void Serve(const TF_Buffer& def) {

@@ -1,10 +1,9 @@
-// What the programs share that time any library: their data, their clock and their output.
+// What the programs share that time any library: their data and their output.
 #ifndef KEEN_TOOLS_KEEN_BENCH_FIGURES_H_
 #define KEEN_TOOLS_KEEN_BENCH_FIGURES_H_
 
 #include <sys/resource.h>
 
-#include <chrono>
 #include <cstdint>
 #include <iostream>
 
@@ -15,10 +14,6 @@ inline float NoiseAt(uint32_t index, uint32_t seed) {
   uint32_t hash = (index + seed * 7919U + 1) * 2654435761U;
   hash = (hash ^ (hash >> 15)) * 2246822519U;
   return static_cast<float>(hash >> 8) / (1 << 23) - 1;
-}
-
-inline double Seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 // A step (us), the first step (ms), a checksum, and peak memory (MB).

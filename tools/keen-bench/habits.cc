@@ -10,6 +10,7 @@
 
 #include "figures.h"
 #include "library.h"
+#include "timing.h"
 
 namespace keen::bench {
 namespace {
@@ -26,13 +27,7 @@ Tensor Own(TFE_TensorHandle* handle) {
 
 template <typename T>
 Tensor CopyOf(TF_DataType dtype, const Shape& shape, const T* values) {
-  size_t count = 1;
-  for (int64_t size : shape) count *= size;
-  TF_Tensor* tensor = CALL(TF_AllocateTensor, dtype, shape.data(), shape.size(), count * sizeof(T));
-  std::copy_n(values, count, static_cast<T*>(CALL(TF_TensorData, tensor)));
-  TFE_TensorHandle* handle = CALL(TFE_NewTensorHandle, tensor, status);
-  CheckStatus();
-  CALL(TF_DeleteTensor, tensor);
+  TFE_TensorHandle* handle = NewHandle(dtype, shape, values);
   // A client leaves scalars to the op that reads them.
   return Own(shape.empty() ? handle : target->Resident(handle));
 }

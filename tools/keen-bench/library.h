@@ -4,9 +4,11 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <string>
+#include <vector>
 
 #include "tensorflow/c/eager/c_api.h"
 #include "tensorflow/c/eager/c_api_experimental.h"
@@ -42,6 +44,19 @@ inline void LoadLibrary(const char* path) {
 
 inline void CheckStatus() {
   if (CALL(TF_GetCode, status) != TF_OK) Die(CALL(TF_Message, status));
+}
+
+// On the host, with a copy of as many values as the shape has.
+template <typename T>
+TFE_TensorHandle* NewHandle(TF_DataType dtype, const std::vector<int64_t>& shape, const T* values) {
+  size_t count = 1;
+  for (const int64_t size : shape) count *= size;
+  TF_Tensor* tensor = CALL(TF_AllocateTensor, dtype, shape.data(), shape.size(), count * sizeof(T));
+  std::copy_n(values, count, static_cast<T*>(CALL(TF_TensorData, tensor)));
+  TFE_TensorHandle* handle = CALL(TFE_NewTensorHandle, tensor, status);
+  CheckStatus();
+  CALL(TF_DeleteTensor, tensor);
+  return handle;
 }
 
 // A context that has no GPU but the one which is named, so that ops go there without asking.

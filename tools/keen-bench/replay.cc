@@ -1,6 +1,5 @@
 // Times a program (program.py) on any library that exports the eager C API.
 // Prints: median step (us), first step (ms), checksum of the second step, peak memory (MB).
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <vector>
@@ -8,6 +7,7 @@
 #include "figures.h"
 #include "library.h"
 #include "replayer.h"
+#include "timing.h"
 
 namespace keen::bench {
 namespace {
@@ -30,13 +30,12 @@ double SecondsPerStep(Replayer& replayer, double duration) {
   for (int number = 0; means.size() < kBatches;) {
     int steps = 0;
     double start = Seconds();
-    for (; Seconds() - start < duration / kBatches; ++steps) {
+    for (; steps == 0 || Seconds() - start < duration / kBatches; ++steps) {
       replayer.RunStep(number++);
     }
     means.push_back((Seconds() - start) / steps);
   }
-  std::ranges::sort(means);
-  return means[kBatches / 2];
+  return Median(means);
 }
 
 void Main(int argc, char** argv) {

@@ -1,7 +1,6 @@
 #include "replayer.h"
 
 #include <cstdint>
-#include <cstring>
 #include <iostream>
 
 #include "figures.h"
@@ -24,37 +23,21 @@ std::vector<T> ReadList() {
   return items;
 }
 
-template <typename T>
-TF_Tensor* MakeTensor(TF_DataType dtype, const std::vector<int64_t>& dims,
-                      const std::vector<T>& values) {
-  size_t bytes = values.size() * sizeof(T);
-  TF_Tensor* tensor = CALL(TF_AllocateTensor, dtype, dims.data(), dims.size(), bytes);
-  std::memcpy(CALL(TF_TensorData, tensor), values.data(), bytes);
-  return tensor;
-}
-
-// Hands the tensor over: the caller keeps only the handle.
-TFE_TensorHandle* IntoHandle(TF_Tensor* tensor) {
-  TFE_TensorHandle* handle = CALL(TFE_NewTensorHandle, tensor, status);
-  CheckStatus();
-  CALL(TF_DeleteTensor, tensor);
-  return handle;
-}
-
-TF_Tensor* MakeNoise(const std::vector<int64_t>& dims, uint32_t seed, float scale, float offset) {
+TFE_TensorHandle* MakeNoise(const std::vector<int64_t>& dims, uint32_t seed, float scale,
+                            float offset) {
   size_t count = 1;
   for (int64_t dim : dims) count *= dim;
   std::vector<float> values(count);
   for (uint32_t i = 0; i < count; ++i) values[i] = NoiseAt(i, seed) * scale + offset;
-  return MakeTensor(TF_FLOAT, dims, values);
+  return NewHandle(TF_FLOAT, dims, values.data());
 }
 
-TF_Tensor* ReadConstant() {
+TFE_TensorHandle* ReadConstant() {
   auto type = Read<std::string>();
-  if (type == "float") return MakeTensor(TF_FLOAT, {}, std::vector{Read<float>()});
-  if (type == "int") return MakeTensor(TF_INT32, {}, std::vector{Read<int32_t>()});
+  if (type == "float") return NewHandle(TF_FLOAT, {}, std::vector{Read<float>()}.data());
+  if (type == "int") return NewHandle(TF_INT32, {}, std::vector{Read<int32_t>()}.data());
   auto values = ReadList<int32_t>();
-  return MakeTensor(TF_INT32, {static_cast<int64_t>(values.size())}, values);
+  return NewHandle(TF_INT32, {std::ssize(values)}, values.data());
 }
 
 AttrSetter ReadAttr() {
@@ -132,13 +115,13 @@ void Replayer::ReadRecord(const std::string& kind) {
   } else if (kind == "carry") {
     carries_[slot] = Slot(Read<std::string>());
   } else if (kind == "const") {
-    handles_[slot] = target_.Resident(IntoHandle(ReadConstant()));
+    handles_[slot] = target_.Resident(ReadConstant());
   } else {
     auto dims = ReadList<int64_t>();
     auto scale = Read<float>();
     auto offset = Read<float>();
     auto noise = [&](int set) {
-      return target_.Resident(IntoHandle(MakeNoise(dims, 2 * slot + set, scale, offset)));
+      return target_.Resident(MakeNoise(dims, 2 * slot + set, scale, offset));
     };
     if (kind == "input") {
       inputs_[slot] = {noise(0), noise(1)};

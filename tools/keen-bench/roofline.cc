@@ -4,7 +4,7 @@
 #include <thread>
 #include <vector>
 
-#include "figures.h"
+#include "timing.h"
 
 namespace {
 

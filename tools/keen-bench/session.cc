@@ -7,6 +7,7 @@
 
 #include "tools/keen-bench/figures.h"
 #include "tools/keen-bench/library.h"
+#include "tools/keen-bench/timing.h"
 
 namespace keen::bench {
 namespace {
@@ -59,11 +60,10 @@ void Measure(const char* folder, int64_t batch, double seconds, const char* outp
     run();
     times.push_back(Seconds() - before);
   }
-  std::ranges::sort(times);
   const auto* values = static_cast<const float*>(CALL(TF_TensorData, result));
   std::ofstream(output_file)
       .write(reinterpret_cast<const char*>(values), CALL(TF_TensorByteSize, result));
-  PrintFigures(times[times.size() / 2], first, values[0]);
+  PrintFigures(Median(times), first, values[0]);
 }
 
 }  // namespace

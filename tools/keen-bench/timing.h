@@ -1,4 +1,4 @@
-// For the benchmarks that are programs of their own.
+// The benchmarks' clock, and what they make of its readings.
 #ifndef KEEN_TOOLS_KEEN_BENCH_TIMING_H_
 #define KEEN_TOOLS_KEEN_BENCH_TIMING_H_
 
@@ -9,6 +9,16 @@
 
 namespace keen::bench {
 
+inline double Seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// Of an even number, the upper of the two in the middle.
+inline double Median(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return samples[samples.size() / 2];
+}
+
 // The median microseconds a call of each. They take turns, so that a machine's drift falls on all.
 inline std::vector<double> TimeInTurns(const std::vector<std::function<void()>>& steps,
                                        int calls_per_turn) {
@@ -16,18 +26,13 @@ inline std::vector<double> TimeInTurns(const std::vector<std::function<void()>>&
   std::vector<std::vector<double>> times(steps.size());
   for (int turn = 0; turn < kTurns; ++turn) {
     for (size_t i = 0; i < steps.size(); ++i) {
-      const auto start = std::chrono::steady_clock::now();
+      const double start = Seconds();
       for (int call = 0; call < calls_per_turn; ++call) steps[i]();
-      const std::chrono::duration<double, std::micro> time =
-          std::chrono::steady_clock::now() - start;
-      times[i].push_back(time.count() / calls_per_turn);
+      times[i].push_back((Seconds() - start) * 1e6 / calls_per_turn);
     }
   }
-  std::vector<double> medians;
-  for (std::vector<double>& samples : times) {
-    std::ranges::sort(samples);
-    medians.push_back(samples[kTurns / 2]);
-  }
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), Median);
   return medians;
 }
 

@@ -1,4 +1,5 @@
 // Counts what a data-parallel training step sends, for 2 to 8 processes on loopback.
+#include <array>
 #include <cstdio>
 #include <fstream>
 
