@@ -57,7 +57,7 @@ TEST(Handle, WrapsCallerMemoryWithoutACopy) {
   ASSERT_THAT(status, IsOk());
   EXPECT_EQ(TFE_TensorHandleDevicePointer(h, status), data);
   Handle y = Op(context, "Neg", {h}).Run();
-  // The op has run as far as the caller can tell, so the memory is the caller'status to reuse.
+  // The op has run as far as the caller can tell, so the memory is the caller's to reuse.
   data[0] = 100;
   EXPECT_THAT(y.values(), ElementsAre(-1, -2, -3));
   EXPECT_EQ(freed, 0);

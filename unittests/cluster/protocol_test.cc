@@ -142,7 +142,8 @@ TEST_F(ProtocolTest, MalformedBatchesGetErrors) {
   EXPECT_THAT(
       problem([](B batch) { batch.mutable_uploads(1)->mutable_tensor()->set_following_bytes(4); }),
       HasSubstr("a chunk has"));
-  EXPECT_THAT(problem([](B batch) { batch.add_removed_functions("f"); }), HasSubstr("f"));
+  EXPECT_THAT(problem([](B batch) { batch.add_removed_functions("f"); }),
+              HasSubstr("no function called \"f\""));
 }
 
 TEST_F(ProtocolTest, MutatedBatchesLeaveTheWorkerAlive) {

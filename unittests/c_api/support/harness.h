@@ -44,7 +44,7 @@ class Counters {
   int64_t live_bytes() const { return (*this)[KEEN_COUNTER_LIVE_BYTES]; }
 
  private:
-  std::array<int64_t, KEEN_COUNTER_GPU_LIVE_BYTES + 1> start_{};
+  std::array<int64_t, KEEN_COUNTER_RPC_BYTES + 1> start_{};
 };
 
 // Runs `body` with each index below `count` on a thread of its own, and waits for all.
