@@ -2,7 +2,9 @@ if(NOT KEEN_HAS_CUDA)
   return()
 endif()
 
-keen_unittest(cuda SOURCES device_test.cc executable_test.cc DEPENDS keen_cuda keen_emulated_driver)
+keen_unittest(cuda
+  SOURCES device_test.cc executable_test.cc product_test.cc
+  DEPENDS keen_cuda keen_emulated_driver)
 if(TARGET keen_emulated_nccl)
   target_sources(cuda_test PRIVATE nccl_test.cc)
 endif()

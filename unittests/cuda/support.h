@@ -11,6 +11,7 @@
 #include "lib/base/statistics.h"
 #include "lib/cuda/gpu.h"
 #include "lib/cuda/gpus.h"
+#include "lib/cuda/loaded_executable.h"
 #include "tools/emulated-gpu/testing.h"
 
 namespace keen::cuda {
@@ -52,6 +53,32 @@ inline Floats Read(const Ref<Buffer>& buffer) {
 inline Program Sum(int64_t count) {
   const TensorType type{DType::kF32, {count}};
   return {{type, type}, {{{Opcode::kAdd, type}, {0, 1}}}, {2}};
+}
+
+// Enough for a plan to become a CUDA graph.
+inline constexpr int kHotRuns = 5;
+
+// Adds y to x `count` times, in as many launches, through temporaries.
+inline GpuExecutable RepeatedSum(int count, int64_t size = 8) {
+  GpuExecutable executable = CompileForGpu(Sum(size), {}).value();
+  const GpuLaunch model = std::move(executable.launches.at(0));
+  executable.launches.clear();
+  const size_t bytes = executable.results[0].bytes;
+  const size_t stride = RoundUp(bytes, kGpuAlignment);
+  executable.temporaries = {{0, bytes}, {stride, bytes}};
+  executable.arena_bytes = 2 * stride;
+  for (int i = 0; i < count; ++i) {
+    GpuLaunch launch{model.code, model.arguments, model.parameters, model.blocks};
+    for (Launch::Argument& argument : launch.arguments) {
+      if (argument.buffer == 0 && i > 0) {
+        argument.buffer = 3 + (i - 1) % 2;
+      } else if (argument.buffer == 2 && i + 1 < count) {
+        argument.buffer = 3 + i % 2;
+      }
+    }
+    executable.launches.push_back(std::move(launch));
+  }
+  return executable;
 }
 
 inline absl::StatusOr<Buffers> Execute(DeviceExecutable& executable, const Buffers& inputs,

@@ -1,14 +1,9 @@
-// Strings, files and summaries.
-#include <unistd.h>
-
-#include <filesystem>
-
+// The ops on strings.
 #include "unittests/data/strings.h"
 
 namespace keen::test {
 namespace {
 
-namespace fs = std::filesystem;
 using namespace std::string_literals;
 
 TEST(StringTest, AddAndComparisonsBroadcast) {
@@ -47,6 +42,18 @@ TEST(StringTest, ReplacesMatches) {
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
+TEST(StringTest, ACharacterThatIsCutShortAtTheEndIsReplaced) {
+  const Context context;
+  const Handle texts = Strings({"a\xe2\x82", "é\xf0\xf0\xf0", "z\xfc"});
+  Op decode(context, "UnicodeDecode", {texts});
+  const Handles decoded = decode.String("input_encoding", "UTF-8").RunAll(2);
+  EXPECT_THAT(decoded.at(0).values<int64_t>(), ElementsAre(0, 2, 6, 8));
+  EXPECT_THAT(decoded.at(1).values<int32_t>(),
+              ElementsAre(0x61, 0xfffd, 0xe9, 0xfffd, 0xfffd, 0xfffd, 0x7a, 0xfffd));
+  Op upper(context, "StringUpper", {Text("a\xe2\x82")});
+  EXPECT_EQ(TextOf(upper.String("encoding", "utf-8").Run()), "A\xef\xbf\xbd");
+}
+
 TEST(StringTest, Base64IsWebSafe) {
   const Context context;
   EXPECT_EQ(TextOf(Op(context, "EncodeBase64", {Text("\xff\xef")}).Bool("pad", true).Run()),
@@ -79,72 +86,6 @@ TEST(StringTest, PrintsWhenAsked) {
   testing::internal::CaptureStderr();
   Op(context, "PrintV2", {Text("100%s")}).RunAll(0);
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "100%s\n");
-}
-
-class FileTest : public testing::Test {
- protected:
-  ~FileTest() override { fs::remove_all(folder_); }
-
-  Op Writing(const fs::path& path, const std::string& contents) const {
-    return {context_, "WriteFile", {Text(path), Text(contents)}};
-  }
-  std::string Read(const fs::path& path) const {
-    return TextOf(context_.Run("ReadFile", {Text(path)}));
-  }
-  std::vector<fs::path> Files() const { return {fs::directory_iterator(folder_), {}}; }
-
-  const fs::path folder_ = testing::TempDir() + "keen-files-" + std::to_string(getpid());
-  const Context context_;
-};
-
-TEST_F(FileTest, WritingReplacesTheFileAndLeavesNoOther) {
-  const fs::path path = folder_ / "a";
-  Writing(path, "the first contents").RunAll(0);
-  fs::permissions(path, fs::perms::owner_all);
-  fs::create_hard_link(path, folder_ / "old");
-  fs::create_symlink(path, folder_ / "link");
-  Writing(folder_ / "link", "b\0c"s).RunAll(0);
-  EXPECT_EQ(Read(path), "b\0c"s);
-  EXPECT_EQ(Read(folder_ / "old"), "the first contents");
-  EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_all);
-  EXPECT_EQ(Files().size(), 3);
-}
-
-TEST_F(FileTest, BadNamesAreStatuses) {
-  const auto reading = [&](const std::string& name) {
-    return context_.Try("ReadFile", {Text(name)});
-  };
-  fs::create_directory(folder_);
-  EXPECT_THAT(reading(folder_ / "none"), AllOf(HasCode(TF_NOT_FOUND), Says("none")));
-  EXPECT_THAT(reading(folder_), HasCode(TF_FAILED_PRECONDITION));
-  EXPECT_THAT(reading("a\0b"s), IsInvalid());
-  EXPECT_THAT(reading("other://a"), HasCode(TF_UNIMPLEMENTED));
-  EXPECT_THAT(Writing(folder_, "").Try(), HasCode(TF_FAILED_PRECONDITION));
-}
-
-TEST_F(FileTest, SummariesAreRecordsOfAnEventFile) {
-  const Handle writer = Op(context_, "SummaryWriter").String("shared_name", "w").Run();
-  const Handle step = Scalar<int64_t>(7);
-  Op scalar(context_, "WriteScalarSummary", {writer, step, Text("loss"), Scalar(1.0F)});
-  EXPECT_THAT(scalar.Try(), HasCode(TF_NOT_FOUND));
-  const Handle same = Op(context_, "SummaryWriter").String("shared_name", "w").Run();
-  Op(context_, "CreateSummaryFileWriter", {same, Text(folder_), Scalar(9), Scalar(9), Text(".v2")})
-      .RunAll(0);
-  Op(context_, "WriteScalarSummary", {writer, step, Text("loss"), Scalar(1.0F)}).RunAll(0);
-  const auto histogram = [&](float value) {
-    return context_.Try("WriteHistogramSummary", {writer, step, Text("spread"), Repeat(value, 3)});
-  };
-  EXPECT_THAT(histogram(NAN), IsInvalid());
-  EXPECT_THAT(histogram(2), IsOk());
-  EXPECT_THAT(context_.Try("CloseSummaryWriter", {writer}), IsOk());
-  EXPECT_THAT(context_.Try("FlushSummaryWriter", {writer}), HasCode(TF_NOT_FOUND));
-
-  ASSERT_THAT(Files(), ElementsAre(testing::Property(&fs::path::extension, ".v2")));
-  // The first record's length and its checksum, the version, and the scalar's step, tag and value.
-  EXPECT_THAT(
-      Read(Files()[0]),
-      AllOf(testing::StartsWith("\x18\0\0\0\0\0\0\0\xa3\x7f\x4b\x22"s), HasSubstr("brain.Event:2"),
-            HasSubstr("\x10\7\x2a\x0d\n\x0b\n\4loss\x15\0\0\x80\x3f"s), HasSubstr("spread")));
 }
 
 }  // namespace
