@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "gmock/gmock.h"
-#include "unittests/jit/files.h"
+#include "unittests/common/files.h"
 
 namespace keen::codegen {
 namespace {
@@ -17,16 +17,8 @@ using testing::IsEmpty;
 
 constexpr int64_t kBound = 1 << 20;
 
-fs::path NewFolder() {
-  std::string pattern = testing::TempDir() + "keen-cache-XXXXXX";
-  EXPECT_NE(mkdtemp(pattern.data()), nullptr);
-  return pattern;
-}
-
 class DiskCacheTest : public testing::Test {
  protected:
-  void TearDown() override { fs::remove_all(folder); }
-
   std::vector<fs::path> Files() const {
     std::vector<fs::path> files;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
@@ -42,7 +34,8 @@ class DiskCacheTest : public testing::Test {
     return Files().at(0);
   }
 
-  const fs::path folder = NewFolder();
+  const test::ScratchFolder scratch;
+  const fs::path folder = scratch.path;
   const DiskCache cache{folder, kBound};
 };
 
@@ -58,12 +51,12 @@ TEST_F(DiskCacheTest, KeepsAnyBytesUnderAnyPath) {
 
 TEST_F(DiskCacheTest, IgnoresAndReplacesADamagedEntry) {
   const fs::path file = InsertOne();
-  const std::string whole = ReadFile(file);
+  const std::string whole = test::ReadBytes(file);
   for (size_t at = 0; at < whole.size(); ++at) {
     std::string flipped = whole;
     flipped[at] ^= 1 << at % 8;
     for (const std::string& damaged : {flipped, whole.substr(0, at), whole + whole[at]}) {
-      WriteFile(file, damaged);
+      test::WriteBytes(file, damaged);
       EXPECT_EQ(cache.Find("key"), std::nullopt) << "at " << at;
     }
   }
@@ -115,7 +108,7 @@ TEST_F(DiskCacheTest, NeitherWritesNorReadsAnOversizedEntry) {
 
 TEST_F(DiskCacheTest, StaysWithinItsBoundByEvictingOnlyItsOwnIdleFiles) {
   const fs::path notes = InsertOne().parent_path() / "notes.kernel";
-  WriteFile(notes, "");
+  test::WriteBytes(notes, "");
   const std::string object(8000, 'x');
   for (int key = 0; key < 400; ++key) {
     // Ages the files, since the file system's clock may not tick between two entries.
@@ -132,7 +125,7 @@ TEST_F(DiskCacheTest, StaysWithinItsBoundByEvictingOnlyItsOwnIdleFiles) {
 }
 
 TEST_F(DiskCacheTest, DoesWithoutAFolderThatItCannotUse) {
-  WriteFile(folder / "file", "");
+  test::WriteBytes(folder / "file", "");
   for (const DiskCache& unusable :
        {DiskCache(folder / "file" / "below", kBound), DiskCache(folder / "file", kBound),
         DiskCache(folder / std::string(5000, 'x'), kBound), DiskCache("", kBound),

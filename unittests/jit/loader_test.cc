@@ -6,14 +6,14 @@
 #include <thread>
 
 #include "gmock/gmock.h"
-#include "unittests/jit/files.h"
+#include "unittests/common/files.h"
 
 namespace keen::codegen {
 namespace {
 
 // That check reads the bytes before a function, and this one starts its page.
 [[clang::no_sanitize("function")]] void ExpectLoadsAndRuns() {
-  const auto kernel = LoadKernel(ReadFile(REMAINDER_OBJECT));
+  const auto kernel = LoadKernel(test::ReadBytes(REMAINDER_OBJECT));
   ASSERT_TRUE(kernel.ok()) << kernel.status();
   float values[] = {4, 5, 7};
   void* const argument = values;
@@ -31,7 +31,7 @@ TEST(Loader, ServesThreadsAtOnce) {
 }
 
 TEST(Loader, UnmapsCodeWithTheLastReference) {
-  std::shared_ptr<const LoadedKernel> kernel = *LoadKernel(ReadFile(REMAINDER_OBJECT));
+  std::shared_ptr<const LoadedKernel> kernel = *LoadKernel(test::ReadBytes(REMAINDER_OBJECT));
   auto* page = reinterpret_cast<char*>(kernel->function);
   page -= reinterpret_cast<uintptr_t>(page) % getpagesize();
   unsigned char is_resident = 0;
@@ -41,11 +41,12 @@ TEST(Loader, UnmapsCodeWithTheLastReference) {
 }
 
 TEST(Loader, RefusesWhatIsNoKernelAndCarriesOn) {
-  const std::string object = ReadFile(REMAINDER_OBJECT);
+  const std::string object = test::ReadBytes(REMAINDER_OBJECT);
   std::string renamed = object;
   renamed[renamed.find(std::string("kernel") + '\0')] = 'x';
-  for (const std::string& bad : {std::string(), std::string(1000, 'x'), renamed,
-                                 object.substr(0, object.size() / 2), ReadFile(STRAY_OBJECT)}) {
+  for (const std::string& bad :
+       {std::string(), std::string(1000, 'x'), renamed, object.substr(0, object.size() / 2),
+        test::ReadBytes(STRAY_OBJECT)}) {
     EXPECT_TRUE(absl::IsInternal(LoadKernel(bad).status()));
     ExpectLoadsAndRuns();
   }

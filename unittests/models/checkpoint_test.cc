@@ -5,9 +5,9 @@
 #include <random>
 
 #include "tensorflow/c/c_api_experimental.h"
+#include "unittests/common/files.h"
 #include "unittests/data/strings.h"
 #include "unittests/functions/support.h"
-#include "unittests/models/support.h"
 
 namespace keen::test {
 namespace {
@@ -71,7 +71,7 @@ class Checkpoints : public testing::Test {
     return child;
   }
   static int Outcome(pid_t child) {
-    int outcome = 0;
+    int outcome = -1;
     waitpid(child, &outcome, 0);
     return outcome;
   }
@@ -182,6 +182,7 @@ TEST_F(Checkpoints, KillingASaveNeverLosesThePreviousOne) {
         ++next;
       return false;
     });
+    ASSERT_GT(child, 0);  // To kill, -1 is every process.
     std::this_thread::sleep_for(std::chrono::microseconds(random() % (10'000 + 200 * round)));
     kill(child, SIGKILL);
     ASSERT_TRUE(WIFSIGNALED(Outcome(child)));

@@ -1,9 +1,9 @@
 #include <map>
 
 #include "lib/protos/saved_model.pb.h"
+#include "unittests/common/files.h"
 #include "unittests/data/strings.h"
 #include "unittests/functions/support.h"
-#include "unittests/models/support.h"
 
 namespace keen::test {
 namespace {
@@ -134,11 +134,10 @@ TEST(SavedModel, ServesManyThreads) {
 }
 
 TEST(SavedModel, GivesItsMetaGraphWhole) {
-  const Buffer buffer(TF_NewBuffer());
+  const Buffer buffer;
   ASSERT_THAT(Model().Load(KEEN_MODELS "tabular", "serve", buffer), IsOk());
-  const TF_Buffer bytes = TF_GetBuffer(buffer);
   proto::MetaGraphDef meta_graph;
-  ASSERT_TRUE(meta_graph.ParseFromArray(bytes.data, bytes.length));
+  ASSERT_TRUE(meta_graph.ParseFromString(buffer.bytes()));
   EXPECT_TRUE(meta_graph.signature_def().at("serving_default").inputs().contains("city"));
   EXPECT_GT(meta_graph.graph_def().node_size(), 0);
   // A field that Keen does not read: the method's name.

@@ -1,6 +1,6 @@
 // Scratch folders, and the bytes of files.
-#ifndef KEEN_UNITTESTS_MODELS_SUPPORT_H_
-#define KEEN_UNITTESTS_MODELS_SUPPORT_H_
+#ifndef KEEN_UNITTESTS_COMMON_FILES_H_
+#define KEEN_UNITTESTS_COMMON_FILES_H_
 
 #include <filesystem>
 #include <fstream>
@@ -32,4 +32,4 @@ inline void WriteBytes(const std::string& path, const std::string& bytes) {
 
 }  // namespace keen::test
 
-#endif  // KEEN_UNITTESTS_MODELS_SUPPORT_H_
+#endif  // KEEN_UNITTESTS_COMMON_FILES_H_
