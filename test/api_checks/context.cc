@@ -12,9 +12,9 @@ TEST(Context, ListsCpuZero) {
   EXPECT_FALSE(TF_DeviceListName(list, TF_DeviceListCount(list), status));
   EXPECT_THAT(status, IsInvalid());
   TF_DeleteDeviceList(list);
-  TF_Buffer* b = TF_NewBuffer();
+  Buffer b;
   TFE_HostAddressSpace(context, b);
-  EXPECT_EQ(Take(b), "/job:localhost/replica:0/task:0");
+  EXPECT_EQ(b.bytes(), "/job:localhost/replica:0/task:0");
 }
 
 TEST(Context, DeviceCountMakesMoreCpus) {

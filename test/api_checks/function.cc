@@ -1,5 +1,5 @@
 #include "test/api_checks/support.h"
-#include "unittests/graph_api/graph_builder.h"
+#include "unittests/graph_api/support.h"
 
 namespace keen::test {
 namespace {
@@ -23,9 +23,9 @@ TEST(Function, AddHasGetRemove) {
   AddFunctions(context, {"twice"});
   EXPECT_TRUE(TFE_ContextHasFunction(context, "Twice"));
   Status status;
-  TF_Buffer* b = TF_NewBuffer();
+  Buffer b;
   TFE_ContextGetFunctionDef(context, "Twice", b, status);
-  std::string def = Take(b);
+  std::string def = b.bytes();
   TFE_ContextRemoveFunction(context, "Twice", status);
   EXPECT_THAT(status, IsOk());
   EXPECT_FALSE(TFE_ContextHasFunction(context, "Twice"));
@@ -83,14 +83,14 @@ TEST(Function, FromAGraph) {
   Context context;
   Status status;
   {
-    GraphBuilder graph;
+    Graph graph;
     TF_Output a = graph.Placeholder("a"), b = graph.Placeholder("b"),
-              d = graph.Node("Sub", "d", {a, b});
-    TF_Function* f = graph.ToFunction("Minus", {b, a}, {d, a}, status);
+              d = graph.Add("Sub", "d", {a, b});
+    Function f = graph.ToFunction("Minus", {b, a}, {d, a}, status);
     ASSERT_THAT(status, IsOk());
     EXPECT_EQ(TF_FunctionName(f), std::string("Minus"));
     TFE_ContextAddFunction(context, f, status);
-    TF_DeleteFunction(f);
+    f.reset();
     EXPECT_FALSE(graph.ToFunction("Twin", {a, a}, {d}, status));
     EXPECT_THAT(status, IsInvalid());
     EXPECT_FALSE(graph.ToFunction("Beyond", {a, b}, {{d.oper, 1}}, status));

@@ -1,13 +1,13 @@
 #include "test/api_checks/support.h"
-#include "unittests/graph_api/graph_builder.h"
+#include "unittests/graph_api/support.h"
 
 namespace keen::test {
 namespace {
 
 TEST(Graph, GradientsRunInASession) {
-  GraphBuilder graph;
+  Graph graph;
   TF_Output x = graph.Placeholder("x"),
-            y = graph.Node("Mul", "y", {graph.Node("Square", "sq", {x}), x}), dx;
+            y = graph.Add("Mul", "y", {graph.Add("Square", "sq", {x}), x}), dx;
   Status status;
   TF_AddGradients(graph, &y, 1, &x, 1, nullptr, status, &dx);
   ASSERT_THAT(status, IsOk());

@@ -1,4 +1,5 @@
 #include "test/api_checks/support.h"
+#include "unittests/graph_api/support.h"
 
 namespace keen::test {
 namespace {
@@ -135,16 +136,16 @@ TEST(Op, CanBeClonedFromAttrsAndFlatInputs) {
 TEST(Op, AttrsGoInAndOutAsProtos) {
   Context context;
   Op cast(context, "Cast", {Scalar(2.5F)});
-  std::string int32_type = VarintField(6, TF_INT32);  // AttrValue.type
+  std::string int32_type = Field(6, TF_INT32);  // AttrValue.type
   Status status;
   TFE_OpSetAttrValueProto(cast, "DstT", int32_type.data(), int32_type.size(), status);
   EXPECT_THAT(status, IsOk());
-  TF_Buffer* b = TF_NewBuffer();
+  Buffer b;
   TFE_OpAttrsSerialize(TFE_OpGetAttrs(cast), b, status);
-  std::string list = Take(b);  // NameAttrList
-  EXPECT_THAT(list, HasSubstr(BytesField(1, "Cast")));
-  EXPECT_THAT(list, HasSubstr(BytesField(1, "DstT") + BytesField(2, int32_type)));
-  EXPECT_THAT(list, HasSubstr(BytesField(1, "SrcT") + BytesField(2, VarintField(6, TF_FLOAT))));
+  std::string list = b.bytes();  // NameAttrList
+  EXPECT_THAT(list, HasSubstr(Field(1, "Cast")));
+  EXPECT_THAT(list, HasSubstr(Field(1, "DstT") + Field(2, int32_type)));
+  EXPECT_THAT(list, HasSubstr(Field(1, "SrcT") + Field(2, Field(6, TF_FLOAT))));
   EXPECT_THAT(cast.Run().values<int>(), ElementsAre(2));
   TFE_OpSetAttrValueProto(cast, "DstT", "\x12\x7f", 2, status);
   EXPECT_THAT(status, IsInvalid());

@@ -19,12 +19,6 @@ Status TryCopy(TFE_Context* context, const Handle& value, const std::string& dev
   return status;
 }
 
-std::string Take(TF_Buffer* buffer) {
-  std::string bytes(static_cast<const char*>(buffer->data), buffer->length);
-  TF_DeleteBuffer(buffer);
-  return bytes;
-}
-
 std::string FunctionDef(const std::string& name) {
   std::ifstream file(KEEN_FUNCTION_DEFS "/" + name + ".pb", std::ios::binary);
   EXPECT_TRUE(file) << name;

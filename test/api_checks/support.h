@@ -19,21 +19,11 @@ inline Variable Assigned(Variable variable, const Handle& value) {
 
 bool HasDevice(TFE_Context* context, const std::string& name);
 Status TryCopy(TFE_Context* context, const Handle& value, const std::string& device);
-// Deletes the buffer.
-std::string Take(TF_Buffer* buffer);
 
 // The bytes of data/NAME.pb.
 std::string FunctionDef(const std::string& name);
 Status TryAddFunction(TFE_Context* context, const std::string& function_def);
 void AddFunctions(TFE_Context* context, const std::vector<std::string>& names);
-
-// Protobuf's wire format, for field numbers below 16, and values and lengths below 128.
-inline std::string VarintField(int number, int value) {
-  return {static_cast<char>(number << 3), static_cast<char>(value)};
-}
-inline std::string BytesField(int number, const std::string& bytes) {
-  return std::string{static_cast<char>(number << 3 | 2), static_cast<char>(bytes.size())} + bytes;
-}
 
 }  // namespace keen::test
 

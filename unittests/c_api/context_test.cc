@@ -25,11 +25,9 @@ TEST(Context, ListsItsCpus) {
 }
 
 TEST(Context, NamesItsAddressSpace) {
-  const Owned<TF_Buffer, TF_DeleteBuffer> buffer(TF_NewBuffer());
+  const Buffer buffer;
   TFE_HostAddressSpace(Context(), buffer);
-  const TF_Buffer view = TF_GetBuffer(buffer);
-  EXPECT_EQ(std::string(static_cast<const char*>(view.data), view.length),
-            "/job:localhost/replica:0/task:0");
+  EXPECT_EQ(buffer.bytes(), "/job:localhost/replica:0/task:0");
 }
 
 TEST(Context, RefusesABadConfig) {

@@ -4,13 +4,6 @@
 namespace keen::test {
 namespace {
 
-using Buffer = Owned<TF_Buffer, TF_DeleteBuffer>;
-
-std::string BytesOf(const Buffer& buffer) {
-  const TF_Buffer bytes = TF_GetBuffer(buffer);
-  return {static_cast<const char*>(bytes.data), bytes.length};
-}
-
 TEST(Conveniences, AScalarIsCopied) {
   float value = 3;
   const Handle handle(TFE_NewTensorHandleFromScalar(TF_FLOAT, &value, sizeof value, ExpectOk()));
@@ -25,8 +18,8 @@ TEST(Conveniences, AScalarIsCopied) {
 }
 
 TEST(Conveniences, MessagesHaveTensorFlowsFields) {
-  EXPECT_EQ(BytesOf(Buffer(TF_CreateConfig(1, 1, 3))), ConfigWithCpus(3));
-  EXPECT_EQ(BytesOf(Buffer(TF_CreateRunOptions(1))), "\x08\x03");
+  EXPECT_EQ(Buffer(TF_CreateConfig(1, 1, 3)).bytes(), ConfigWithCpus(3));
+  EXPECT_EQ(Buffer(TF_CreateRunOptions(1)).bytes(), "\x08\x03");
 }
 
 TEST(Conveniences, PortsAndStatuses) {

@@ -67,10 +67,9 @@ TEST(Status, SuccessOverwritesAnOldError) {
 
 TEST(Buffer, CopiesItsBytes) {
   std::string bytes("a\0b", 3);
-  const Owned<TF_Buffer, TF_DeleteBuffer> buffer(TF_NewBufferFromString(bytes.data(), 3));
+  const Buffer buffer(TF_NewBufferFromString(bytes.data(), 3));
   bytes[0] = 'z';
-  const TF_Buffer view = TF_GetBuffer(buffer);
-  EXPECT_EQ(std::string(static_cast<const char*>(view.data), view.length), std::string("a\0b", 3));
+  EXPECT_EQ(buffer.bytes(), std::string("a\0b", 3));
 }
 
 }  // namespace

@@ -1,26 +1,16 @@
 #include "unittests/c_api/support/client.h"
 #include "unittests/c_api/support/loan.h"
+#include "unittests/data/strings.h"
 
 namespace keen::test {
 namespace {
 
-// The cells are views of `words`.
-Tensor Strings(const std::vector<std::string>& words) {
+Tensor ViewsOf(const std::vector<std::string>& words) {
   const int64_t count = std::ssize(words);
   Tensor tensor(TF_AllocateTensor(TF_STRING, &count, 1, count * sizeof(TF_TString)));
   for (int64_t i = 0; i < count; ++i)
     TF_StringAssignView(tensor.data<TF_TString>() + i, words[i].data(), words[i].size());
   return tensor;
-}
-
-std::vector<std::string> WordsOf(const Handle& handle) {
-  const Tensor tensor = handle.Resolve();
-  std::vector<std::string> words;
-  for (int64_t i = 0; i < TF_TensorElementCount(tensor); ++i) {
-    const TF_TString* cell = tensor.data<TF_TString>() + i;
-    words.emplace_back(TF_StringGetDataPointer(cell), TF_StringGetSize(cell));
-  }
-  return words;
 }
 
 TEST(Tensor, AdoptsAlignedMemoryAndReleasesItWithTheLastUser) {
@@ -85,20 +75,20 @@ TEST(Tensor, OpsKeepNoPointerIntoAClientsStrings) {
   const std::string with_nul("a\0b", 3);
   const std::string lengthy(100, 'z');
   std::vector<std::string> words = {with_nul, lengthy};
-  const Tensor tensor = Strings(words);
+  const Tensor tensor = ViewsOf(words);
   const Handle same = context.Run("Identity", {Handle(tensor)});
   const Handle picked = context.Run("GatherV2", {Handle(tensor), Vector<int>({1, 0}), Scalar(0)});
   words[1].assign(100, '!');
-  EXPECT_THAT(WordsOf(same), ElementsAre(with_nul, lengthy));
-  EXPECT_THAT(WordsOf(picked), ElementsAre(lengthy, with_nul));
+  EXPECT_THAT(TextsOf(same), ElementsAre(with_nul, lengthy));
+  EXPECT_THAT(TextsOf(picked), ElementsAre(lengthy, with_nul));
 }
 
 TEST(Tensor, ClientMayEmptyTheStringsOfAResult) {
   const Context context;
   const std::vector<std::string> words = {std::string(100, 'z')};
-  const Handle tiled = context.Run("Tile", {Handle(Strings(words)), Vector<int>({2})});
+  const Handle tiled = context.Run("Tile", {Handle(ViewsOf(words)), Vector<int>({2})});
   TF_TString_Dealloc(tiled.Resolve().data<TF_TString>());
-  EXPECT_THAT(WordsOf(tiled), ElementsAre("", words[0]));
+  EXPECT_THAT(TextsOf(tiled), ElementsAre("", words[0]));
 }
 
 }  // namespace

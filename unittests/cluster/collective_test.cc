@@ -15,7 +15,7 @@ class TasksTest : public testing::Test {
   }
 
   void ExpectAllReduceWorks() const {
-    OnEach(kSize, [&](int i) {
+    InThreads(kSize, [&](int i) {
       EXPECT_THAT(AllReduce(contexts[i], Scalar(1.F + i), kSize).Run().values(), ElementsAre(6));
     });
   }
@@ -25,7 +25,7 @@ class TasksTest : public testing::Test {
 };
 
 TEST_F(TasksTest, EveryKindGivesWhatOneProcessWould) {
-  OnEach(kSize, [&](int i) {
+  InThreads(kSize, [&](int i) {
     TFE_Context* context = contexts[i];
     const Handle x = Vector<float>({1.F + i, 10.F + i, 100.F + i});
     const auto reduce = [&](const char* op, const Handle& value, const char* merge,
@@ -61,7 +61,7 @@ TEST_F(TasksTest, EveryKindGivesWhatOneProcessWould) {
 }
 
 TEST_F(TasksTest, InstancesRunSideBySide) {
-  OnEach(kSize * 4, [&](int thread) {
+  InThreads(kSize * 4, [&](int thread) {
     const int instance = thread / kSize;
     for (int round = 0; round < 10; ++round) {
       EXPECT_THAT(AllReduce(contexts[thread % kSize], Repeat(1.F * instance, 1000), kSize, instance)
@@ -74,7 +74,7 @@ TEST_F(TasksTest, InstancesRunSideBySide) {
 
 TEST_F(TasksTest, AGroupInOneContextLeavesTheNetworkAlone) {
   const auto reduce = [&] {
-    OnEach(2, [&](int cpu) {
+    InThreads(2, [&](int cpu) {
       EXPECT_THAT(AllReduce(contexts[1], Scalar(1.F), 2).On(cluster.Device(1, cpu)).Run().values(),
                   ElementsAre(2));
     });
@@ -85,9 +85,36 @@ TEST_F(TasksTest, AGroupInOneContextLeavesTheNetworkAlone) {
   EXPECT_EQ(KEEN_GetCounter(KEEN_COUNTER_RPC_MESSAGES), before);
 }
 
+TEST_F(TasksTest, AMemberAtTheLeaderIsNotLeftThereWhenItsGroupTurnsOutToBeInOneContext) {
+  const auto reduce = [&](int cpu, int instance) {
+    EXPECT_THAT(AllReduce(contexts[1], Scalar(1.F), 2, instance)
+                    .On(cluster.Device(1, cpu))
+                    .Float("timeout_seconds", 20)
+                    .Run()
+                    .values(),
+                ElementsAre(2));
+  };
+  auto early = InBackground([&] { reduce(0, 2); });
+  Linger();
+  InThreads(2, [&](int cpu) { reduce(cpu, 1); });
+  reduce(1, 2);
+  early.get();
+}
+
+TEST_F(TasksTest, AGroupThatShrinksGetsANewRing) {
+  for (const int size : {kSize, kSize - 1}) {
+    InThreads(size, [&](int i) {
+      Op gather(contexts[i], "CollectiveGatherV2",
+                {Vector<float>({1.F * size}), Scalar(size), /*group_key=*/Scalar(7), Scalar(1)});
+      EXPECT_THAT(gather.Float("timeout_seconds", 20).Run().values(),
+                  std::vector<float>(size, 1.F * size));
+    });
+  }
+}
+
 TEST_F(TasksTest, AMismatchATimeoutOrACancelFailsOnlyWhatIsInFlight) {
   ExpectAllReduceWorks();
-  OnEach(kSize, [&](int i) {
+  InThreads(kSize, [&](int i) {
     EXPECT_THAT(AllReduce(contexts[i], Repeat(1.F, i == 1 ? 3 : 2), kSize).Try(),
                 Fails(TF_INVALID_ARGUMENT, cluster.Device(1) + " has f32[3]"));
   });
@@ -116,7 +143,7 @@ TEST_F(TasksTest, ATaskThatHasGoneIsNamed) {
   const Status status;
   TFE_CollectiveOpsCheckPeerHealth(contexts[0], cluster.Task(2).c_str(), 0, status);
   EXPECT_THAT(status, HasCode(TF_UNAVAILABLE));
-  OnEach(2, [&](int i) {
+  InThreads(2, [&](int i) {
     EXPECT_THAT(AllReduce(contexts[i], Scalar(1.F), kSize).Try(),
                 Fails(TF_UNAVAILABLE, cluster.Task(2)));
   });
@@ -132,13 +159,10 @@ TEST_F(TasksTest, NoClientsOpsAreTaken) {
 
 TEST_F(TasksTest, KeysAreSetOnceAwaitedAndDeletedByDirectory) {
   const auto get = [&](const char* key, int64_t timeout_ms) {
-    const Buffer value(TF_NewBuffer());
+    const Buffer value;
     const Status status;
     TFE_GetConfigKeyValue(contexts[2], key, timeout_ms, value, status);
-    const TF_Buffer& bytes = *value;
-    return status.code() == TF_DEADLINE_EXCEEDED
-               ? "unset"
-               : std::string(static_cast<const char*>(bytes.data), bytes.length);
+    return status.code() == TF_DEADLINE_EXCEEDED ? "unset" : value.bytes();
   };
   auto awaited = InBackground([&] { return get("/a//b", 0); });
   for (const char* key : {"a/b", "a/c/d", "ab"})
@@ -154,7 +178,7 @@ TEST_F(TasksTest, KeysAreSetOnceAwaitedAndDeletedByDirectory) {
 
 TEST_F(TasksTest, ABarrierWaitsForAllUntilAnErrorIsReported) {
   std::atomic<int> arrived = 0;
-  OnEach(kSize, [&](int i) {
+  InThreads(kSize, [&](int i) {
     Linger(20 * i);
     ++arrived;
     TFE_WaitAtBarrier(contexts[i], "start", 0, ExpectOk());

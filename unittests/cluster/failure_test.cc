@@ -54,10 +54,7 @@ Status UntilItFails(const std::function<Status()>& call) {
 }
 
 TEST_F(FailureTest, KilledInAnOp) {
-  for (const Def& def : EndlessLoop()) {
-    const std::string bytes = def.bytes();
-    TFE_ContextAddFunctionDef(context, bytes.data(), bytes.size(), ExpectOk());
-  }
+  for (const Def& def : EndlessLoop()) AddFunction(context, def);
   const Handle never = Op(context, "While")
                            .InputList({Scalar(1.F)})
                            .Function("cond", "Always")
@@ -110,7 +107,7 @@ TEST_F(StoppedTest, EveryCallerTimesOut) {
   Linger();
   const Handle sum = StartAllReduce(Scalar(1.F), {1})[0];
   const Handle large = Repeat(1.F, 30'000'000);
-  OnEach(3, [&](int caller) {
+  InThreads(3, [&](int caller) {
     Status status;
     if (caller == 0) CopyTo(context, large, cluster.Device(2), status);
     if (caller > 0) status = TryResolve(caller == 1 ? there : sum);

@@ -73,8 +73,7 @@ TEST(Membership, EarlierFunctionsAndVariablesKeepWorking) {
   Cluster cluster(2);
   cluster.Serve(1);
   const Context context;
-  const std::string function = Unary("Minus", "Neg").bytes();
-  TFE_ContextAddFunctionDef(context, function.data(), function.size(), ExpectOk());
+  AddFunction(context, Unary("Minus", "Neg"));
   const Variable old(context, "w");
   old.Assign(Scalar(2.F));
   cluster.Connect(context);

@@ -35,7 +35,7 @@ TEST_F(MeshTest, RandomShardingsGiveTheUnshardedResult) {
                                        {"x", "y"}, {"y", "x"}, {"x,y", ""}, {"", "x,y"}};
   const Names lopsided = {cluster.Device(1), cluster.Device(0, 2), cluster.Device(0),
                           cluster.Device(0, 1)};
-  OnEach(2, [&](int task) {
+  InThreads(2, [&](int task) {
     const Context& context = contexts[task];
     // NOLINTNEXTLINE(bugprone-random-generator-seed): both tasks must draw the same.
     std::mt19937 random(7);
@@ -67,7 +67,7 @@ TEST_F(MeshTest, ATaskHoldsOnlyItsOwnShards) {
 }
 
 TEST_F(MeshTest, TasksThatRunDifferentProgramsAreTold) {
-  OnEach(2, [&](int task) {
+  InThreads(2, [&](int task) {
     const Handle x = Shard(task, MeshOf(task), Array<float>({1, 2, 3, 4}, {2, 2}), {"x", ""});
     const Handle total =
         contexts[task].Run("Sum", {contexts[task].Run(task == 0 ? "Neg" : "Exp", {x}), Scalar(0)});

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "unittests/cluster/support.h"
+#include "unittests/data/strings.h"
 
 namespace keen::test {
 namespace {
@@ -33,12 +34,6 @@ struct Identity {
   std::string certificate;
   std::string key;
 };
-
-Handle Text(const std::string& text) {
-  const Tensor tensor(TF_AllocateTensor(TF_STRING, nullptr, 0, sizeof(TF_TString)));
-  TF_StringCopy(tensor.data<TF_TString>(), text.data(), text.size());
-  return Handle(tensor);
-}
 
 TEST(Safety, MutualTlsAdmitsOnlyTheRightCertificate) {
   const Identity right("right");

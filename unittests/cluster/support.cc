@@ -143,9 +143,4 @@ Op AllReduce(TFE_Context* context, const Handle& value, int size, int instance) 
       .String("final_op", "Id");
 }
 
-void OnEach(int count, const std::function<void(int)>& body) {
-  std::vector<std::jthread> threads(count);
-  for (int i = 0; i < count; ++i) threads[i] = std::jthread(body, i);
-}
-
 }  // namespace keen::test

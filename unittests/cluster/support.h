@@ -65,9 +65,6 @@ struct Cluster {
 Op Member(TFE_Context* context, const char* op, const Handle& value, int size, int instance = 1);
 Op AllReduce(TFE_Context* context, const Handle& value, int size, int instance = 1);
 
-// Runs each on a thread of its own.
-void OnEach(int count, const std::function<void(int)>& body);
-
 template <typename Body>
 auto InBackground(Body body) {
   return std::async(std::launch::async, body);

@@ -9,10 +9,9 @@ namespace {
 
 template <typename Cell>
 std::string Read(void (*read)(Cell*, TF_Buffer*), Cell* cell) {
-  const Owned<TF_Buffer, TF_DeleteBuffer> owner(TF_NewBuffer());
-  TF_Buffer* buffer = owner;
+  const Buffer buffer;
   read(cell, buffer);
-  return {static_cast<const char*>(buffer->data), buffer->length};
+  return buffer.bytes();
 }
 
 // A field of a HistogramProto: one double, or a packed list of several.

@@ -1,3 +1,4 @@
+#include "unittests/eager/support.h"
 #include "unittests/functions/support.h"
 
 namespace keen::test {
@@ -10,8 +11,8 @@ class ControlFlow : public FunctionTest {
   Op If(const Handle& condition, const char* otherwise = "Negate", TF_DataType result = TF_FLOAT,
         const char* name = "If") const {
     Op op(context, name, {condition});
-    SetFunction(SetFunction(op, "then_branch", "Squared"), "else_branch", otherwise);
-    return SetTypes(op, "Tout", {result}).InputList({Scalar(3.0F)});
+    op.Function("then_branch", "Squared").Function("else_branch", otherwise);
+    return op.Types("Tout", {result}).InputList({Scalar(3.0F)});
   }
 };
 KEEN_TEST_IN_EVERY_MODE(ControlFlow);
@@ -19,7 +20,7 @@ KEEN_TEST_IN_EVERY_MODE(ControlFlow);
 TEST_P(ControlFlow, PartitionedCallCallsItsAttribute) {
   for (const char* name : {"PartitionedCall", "StatefulPartitionedCall"}) {
     Op op(context, name);
-    SetTypes(SetFunction(op, "f", "Squared"), "Tout", {TF_FLOAT}).InputList({Scalar(3.0F)});
+    op.Function("f", "Squared").Types("Tout", {TF_FLOAT}).InputList({Scalar(3.0F)});
     EXPECT_THAT(op.Run().values(), ElementsAre(9));
   }
 }
@@ -44,7 +45,7 @@ TEST_P(ControlFlow, CaseTakesTheLastBranchOutOfRange) {
     for (int index : {-1, 0, 1, 2}) {
       Op op(context, name, {Scalar(index)});
       TFE_OpSetAttrFunctionList(op, "branches", branches.data(), 2);
-      SetTypes(op, "Tout", {TF_FLOAT}).InputList({Scalar(3.0F)});
+      op.Types("Tout", {TF_FLOAT}).InputList({Scalar(3.0F)});
       EXPECT_THAT(op.Run().values(), ElementsAre(index == 0 ? 9 : -3));
     }
   }
@@ -75,11 +76,11 @@ TEST_P(ControlFlow, ALongLoopSettlesOnAFewPlans) {
 
 TEST_P(ControlFlow, CancellingInterruptsALoopAndRefusesCalls) {
   Add(EndlessLoop());
-  const Manager manager(TFE_NewCancellationManager());
+  const Canceller manager;
   const Counters counters;
   const std::jthread canceller([&] {
     while (counters[KEEN_COUNTER_OPS] < 1000) std::this_thread::yield();
-    TFE_CancellationManagerStartCancel(manager);
+    manager.Cancel();
   });
   for (const Op& op :
        {While("Always", "Same", {Scalar(1.0F)}), Op(context, "Negate", {Scalar(1.0F)})}) {

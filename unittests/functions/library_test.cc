@@ -7,11 +7,6 @@ namespace {
 using Library = FunctionTest;
 KEEN_TEST_IN_EVERY_MODE(Library);
 
-std::string Text(const Buffer& buffer) {
-  const TF_Buffer* bytes = buffer;
-  return {static_cast<const char*>(bytes->data), bytes->length};
-}
-
 TEST_P(Library, RefusesBadBytesAndTheNameOfAnOp) {
   EXPECT_THAT(TryAdd("\xff\xff"), IsInvalid());
   EXPECT_THAT(TryAdd(Unary("Neg", "Abs").bytes()), Fails(TF_INVALID_ARGUMENT, "Neg"));
@@ -29,15 +24,15 @@ TEST_P(Library, CountsRegistrations) {
   const Status status;
   TFE_ContextRemoveFunction(context, "F", status);
   EXPECT_THAT(status, IsInvalid());
-  TFE_ContextGetFunctionDef(context, "F", Buffer(TF_NewBuffer()), status);
+  TFE_ContextGetFunctionDef(context, "F", Buffer(), status);
   EXPECT_THAT(status, HasCode(TF_NOT_FOUND));
 }
 
 TEST_P(Library, GivesTheDefinitionBack) {
   Add(Unary("F", "Neg"));
-  const Buffer buffer(TF_NewBuffer());
+  const Buffer buffer;
   TFE_ContextGetFunctionDef(context, "F", buffer, ExpectOk());
-  EXPECT_EQ(Text(buffer), Unary("F", "Neg").bytes());
+  EXPECT_EQ(buffer.bytes(), Unary("F", "Neg").bytes());
 
   const Context other;
   const Owned<TF_Function, TF_DeleteFunction> function(
@@ -75,14 +70,14 @@ TEST_P(Library, RunMetadataHasTheFunctionsCalledWhileItWasOn) {
   context.Run("Unseen", {Scalar(1.0F)}).Resolve();
   TFE_ContextEnableRunMetadata(context);
   for (int i = 0; i < 2; ++i) context.Run("Seen", {Scalar(1.0F)});
-  const Buffer names(TF_NewBuffer());
+  const Buffer names;
   TFE_GetExecutedOpNames(context, names, ExpectOk());
-  EXPECT_EQ(Text(names), "Neg");
+  EXPECT_EQ(names.bytes(), "Neg");
   const auto exported = [&] {
-    const Buffer buffer(TF_NewBuffer());
+    const Buffer buffer;
     TFE_ContextExportRunMetadata(context, buffer, ExpectOk());
     proto::RunMetadata metadata;
-    EXPECT_TRUE(metadata.ParseFromString(Text(buffer)));
+    EXPECT_TRUE(metadata.ParseFromString(buffer.bytes()));
     Names functions;
     for (const auto& graphs : metadata.function_graphs())
       functions.push_back(graphs.pre_optimization_graph().library().function(0).signature().name());
@@ -96,7 +91,7 @@ TEST_P(Library, RunMetadataHasTheFunctionsCalledWhileItWasOn) {
 
 TEST_P(Library, NullArgumentsAreRefused) {
   Add(Unary("F", "Neg"));
-  const Buffer buffer(TF_NewBuffer());
+  const Buffer buffer;
   const std::vector<std::function<void(TF_Status*)>> calls = {
       [&](auto* s) { TFE_ContextAddFunctionDef(nullptr, "", 0, s); },
       [&](auto* s) { TFE_ContextAddFunctionDef(context, nullptr, 4, s); },

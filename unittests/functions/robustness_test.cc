@@ -4,6 +4,7 @@
 #include <atomic>
 #include <random>
 
+#include "unittests/eager/support.h"
 #include "unittests/functions/support.h"
 
 namespace keen::test {
@@ -58,7 +59,7 @@ TEST_P(Robustness, AttributesThatGrowAtEachLevelAreAnError) {
     attr.set_type("func");
     Add(def);
     Op op(context, "F", {Scalar(1.0F)});
-    EXPECT_THAT(Outcome(SetFunction(op, "g", std::string(1 << 14, 'G'))).code(),
+    EXPECT_THAT(Outcome(op.Function("g", std::string(1 << 14, 'G'))).code(),
                 testing::AnyOf(TF_INVALID_ARGUMENT, TF_RESOURCE_EXHAUSTED));
     Remove("F");
   }
@@ -134,12 +135,12 @@ TEST_P(Robustness, DamagedDefinitionsGiveStatuses) {
     Remove(name.c_str());
     TryAdd(Damage(victim.bytes(), random));
     if (TFE_ContextHasFunction(context, name.c_str()) != 0) {
-      const Manager manager(TFE_NewCancellationManager());
+      const Canceller manager;
       const Counters counters;
       const std::jthread guard([&](const std::stop_token& stop) {
         while (!stop.stop_requested() && counters[KEEN_COUNTER_OPS] < 500)
           std::this_thread::yield();
-        TFE_CancellationManagerStartCancel(manager);
+        manager.Cancel();
       });
       const Op op(context, "F", {x});
       TFE_OpSetCancellationManager(op, manager, ExpectOk());

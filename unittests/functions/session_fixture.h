@@ -55,9 +55,7 @@ class Sessions : public testing::TestWithParam<std::string> {
     for (Def& function : functions) *message.mutable_library()->add_function() = function.message();
     const Owned<TF_ImportGraphDefOptions, TF_DeleteImportGraphDefOptions> import(
         TF_NewImportGraphDefOptions());
-    const std::string bytes = message.SerializeAsString();
-    TF_GraphImportGraphDef(graph, Buffer(TF_NewBufferFromString(bytes.data(), bytes.size())),
-                           import, ExpectOk());
+    TF_GraphImportGraphDef(graph, Buffer(message.SerializeAsString()), import, ExpectOk());
   }
 
   void ImportEndlessLoop() const {
@@ -125,7 +123,7 @@ class Sessions : public testing::TestWithParam<std::string> {
   const Owned<TF_SessionOptions, TF_DeleteSessionOptions> options{TF_NewSessionOptions()};
   const Owned<TF_Graph, TF_DeleteGraph> graph{TF_NewGraph()};
   TF_Session* session = nullptr;
-  Buffer run_options;
+  Buffer run_options{nullptr};
   Owned<const char, TF_DeletePRunHandle> partial;
 };
 

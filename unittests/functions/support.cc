@@ -109,14 +109,9 @@ std::vector<Def> EndlessLoop() {
           Def("Same").In("x").Out("x")};
 }
 
-Op& SetFunction(Op& op, const char* attr, const std::string& name) {
-  TFE_OpSetAttrFunctionName(op, attr, name.data(), name.size());
-  return op;
-}
-
-Op& SetTypes(Op& op, const char* attr, const DTypes& dtypes) {
-  TFE_OpSetAttrTypeList(op, attr, dtypes.data(), static_cast<int>(dtypes.size()));
-  return op;
+void AddFunction(TFE_Context* context, const Def& def) {
+  const std::string bytes = def.bytes();
+  TFE_ContextAddFunctionDef(context, bytes.data(), bytes.size(), ExpectOk());
 }
 
 Status FunctionTest::TryAdd(const std::string& bytes) const {
@@ -138,7 +133,7 @@ Status FunctionTest::Outcome(Op op) const {
 Op FunctionTest::While(const std::string& condition, const std::string& body, const Handles& state,
                        const char* op) const {
   Op loop(context, op);
-  return SetFunction(SetFunction(loop.InputList(state), "cond", condition), "body", body);
+  return loop.InputList(state).Function("cond", condition).Function("body", body);
 }
 
 }  // namespace keen::test

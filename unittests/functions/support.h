@@ -59,11 +59,7 @@ std::vector<Def> CountingLoop();
 // "Always" and "Same", for a While over (x).
 std::vector<Def> EndlessLoop();
 
-Op& SetFunction(Op& op, const char* attr, const std::string& name);
-Op& SetTypes(Op& op, const char* attr, const DTypes& dtypes);
-
-using Buffer = Owned<TF_Buffer, TF_DeleteBuffer>;
-using Manager = Owned<TFE_CancellationManager, TFE_DeleteCancellationManager>;
+void AddFunction(TFE_Context* context, const Def& def);
 
 // The parameters are a value of KEEN_JIT, and whether the executor is asynchronous.
 class FunctionTest : public testing::TestWithParam<std::tuple<std::string, bool>> {

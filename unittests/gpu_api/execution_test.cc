@@ -4,7 +4,7 @@
 #include "tools/emulated-gpu/testing.h"
 #include "unittests/eager/parallel.h"
 #include "unittests/gpu_api/support.h"
-#include "unittests/graph_api/graph_builder.h"
+#include "unittests/graph_api/support.h"
 
 namespace keen::test {
 namespace {
@@ -210,9 +210,9 @@ TEST(Clients, RandomNumbersAreThoseOfTheCpu) {
 }
 
 TEST(Clients, ASessionRunsOnTheGpu) {
-  const GraphBuilder graph;
+  const Graph graph;
   const TF_Output x = graph.Placeholder("x");
-  const TF_Output y = graph.Node("Neg", "y", {x});
+  const TF_Output y = graph.Add("Neg", "y", {x});
   const Owned<TF_SessionOptions, TF_DeleteSessionOptions> options(TF_NewSessionOptions());
   TF_Session* session = TF_NewSession(graph, options, ExpectOk());
   const Tensor fed = Tensor::Of<float>({1, 2}, {2});

@@ -1,4 +1,4 @@
-// Owning wrappers of graphs and buffers, and just enough of the wire format to write messages.
+// Owning wrappers of graphs and functions, and just enough of the wire format to write messages.
 #ifndef KEEN_UNITTESTS_GRAPH_API_SUPPORT_H_
 #define KEEN_UNITTESTS_GRAPH_API_SUPPORT_H_
 
@@ -36,18 +36,6 @@ inline std::string AttrField(const std::string& name, const std::string& value) 
 inline std::string FloatAttr(const std::string& name) {
   return AttrField(name, Field(6, TF_FLOAT));
 }
-
-struct Buffer : Owned<TF_Buffer, TF_DeleteBuffer> {
-  Buffer() : Owned(TF_NewBuffer()) {}
-  explicit Buffer(TF_Buffer* buffer) : Owned(buffer) {}
-  explicit Buffer(const std::string& bytes)
-      : Owned(TF_NewBufferFromString(bytes.data(), bytes.size())) {}
-
-  std::string bytes() const {
-    const TF_Buffer buffer = TF_GetBuffer(*this);
-    return {static_cast<const char*>(buffer.data), buffer.length};
-  }
-};
 
 struct Function : Owned<TF_Function, TF_DeleteFunction> {
   using Owned::Owned;
@@ -93,6 +81,12 @@ struct Graph : Owned<TF_Graph, TF_DeleteGraph> {
 
   TF_Output Add(const char* op, const std::string& name, const Outputs& inputs = {}) const {
     return Finish(Describe(*this, op, name, inputs));
+  }
+  // Of floats, in any shape.
+  TF_Output Placeholder(const std::string& name) const {
+    TF_OperationDescription* desc = Describe(*this, "Placeholder", name);
+    TF_SetAttrType(desc, "dtype", TF_FLOAT);
+    return Finish(desc);
   }
   TF_Output Input(const std::string& name, const Dims& dims, TF_DataType dtype = TF_FLOAT) const {
     TF_OperationDescription* desc = Describe(*this, "Placeholder", name);

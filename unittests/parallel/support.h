@@ -10,10 +10,7 @@ namespace keen::test {
 // The parameter is the caller's kind of executor.
 class ParallelTest : public testing::TestWithParam<Mode> {
  protected:
-  void Add(const Def& def) const {
-    const std::string bytes = def.bytes();
-    TFE_ContextAddFunctionDef(context, bytes.data(), bytes.size(), ExpectOk());
-  }
+  void Add(const Def& def) const { AddFunction(context, def); }
   Handle Pair(float first, float second) const {
     return parallel.Pack({Scalar(first), Scalar(second)});
   }

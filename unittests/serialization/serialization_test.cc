@@ -1,7 +1,7 @@
+#include "lib/base/string_elements.h"
 #include "lib/serialization/attr_proto.h"
 #include "lib/serialization/op_def_proto.h"
 #include "lib/serialization/wire.h"
-#include "tensorflow/c/tf_tstring.h"
 #include "unittests/ops/testing.h"
 
 namespace keen::ops {
@@ -14,11 +14,6 @@ proto::TensorProto Declare(DType dtype, const Dims& shape) {
   message.set_dtype(static_cast<int>(dtype));
   *message.mutable_tensor_shape() = ToProto(PartialShape{true, shape});
   return message;
-}
-
-std::string StringAt(const HostTensor& tensor, int index) {
-  const TF_TString* cell = tensor.data<TF_TString>() + index;
-  return {TF_TString_GetDataPointer(cell), TF_TString_GetSize(cell)};
 }
 
 TEST(Wire, KeepsUnknownFieldsAndTextThatIsNotUtf8) {

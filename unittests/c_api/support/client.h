@@ -57,6 +57,18 @@ struct ExpectOk : Status {
   ~ExpectOk() { EXPECT_THAT(static_cast<Status&>(*this), IsOk()); }
 };
 
+struct Buffer : Owned<TF_Buffer, TF_DeleteBuffer> {
+  Buffer() : Owned(TF_NewBuffer()) {}
+  explicit Buffer(TF_Buffer* buffer) : Owned(buffer) {}
+  explicit Buffer(const std::string& bytes)
+      : Owned(TF_NewBufferFromString(bytes.data(), bytes.size())) {}
+
+  std::string bytes() const {
+    const TF_Buffer buffer = TF_GetBuffer(*this);
+    return {static_cast<const char*>(buffer.data), buffer.length};
+  }
+};
+
 template <typename T>
 inline constexpr TF_DataType kDType = TF_VARIANT;
 template <>
