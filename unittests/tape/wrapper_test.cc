@@ -25,6 +25,16 @@ TEST(Wrapper, MisuseThrows) {
   EXPECT_THAT([] { return Tensor(1.0F) + Tensor(1.0); }, Fails(TF_INVALID_ARGUMENT, "AddV2"));
 }
 
+TEST(Wrapper, ANumberMustFitTheIntegersBesideIt) {
+  const Tensor byte = Cast(Tensor(1), TF_UINT8);
+  EXPECT_THAT([] { return Tensor(1) < 1.5; }, Fails(TF_INVALID_ARGUMENT, "int32"));
+  EXPECT_THAT([] { return NAN * Tensor(1); }, Fails(TF_INVALID_ARGUMENT, "nan"));
+  EXPECT_THAT([&] { return byte < 256; }, Fails(TF_INVALID_ARGUMENT, "uint8"));
+  EXPECT_THAT([&] { return -1 < byte; }, Fails(TF_INVALID_ARGUMENT, "uint8"));
+  EXPECT_EQ((byte * 255).item<uint8_t>(), 255);
+  EXPECT_EQ((Tensor(1) * 2.0 + INT32_MIN).item<int32_t>(), INT32_MIN + 2);
+}
+
 TEST(Wrapper, UnknownOpNamesTheNearest) {
   EXPECT_THAT([] { Op("conv2d"); }, Fails(TF_NOT_FOUND, R"("conv2d"; the nearest op is "Conv2D")"));
   EXPECT_THAT([] { Op("LogSoftmx"); }, Fails(TF_NOT_FOUND, R"(the nearest op is "LogSoftmax")"));

@@ -2,6 +2,7 @@
 #ifndef KEEN_CPP_OPS_HPP_
 #define KEEN_CPP_OPS_HPP_
 
+#include <cmath>
 #include <numeric>
 
 #include "keen/cpp/op.hpp"
@@ -23,6 +24,25 @@ inline Tensor IntList(const std::vector<int64_t>& values) {
   return {{static_cast<int64_t>(values.size())}, values};
 }
 
+// Scalar, but throws if an integer dtype cannot hold the value.
+template <typename Number>
+Tensor ExactScalar(Number value, TF_DataType dtype) {
+  const bool is_signed =
+      dtype == TF_INT8 || dtype == TF_INT16 || dtype == TF_INT32 || dtype == TF_INT64;
+  if (is_signed || dtype == TF_UINT8 || dtype == TF_UINT16 || dtype == TF_UINT32 ||
+      dtype == TF_UINT64) {
+    const auto wide = static_cast<long double>(value);
+    const int bits = static_cast<int>(8 * TF_DataTypeSize(dtype));
+    const long double end = std::ldexp(1.0L, is_signed ? bits - 1 : bits);
+    if (wide != std::trunc(wide) || wide >= end || wide < (is_signed ? -end : 0)) {
+      throw Error(TF_INVALID_ARGUMENT, std::to_string(value) + " is beside a tensor of " +
+                                           (is_signed ? "int" : "uint") + std::to_string(bits) +
+                                           ", which cannot hold it; cast the tensor first");
+    }
+  }
+  return Scalar(value, dtype);
+}
+
 // Beside a tensor, a number takes its dtype: `1 - x`.
 #define KEEN_BINARY_OP(function, op_name)                                               \
   inline Tensor function(const Tensor& a, const Tensor& b) {                            \
@@ -30,11 +50,11 @@ inline Tensor IntList(const std::vector<int64_t>& values) {
   }                                                                                     \
   template <typename Number, typename = std::enable_if_t<std::is_arithmetic_v<Number>>> \
   Tensor function(const Tensor& a, Number b) {                                          \
-    return function(a, Scalar(b, a.dtype()));                                           \
+    return function(a, ExactScalar(b, a.dtype()));                                      \
   }                                                                                     \
   template <typename Number, typename = std::enable_if_t<std::is_arithmetic_v<Number>>> \
   Tensor function(Number a, const Tensor& b) {                                          \
-    return function(Scalar(a, b.dtype()), b);                                           \
+    return function(ExactScalar(a, b.dtype()), b);                                      \
   }
 KEEN_BINARY_OP(operator+, "AddV2")
 KEEN_BINARY_OP(operator-, "Sub")
