@@ -7,10 +7,35 @@
 #include <atomic>
 #include <cerrno>
 #include <chrono>
+#include <csignal>
 
 #include "lib/base/status.h"
 
 namespace keen {
+namespace {
+
+// `write`, without the signal that ends a process if a pipe's reader has left, or if a file passes
+// the limit on its size.
+ssize_t WriteWithoutSignals(int descriptor, absl::string_view bytes) {
+  sigset_t fatal;
+  sigset_t saved;
+  sigemptyset(&fatal);
+  sigaddset(&fatal, SIGPIPE);
+  sigaddset(&fatal, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &fatal, &saved);
+  const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
+  const int error = errno;
+  // A reader that leaves half way through also raises it, though the write reports no error.
+  if (count != std::ssize(bytes)) {
+    const timespec at_once{};
+    TEMP_FAILURE_RETRY(sigtimedwait(&fatal, nullptr, &at_once));
+  }
+  pthread_sigmask(SIG_SETMASK, &saved, nullptr);
+  errno = error;
+  return count;
+}
+
+}  // namespace
 
 absl::StatusOr<File> File::Open(std::string path, int flags, mode_t* mode) {
   const int descriptor = open(path.c_str(), flags | O_CLOEXEC | O_NONBLOCK, DEFFILEMODE);
@@ -71,7 +96,7 @@ absl::Status File::ReadAt(uint64_t offset, size_t size, char* target) const {
 
 absl::Status File::Append(absl::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor_, bytes.data(), bytes.size()));
+    const ssize_t count = WriteWithoutSignals(descriptor_, bytes);
     if (count < 0) return absl::ErrnoToStatus(errno, path_);
     bytes.remove_prefix(count);
     size_ += count;

@@ -37,17 +37,29 @@ void ReadFile(HostCall& call) {
   ReturnString(call, std::move(contents));
 }
 
+// The last need not exist.
+fs::path EndOfLinks(fs::path path) {
+  constexpr int kMaxLinks = 40;  // as Linux has it
+  for (int i = 0; i < kMaxLinks; ++i) {
+    std::error_code is_no_link;
+    const fs::path target = fs::read_symlink(path, is_no_link);
+    if (is_no_link) break;
+    path = path.parent_path() / target;
+  }
+  return path;
+}
+
 // A reader sees the old file or the new one, whole. Links are followed, and permissions kept.
 void WriteFile(HostCall& call) {
   std::string path = LocalPath(call, StringInput(call, 0));
   const HostTensor contents = Input(call, 1, 0, 0);
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
+  if (!exists && errno == ELOOP) RequireSuccess(-1, path);
   // A device cannot be replaced, and a directory fails here.
   if (exists && !S_ISREG(old.st_mode)) return AppendToFile(path, StringAt(contents, 0));
   if (exists) RequireSuccess(access(path.c_str(), W_OK), path);
-  std::error_code error;
-  if (const fs::path target = fs::canonical(path, error); !error) path = target;
+  path = EndOfLinks(path);
 
   const fs::path directory = fs::path(path).parent_path();
   if (!directory.empty()) MakeDirectories(directory);

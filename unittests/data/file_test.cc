@@ -1,8 +1,12 @@
 // The ops that read and write files, and summaries.
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
+#include <thread>
 
 #include "unittests/data/strings.h"
 
@@ -61,6 +65,38 @@ TEST_F(FileTest, DevicesAndPipesNeverBlock) {
   EXPECT_EQ(Read("/dev/zero"), "");
   EXPECT_THAT(Writing(fifo, "unread").Try(), Says("fifo"));
   EXPECT_THAT(Writing("/dev/null", "dropped").Try(), IsOk());
+}
+
+TEST_F(FileTest, WritingFollowsALinkToAFileThatIsMissing) {
+  fs::create_directory(folder_);
+  fs::create_symlink("missing", folder_ / "link");
+  Writing(folder_ / "link", "new").RunAll(0);
+  EXPECT_EQ(Read(folder_ / "missing"), "new");
+  fs::create_symlink("loop", folder_ / "loop");
+  EXPECT_THAT(Writing(folder_ / "loop", "").Try(), Says("loop"));
+}
+
+TEST_F(FileTest, APipeWhoseReaderLeavesIsAStatus) {
+  fs::create_directory(folder_);
+  const fs::path fifo = folder_ / "fifo";
+  ASSERT_EQ(mkfifo(fifo.c_str(), 0600), 0);
+  pollfd reader{.fd = open(fifo.c_str(), O_RDONLY | O_NONBLOCK), .events = POLLIN};
+  const std::jthread leaver([&] {
+    poll(&reader, 1, 60'000);
+    close(reader.fd);
+  });
+  EXPECT_THAT(Writing(fifo, std::string(4 << 20, 'x')).Try(), Says("Broken pipe"));
+}
+
+TEST_F(FileTest, PassingTheLimitOnSizesIsAStatus) {
+  rlimit saved{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &saved), 0);
+  const rlimit small{.rlim_cur = 100, .rlim_max = saved.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
+  const Status status = Writing(folder_ / "a", std::string(101, 'x')).Try();
+  setrlimit(RLIMIT_FSIZE, &saved);
+  EXPECT_THAT(status, Says("too large"));
+  EXPECT_THAT(Files(), IsEmpty());
 }
 
 TEST_F(FileTest, SummariesAreRecordsOfAnEventFile) {
