@@ -24,6 +24,30 @@ absl::Status Damaged(const char* reason) {
                          reason != nullptr ? reason : "a frame is empty");
 }
 
+// The pixels of all frames, from their descriptors alone. Stops at any damage.
+int64_t CountPixels(absl::string_view file) {
+  const std::unique_ptr<GifFileType, CloseGif> gif(DGifOpen(&file, ReadBytes, nullptr));
+  int64_t pixels = 0;
+  GifRecordType record = UNDEFINED_RECORD_TYPE;
+  bool is_whole = gif != nullptr;
+  while (is_whole && pixels <= kMaxImageElements &&
+         DGifGetRecordType(gif.get(), &record) == GIF_OK && record != TERMINATE_RECORD_TYPE) {
+    int code = 0;
+    GifByteType* block = nullptr;
+    if (record == EXTENSION_RECORD_TYPE) {
+      is_whole = DGifGetExtension(gif.get(), &code, &block) == GIF_OK;
+    } else {
+      if (DGifGetImageDesc(gif.get()) != GIF_OK) break;
+      pixels += int64_t{gif->Image.Height} * gif->Image.Width;
+      is_whole = DGifGetCode(gif.get(), &code, &block) == GIF_OK;
+    }
+    // Both kinds of record end in a chain of blocks.
+    while (is_whole && block != nullptr)
+      is_whole = DGifGetExtensionNext(gif.get(), &block) == GIF_OK;
+  }
+  return pixels;
+}
+
 // Paints frame `index` over `canvas`, which is [height, width, 3].
 absl::Status Paint(GifFileType& gif, int index, uint8_t* canvas, int64_t height, int64_t width) {
   const SavedImage& frame = gif.SavedImages[index];
@@ -48,6 +72,9 @@ absl::Status Paint(GifFileType& gif, int index, uint8_t* canvas, int64_t height,
 
 // As in TensorFlow, the canvas is as large as the largest frame, and no frame is ever disposed of.
 absl::StatusOr<HostTensor> DecodeGif(absl::string_view file, bool first_frame_only) {
+  // giflib decodes all frames at once, and a small file may hold gigabytes.
+  if (CountPixels(file) * 3 > kMaxImageElements)
+    return InvalidArgument("the frames of the GIF have over ", kMaxImageElements, " elements");
   int error = 0;
   const std::unique_ptr<GifFileType, CloseGif> gif(DGifOpen(&file, ReadBytes, &error));
   if (gif == nullptr) return Damaged(GifErrorString(error));

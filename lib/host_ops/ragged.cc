@@ -129,6 +129,22 @@ void ToDense(HostCall& call) {
   call.Return(dense);
 }
 
+// Consecutive rows of one level.
+struct Run {
+  int64_t begin;
+  int64_t end;
+};
+
+// Fails unless it is below INT64_MAX.
+int64_t RowCount(const std::vector<Run>& runs) {
+  int64_t count = 0;
+  for (const Run& run : runs) {
+    Require(run.end - run.begin < INT64_MAX - count, "the result has too many rows");
+    count += run.end - run.begin;
+  }
+  return count;
+}
+
 void Gather(HostCall& call) {
   const auto depth = call.signature.attr<int64_t>("PARAMS_RAGGED_RANK");
   const HostTensor values = ValuesOf(call, depth);
@@ -137,10 +153,12 @@ void Gather(HostCall& call) {
   const int64_t expected = depth + indices.type.rank() - 1;
   Require(indices.type.rank() > 0 && call.signature.attr<int64_t>("OUTPUT_RAGGED_RANK") == expected,
           "indices are ", indices.type, ", which do not give OUTPUT_RAGGED_RANK");
-  Dims rows = IntegersOf(indices);
-  for (const int64_t row : rows)
-    Require(row >= 0 && row + 1 < std::ssize(levels[0]), "index ", row, " is not in [0, ",
+  std::vector<Run> runs;
+  for (const int64_t row : IntegersOf(indices)) {
+    Require(row >= 0 && row < std::ssize(levels[0]) - 1, "index ", row, " is not in [0, ",
             levels[0].size() - 1, ")");
+    runs.push_back({row, row + 1});
+  }
   for (int axis = 1; axis < indices.type.rank(); ++axis) {
     const DimSpan outer = DimSpan(indices.type.shape).first(axis);
     RequireOk(CheckShape(outer));
@@ -149,22 +167,27 @@ void Gather(HostCall& call) {
     for (int64_t i = 0; i < std::ssize(splits); ++i) splits[i] = i * indices.type.shape[axis];
     ReturnSplits(call, splits);
   }
+  int64_t rows = std::ssize(runs);
   for (const Dims& level : levels) {
-    Dims splits = {0};
-    Dims inner;
-    for (const int64_t row : rows) {
-      for (int64_t i = level[row]; i < level[row + 1]; ++i) inner.push_back(i);
-      splits.push_back(std::ssize(inner));
+    Dims splits = IntegersOf(Zeros(DType::kI64, {rows + 1}));
+    const std::vector<Run> outer = runs;
+    for (Run& run : runs) run = {level[run.begin], level[run.end]};
+    rows = RowCount(runs);
+    for (int64_t i = 0; const Run& run : outer) {
+      for (int64_t row = run.begin; row < run.end; ++row, ++i)
+        splits[i + 1] = splits[i] + (level[row + 1] - level[row]);
     }
     ReturnSplits(call, splits);
-    rows = std::move(inner);
   }
   Dims shape = values.type.shape;
-  shape[0] = std::ssize(rows);
+  shape[0] = rows;
   const HostTensor gathered = Allocate(values.type.dtype, shape);
   const int64_t length = RowLength(values);
-  for (int64_t i = 0; i < shape[0]; ++i)
-    CopyElements(values, rows[i] * length, length, gathered, i * length);
+  for (int64_t done = 0; const Run& run : runs) {
+    const int64_t count = (run.end - run.begin) * length;
+    CopyElements(values, run.begin * length, count, gathered, done);
+    done += count;
+  }
   call.Return(gathered);
 }
 

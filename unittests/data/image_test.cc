@@ -154,7 +154,10 @@ TEST_F(ImageTest, DecodersTakeOtherFormats) {
 TEST_F(ImageTest, OversizedImagesAreRefused) {
   std::string jpeg = Jpeg(3);
   jpeg.replace(jpeg.find("\xff\xc0") + 5, 4, "\xf0\0\xf0\0"s);
-  for (const std::string& file : {jpeg, PalettePng(900000, 900000), Bmp(INT32_MAX, INT32_MIN)}) {
+  std::string gif = Gif();
+  gif.replace(gif.rfind(',') + 5, 4, "\0\x70\0\x70"s);
+  for (const std::string& file :
+       {jpeg, gif, PalettePng(900000, 900000), Bmp(INT32_MAX, INT32_MIN)}) {
     EXPECT_THAT(Decoding("DecodeImage", file).Try(), AllOf(IsInvalid(), Says("elements")));
   }
   const Handle wide = Cast(Array(Numbers(70000), {1, 70000, 1}), TF_UINT8);
