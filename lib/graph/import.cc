@@ -4,6 +4,7 @@
 #include <queue>
 #include <set>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -317,13 +318,13 @@ absl::StatusOr<ImportResults> Import(proto::GraphDef def, const ImportOptions& o
   const auto lock = graph.Lock();
   const int node_count = graph.node_count();
   GraphFunctions functions = graph.functions();
-  absl::StatusOr<ImportResults> results = Importer(def, options, graph).Run();
-  if (results.ok()) {
-    MergeVersions(def.versions(), graph.versions());
-  } else {
+  absl::Cleanup undo = [&] {
     graph.Truncate(node_count);
     graph.functions() = std::move(functions);
-  }
+  };
+  KEEN_ASSIGN_OR_RETURN(ImportResults results, Importer(def, options, graph).Run());
+  MergeVersions(def.versions(), graph.versions());
+  std::move(undo).Cancel();
   return results;
 }
 

@@ -1,5 +1,6 @@
 #include "lib/tracing/add_gradients.h"
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_set.h"
 #include "lib/graph/binding.h"
 #include "lib/ops/named_attrs.h"
@@ -75,6 +76,11 @@ class GraphTape {
     const Handles inputs = HandlesOf(node.inputs);
     KEEN_ASSIGN_OR_RETURN(const graph::Binding binding,
                           graph::BindNode(*node.op, node.def.attr(), DTypesOf(inputs)));
+    // TF_SetAttr never takes outputs from a node.
+    if (const size_t count = binding.signature.output_dtypes.size(); count != node.outputs.size()) {
+      return InvalidArgument("node \"", node.name(), "\" has ", node.outputs.size(),
+                             " outputs, but its attributes give ", count);
+    }
     std::vector<Port> outputs;
     outputs.reserve(node.outputs.size());
     for (int i = 0; i < node.outputs.size(); ++i) outputs.push_back({&node, i});
@@ -130,10 +136,10 @@ absl::StatusOr<std::vector<Port>> AddGradients(const std::shared_ptr<graph::Grap
   KEEN_ASSIGN_OR_RETURN(
       const Ref<Context> context,
       GraphTracer::NewContext(graph, (prefix ? *prefix : graph->UniqueName("gradients")) + "/"));
-  const int node_count = graph->node_count();
-  absl::StatusOr<std::vector<Port>> gradients =
-      GraphTape(*context).Gradient(targets, seeds, sources);
-  if (!gradients.ok()) graph->Truncate(node_count);
+  absl::Cleanup undo = [&, node_count = graph->node_count()] { graph->Truncate(node_count); };
+  KEEN_ASSIGN_OR_RETURN(std::vector<Port> gradients,
+                        GraphTape(*context).Gradient(targets, seeds, sources));
+  std::move(undo).Cancel();
   return gradients;
 }
 

@@ -98,7 +98,7 @@ absl::Status GraphTracer::Record(const CallSite& site, const OpCall& call, Handl
   // A node's name cannot start with the underscore that marks Keen's own ops.
   if (name.empty()) name = std::string(absl::StripPrefix(call.op->name, "_"));
   const int node_count = graph_->node_count();
-  const absl::Status status = AddNode(site, call, name, outputs);
+  const absl::Status status = CatchExceptions([&] { return AddNode(site, call, name, outputs); });
   if (!status.ok()) graph_->Truncate(node_count);
   return status;
 }

@@ -104,5 +104,16 @@ TEST_F(AddGradients, FunctionHasItsOwnGradientOrThatOfItsBody) {
   EXPECT_EQ(Evaluate(Gradients(Node("Overridden", "overridden", {square}), {x})[0]), 400);
 }
 
+TEST_F(AddGradients, RefusesANodeWhoseAttributesNoLongerGiveItsOutputs) {
+  const TF_Output vector = Node("Placeholder", "vector");
+  TF_OperationDescription* description = TF_NewOperation(graph.get(), "Unpack", "parts");
+  TF_AddInput(description, vector);
+  TF_SetAttrInt(description, "num", 3);
+  TF_Operation* parts = Checked(TF_FinishOperation, description);
+  TF_Buffer two{"\x18\2", 2, nullptr};  // an AttrValue
+  Checked(TF_SetAttr, graph.get(), parts, "num", &two);
+  EXPECT_THAT([&] { Gradients({parts, 0}, {vector}); }, Fails(TF_INVALID_ARGUMENT, "3 outputs"));
+}
+
 }  // namespace
 }  // namespace keen

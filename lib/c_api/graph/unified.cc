@@ -291,8 +291,10 @@ void TF_ExecuteOperation(TF_AbstractOp* op, int num_inputs, TF_AbstractTensor* c
     KEEN_RETURN_IF_ERROR(AddInputs(*op->operation, handles));
     if (tracer != nullptr) tracer->NameNext(*op->name);
     Handles results;
-    KEEN_RETURN_IF_ERROR(op->operation->Execute(
-        tracer != nullptr ? kMaxArgumentCount : outputs->expected_count, results));
+    const absl::Status executed = op->operation->Execute(
+        tracer != nullptr ? kMaxArgumentCount : outputs->expected_count, results);
+    if (tracer != nullptr) tracer->NameNext("");  // a failed call may not have taken the name
+    KEEN_RETURN_IF_ERROR(executed);
     outputs->tensors.resize(results.size());
     for (size_t i = 0; i < results.size(); ++i) outputs->tensors[i] = Wrap(results[i].release());
     return absl::OkStatus();
