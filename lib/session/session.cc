@@ -4,6 +4,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/functional/function_ref.h"
+#include "lib/base/background_thread.h"
 #include "lib/functions/function.h"
 #include "lib/runtime/call_observer.h"
 #include "lib/runtime/thread_state.h"
@@ -170,12 +171,11 @@ absl::StatusOr<Session::Values> Session::Run(const RunSignature& run, const Valu
   const Cancellation::Token token = closing_->NewToken();
   if (!closing_->Register(token, [cancellation] { cancellation->Cancel(); })) return CheckOpen();
   const absl::Cleanup deregister = [&] { closing_->TryDeregister(token); };
-  // The promise is destroyed first, which wakes the watchdog for its future to join it.
-  std::future<void> watchdog;
-  std::promise<void> running;
-  watchdog = std::async(std::launch::async, [&, ended = running.get_future()] {
+  std::promise<void> running;  // its destruction ends the watchdog
+  const auto watchdog = [cancellation, timeout, ended = running.get_future().share()] {
     if (ended.wait_for(timeout) == std::future_status::timeout) cancellation->Cancel();
-  });
+  };
+  KEEN_RETURN_IF_ERROR(StartBackgroundThread("keen-timeout", watchdog));
   absl::StatusOr<Values> results = RunUntilCancelled(run, feeds, *cancellation);
   if (!absl::IsCancelled(results.status()) || !CheckOpen().ok()) return results;
   return Error(absl::StatusCode::kDeadlineExceeded, "the run took over ", timeout.count(), " ms");
