@@ -36,6 +36,8 @@ absl::StatusOr<Model> Model::Open(const std::string& path, const std::vector<std
   } else if (std::error_code ignored; fs::is_directory(path, ignored)) {
     model.folder_ = path;
   }
+  if (model.folder_.empty() && !tags.empty())
+    return InvalidArgument(path, " is no SavedModel, so it has no tags");
   KEEN_RETURN_IF_ERROR(model.folder_.empty() ? model.ReadFrozenGraph(path)
                                              : model.ReadSavedModel(tags));
   return model;

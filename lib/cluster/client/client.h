@@ -14,7 +14,8 @@ namespace keen::cluster {
 class Client : public RemoteTasks {
  public:
   // Takes on the tasks of `spec`, but for its own. One that is unchanged and alive keeps its
-  // values. On failure nothing has changed. For one thread at a time.
+  // values. On failure the client is unchanged, though some tasks may have the new addresses. For
+  // one thread at a time.
   absl::Status Connect(const ClusterSpec& spec, Clock::time_point deadline, bool closes_others);
   // Finishes what was streamed, and lets the tasks go. Their values then fail with `reason`.
   void Close(const absl::Status& reason);
