@@ -52,8 +52,8 @@ struct KEEN_Listener : Event {
   void AskForCall() {
     grpc_call_details_init(&details);
     grpc_metadata_array_init(&headers);
-    if (grpc_server_request_call(server, &call, &details, &headers, Queue(), Queue(),
-                                 static_cast<Event*>(this)) != GRPC_CALL_OK)
+    if (grpc_server_request_call(server, &call, &details, &headers, Queue(), Queue(), AsTag()) !=
+        GRPC_CALL_OK)
       OnComplete(false);
   }
 

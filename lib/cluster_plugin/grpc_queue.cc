@@ -7,6 +7,16 @@
 
 #include "lib/cluster_plugin/support.h"
 
+// ThreadSanitizer cannot see gRPC's locks, so it is told that a tag goes in before it comes out.
+#if __has_feature(thread_sanitizer)
+#include <sanitizer/tsan_interface.h>
+#define KEEN_TAG_GOES_IN(tag) __tsan_release(tag)
+#define KEEN_TAG_COMES_OUT(tag) __tsan_acquire(tag)
+#else
+#define KEEN_TAG_GOES_IN(tag)
+#define KEEN_TAG_COMES_OUT(tag)
+#endif
+
 namespace keen::plugin {
 namespace {
 
@@ -21,8 +31,9 @@ grpc_completion_queue* Start() {
     while (true) {
       const grpc_event event =
           grpc_completion_queue_next(queue, gpr_inf_future(GPR_CLOCK_MONOTONIC), nullptr);
-      if (event.type == GRPC_OP_COMPLETE)
-        static_cast<Event*>(event.tag)->OnComplete(event.success != 0);
+      if (event.type != GRPC_OP_COMPLETE) continue;
+      KEEN_TAG_COMES_OUT(event.tag);
+      static_cast<Event*>(event.tag)->OnComplete(event.success != 0);
     }
   }).detach();
   return queue;
@@ -35,10 +46,15 @@ grpc_completion_queue* Queue() {
   return queue;
 }
 
-Event* Completion::Arm() {
+void* Event::AsTag() {
+  KEEN_TAG_GOES_IN(this);
+  return this;
+}
+
+void* Completion::Arm() {
   const std::scoped_lock lock(mutex_);
   is_pending_ = true;
-  return this;
+  return AsTag();
 }
 
 void Completion::OnComplete(bool ok) {

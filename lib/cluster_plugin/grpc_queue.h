@@ -19,13 +19,16 @@ class Event {
  public:
   virtual ~Event() = default;
   virtual void OnComplete(bool ok) = 0;
+
+  // To be given to gRPC at once.
+  void* AsTag();
 };
 
 // An event that a thread waits for. It must be complete when it is destroyed.
 class Completion : public Event {
  public:
-  // To be given to gRPC at once.
-  Event* Arm();
+  // AsTag, for one more completion.
+  void* Arm();
   void OnComplete(bool ok) override;
 
   // False after the timeout. A negative one is none.

@@ -21,3 +21,13 @@ keen_unittest(cluster
   DEPENDS keen keen_cluster Threads::Threads)
 add_dependencies(cluster_test keen-worker ${flaws})
 set_property(SOURCE support.cc PROPERTY COMPILE_DEFINITIONS KEEN_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+if(KEEN_SANITIZER STREQUAL thread)
+  set(parts ${PROJECT_SOURCE_DIR}/cmake/tsan_suppressions.txt tsan_suppressions.txt)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})
+  set(suppressions ${CMAKE_CURRENT_BINARY_DIR}/tsan_suppressions.txt)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E cat ${parts} OUTPUT_FILE ${suppressions}
+                  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_property(TEST unit.cluster PROPERTY
+               ENVIRONMENT_MODIFICATION TSAN_OPTIONS=string_append::suppressions=${suppressions})
+endif()
