@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -71,12 +72,18 @@ size_t FreeAddressSpaceBytes() {
   return limit.rlim_cur - std::min<size_t>(used, limit.rlim_cur);
 }
 
+bool CanMap(size_t bytes) {
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return pages != MAP_FAILED && munmap(pages, bytes) == 0;
+}
+
 bool MayGrowFileTo(size_t bytes) {
   rlimit limit{};
   return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
 }
 
-size_t FreeStackBytes() {
+size_t FreeStackBytes(size_t on_foreign_stack) {
   struct Extent {
     void* lowest = nullptr;
     size_t size = 0;
@@ -89,9 +96,10 @@ size_t FreeStackBytes() {
     pthread_attr_destroy(&attributes);
     return extent;
   }();
+  if (stack.size == 0) return SIZE_MAX;
   const uintptr_t room = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) -
                          reinterpret_cast<uintptr_t>(stack.lowest);
-  return room <= stack.size ? room : std::numeric_limits<size_t>::max();
+  return room <= stack.size ? room : on_foreign_stack;
 }
 
 }  // namespace keen

@@ -9,6 +9,7 @@
 #include "lib/codegen/jit/perf_map.h"
 #include "lib/codegen/kernel_store.h"
 #include "lib/codegen/planned_program.h"
+#include "lib/codegen/room.h"
 #include "lib/codegen/workbench.h"
 
 namespace keen {
@@ -63,11 +64,7 @@ Launch LaunchOf(PlannedLaunch& planned, const Schedule& schedule, const Program&
   return launch;
 }
 
-}  // namespace
-}  // namespace codegen
-
-absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options) {
-  using namespace codegen;
+absl::StatusOr<Executable> Build(const Program& program, const CompileOptions& options) {
   KEEN_ASSIGN_OR_RETURN(PlannedProgram plan,
                         PlanProgram(program, options, ir::PlanStages(), kKernelStages));
   const CpuTarget target = CpuTarget::For(CurrentOptions().cpu);
@@ -97,6 +94,15 @@ absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions&
     launch.code = code;
   }
   return executable;
+}
+
+}  // namespace
+}  // namespace codegen
+
+absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options) {
+  return codegen::CompileWithRoom<Executable>(program, options, [&](const CompileOptions& granted) {
+    return codegen::Build(program, granted);
+  });
 }
 
 }  // namespace keen

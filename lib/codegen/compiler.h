@@ -20,7 +20,8 @@ struct CompileOptions {
   bool may_be_generic = false;              // in the sizes that it has seen change
 };
 
-// Takes each kernel from the memory cache, the disk cache or LLVM.
+// Takes each kernel from the memory cache, the disk cache or LLVM. RESOURCE_EXHAUSTED if the
+// process has no room for the compiler at this moment.
 absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options = {});
 
 // Writes the program into the KEEN_DUMP folder and returns its number there, or -1 if that option

@@ -15,8 +15,6 @@ namespace {
 
 // A loaded kernel takes two or three pages and as many memory mappings.
 constexpr size_t kMaxCachedKernels = 4096;
-// Each needs a workbench, and with it a few megabytes.
-constexpr int kMaxCompilingThreads = 4;
 
 LruCache<std::string, const void>& Kernels() {
   static auto* kernels = new LruCache<std::string, const void>(kMaxCachedKernels);
@@ -69,11 +67,10 @@ absl::StatusOr<std::vector<KernelRef>> FindKernels(absl::Span<const KernelReques
     found.at(keys[i]) = Kernels().Insert(requests[i].key, std::move(code), 1);
     return absl::OkStatus();
   };
-  ParallelFor(std::ssize(missing), 1, std::min(threads, kMaxCompilingThreads),
-              [&](int64_t begin, int64_t end, int) {
-                for (int64_t task = begin; task < end; ++task)
-                  outcomes[task] = CatchExceptions([&] { return supply(missing[task]); });
-              });
+  ParallelFor(std::ssize(missing), 1, threads, [&](int64_t begin, int64_t end, int) {
+    for (int64_t task = begin; task < end; ++task)
+      outcomes[task] = CatchExceptions([&] { return supply(missing[task]); });
+  });
   for (const absl::Status& outcome : outcomes) KEEN_RETURN_IF_ERROR(outcome);
   std::vector<KernelRef> kernels;
   kernels.reserve(keys.size());

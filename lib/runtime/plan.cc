@@ -81,19 +81,27 @@ absl::StatusOr<Executable> Plan::Compile(bool may_be_generic, int max_threads) {
       may_be_generic, max_threads);
 }
 
-const absl::StatusOr<Executable>& Plan::Compiled(int max_threads) {
-  std::call_once(compile_once_, [&] {
-    executable_ = Compile(family_->has_changing_shapes(), max_threads);
-    if (!executable_.ok() || !executable_->is_generic) return;
+bool Plan::CompileOnce(int max_threads) {
+  const std::scoped_lock lock(mutex_);
+  if (has_outcome_.load(std::memory_order_relaxed)) return true;
+  executable_ = Compile(family_->has_changing_shapes(), max_threads);
+  if (absl::IsResourceExhausted(executable_.status())) return false;
+  if (executable_.ok() && executable_->is_generic) {
     family_->has_generic_code = true;
     generic_runs_left_ = static_cast<int64_t>(
         std::min(kGenericCostFactor * CompileCost(program_) / executable_->nanoseconds, 1e9));
-  });
-  if (!executable_.ok() || !executable_->is_generic) return executable_;
-  if (FetchAdd(generic_runs_left_, -1, std::memory_order_relaxed) >= 0) return executable_;
+  }
+  has_outcome_.store(true, std::memory_order_release);
+  return true;
+}
+
+const absl::StatusOr<Executable>* Plan::Compiled(int max_threads) {
+  if (!has_outcome_.load(std::memory_order_acquire) && !CompileOnce(max_threads)) return nullptr;
+  if (!executable_.ok() || !executable_->is_generic) return &executable_;
+  if (FetchAdd(generic_runs_left_, -1, std::memory_order_relaxed) >= 0) return &executable_;
   std::call_once(specialize_once_,
                  [&] { specialized_ = Compile(/*may_be_generic=*/false, max_threads); });
-  return specialized_.ok() ? specialized_ : executable_;
+  return specialized_.ok() ? &specialized_ : &executable_;
 }
 
 absl::Status Plan::Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(int)> may_overwrite,
@@ -101,9 +109,10 @@ absl::Status Plan::Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(
   const JitMode mode = CurrentOptions().jit;
   const bool is_hot = runs_before_compiling_.load(std::memory_order_relaxed) <= 0;
   if (mode == JitMode::kAlways || (mode == JitMode::kAuto && is_hot)) {
-    const absl::StatusOr<Executable>& executable = Compiled(max_threads);
-    if (executable.ok()) return executable->Run(inputs, may_overwrite, max_threads, outputs);
-    if (mode == JitMode::kAlways) return executable.status();
+    if (const absl::StatusOr<Executable>* code = Compiled(max_threads)) {
+      if (code->ok()) return (*code)->Run(inputs, may_overwrite, max_threads, outputs);
+      if (mode == JitMode::kAlways) return code->status();
+    }
   }
   if (!is_hot) runs_before_compiling_.fetch_sub(1, std::memory_order_relaxed);
   family_->interpreted_nanoseconds += interpretation_cost_;
@@ -120,7 +129,7 @@ absl::StatusOr<std::shared_ptr<DeviceExecutable>> Plan::CompiledFor(Accelerator&
   const auto compile = [&](const CompileOptions& options) {
     return accelerator.Compile(program_, options);
   };
-  const std::scoped_lock lock(device_mutex_);
+  const std::scoped_lock lock(mutex_);
   DeviceCode& code = device_code_[&accelerator];
   if (!code.executable) {
     KEEN_ASSIGN_OR_RETURN(code.executable,

@@ -49,8 +49,10 @@ class Plan {
   // `compile` gives an absl::StatusOr.
   template <typename Compiler>
   auto CompileWith(Compiler compile, bool may_be_generic, int max_threads);
-  // Tries once; later calls give the first outcome.
-  const absl::StatusOr<Executable>& Compiled(int max_threads);
+  // The first outcome stands. Null for want of memory, which a later call may find.
+  const absl::StatusOr<Executable>* Compiled(int max_threads);
+  // Whether there is an outcome.
+  bool CompileOnce(int max_threads);
   absl::StatusOr<Executable> Compile(bool may_be_generic, int max_threads);
 
   const Program program_;
@@ -58,14 +60,14 @@ class Plan {
   const std::shared_ptr<PlanFamily> family_;
   const double interpretation_cost_;
   std::atomic<int> runs_before_compiling_;
-  std::once_flag compile_once_;
+  Mutex mutex_;  // guards `device_code_`, and `executable_` until there is an outcome
+  std::atomic<bool> has_outcome_ = false;
   absl::StatusOr<Executable> executable_;
   // If that one is generic and has run for long, another takes its place.
   std::atomic<int64_t> generic_runs_left_ = 0;
   std::once_flag specialize_once_;
   absl::StatusOr<Executable> specialized_;
 
-  Mutex device_mutex_;
   absl::flat_hash_map<Accelerator*, DeviceCode> device_code_;
 };
 

@@ -8,6 +8,7 @@
 #include "lib/codegen/gpu/ptx_compiler.h"
 #include "lib/codegen/kernel_store.h"
 #include "lib/codegen/planned_program.h"
+#include "lib/codegen/room.h"
 #include "lib/codegen/workbench.h"
 
 namespace keen {
@@ -36,12 +37,8 @@ absl::StatusOr<KernelRef> Load(const KernelRequest& /*request*/, absl::string_vi
   return std::make_shared<PtxKernel>(std::string(ptx));
 }
 
-}  // namespace
-}  // namespace codegen
-
-absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTarget& target,
-                                            const CompileOptions& options) {
-  using namespace codegen;
+absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& target,
+                                    const CompileOptions& options) {
   KEEN_ASSIGN_OR_RETURN(
       PlannedProgram plan,
       PlanProgram(program, options, ir::GpuPlanStages(target.has_blas), kKernelStages));
@@ -76,6 +73,16 @@ absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTar
       DumpText(launch.code->text, options.dump_id, absl::StrCat("6-kernel", number, ".ptx"));
   }
   return executable;
+}
+
+}  // namespace
+}  // namespace codegen
+
+absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTarget& target,
+                                            const CompileOptions& options) {
+  return codegen::CompileWithRoom<GpuExecutable>(
+      program, options,
+      [&](const CompileOptions& granted) { return codegen::Build(program, target, granted); });
 }
 
 }  // namespace keen

@@ -1,0 +1,31 @@
+// MLIR and LLVM end the process if they run out of stack or memory, so they start only with room.
+#ifndef KEEN_LIB_CODEGEN_ROOM_H_
+#define KEEN_LIB_CODEGEN_ROOM_H_
+
+#include "absl/functional/function_ref.h"
+#include "lib/base/status.h"
+#include "lib/codegen/compiler.h"
+
+namespace keen::codegen {
+
+// Calls `compile` with as many of the options' threads as have room, and on a thread of its own if
+// the caller's stack is short. RESOURCE_EXHAUSTED, which may pass, if there is room for none.
+absl::Status RunWithRoom(const Program& program, CompileOptions options,
+                         absl::FunctionRef<absl::Status(const CompileOptions&)> compile);
+
+// The same for a `compile` that has a result.
+template <typename Result>
+absl::StatusOr<Result> CompileWithRoom(
+    const Program& program, const CompileOptions& options,
+    absl::FunctionRef<absl::StatusOr<Result>(const CompileOptions&)> compile) {
+  absl::StatusOr<Result> result;
+  KEEN_RETURN_IF_ERROR(RunWithRoom(program, options, [&](const CompileOptions& granted) {
+    result = compile(granted);
+    return result.status();
+  }));
+  return result;
+}
+
+}  // namespace keen::codegen
+
+#endif  // KEEN_LIB_CODEGEN_ROOM_H_
