@@ -39,25 +39,31 @@ void SetList(TFE_Op* op, const char* attr_name, bool has_values, int num_values,
 
 // A function value may hold others, and whatever compares, writes or frees it recurses over them.
 constexpr int kMaxFunctionsInValue = 1024;
+constexpr int kMaxFunctionDepth = 32;
 
-// Counts the function and those in its attributes, but stops soon after the limit.
-void CountFunctions(const NamedAttrs& function, int& count) {
-  if (++count > kMaxFunctionsInValue) return;
+// Adds the function and those in its attributes to `count`, and stops at either limit.
+absl::Status CheckNesting(const NamedAttrs& function, int depth, int& count) {
+  if (++count > kMaxFunctionsInValue)
+    return InvalidArgument("a function value holds over ", kMaxFunctionsInValue, " functions");
+  if (depth > kMaxFunctionDepth)
+    return InvalidArgument("a function value is nested over ", kMaxFunctionDepth, " deep");
   for (const auto& [name, value] : function.attrs) {
-    if (const auto* inner = std::get_if<FunctionRef>(&value)) CountFunctions(**inner, count);
+    if (const auto* inner = std::get_if<FunctionRef>(&value))
+      KEEN_RETURN_IF_ERROR(CheckNesting(**inner, depth + 1, count));
     if (const auto* list = std::get_if<std::vector<FunctionRef>>(&value)) {
-      for (const FunctionRef& inner : *list) CountFunctions(*inner, count);
+      for (const FunctionRef& inner : *list)
+        KEEN_RETURN_IF_ERROR(CheckNesting(*inner, depth + 1, count));
     }
   }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<FunctionRef> ReadFunction(const TFE_Op* value) {
   KEEN_REQUIRE_NON_NULL(value);
   NamedAttrs function = NameAttrs(Unwrap(value)->op(), Unwrap(value)->attrs());
   int count = 0;
-  CountFunctions(function, count);
-  if (count <= kMaxFunctionsInValue) return std::make_shared<const NamedAttrs>(std::move(function));
-  return InvalidArgument("a function value holds over ", kMaxFunctionsInValue, " functions");
+  KEEN_RETURN_IF_ERROR(CheckNesting(function, /*depth=*/1, count));
+  return std::make_shared<const NamedAttrs>(std::move(function));
 }
 
 absl::StatusOr<TF_AttrType> KindOf(const OpDef& op, const char* attr_name, unsigned char* is_list) {

@@ -1,5 +1,6 @@
 #include "lib/codegen/llvm_steps.h"
 
+#include "lib/codegen/room.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -23,6 +24,7 @@ absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateTargetMachine(
 absl::StatusOr<std::unique_ptr<llvm::Module>> TranslateToLlvm(mlir::Operation* module,
                                                               const llvm::TargetMachine& machine,
                                                               llvm::LLVMContext& context) {
+  thread_local const EndOfThreadWatch after_cache_of_llvm_types;
   context.setDiscardValueNames(true);
   context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo*, void*) {});
   std::unique_ptr<llvm::Module> translated =

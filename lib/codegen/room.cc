@@ -23,6 +23,8 @@ constexpr size_t kArenaBytes = size_t{128} << 20;
 // Each needs a workbench, and with it a few megabytes.
 constexpr int kMaxCompilingThreads = 4;
 
+thread_local bool is_thread_ending = false;
+
 bool CanMapAfterTrimming(size_t bytes) {
   if (CanMap(bytes)) return true;
   TrimMemoryPool();
@@ -39,10 +41,12 @@ absl::Status RunOnNewThread(absl::FunctionRef<absl::Status()> work) {
 
 }  // namespace
 
+EndOfThreadWatch::~EndOfThreadWatch() { is_thread_ending = true; }
+
 absl::Status RunWithRoom(const Program& program, CompileOptions options,
                          absl::FunctionRef<absl::Status(const CompileOptions&)> compile) {
-  const bool has_stack = FreeStackBytes(/*on_foreign_stack=*/0) >= kStackBytes;
-  const bool is_on_main_thread = has_stack && gettid() == getpid();
+  const bool runs_here = !is_thread_ending && FreeStackBytes(/*on_foreign_stack=*/0) >= kStackBytes;
+  const bool is_on_main_thread = runs_here && gettid() == getpid();
   const size_t bytes = kHeapBytes + kHeapBytesPerInstruction * program.instructions.size() +
                        (is_on_main_thread ? 0 : kArenaBytes);
   if (!CanMapAfterTrimming(bytes)) {
@@ -53,7 +57,7 @@ absl::Status RunWithRoom(const Program& program, CompileOptions options,
   if (options.threads > 1 && !CanMap(bytes + (options.threads - 1) * (kHeapBytes + kArenaBytes)))
     options.threads = 1;
   const auto work = [&] { return CatchExceptions([&] { return compile(options); }); };
-  return has_stack ? work() : RunOnNewThread(work);
+  return runs_here ? work() : RunOnNewThread(work);
 }
 
 }  // namespace keen::codegen

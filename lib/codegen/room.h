@@ -1,4 +1,4 @@
-// MLIR and LLVM end the process if they run out of stack or memory, so they start only with room.
+// Where the compiler may run. MLIR and LLVM end the process if they lack stack or memory.
 #ifndef KEEN_LIB_CODEGEN_ROOM_H_
 #define KEEN_LIB_CODEGEN_ROOM_H_
 
@@ -8,8 +8,16 @@
 
 namespace keen::codegen {
 
+// MLIR's thread_local caches are destroyed before a host's exit handlers run, and before some of
+// its own thread_locals. A thread_local of this class, made after such a cache, goes just before
+// it, and from then on the thread compiles nothing itself.
+struct EndOfThreadWatch {
+  ~EndOfThreadWatch();
+};
+
 // Calls `compile` with as many of the options' threads as have room, and on a thread of its own if
-// the caller's stack is short. RESOURCE_EXHAUSTED, which may pass, if there is room for none.
+// the caller's is ending or short of stack. RESOURCE_EXHAUSTED, which may pass, if there is room
+// for none.
 absl::Status RunWithRoom(const Program& program, CompileOptions options,
                          absl::FunctionRef<absl::Status(const CompileOptions&)> compile);
 

@@ -4,6 +4,7 @@
 
 #include "lib/base/mutex.h"
 #include "lib/base/status.h"
+#include "lib/codegen/room.h"
 
 namespace keen::codegen {
 namespace {
@@ -41,6 +42,9 @@ void Workbench::Return::operator()(Workbench* bench) const {
 }
 
 Workbench::Workbench() : context_(mlir::MLIRContext::Threading::DISABLED) {
+  thread_local const EndOfThreadWatch after_caches_of_uniquers;
+  // The constructor's argument leaves the uniquers with their locks and their caches by thread.
+  context_.disableMultithreading();
   context_.printOpOnDiagnostic(false);
   context_.getDiagEngine().registerHandler(
       [this](mlir::Diagnostic& diagnostic) { diagnostics_ += diagnostic.str(); });

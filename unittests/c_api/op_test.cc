@@ -119,13 +119,24 @@ TEST_F(OpTest, ReportsAttributeTypes) {
 
 TEST_F(OpTest, FunctionValuesDoNotNestWithoutEnd) {
   Op inner(context, "Neg");
-  for (int depth = 0; depth <= 1024; ++depth) {
+  for (int depth = 0; depth <= 32; ++depth) {
     const Op outer(context, "PartitionedCall");
     TFE_OpSetAttrFunction(outer, "f", inner);
     inner = outer;
   }
   EXPECT_THAT(inner.InputList({matrix}).Types("Tout", {TF_FLOAT}).Try(),
-              AllOf(IsInvalid(), Says("over 1024 functions")));
+              AllOf(IsInvalid(), Says("over 32 deep")));
+}
+
+TEST_F(OpTest, FunctionValuesDoNotDoubleWithoutEnd) {
+  Op inner(context, "Neg");
+  for (int depth = 0; depth <= 10; ++depth) {
+    const Op outer(context, "If");
+    TFE_OpSetAttrFunction(outer, "then_branch", inner);
+    TFE_OpSetAttrFunction(outer, "else_branch", inner);
+    inner = outer;
+  }
+  EXPECT_THAT(inner.Try(), AllOf(IsInvalid(), Says("over 1024 functions")));
 }
 
 TEST_F(OpTest, ComputedTensorServesAsAShape) {

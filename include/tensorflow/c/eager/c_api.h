@@ -238,7 +238,7 @@ TF_CAPI_EXPORT extern void TFE_OpSetAttrFunctionName(TFE_Op* op, const char* att
                                                      const char* name, size_t length);
 
 // A function value is the name and the attributes of the op given. With those in its
-// attributes, at any depth, it has at most 1,024 functions.
+// attributes it has at most 1,024 functions, nested 32 deep.
 TF_CAPI_EXPORT extern void TFE_OpSetAttrFunction(TFE_Op* op, const char* attr_name,
                                                  const TFE_Op* value);
 TF_CAPI_EXPORT extern void TFE_OpSetAttrFunctionList(TFE_Op* op, const char* attr_name,
