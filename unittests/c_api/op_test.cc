@@ -136,7 +136,8 @@ TEST_F(OpTest, FunctionValuesDoNotDoubleWithoutEnd) {
     TFE_OpSetAttrFunction(outer, "else_branch", inner);
     inner = outer;
   }
-  EXPECT_THAT(inner.Try(), AllOf(IsInvalid(), Says("over 1024 functions")));
+  EXPECT_THAT(inner.Input(matrix).InputList({matrix}).Types("Tout", {TF_FLOAT}).Try(),
+              AllOf(IsInvalid(), Says("over 1024 functions")));
 }
 
 TEST_F(OpTest, ComputedTensorServesAsAShape) {
