@@ -125,6 +125,7 @@ class OptionStore {
   }
 
   const Options& current() const { return *current_.load(std::memory_order_acquire); }
+  int plan_generation() const { return plan_generation_; }
 
   absl::Status Set(const OptionDef& option, Text value) {
     const std::scoped_lock lock(mutex_);
@@ -133,12 +134,14 @@ class OptionStore {
     if (!option.parse(value.empty() ? option.default_value : value, after)) {
       return InvalidArgument(option.name, " is \"", value, "\"; expected ", option.expected);
     }
+    const auto known = std::ranges::find(snapshots_, after);
+    current_.store(known != snapshots_.end() ? &*known : &snapshots_.emplace_back(after),
+                   std::memory_order_release);
     if (after.cpu != before.cpu || after.threads != before.threads ||
         after.dump_dir != before.dump_dir || after.profile_file != before.profile_file ||
         after.perf_map != before.perf_map) {
-      ++after.plan_generation;
+      ++plan_generation_;
     }
-    current_.store(&snapshots_.emplace_back(std::move(after)), std::memory_order_release);
     environment_errors_.erase(option.name);
     return absl::OkStatus();
   }
@@ -158,14 +161,17 @@ class OptionStore {
   }
 
   Mutex mutex_;
-  std::deque<Options> snapshots_;  // Never freed, so that readers need no lock.
+  std::deque<Options> snapshots_;  // All different. Never freed, so that readers need no lock.
   std::atomic<const Options*> current_;
+  std::atomic<int> plan_generation_ = 0;
   std::map<std::string, absl::Status> environment_errors_;
 };
 
 }  // namespace
 
 const Options& CurrentOptions() { return OptionStore::Get().current(); }
+
+int PlanGeneration() { return OptionStore::Get().plan_generation(); }
 
 absl::Status SetOption(Text name, Text value) {
   for (const OptionDef& option : kOptionDefs) {

@@ -33,12 +33,15 @@ struct Options {
   bool cluster_insecure = false;
   bool cluster_log = false;
   bool worker_files = false;
-  // Differs after every change that makes compiled plans out of date.
-  int plan_generation = 0;
+
+  bool operator==(const Options&) const = default;
 };
 
 // A snapshot, which stays valid when the options change later. Never blocks after the first call.
 const Options& CurrentOptions();
+
+// Differs after every change that makes compiled plans out of date.
+int PlanGeneration();
 
 // An empty `value` restores the default.
 absl::Status SetOption(absl::string_view name, absl::string_view value);

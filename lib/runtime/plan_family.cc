@@ -16,7 +16,7 @@ LruCache<size_t, PlanFamily>& Families() {
 // A collision costs no correctness: families only decide what to compile.
 size_t HashWithoutShapes(const Program& program) {
   std::vector<int64_t> words(program.results.begin(), program.results.end());
-  words.push_back(CurrentOptions().plan_generation);
+  words.push_back(PlanGeneration());
   for (const Instruction& instruction : program.instructions) {
     words.insert(words.end(),
                  {static_cast<int64_t>(instruction.opcode),

@@ -194,7 +194,7 @@ void Trace::NumberValues(bool is_final) {
   }
   selection.key.resize(words);
   uint64_t* word = selection.key.data();
-  *word++ = CurrentOptions().plan_generation;
+  *word++ = PlanGeneration();
   *word++ = selection.nodes.size();
 
   int next_number = 0;

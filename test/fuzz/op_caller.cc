@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 #include <ranges>
+#include <span>
 #include <sstream>
 
 #include "tensorflow/c/eager/c_api_experimental.h"
@@ -40,6 +41,19 @@ const proto::OpDef& OpNear(uint16_t place) {
 template <typename T>
 void Store(char* element, T value) {
   std::memcpy(element, &value, sizeof value);
+}
+
+// A vector may be read as a shape. Many small sizes multiply to gigabytes, which an op then rightly
+// fills, so those past a bound become 1.
+template <typename T>
+void BoundProductOfSmallSizes(std::span<T> sizes) {
+  constexpr int64_t kMaxProduct = int64_t{1} << 22;
+  int64_t product = 1;
+  for (T& size : sizes) {
+    if (size < 1 || size > kMaxProduct) return;
+    if (product * size > kMaxProduct) size = 1;
+    product *= size;
+  }
 }
 
 }  // namespace
@@ -183,6 +197,10 @@ Handle OpCaller::NewValue(TF_DataType dtype) {
       std::memcpy(element, &bits, width);
     }
   }
+  if (tensor && shape.size() == 1 && dtype == TF_INT32)
+    BoundProductOfSmallSizes(std::span(reinterpret_cast<int32_t*>(data), count));
+  if (tensor && shape.size() == 1 && dtype == TF_INT64)
+    BoundProductOfSmallSizes(std::span(reinterpret_cast<int64_t*>(data), count));
   return Own(TFE_NewTensorHandle(tensor.get(), nullptr), TFE_DeleteTensorHandle);
 }
 
