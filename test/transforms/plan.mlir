@@ -121,3 +121,25 @@ func.func @each_state_takes_its_own_memory(%g: tensor<8xf32>, %w: tensor<8xf32>,
   %1 = keen.sub %w, %0 : tensor<8xf32>
   return %1, %0 : tensor<8xf32>, tensor<8xf32>
 }
+
+// The chunks and the remainder of a long reduction each compute their own part of its input.
+// CHECK-LABEL: func @prime_length
+// CHECK-SAME:    keen.arena_bytes = {{[0-9]{5}( )}}
+// CHECK-COUNT-3: keen.fusion
+func.func @prime_length(%x: tensor<100000007xi8>) -> tensor<i64> {
+  %0 = keen.convert %x : tensor<100000007xi8> -> tensor<100000007xi64>
+  %1 = keen.mul %0, %0 : tensor<100000007xi64>
+  %2 = keen.reduce_sum %1 over [0] : tensor<100000007xi64> -> tensor<i64>
+  return %2 : tensor<i64>
+}
+
+// CHECK-LABEL: func @prime_length_through_a_view
+// CHECK-SAME:    keen.arena_bytes = {{[0-9]{5}( )}}
+// CHECK-COUNT-3: keen.fusion
+func.func @prime_length_through_a_view(%x: tensor<200000014xi8>) -> tensor<i64> {
+  %0 = keen.convert %x : tensor<200000014xi8> -> tensor<200000014xi64>
+  %1 = keen.slice %0 at [0] step [2] : tensor<200000014xi64> -> tensor<100000007xi64>
+  %2 = keen.neg %1 : tensor<100000007xi64>
+  %3 = keen.reduce_sum %2 over [0] : tensor<100000007xi64> -> tensor<i64>
+  return %3 : tensor<i64>
+}

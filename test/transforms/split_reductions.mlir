@@ -21,8 +21,8 @@ func.func @long_columns(%x: tensor<65536x8xf32>) -> tensor<8xf32> {
 
 // CHECK-LABEL: func @prime_length_leaves_a_rest
 // CHECK-NEXT:    keen.slice %arg0 at [0]
-// CHECK-COUNT-2: keen.reduce_max
 // CHECK-NEXT:    keen.slice %arg0
+// CHECK-COUNT-2: keen.reduce_max
 // CHECK-NEXT:    keen.reduce_max
 // CHECK-NEXT:    keen.max
 func.func @prime_length_leaves_a_rest(%x: tensor<1000003xi32>) -> tensor<i32> {
@@ -69,4 +69,31 @@ func.func @halves_stay(%x: tensor<1048576xf16>) -> tensor<f16> {
 func.func @no_elements_stay(%x: tensor<0x1048576xf32>) -> tensor<0xf32> {
   %0 = keen.reduce_sum %x over [1] : tensor<0x1048576xf32> -> tensor<0xf32>
   return %0 : tensor<0xf32>
+}
+
+// CHECK-LABEL: func @ops_that_serve_only_reductions_are_split_once
+// CHECK-COUNT-2: keen.slice %arg0
+// CHECK-NEXT:    %[[COVERED:.*]] = keen.exp %0
+// CHECK-NEXT:    %[[REST:.*]] = keen.exp %1
+// CHECK-NOT:     keen.exp
+// CHECK:         keen.reduce_sum %[[REST]]
+// CHECK-NOT:     keen.exp
+// CHECK:         keen.reduce_max %[[REST]]
+func.func @ops_that_serve_only_reductions_are_split_once(%x: tensor<1000003xf32>)
+    -> (tensor<f32>, tensor<f32>) {
+  %0 = keen.exp %x : tensor<1000003xf32>
+  %1 = keen.reduce_sum %0 over [0] : tensor<1000003xf32> -> tensor<f32>
+  %2 = keen.reduce_max %0 over [0] : tensor<1000003xf32> -> tensor<f32>
+  return %1, %2 : tensor<f32>, tensor<f32>
+}
+
+// CHECK-LABEL: func @a_value_that_is_needed_whole_is_computed_once
+// CHECK-NEXT:    keen.exp %arg0
+// CHECK-COUNT-2: keen.slice %0
+// CHECK-NOT:     keen.exp
+func.func @a_value_that_is_needed_whole_is_computed_once(%x: tensor<1000003xf32>)
+    -> (tensor<f32>, tensor<1000003xf32>) {
+  %0 = keen.exp %x : tensor<1000003xf32>
+  %1 = keen.reduce_sum %0 over [0] : tensor<1000003xf32> -> tensor<f32>
+  return %1, %0 : tensor<f32>, tensor<1000003xf32>
 }

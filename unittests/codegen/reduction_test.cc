@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 
 #include "lib/primitives/verifier.h"
@@ -24,6 +25,28 @@ TEST_P(ReductionTest, LongAxesAreSplitWithoutLoss) {
   for (const auto& [shape, axes] : cases) {
     SCOPED_TRACE(ToString(shape));
     const Program program = Reduction(Opcode::kReduceSum, {DType::kI32, shape}, axes);
+    ExpectTiersAgree(program, SmallIntegerInputs(program, random));
+  }
+}
+
+// Values with several uses, some of them results, under reductions that leave different remainders.
+TEST_P(ReductionTest, WhatFeedsALongAxisIsSplitWithoutLoss) {
+  constexpr std::array kOpcodes = {Opcode::kAdd, Opcode::kMul, Opcode::kXor, Opcode::kMin};
+  const TensorType type{DType::kI32, {10007, 7}};
+  for (int seed = 0; seed < 4; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    Program program{.inputs = {type, type}};
+    std::vector<ValueId> values = {0, 1};
+    const auto any = [&] { return values[random() % values.size()]; };
+    for (int i = 0; i < 5; ++i)
+      values.push_back(Append(program, {kOpcodes[random() % 4], type}, {values.back(), any()}));
+    const ValueId flat = Append(program, {Opcode::kReshape, {type.dtype, {70049}}}, {any()});
+    program.results = {
+        Append(program, {Opcode::kReduceSum, {type.dtype, {7}}, {0}}, {values.back()}),
+        Append(program, {Opcode::kReduceMax, {type.dtype, {7}}, {0}}, {any()}),
+        Append(program, {Opcode::kReduceSum, {type.dtype, {}}, {0}}, {flat})};
+    if (seed % 2 == 1) program.results.push_back(any());
     ExpectTiersAgree(program, SmallIntegerInputs(program, random));
   }
 }

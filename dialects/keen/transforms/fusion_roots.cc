@@ -59,6 +59,37 @@ bool IsWorthTransposing(mlir::OpOperand& use, const StridedView& view) {
          TypeOf(use.get()).element_count() <= TypeOf(view.source).element_count();
 }
 
+// The reduction that alone reads a slice, each element once. Null if there is none.
+mlir::Operation* ReductionOfSlice(mlir::Operation* op) {
+  if (!mlir::isa<SliceOp>(op)) return nullptr;
+  while (!op->use_empty() && llvm::all_equal(op->getUsers())) {
+    op = *op->user_begin();
+    if (!mlir::isa<PrimitiveOp>(op)) break;
+    const std::optional<Family> family = FamilyOf(op->getResult(0));
+    if (family == Family::kReduction) return op;
+    if (family != Family::kElementwise && !mlir::isa<ReshapeOp>(op)) break;
+  }
+  return nullptr;
+}
+
+// Whether two reductions read the value, through slices that share no element, as they do when a
+// long axis has been split into chunks and a remainder.
+bool IsReducedInTwoParts(mlir::Value value) {
+  if (!value.hasNUses(2)) return false;
+  const mlir::Operation* first = ReductionOfSlice(*value.user_begin());
+  const mlir::Operation* second = ReductionOfSlice(*std::next(value.user_begin()));
+  if (first == nullptr || second == nullptr || first == second) return false;
+  const Primitive a = Describe(mlir::cast<PrimitiveOp>(*value.user_begin()));
+  const Primitive b = Describe(mlir::cast<PrimitiveOp>(*std::next(value.user_begin())));
+  const auto ends_before = [](const Primitive& left, const Primitive& right, int64_t axis) {
+    return left.strides[axis] == 1 && right.strides[axis] == 1 &&
+           left.offsets[axis] + left.type.shape[axis] <= right.offsets[axis];
+  };
+  return llvm::any_of(Sequence(a.type.rank()), [&](int64_t axis) {
+    return ends_before(a, b, axis) || ends_before(b, a, axis);
+  });
+}
+
 class RootFinder {
  public:
   explicit RootFinder(const FusePassOptions& options) : options_(options) {}
@@ -164,7 +195,7 @@ class RootFinder {
       if (user.getOpcode() == Opcode::kBroadcast && !is_scalar) return false;
       value = user->getResult(0);
     }
-    return false;
+    return IsReducedInTwoParts(value);
   }
 
   // `read` says how the root reads the result of `op`.

@@ -39,7 +39,9 @@ def SplitReductionsPass : Keen_Pass<"keen-split-reductions"> {
   let description = [{
     A kernel gives each result of a reduction to one thread. Reducing chunks first and then their
     results lets threads share a long reduction, and limits its rounding error. The chunks depend
-    on the shape alone, so results do not depend on the number of threads.
+    on the shape alone, so results do not depend on the number of threads. Where the chunks leave a
+    remainder, the elementwise ops that serve only such reductions are split with them, so that each
+    part still fuses.
   }];
 }
 

@@ -38,9 +38,12 @@ Value L2Loss(Value x) { return 0.5 * Sum(Square(x), Sequence(x.rank())); }
 Value ArgExtreme(Value x, int64_t axis, Reduction reduction, double worst) {
   const int64_t size = x.size(axis);
   Require(size > 0, "axis ", axis, " of ", x.shape(), " is empty");
-  if (IsFloat(x.dtype())) x = Select(IsNan(x), worst, x);
   const Value positions = x.builder().Iota({IndexTypeFor(size), x.type().shape}, axis);
-  return Min(Select(x == reduction(x, axis, kKeepDims), positions, INFINITY), axis);
+  // Both reductions read `x` itself, since a computed value that they shared would be stored.
+  const bool is_float = IsFloat(x.dtype());
+  const Value extreme = reduction(is_float ? Select(IsNan(x), worst, x) : x, axis, kKeepDims);
+  const Value is_extreme = is_float ? (x == extreme) | (extreme == worst) : x == extreme;
+  return Min(Select(is_extreme, positions, INFINITY), axis);
 }
 
 void DefineArgReduction(OpRegistry& registry, absl::string_view name, DTypeSet axis_dtypes,
