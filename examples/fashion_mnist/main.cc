@@ -15,6 +15,7 @@
 #include "data_parallel.h"
 #include "dataset.h"
 #include "fail.h"
+#include "keen/options.h"
 #include "keen/statistics.h"
 #include "mlp.h"
 #include "steps.h"
@@ -32,7 +33,7 @@ struct Options {
   std::filesystem::path folder = "/usr/share/datasets/fashion-mnist";
   std::string checkpoint;
   int epochs = 5;
-  int gpus = 0;  // 0: the default device, which is GPU:0 if there is one
+  int gpus = 0;  // 0: the default device, which is the CPU unless KEEN_GPU is 1
   bool is_convolutional = false;
 };
 
@@ -65,6 +66,7 @@ Options ParseOptions(int argc, char** argv) {
       options.folder = argument;
     }
   }
+  if (options.gpus > 0) keen::Checked(KEEN_SetOption, "KEEN_GPU", "1");
   return options;
 }
 

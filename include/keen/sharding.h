@@ -17,11 +17,11 @@ typedef struct KEEN_Mesh KEEN_Mesh;
 typedef struct KEEN_Shards KEEN_Shards;
 
 // A grid of the context's physical devices with `rank` named axes. `device_names` has a distinct
-// device for each place, in row-major order; null takes the context's first GPUs if it has enough,
-// and else its first CPUs. After TFE_EnableCollectiveOps a mesh may have devices of other tasks,
-// and null takes an equal share of each task's, if they divide the mesh. Names of axes are letters,
-// digits and _. A mesh belongs to the library and lasts for good: equal arguments give the same
-// pointer.
+// device for each place, in row-major order; null takes the context's first GPUs if a GPU is its
+// default device and it has enough, and else its first CPUs. After TFE_EnableCollectiveOps a mesh
+// may have devices of other tasks, and null takes an equal share of each task's, if they divide the
+// mesh. Names of axes are letters, digits and _. A mesh belongs to the library and lasts for good:
+// equal arguments give the same pointer.
 TF_CAPI_EXPORT extern const KEEN_Mesh* KEEN_GetMesh(TFE_Context* context, int rank,
                                                     const char* const* axis_names,
                                                     const int64_t* sizes,

@@ -94,19 +94,21 @@ struct OptionDef {
   bool (*parse)(Text, Options&);
 };
 
-constexpr std::array<OptionDef, 18> kOptionDefs = {{
+constexpr std::array<OptionDef, 20> kOptionDefs = {{
     {"KEEN_JIT", "auto", "auto, always or never", ParseJit},
     {"KEEN_CPU", "host", "host, or one of sse2, avx2 and avx512 that this CPU has", ParseCpu},
     {"KEEN_NUM_THREADS", "0", "a number from 1 to 1024, or 0 for one per CPU", ParseThreads},
     {"KEEN_CACHE_DIR", "", "a folder", ParseCacheDir},
     {"KEEN_CACHE_MB", "128", "a number of megabytes, or 0 for no disk cache",
      ParseMegabytes<&Options::cache_bytes>},
+    {"KEEN_GPU", "0", "0 or 1", ParseFlag<&Options::gpu>},
     {"KEEN_GPU_MEMORY_MB", "0", "a number of megabytes, or 0 for no limit",
      ParseMegabytes<&Options::gpu_memory_bytes>},
     {"KEEN_DUMP", "", "a folder", ParsePath<&Options::dump_dir>},
     {"KEEN_PROFILE", "", "a file that can be written", ParseProfile},
     {"KEEN_PERF_MAP", "0", "0 or 1", ParseFlag<&Options::perf_map>},
     {"KEEN_GUARD_PAGES", "0", "0 or 1", ParseFlag<&Options::guard_pages>},
+    {"KEEN_VERIFY", "0", "0 or 1", ParseFlag<&Options::verify>},
     {"KEEN_CLUSTER_PLUGIN", "", "a file", ParsePath<&Options::cluster_plugin>},
     {"KEEN_CLUSTER_TIMEOUT_MS", "30000", "a number from 100 to 86400000", ParseClusterTimeout},
     {"KEEN_CLUSTER_INSECURE", "0", "0 or 1", ParseFlag<&Options::cluster_insecure>},
@@ -139,7 +141,7 @@ class OptionStore {
                    std::memory_order_release);
     if (after.cpu != before.cpu || after.threads != before.threads ||
         after.dump_dir != before.dump_dir || after.profile_file != before.profile_file ||
-        after.perf_map != before.perf_map) {
+        after.perf_map != before.perf_map || after.verify != before.verify) {
       ++plan_generation_;
     }
     environment_errors_.erase(option.name);

@@ -22,9 +22,11 @@ struct Options {
   int64_t cache_bytes = 0;       // 0: no disk cache
   std::string dump_dir;          // empty: no dumps
   std::string profile_file;      // empty: no profile
+  bool gpu = false;              // Ops that name no device run on a GPU.
   int64_t gpu_memory_bytes = 0;  // for each GPU; 0: all that it has
   bool perf_map = false;
   bool guard_pages = false;
+  bool verify = false;
   std::string cluster_plugin;  // empty: the one beside the library
   int cluster_timeout_ms = 0;
   std::string tls_authority_file;

@@ -2,7 +2,7 @@
 #include "keen/cluster.h"
 
 #include "lib/c_api/boundary.h"
-#include "lib/c_api/context_options.h"
+#include "lib/c_api/config.h"
 #include "lib/c_api/messages.h"
 #include "lib/catalog/builtin_ops.h"
 #include "lib/cluster/coordination.h"
@@ -28,10 +28,8 @@ absl::StatusOr<ClusterSpec> ReadSpec(const void* bytes, size_t length) {
   return ClusterSpec::From(std::move(definition));
 }
 
-// About 30 years at most. Much more would overflow the clock.
 Millis Timeout(int64_t milliseconds, Millis if_none) {
-  constexpr int64_t kLongest = 1'000'000'000'000;
-  return milliseconds > 0 ? Millis(std::min(milliseconds, kLongest)) : if_none;
+  return milliseconds > 0 ? TimeoutOrDefault(milliseconds) : if_none;
 }
 
 void Join(TFE_Context* context, const void* bytes, size_t length, TF_Status* status,
@@ -43,12 +41,12 @@ void Join(TFE_Context* context, const void* bytes, size_t length, TF_Status* sta
   });
 }
 
-absl::Status Ping(TFE_Context* context, const char* task, Millis timeout,
+absl::Status Ping(TFE_Context* context, const char* task, int64_t timeout_ms,
                   absl::StatusCode if_alone) {
   KEEN_REQUIRE_NON_NULL(context);
   KEEN_REQUIRE_NON_NULL(task);
   const auto place = Membership::Of(*Unwrap(context)).place();
-  return place ? place->Ping(task, timeout) : Error(if_alone, "the context is in no cluster");
+  return place ? place->Ping(task, timeout_ms) : Error(if_alone, "the context is in no cluster");
 }
 
 absl::StatusOr<std::string> Ask(TFE_Context* context, proto::KeyRequest::Kind kind, const char* key,
@@ -102,7 +100,7 @@ TF_Buffer* TFE_GetServerDef(const char* text_proto, TF_Status* status) {
 TF_Server* TF_NewServer(const void* proto, size_t proto_length, TF_Status* status) {
   return Guard<TF_Server*>(status, nullptr, [&]() -> absl::StatusOr<TF_Server*> {
     KEEN_ASSIGN_OR_RETURN(const ClusterSpec spec, ReadSpec(proto, proto_length));
-    KEEN_ASSIGN_OR_RETURN(ContextOptions options, OptionsFromConfig(spec.config()));
+    ContextOptions options = OptionsFromConfig(spec.config());
     KEEN_RETURN_IF_ERROR(Context::Create(BuiltinOps(), options).status());
     KEEN_ASSIGN_OR_RETURN(
         const std::shared_ptr<Server> server,
@@ -164,10 +162,8 @@ void TFE_ContextSetServerDefWithTimeoutAndRetries(TFE_Context* context, int /*ke
                                                   const void* proto, size_t proto_length,
                                                   int64_t timeout_in_ms, int retries,
                                                   TF_Status* status, bool clear_existing_contexts) {
-  constexpr int kMaxRetries = 1000;
-  const Millis each = Timeout(timeout_in_ms, Patience());
-  const Millis all = Timeout(each.count() * (1 + std::clamp(retries, 0, kMaxRetries)), each);
-  Join(context, proto, proto_length, status, {Mode::kRemoteOps, all, clear_existing_contexts});
+  Join(context, proto, proto_length, status,
+       {Mode::kRemoteOps, timeout_in_ms, retries, clear_existing_contexts});
 }
 
 void TFE_InitializeLocalOnlyContext(TFE_Context* context, int /*keep_alive_secs*/,
@@ -192,7 +188,7 @@ void TFE_ContextUpdateServerDefWithTimeout(TFE_Context* context, int /*keep_aliv
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_ASSIGN_OR_RETURN(const ClusterSpec spec, ReadSpec(proto, proto_length));
     return Membership::Of(*Unwrap(context))
-        .Update(*Unwrap(context), spec, Timeout(timeout_in_ms, Patience()));
+        .Update(*Unwrap(context), spec, Timeout(timeout_in_ms, spec.start_timeout()));
   });
 }
 
@@ -207,7 +203,7 @@ uint64_t TFE_GetContextId(TFE_Context* context) {
 bool TFE_ContextCheckAlive(TFE_Context* context, const char* task, TF_Status* status) {
   return Guard(status, false, [&]() -> absl::StatusOr<bool> {
     const absl::Status answer =
-        Ping(context, task, Patience(), absl::StatusCode::kFailedPrecondition);
+        Ping(context, task, /*timeout_ms=*/0, absl::StatusCode::kFailedPrecondition);
     if (absl::IsUnavailable(answer) || absl::IsDeadlineExceeded(answer)) return false;
     KEEN_RETURN_IF_ERROR(answer);
     return true;
@@ -216,9 +212,7 @@ bool TFE_ContextCheckAlive(TFE_Context* context, const char* task, TF_Status* st
 
 void TFE_CollectiveOpsCheckPeerHealth(TFE_Context* context, const char* task, int64_t timeout_in_ms,
                                       TF_Status* status) {
-  Guard(status, [&] {
-    return Ping(context, task, Timeout(timeout_in_ms, Patience()), absl::StatusCode::kInternal);
-  });
+  Guard(status, [&] { return Ping(context, task, timeout_in_ms, absl::StatusCode::kInternal); });
 }
 
 // ---- The coordination service ----

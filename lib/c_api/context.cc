@@ -1,19 +1,14 @@
 // Contexts, and the options that they are made with.
 #include <limits>
-#include <vector>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_split.h"
 #include "lib/c_api/boundary.h"
-#include "lib/c_api/context_options.h"
+#include "lib/c_api/config.h"
 #include "lib/catalog/builtin_ops.h"
-#include "lib/cuda/gpus.h"
-#include "lib/protos/config.pb.h"
 
 struct TFE_ContextOptions {
-  keen::ContextOptions options;  // but for the GPUs, which are looked for when a context is made
-  int max_gpus = std::numeric_limits<int>::max();
-  keen::proto::GPUOptions gpu_options;
+  keen::proto::ConfigProto config;
+  bool is_async = false;
+  keen::CopyPolicy copy_policy = keen::CopyPolicy::kSilent;
 };
 
 using namespace keen;
@@ -28,47 +23,6 @@ std::optional<CopyPolicy> ToCopyPolicy(const TFE_ContextDevicePlacementPolicy& p
   return CopyPolicy{raw};
 }
 
-// As in TensorFlow, the options mean nothing where there is no GPU.
-absl::StatusOr<std::vector<Accelerator*>> ChooseGpus(const TFE_ContextOptions& options) {
-  std::vector<Accelerator*> chosen;
-  if (options.max_gpus <= 0 || cuda::Gpus().empty()) return chosen;
-  if (!options.gpu_options.experimental().virtual_devices().empty())
-    return absl::UnimplementedError("gpu_options has virtual_devices, but Keen cannot split a GPU");
-  const absl::Span<Accelerator* const> all = cuda::Gpus();
-  const std::string& list = options.gpu_options.visible_device_list();
-  if (list.empty()) {
-    chosen.assign(all.begin(), all.end());
-  } else {
-    for (absl::string_view entry : absl::StrSplit(list, ',')) {
-      int ordinal = -1;
-      const auto* gpu = absl::SimpleAtoi(entry, &ordinal)
-                            ? std::ranges::find(all, ordinal, &Accelerator::ordinal)
-                            : all.end();
-      if (gpu == all.end() || std::ranges::count(chosen, *gpu) != 0) {
-        return InvalidArgument("visible_device_list is \"", list,
-                               "\"; expected distinct numbers of the ", all.size(),
-                               " usable GPUs, separated by commas");
-      }
-      chosen.push_back(*gpu);
-    }
-  }
-  chosen.resize(std::min<size_t>(chosen.size(), options.max_gpus));
-  return chosen;
-}
-
-void ApplyConfig(const proto::ConfigProto& config, TFE_ContextOptions& options) {
-  options.options.cpu_count = 1;
-  options.max_gpus = std::numeric_limits<int>::max();
-  options.gpu_options = config.gpu_options();
-  for (const auto& entry : config.device_count()) {
-    if (entry.type() == "CPU") options.options.cpu_count = entry.count();
-    if (entry.type() == "GPU") options.max_gpus = entry.count();
-  }
-  options.options.max_threads = config.intra_op_parallelism_threads();
-  options.options.soft_placement = config.allow_soft_placement();
-  options.options.log_placement = config.log_device_placement();
-}
-
 template <typename Action>
 void With(TFE_Context* context, TF_Status* status, Action action) {
   Guard(status, [&]() -> absl::Status {
@@ -79,13 +33,6 @@ void With(TFE_Context* context, TF_Status* status, Action action) {
 }
 
 }  // namespace
-
-absl::StatusOr<ContextOptions> keen::c_api::OptionsFromConfig(const proto::ConfigProto& config) {
-  TFE_ContextOptions options;
-  ApplyConfig(config, options);
-  KEEN_ASSIGN_OR_RETURN(options.options.gpus, ChooseGpus(options));
-  return options.options;
-}
 
 TFE_ContextOptions* TFE_NewContextOptions() { return new (std::nothrow) TFE_ContextOptions; }
 
@@ -101,26 +48,27 @@ void TFE_ContextOptionsSetConfig(TFE_ContextOptions* options, const void* proto,
         !config.ParseFromArray(proto, static_cast<int>(proto_length))) {
       return InvalidArgument("the ", proto_length, " bytes are not a ConfigProto");
     }
-    ApplyConfig(config, *options);
+    options->config = std::move(config);
     return absl::OkStatus();
   });
 }
 
 void TFE_ContextOptionsSetAsync(TFE_ContextOptions* options, unsigned char enable) {
-  if (options != nullptr) options->options.is_async = enable != 0;
+  if (options != nullptr) options->is_async = enable != 0;
 }
 
 void TFE_ContextOptionsSetDevicePlacementPolicy(TFE_ContextOptions* options,
                                                 TFE_ContextDevicePlacementPolicy policy) {
   const std::optional<CopyPolicy> valid = ToCopyPolicy(policy);
-  if (options != nullptr && valid) options->options.copy_policy = *valid;
+  if (options != nullptr && valid) options->copy_policy = *valid;
 }
 
 TFE_Context* TFE_NewContext(const TFE_ContextOptions* options, TF_Status* status) {
   return Guard<TFE_Context*>(status, nullptr, [&]() -> absl::StatusOr<TFE_Context*> {
     KEEN_REQUIRE_NON_NULL(options);
-    ContextOptions complete = options->options;
-    KEEN_ASSIGN_OR_RETURN(complete.gpus, ChooseGpus(*options));
+    ContextOptions complete = OptionsFromConfig(options->config);
+    complete.is_async = options->is_async;
+    complete.copy_policy = options->copy_policy;
     KEEN_ASSIGN_OR_RETURN(Ref<Context> context, Context::Create(BuiltinOps(), complete));
     return Wrap(context.release());
   });

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "lib/c_api/boundary.h"
+#include "lib/runtime/client_memory.h"
 #include "lib/runtime/residence.h"
 
 using namespace keen;
@@ -57,11 +58,7 @@ absl::StatusOr<void*> ToDLPack(TFE_TensorHandle* handle) {
   const Device& device = tensor->backing_device();
   Accelerator* const gpu = device.accelerator;
   HostTensor exposed{tensor->type};
-  if (gpu != nullptr) {
-    KEEN_ASSIGN_OR_RETURN(exposed.buffer, tensor->ExposeOn(*gpu));
-  } else {
-    KEEN_ASSIGN_OR_RETURN(exposed, tensor->ExposeToClient());
-  }
+  KEEN_ASSIGN_OR_RETURN(exposed.buffer, ExposeToClient(self, *tensor, gpu));
   exported->tensor = std::make_unique<TF_Tensor>(std::move(exposed), TF_Tensor::AlreadyCounted{});
   HostTensor& value = exported->tensor->value;
   exported->strides = RowMajorStrides(value.type.shape);
@@ -110,6 +107,7 @@ absl::StatusOr<const Device*> DeviceOf(const ManagedTensor& managed, const Place
   if (managed.device_type != kCuda)
     return InvalidArgument("DLPack's device type is ", managed.device_type, "; expected ", kCpu,
                            ", the CPU, or ", kCuda, ", CUDA");
+  KEEN_RETURN_IF_ERROR(placement.FindGpus());
   for (const Device* device : placement.devices()) {
     if (device->accelerator != nullptr && device->accelerator->ordinal() == managed.device_id)
       return device;

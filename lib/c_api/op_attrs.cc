@@ -1,8 +1,10 @@
 // Setting the attributes of an eager op, and asking for their kinds.
+#include <algorithm>
 #include <memory>
 
 #include "lib/c_api/attr_arguments.h"
 #include "lib/c_api/boundary.h"
+#include "llvm/ADT/StringRef.h"
 
 using namespace keen;
 using namespace keen::c_api;
@@ -66,11 +68,18 @@ absl::StatusOr<FunctionRef> ReadFunction(const TFE_Op* value) {
   return std::make_shared<const NamedAttrs>(std::move(function));
 }
 
+absl::Status NoSuchAttr(const OpDef& op, llvm::StringRef name) {
+  const auto nearest = std::ranges::min_element(
+      op.attrs, {}, [&](const AttrDef& attr) { return name.edit_distance_insensitive(attr.name); });
+  return InvalidArgument(op.name, ": has no attribute \"", name.str(), "\"",
+                         op.attrs.empty() ? "" : "; the nearest is \"" + nearest->name + "\"");
+}
+
 absl::StatusOr<TF_AttrType> KindOf(const OpDef& op, const char* attr_name, unsigned char* is_list) {
   KEEN_REQUIRE_NON_NULL(attr_name);
   KEEN_REQUIRE_NON_NULL(is_list);
   const int index = op.FindAttr(attr_name);
-  if (index == kNoAttr) return InvalidArgument(op.name, ": has no attribute \"", attr_name, "\"");
+  if (index == kNoAttr) return NoSuchAttr(op, attr_name);
   *is_list = op.attrs[index].is_list ? 1 : 0;
   return static_cast<TF_AttrType>(op.attrs[index].kind);
 }

@@ -83,9 +83,9 @@ std::vector<const Device*> FirstDevices(const Placement& placement, const Place*
   if (spreads) count /= std::ssize(spec->tasks);
   const std::vector<const Device*>& all = placement.devices();
   // The GPUs come last.
-  const auto gpus = all.end() - std::ssize(placement.gpus());
-  std::vector own =
-      all.end() - gpus >= count ? std::vector(gpus, all.end()) : std::vector(all.begin(), gpus);
+  const auto gpus = std::ranges::find_if(all, &Device::accelerator);
+  const bool takes_gpus = placement.gpu_policy().is_default && all.end() - gpus >= count;
+  std::vector own = takes_gpus ? std::vector(gpus, all.end()) : std::vector(all.begin(), gpus);
   own.resize(std::min<size_t>(own.size(), count));
   if (!spreads) return own;
   std::vector<const Device*> devices;
@@ -118,6 +118,7 @@ const KEEN_Mesh* KEEN_GetMesh(TFE_Context* context, int rank, const char* const*
     std::vector<const Device*> devices;
     if (device_names == nullptr)
       devices = FirstDevices(placement, place.get(), mesh.device_count());
+    // The limit may grow with a name, if that is the first of a GPU.
     for (int64_t i = 0; device_names != nullptr &&
                         i < std::min(mesh.device_count(), DeviceLimit(placement, place.get()));
          ++i) {

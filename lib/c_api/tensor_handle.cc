@@ -2,10 +2,9 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "lib/c_api/boundary.h"
+#include "lib/runtime/accelerator.h"
+#include "lib/runtime/client_memory.h"
 #include "lib/runtime/remote.h"
-#include "lib/runtime/residence.h"
-#include "lib/runtime/shards.h"
-#include "lib/runtime/trace.h"
 
 struct TFE_TensorDebugInfo {
   keen::Dims shape;
@@ -152,15 +151,17 @@ TFE_TensorHandle* TFE_CreatePackedTensorHandle(TFE_Context* context, TFE_TensorH
 TF_Tensor* TFE_TensorHandleResolve(TFE_TensorHandle* handle, TF_Status* status) {
   return Ask<TF_Tensor*>(handle, status, nullptr, [](Handle& self) -> absl::StatusOr<TF_Tensor*> {
     Ref<Handle> copy;
-    if (self.direct() == nullptr) {
+    if (self.direct() == nullptr &&
+        (self.As<CustomValue>() != nullptr || self.device().is_remote)) {
       KEEN_ASSIGN_OR_RETURN(copy, OnPhysicalDevice(Ref<Handle>::Share(&self)));
       if (copy->device().is_remote) {
         KEEN_ASSIGN_OR_RETURN(copy, CopyBetweenTasks({}, *copy, Device::Host()));
       }
     }
-    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, AwaitForReading(copy ? *copy : self));
-    KEEN_ASSIGN_OR_RETURN(HostTensor value, tensor->ExposeToClient());
-    return new TF_Tensor(std::move(value), TF_Tensor::AlreadyCounted{});
+    const Handle& local = copy ? *copy : self;
+    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, AwaitForReading(local));
+    KEEN_ASSIGN_OR_RETURN(Ref<Buffer> buffer, ExposeToClient(local, *tensor, /*place=*/nullptr));
+    return new TF_Tensor({tensor->type, std::move(buffer)}, TF_Tensor::AlreadyCounted{});
   });
 }
 
@@ -168,19 +169,7 @@ void* TFE_TensorHandleDevicePointer(TFE_TensorHandle* handle, TF_Status* status)
   return Ask<void*>(handle, status, nullptr, [](const Handle& self) -> absl::StatusOr<void*> {
     if (const auto* custom = self.As<CustomValue>()) return custom->data();
     KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, AwaitForReading(self));
-    if (tensor->cell->is_constant) return self.AddressOfCopy();
-    const Cell& cell = *tensor->cell;
-    if (Trace* trace = cell.pending_in()) KEEN_RETURN_IF_ERROR(trace->FlushFor(cell));
-    Accelerator* const gpu = tensor->backing_device().accelerator;
-    if (LocationOf(*cell.buffer) != gpu || ShardsOf(*cell.buffer) != nullptr)
-      return self.AddressOfCopy();
-    // Nothing tells when the client is done with the pointer, so the memory stays writable.
-    if (gpu != nullptr) {
-      KEEN_RETURN_IF_ERROR(tensor->ExposeOn(*gpu).status());
-    } else if (!cell.buffer->is_borrowed()) {
-      KEEN_RETURN_IF_ERROR(tensor->ExposeToClient().status());
-    }
-    return PointerTo(*cell.buffer);
+    return ExposeForGood(self, *tensor);
   });
 }
 

@@ -20,7 +20,8 @@ absl::StatusOr<proto::Reply> AskLeader(Context& context, const proto::Request& r
                         roster.Find(roster.spec()->coordination_leader));
   if (!leader->has_started()) {
     const Millis own(request.key().timeout_ms());
-    const Millis patience = own > Millis(0) ? std::min(own, Patience()) : Patience();
+    const Millis longest = roster.spec()->start_timeout();
+    const Millis patience = own > Millis(0) ? std::min(own, longest) : longest;
     KEEN_RETURN_IF_ERROR(
         leader->AwaitStart(roster.own_task(), Clock::now() + patience, absl::OkStatus));
   }

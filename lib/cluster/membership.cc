@@ -1,15 +1,14 @@
 #include "lib/cluster/membership.h"
 
+#include <algorithm>
+
 #include "absl/cleanup/cleanup.h"
 #include "lib/collectives/collective_ops.h"
 
 namespace keen::cluster {
 namespace {
 
-int CpuCount(Context& context) {
-  const Placement& placement = context.placement();
-  return static_cast<int>(placement.devices().size() - placement.gpus().size());
-}
+constexpr int kMaxRetries = 1000;
 
 absl::Status Replaced() {
   return InvalidArgument("the value was in a cluster that the context has left");
@@ -29,8 +28,9 @@ void Greet(Roster& roster) {
 
 }  // namespace
 
-absl::Status Membership::Place::Ping(absl::string_view task, Millis timeout) const {
+absl::Status Membership::Place::Ping(absl::string_view task, int64_t timeout_ms) const {
   KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<Peer> peer, server->roster().Find(task));
+  const Millis timeout = timeout_ms > 0 ? TimeoutOrDefault(timeout_ms) : peer->timeout();
   if (const auto session = client ? client->FindSession(peer->task()) : nullptr)
     return session->Ping(timeout);
   return peer->Ping(server->roster().own_task(), timeout).status();
@@ -53,12 +53,12 @@ absl::StatusOr<std::shared_ptr<Server>> Membership::ServerFor(Context& context,
       Leave(Replaced());  // to free the port
     }
   }
-  const absl::Span<Accelerator* const> gpus = context.placement().gpus();
   KEEN_ASSIGN_OR_RETURN(std::shared_ptr<Server> server,
                         Server::Create(spec, role, context.ops(),
-                                       {.cpu_count = CpuCount(context),
-                                        .gpus = {gpus.begin(), gpus.end()},
+                                       {.cpu_count = context.placement().cpu_count(),
+                                        .gpus = context.placement().gpu_policy(),
                                         .max_threads = context.max_threads(),
+                                        .operation_timeout = context.operation_timeout(),
                                         .variables = context.variables()}));
   KEEN_RETURN_IF_ERROR(server->Start());
   return server;
@@ -81,8 +81,11 @@ absl::Status Membership::Join(Context& context, const ClusterSpec& spec,
   };
   if (has_client) next->client = std::make_shared<Client>();
   if (options.mode == Mode::kRemoteOps) {
-    KEEN_RETURN_IF_ERROR(next->client->Connect(next->server->WithOwnPort(spec),
-                                               Clock::now() + options.timeout,
+    const Millis each =
+        options.timeout_ms > 0 ? TimeoutOrDefault(options.timeout_ms) : spec.start_timeout();
+    const Millis all =
+        TimeoutOrDefault(each.count() * (1 + std::clamp(options.retries, 0, kMaxRetries)));
+    KEEN_RETURN_IF_ERROR(next->client->Connect(next->server->WithOwnPort(spec), Clock::now() + all,
                                                options.closes_other_clients));
   }
   // Queued ops were placed on the old devices.
@@ -91,7 +94,8 @@ absl::Status Membership::Join(Context& context, const ClusterSpec& spec,
   next->server->UpdateCluster(spec, /*all_have_started=*/options.mode == Mode::kRemoteOps);
   next->collectives = next->server->CarryCollectivesOf(context);
   next->barriers = next->server->NewGroups();
-  KEEN_RETURN_IF_ERROR(context.placement().SetCpus(spec.self().spec, CpuCount(context)));
+  KEEN_RETURN_IF_ERROR(
+      context.placement().SetCpus(spec.self().spec, context.placement().cpu_count()));
   context.set_remote_tasks(next->client);
   if (has_client) context.placement().SetRemoteDevices(next->client->devices());
   if (!has_client) Greet(next->server->roster());

@@ -20,13 +20,14 @@ class Membership : public ContextState {
   };
   struct JoinOptions {
     Mode mode = Mode::kRemoteOps;
-    Millis timeout = Patience();
+    int64_t timeout_ms = 0;  // for each try; 0 is the cluster's own
+    int retries = 0;
     bool closes_other_clients = false;
   };
   // What the context has while it is in a cluster. Never changes.
   struct Place {
-    // INVALID_ARGUMENT if the cluster has no such task.
-    absl::Status Ping(absl::string_view task, Millis timeout) const;
+    // INVALID_ARGUMENT if the cluster has no such task. A timeout of 0 is the cluster's own.
+    absl::Status Ping(absl::string_view task, int64_t timeout_ms) const;
 
     uint64_t id = 0;
     std::shared_ptr<Server> server;

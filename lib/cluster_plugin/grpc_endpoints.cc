@@ -1,5 +1,6 @@
 // gRPC's servers and channels.
 #include <grpc/grpc_security.h>
+#include <grpc/support/alloc.h>
 
 #include <algorithm>
 #include <climits>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "lib/cluster_plugin/grpc_stream.h"
+#include "lib/cluster_plugin/same_user.h"
 #include "lib/cluster_plugin/support.h"
 
 using namespace keen::plugin;
@@ -14,7 +16,7 @@ using namespace keen::plugin;
 namespace {
 
 // The version is that of the messages, which tasks of different releases may not share.
-constexpr char kMethod[] = "/keen.Task/TalkV1";
+constexpr char kMethod[] = "/keen.Task/TalkV2";
 
 class Arguments {
  public:
@@ -46,7 +48,25 @@ class Arguments {
   grpc_channel_args view_{};
 };
 
+// gRPC says "ipv4:127.0.0.1:2222" or "ipv6:%5B::1%5D:2222".
+std::string PeerOf(grpc_call* call) {
+  char* const uri = grpc_call_get_peer(call);
+  std::string address = uri;
+  gpr_free(uri);
+  for (const auto& [escape, bracket] : {std::pair{"%5B", "["}, {"%5D", "]"}}) {
+    if (const size_t at = address.find(escape); at != std::string::npos)
+      address.replace(at, std::strlen(escape), bracket);
+  }
+  return address.substr(address.find(':') + 1);
+}
+
 }  // namespace
+
+struct KEEN_Channel {
+  grpc_channel* channel;
+  std::string address;
+  bool same_user_only;
+};
 
 struct KEEN_Listener : Event {
   void AskForCall() {
@@ -62,15 +82,22 @@ struct KEEN_Listener : Event {
     grpc_call_details_destroy(&details);
     grpc_metadata_array_destroy(&headers);
     if (!ok) return stopped_accepting.OnComplete(true);
-    if (!is_known)
-      grpc_call_cancel_with_status(call, GRPC_STATUS_UNIMPLEMENTED, "this is a task of Keen",
-                                   nullptr);
+    std::optional<Refusal> refusal =
+        same_user_only ? CheckClientsUser(PeerOf(call), address) : std::nullopt;
+    if (!refusal && !is_known)
+      refusal = {TF_UNIMPLEMENTED, "this is a task of Keen, which speaks " + std::string(kMethod)};
+    if (refusal) {
+      grpc_call_cancel_with_status(call, static_cast<grpc_status_code>(refusal->code),
+                                   refusal->reason.c_str(), nullptr);
+    }
     auto* stream = new KEEN_Stream(call, /*is_client=*/false);
-    if (!is_known || accept(argument, stream) == 0) delete stream;
+    if (refusal || accept(argument, stream) == 0) delete stream;
     AskForCall();
   }
 
   grpc_server* server = nullptr;
+  std::string address;  // with the port that was bound
+  bool same_user_only = false;
   int (*accept)(void*, KEEN_Stream*) = nullptr;
   void* argument = nullptr;
   Completion stopped_accepting;
@@ -114,6 +141,9 @@ KEEN_Listener* Listen(const KEEN_Endpoint* endpoint, int* port, KEEN_PluginStatu
   grpc_server_credentials* credentials = ServerCredentials(*endpoint);
   *port = grpc_server_add_http2_port(listener->server, endpoint->address, credentials);
   grpc_server_credentials_release(credentials);
+  const std::string asked = endpoint->address;
+  listener->address = asked.substr(0, asked.rfind(':') + 1) + std::to_string(*port);
+  listener->same_user_only = endpoint->same_user_only != 0;
   if (*port > 0) return listener;
   CloseListener(listener);
   Fail(status, TF_UNAVAILABLE,
@@ -150,14 +180,19 @@ KEEN_Channel* Connect(const KEEN_Endpoint* endpoint, KEEN_PluginStatus* /*status
       std::string(endpoint->address[0] == '[' ? "ipv6:" : "ipv4:") + endpoint->address;
   grpc_channel* channel = grpc_channel_create(target.c_str(), credentials, arguments.get());
   grpc_channel_credentials_release(credentials);
-  return reinterpret_cast<KEEN_Channel*>(channel);
+  return new KEEN_Channel{channel, endpoint->address, endpoint->same_user_only != 0};
 }
 
-KEEN_Stream* Open(KEEN_Channel* channel, KEEN_PluginStatus* /*status*/) {
-  grpc_call* call = grpc_channel_create_call(reinterpret_cast<grpc_channel*>(channel), nullptr,
-                                             GRPC_PROPAGATE_DEFAULTS, Queue(),
-                                             grpc_slice_from_static_string(kMethod), nullptr,
-                                             gpr_inf_future(GPR_CLOCK_MONOTONIC), nullptr);
+KEEN_Stream* Open(KEEN_Channel* channel, KEEN_PluginStatus* status) {
+  // For each stream, since the channel connects again if its server has gone.
+  if (const auto refusal =
+          channel->same_user_only ? CheckServersUser(channel->address) : std::nullopt) {
+    Fail(status, refusal->code, refusal->reason);
+    return nullptr;
+  }
+  grpc_call* call = grpc_channel_create_call(channel->channel, nullptr, GRPC_PROPAGATE_DEFAULTS,
+                                             Queue(), grpc_slice_from_static_string(kMethod),
+                                             nullptr, gpr_inf_future(GPR_CLOCK_MONOTONIC), nullptr);
   return new KEEN_Stream(call, /*is_client=*/true);
 }
 
@@ -170,6 +205,7 @@ void keen::plugin::AddGrpcEndpoints(KEEN_ClusterPlugin& plugin) {
   plugin.connect = Connect;
   plugin.open = Open;
   plugin.close_channel = [](KEEN_Channel* channel) {
-    grpc_channel_destroy(reinterpret_cast<grpc_channel*>(channel));
+    grpc_channel_destroy(channel->channel);
+    delete channel;
   };
 }

@@ -64,10 +64,13 @@ void KEEN_Stream::Explain(KEEN_PluginStatus* status) {
                             GRPC_SLICE_LENGTH(details_));
   // gRPC says UNAVAILABLE for a silent peer as for a dead one. Its codes are TensorFlow's.
   const auto says = [&](const char* text) { return details.find(text) != std::string::npos; };
+  const bool is_refusal = code_ == GRPC_STATUS_RESOURCE_EXHAUSTED ||
+                          code_ == GRPC_STATUS_PERMISSION_DENIED ||
+                          code_ == GRPC_STATUS_UNIMPLEMENTED;
   Fail(status,
-       says("keepalive") || says("timed out")    ? TF_DEADLINE_EXCEEDED
-       : code_ == GRPC_STATUS_RESOURCE_EXHAUSTED ? TF_RESOURCE_EXHAUSTED
-                                                 : TF_UNAVAILABLE,
+       says("keepalive") || says("timed out") ? TF_DEADLINE_EXCEEDED
+       : is_refusal                           ? static_cast<TF_Code>(code_)
+                                              : TF_UNAVAILABLE,
        details);
 }
 

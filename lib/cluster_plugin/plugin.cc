@@ -3,13 +3,12 @@
 
 #include "lib/cluster_plugin/support.h"
 
-void KEEN_InitClusterPlugin(KEEN_ClusterPlugin* plugin, KEEN_PluginStatus* status) {
+void KEEN_InitClusterPluginV2(KEEN_ClusterPlugin* plugin, KEEN_PluginStatus* status) {
   using namespace keen::plugin;
   if (plugin->struct_size == 0)
     return Fail(status, TF_FAILED_PRECONDITION, "KEEN_ClusterPlugin's struct_size is 0");
   KEEN_ClusterPlugin own{.struct_size = KEEN_CLUSTER_PLUGIN_SIZE};
   AddGrpcEndpoints(own);
   AddGrpcStreams(own);
-  AddGlooRings(own);
   std::memcpy(plugin, &own, std::min(plugin->struct_size, own.struct_size));
 }

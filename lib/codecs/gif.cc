@@ -72,6 +72,9 @@ absl::Status Paint(GifFileType& gif, int index, uint8_t* canvas, int64_t height,
 
 // As in TensorFlow, the canvas is as large as the largest frame, and no frame is ever disposed of.
 absl::StatusOr<HostTensor> DecodeGif(absl::string_view file, bool first_frame_only) {
+  // A file that lacks only its trailer is whole. After any other cut, this byte does not mend it.
+  const std::string ended = absl::StrCat(file, ";");
+  file = ended;
   // giflib decodes all frames at once, and a small file may hold gigabytes.
   if (CountPixels(file) * 3 > kMaxImageElements)
     return InvalidArgument("the frames of the GIF have over ", kMaxImageElements, " elements");

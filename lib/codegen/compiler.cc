@@ -37,6 +37,7 @@ absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const Schedule& 
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&bench->context()));
   EmitKernel(mlir::OpBuilder::atBlockEnd(module->getBody()), kKernelSymbol, kernel, schedule,
              target);
+  if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
   KEEN_RETURN_IF_ERROR(bench->Run(lowering, *module));
   return bench->object_compiler().Compile(*module, target);
 }

@@ -1,8 +1,10 @@
 #include "lib/codegen/llvm_steps.h"
 
+#include "lib/base/options.h"
 #include "lib/codegen/room.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "mlir/Target/LLVMIR/Export.h"
 
@@ -32,6 +34,10 @@ absl::StatusOr<std::unique_ptr<llvm::Module>> TranslateToLlvm(mlir::Operation* m
   if (!translated) return absl::InternalError("cannot translate a kernel to LLVM IR");
   translated->setTargetTriple(machine.getTargetTriple());
   translated->setDataLayout(machine.createDataLayout());
+  std::string problems;
+  llvm::raw_string_ostream report(problems);
+  if (CurrentOptions().verify && llvm::verifyModule(*translated, &report))
+    return absl::InternalError("a kernel's LLVM IR is invalid: " + problems);
   return translated;
 }
 

@@ -89,12 +89,13 @@ absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, const Compile
   const ScopedFloatMode float_mode(FloatMode::kStandard);
   const auto bench = Workbench::Borrow();
   mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench->context(), NeedsNames());
+  if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
   int number = 1;
   const auto run = [&](llvm::ArrayRef<ir::Stage> some_stages) -> absl::Status {
     for (const ir::Stage& stage : some_stages) {
       mlir::PassManager passes(&bench->context());
-      // The tests verify after every pass; here it would double the time of a plan.
-      passes.enableVerifier(false);
+      // It doubles the time of a plan.
+      passes.enableVerifier(CurrentOptions().verify);
       stage.add_passes(passes);
       KEEN_RETURN_IF_ERROR(bench->Run(passes, *module));
       if (options.dump_id >= 0) DumpStage(*module, options.dump_id, number++, stage.result);

@@ -5,6 +5,7 @@
 #include "lib/base/mutex.h"
 #include "lib/base/status.h"
 #include "lib/codegen/room.h"
+#include "mlir/IR/Verifier.h"
 
 namespace keen::codegen {
 namespace {
@@ -71,6 +72,12 @@ absl::Status Workbench::Run(mlir::PassManager& passes, mlir::ModuleOp module) {
   diagnostics_.clear();
   if (mlir::succeeded(passes.run(module))) return absl::OkStatus();
   return Error(absl::StatusCode::kInternal, "the compiler failed: ", diagnostics_);
+}
+
+absl::Status Workbench::Verify(mlir::ModuleOp module) {
+  diagnostics_.clear();
+  if (mlir::succeeded(mlir::verify(module))) return absl::OkStatus();
+  return Error(absl::StatusCode::kInternal, "the compiler wrote invalid IR: ", diagnostics_);
 }
 
 }  // namespace keen::codegen

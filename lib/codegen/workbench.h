@@ -33,6 +33,7 @@ class Workbench {
   void CountWork(mlir::ModuleOp module);
   // What MLIR reports goes into the status, and is never printed.
   absl::Status Run(mlir::PassManager& passes, mlir::ModuleOp module);
+  absl::Status Verify(mlir::ModuleOp module);
 
  private:
   Workbench();

@@ -51,7 +51,19 @@ class Allocator::Borrowed : public DeviceMemory {
 
 size_t Allocator::limit() const {
   const auto option = static_cast<size_t>(CurrentOptions().gpu_memory_bytes);
-  return option > 0 ? std::min(option, total_bytes_) : total_bytes_;
+  return std::min(option > 0 ? option : SIZE_MAX, lowest_limit_.load());
+}
+
+std::shared_ptr<void> Allocator::AddLimit(size_t bytes) {
+  std::unique_lock<std::mutex> lock(limits_mutex_);
+  const auto added = limits_.insert(bytes);
+  lowest_limit_ = *limits_.begin();
+  lock.unlock();
+  return {this, [added](Allocator* self) {
+            const std::scoped_lock own_lock(self->limits_mutex_);
+            self->limits_.erase(added);
+            self->lowest_limit_ = *self->limits_.begin();
+          }};
 }
 
 absl::Status Allocator::CheckLimit(size_t size, size_t in_use) const {
@@ -59,7 +71,7 @@ absl::Status Allocator::CheckLimit(size_t size, size_t in_use) const {
   if (size == 0 || (size <= most && in_use <= most - size)) return absl::OkStatus();
   return Error(absl::StatusCode::kResourceExhausted, "cannot allocate ", size, " bytes on ",
                queue_.name(), ": ", in_use, " of ", most, " are in use",
-               most < total_bytes_ ? " (see KEEN_GPU_MEMORY_MB)" : "");
+               most < total_bytes_ ? " (see KEEN_GPU_MEMORY_MB and the config's gpu_options)" : "");
 }
 
 absl::Status Allocator::CheckRoomFor(size_t size) {
@@ -110,23 +122,6 @@ absl::StatusOr<Ref<Buffer>> Allocator::Allocate(size_t size) {
 absl::Status Allocator::Reserve(CUdeviceptr& address, size_t size) {
   if (address != 0) return absl::OkStatus();
   return RetryAfterTrimming(size, [&] { return queue_.Call(driver.MemAlloc, &address, size); });
-}
-
-absl::Status Allocator::ShareWith(CUdevice peer) {
-  const std::scoped_lock lock(peers_mutex_);
-  if (std::ranges::find(peers_, peer) != peers_.end()) return absl::OkStatus();
-  // Copies work without it, so a refusal is not met a second time.
-  peers_.push_back(peer);
-  int is_connected = 0;
-  KEEN_RETURN_IF_ERROR(
-      queue_.Call(driver.DeviceCanAccessPeer, &is_connected, peer, queue_.device()));
-  if (is_connected == 0) return absl::OkStatus();
-  CUmemAccessDesc access{};
-  access.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-  access.location.id = peer;
-  access.flags = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
-  driver.MemPoolSetAccess.call(queue_.pool(), &access, 1);
-  return absl::OkStatus();
 }
 
 absl::Status Allocator::Trim() {

@@ -4,7 +4,9 @@
 #define KEEN_LIB_CUDA_ALLOCATOR_H_
 
 #include <atomic>
+#include <set>
 
+#include "lib/base/mutex.h"
 #include "lib/cuda/queue.h"
 #include "lib/runtime/accelerator.h"
 
@@ -45,13 +47,13 @@ class Allocator {
   absl::StatusOr<Ref<Buffer>> Allocate(size_t size);
   // Memory outside the pool and the limit, which lasts for good. Does nothing if it has some.
   absl::Status Reserve(CUdeviceptr& address, size_t size);
-  // Lets another GPU read the pool directly, if the two are connected.
-  absl::Status ShareWith(CUdevice peer);
   // Waits, and gives the pool's free memory back.
   absl::Status Trim();
 
   // These are Accelerator's, and need no scope.
   size_t limit() const;
+  size_t total_bytes() const { return total_bytes_; }
+  std::shared_ptr<void> AddLimit(size_t bytes);
   absl::Status CheckRoomFor(size_t size);
   absl::StatusOr<Ref<Buffer>> Borrow(void* address, size_t size, Buffer::Deallocator deallocator,
                                      void* argument);
@@ -67,8 +69,9 @@ class Allocator {
   Queue& queue_;
   const size_t total_bytes_;
   std::atomic<size_t> in_use_ = 0;
-  std::mutex peers_mutex_;
-  std::vector<CUdevice> peers_;
+  Mutex limits_mutex_;
+  std::multiset<size_t> limits_{total_bytes_};
+  std::atomic<size_t> lowest_limit_ = total_bytes_;
 };
 
 }  // namespace keen::cuda

@@ -4,6 +4,7 @@
 
 #include <cudaTypedefs.h>
 
+#include "absl/status/status.h"
 #include "lib/cuda/shared_library.h"
 
 namespace keen::cuda {
@@ -15,7 +16,6 @@ inline constexpr int kOldestDriver = 12000;
 #define KEEN_DRIVER_FUNCTIONS(X)          \
   X(CtxPopCurrent, "_v2", 4000)           \
   X(CtxPushCurrent, "_v2", 4000)          \
-  X(DeviceCanAccessPeer, "", 4000)        \
   X(DeviceGet, "", 2000)                  \
   X(DeviceGetAttribute, "", 2000)         \
   X(DeviceGetCount, "", 2000)             \
@@ -42,7 +42,6 @@ inline constexpr int kOldestDriver = 12000;
   X(MemHostAlloc, "", 2020)               \
   X(MemPoolCreate, "", 11020)             \
   X(MemPoolGetAttribute, "", 11020)       \
-  X(MemPoolSetAccess, "", 11020)          \
   X(MemPoolSetAttribute, "", 11020)       \
   X(MemPoolTrimTo, "", 11020)             \
   X(MemcpyDtoDAsync, "_v2", 3020)         \
@@ -71,8 +70,9 @@ struct Driver {
 // May be called through once StartDriver has succeeded.
 inline constinit Driver driver;
 
-// False if there is no driver that Keen can use. For one call.
-bool StartDriver();
+// NOT_FOUND if there is no driver or no GPU, and FAILED_PRECONDITION if Keen cannot use the driver.
+// For one call.
+absl::Status StartDriver();
 
 // Whether this is a child of the process that started the driver, where it does not work.
 bool HasForked();

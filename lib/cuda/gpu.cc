@@ -13,38 +13,57 @@ constexpr int kOldestComputeCapability = 80;
 // Beside those that executables hold.
 constexpr size_t kMaxCachedModules = 1024;
 
-std::vector<Accelerator*> FindGpus() {
-  std::vector<Accelerator*> gpus;
-  int count = 0;
-  if (!StartDriver() || driver.DeviceGetCount.call(&count) != CUDA_SUCCESS) return gpus;
-  for (int i = 0; i < count; ++i) {
-    CUdevice device = 0;
-    size_t bytes = 0;
-    if (driver.DeviceGet.call(&device, i) != CUDA_SUCCESS ||
-        driver.DeviceTotalMem.call(&bytes, device) != CUDA_SUCCESS) {
-      continue;
-    }
-    const auto attribute = [&](CUdevice_attribute name) {
-      int value = 0;
-      return driver.DeviceGetAttribute.call(&value, name, device) == CUDA_SUCCESS ? value : 0;
-    };
-    const int capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                           attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    if (capability >= kOldestComputeCapability &&
-        attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0 &&
-        attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) != CU_COMPUTEMODE_PROHIBITED) {
-      gpus.push_back(new Gpu(i, device, capability, bytes));
+absl::StatusOr<Gpu*> Open(int ordinal) {
+  CUdevice device = 0;
+  size_t bytes = 0;
+  const auto unusable = [&](const auto&... reason) {
+    return Error(absl::StatusCode::kFailedPrecondition, "CUDA's device ", ordinal, " ", reason...);
+  };
+  if (driver.DeviceGet.call(&device, ordinal) != CUDA_SUCCESS ||
+      driver.DeviceTotalMem.call(&bytes, device) != CUDA_SUCCESS)
+    return unusable("does not answer");
+  const auto attribute = [&](CUdevice_attribute name) {
+    int value = 0;
+    return driver.DeviceGetAttribute.call(&value, name, device) == CUDA_SUCCESS ? value : 0;
+  };
+  const int capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  if (capability < kOldestComputeCapability) {
+    return unusable("has the compute capability sm_", capability, "; expected sm_",
+                    kOldestComputeCapability, " or later");
+  }
+  if (attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) == 0)
+    return unusable("has no memory pools");
+  if (attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED)
+    return unusable("is in the compute mode \"prohibited\"");
+  return new Gpu(ordinal, device, capability, bytes);
+}
+
+struct Inventory {
+  static const Inventory& Get() {
+    static const auto* inventory = new Inventory;
+    return *inventory;
+  }
+
+  Inventory() : missing(StartDriver()) {
+    int count = 0;
+    if (!missing.ok() || driver.DeviceGetCount.call(&count) != CUDA_SUCCESS) return;
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+      const absl::StatusOr<Gpu*> gpu = Open(ordinal);
+      if (gpu.ok()) gpus.push_back(*gpu);
+      missing.Update(gpu.status());
     }
   }
-  return gpus;
-}
+
+  absl::Status missing;
+  std::vector<Accelerator*> gpus;
+};
 
 }  // namespace
 
-absl::Span<Accelerator* const> Gpus() {
-  static const auto* gpus = new std::vector(FindGpus());
-  return *gpus;
-}
+absl::Span<Accelerator* const> Gpus() { return Inventory::Get().gpus; }
+
+absl::Status MissingGpus() { return Inventory::Get().missing; }
 
 Gpu::Gpu(int ordinal, CUdevice device, int compute_capability, size_t total_bytes)
     : queue(ordinal, device),
@@ -90,7 +109,6 @@ absl::Status Gpu::CopyFrom(const DeviceMemory& source, CUdeviceptr target) {
   if (&other == this)
     return queue.Call(driver.MemcpyDtoDAsync, target, AddressOf(source), source.size,
                       queue.stream());
-  KEEN_RETURN_IF_ERROR(other.allocator.ShareWith(queue.device()));
   return CopyBetweenGpus(queue, target, other.queue, AddressOf(source), source.size);
 }
 

@@ -29,6 +29,8 @@ class Gpu final : public Accelerator {
 
   int ordinal() const override { return ordinal_; }
   size_t memory_bytes() const override { return allocator.limit(); }
+  size_t total_bytes() const override { return allocator.total_bytes(); }
+  std::shared_ptr<void> LimitMemory(size_t bytes) override { return allocator.AddLimit(bytes); }
   absl::Status CheckRoomFor(size_t bytes) override { return allocator.CheckRoomFor(bytes); }
   absl::StatusOr<std::unique_ptr<DeviceExecutable>> Compile(const Program& program,
                                                             const CompileOptions& options) override;

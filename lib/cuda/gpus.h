@@ -11,6 +11,13 @@ namespace keen::cuda {
 // printed, if there is no driver, or if Keen was built without the CUDA Toolkit.
 absl::Span<Accelerator* const> Gpus();
 
+// Why there are no more of them: NOT_FOUND if the machine shows none, and FAILED_PRECONDITION if it
+// has some that Keen cannot use. Also loads the driver.
+absl::Status MissingGpus();
+
+// Of the host's memory, what copies to and from each GPU lock for good.
+inline constexpr size_t kPinnedBytesPerGpu = size_t{40} << 20;
+
 }  // namespace keen::cuda
 
 #endif  // KEEN_LIB_CUDA_GPUS_H_

@@ -20,6 +20,9 @@ using Members = std::vector<Gpu*>;
 // Each takes memory on its GPUs for good. Further ones go through the host.
 constexpr size_t kMaxGroups = 32;
 
+// 2.23. Older ones write straight into the buffers of peers, to which no pool grants access.
+constexpr int kOldestVersion = 22300;
+
 // The type that NCCL computes in, if its result is what the CPU's would be.
 std::optional<ncclDataType_t> TypeFor(const GroupOp& op) {
   if (op.kind == Kind::kAllGather || op.kind == Kind::kAllToAll) return ncclUint8;
@@ -52,13 +55,14 @@ Members MembersOf(absl::Span<const Buffer* const> values) {
 
 class Nccl {
  public:
-  // Null if it is not there.
+  // Null if it is not there, or is too old.
   static Nccl* Load() {
     static auto* const nccl = new Nccl;
     static const bool is_there =
-        LoadFunctions("libnccl.so.2", nccl->init_all_, nccl->abort_, nccl->error_string_,
-                      nccl->group_start_, nccl->group_end_, nccl->all_reduce_,
-                      nccl->reduce_scatter_, nccl->all_gather_, nccl->send_, nccl->receive_);
+        LoadFunctions("libnccl.so.2", nccl->get_version_, nccl->init_all_, nccl->abort_,
+                      nccl->error_string_, nccl->group_start_, nccl->group_end_, nccl->all_reduce_,
+                      nccl->reduce_scatter_, nccl->all_gather_, nccl->send_, nccl->receive_) &&
+        nccl->Version() >= kOldestVersion;
     return is_there ? nccl : nullptr;
   }
 
@@ -82,12 +86,17 @@ class Nccl {
                  " with ", error_string_.call(result));
   }
 
+  int Version() const {
+    int version = 0;
+    return get_version_.call(&version) == ncclSuccess ? version : 0;
+  }
   // Empty if NCCL cannot connect them.
   std::vector<Rank> Connect(const Members& members) const;
   absl::Status Enqueue(const GroupOp& op, ncclDataType_t type, const Rank& rank, int ranks,
                        const DeviceMemory& value, const DeviceMemory& result) const;
   void Abort(const std::vector<Rank>& ranks) const;
 
+  Function<decltype(&ncclGetVersion)> get_version_{"ncclGetVersion"};
   Function<decltype(&ncclCommInitAll)> init_all_{"ncclCommInitAll"};
   Function<decltype(&ncclCommAbort)> abort_{"ncclCommAbort"};
   Function<decltype(&ncclGetErrorString)> error_string_{"ncclGetErrorString"};

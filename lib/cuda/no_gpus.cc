@@ -5,4 +5,8 @@ namespace keen::cuda {
 
 absl::Span<Accelerator* const> Gpus() { return {}; }
 
+absl::Status MissingGpus() {
+  return absl::NotFoundError("Keen was built without the CUDA Toolkit");
+}
+
 }  // namespace keen::cuda

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "lib/cuda/gpus.h"
+
 namespace keen::cuda {
 namespace {
 
@@ -28,6 +30,7 @@ absl::Status Join(Queue& leader, const Queue& follower) {
 }  // namespace
 
 absl::Status Uploader::Start() {
+  static_assert((kSegments + 2) * kPieceBytes == kPinnedBytesPerGpu, "with the downloader's two");
   for (Event& event : is_consumed_) KEEN_RETURN_IF_ERROR(queue_.Create(event));
   KEEN_RETURN_IF_ERROR(queue_.Create(has_arrived_));
   KEEN_RETURN_IF_ERROR(queue_.Create(stream_));

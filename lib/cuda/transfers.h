@@ -59,7 +59,9 @@ class Downloader {
 };
 
 // Is ordered in both queues, so the source may be freed or overwritten next. Needs no scope, but
-// both queues must be open.
+// both queues must be open. Neither GPU is granted access to the other's pool: after
+// cuMemPoolSetAccess, some drivers have lost the writes of such copies (CUDA.jl, pull request
+// 3112).
 absl::Status CopyBetweenGpus(Queue& to, CUdeviceptr target, Queue& from, CUdeviceptr source,
                              size_t size);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/hash/hash.h"
 #include "lib/functions/ops.h"
 #include "lib/ops/named_attrs.h"
 
@@ -54,7 +55,7 @@ class BodyBuilder {
 
   absl::Status AddNode(int index) {
     BodyGraph::Node& node = graph_.nodes[index];
-    Body::Step step{.node_name = node.name};
+    Body::Step step{.node_name = node.name, .name_hash = absl::HashOf(node.name)};
     std::vector<DType> dtypes;
     for (const BodyGraph::Value& value : node.inputs) {
       KEEN_ASSIGN_OR_RETURN(const Typed input, Find(value));
@@ -144,11 +145,12 @@ absl::Status Body::Run(const CallSite& site, Handles arguments, Handles& results
   values.resize(value_count_);
   CallSite step_site = site;
   for (const Step& step : steps_) {
-    if (site.cancellation != nullptr) KEEN_RETURN_IF_ERROR(site.cancellation->Check());
+    KEEN_RETURN_IF_ERROR(CheckCancellation(site));
     Handles inputs;
     for (Operand input : step.inputs) inputs.push_back(Take(input, values));
     const OpRef function = step.builtin ? nullptr : step.function.lock();
     step_site.request = step.device.get();
+    step_site.node = absl::HashOf(site.node, step.name_hash);
     Handles outputs;
     const absl::Status status =
         Call(step_site, {function ? function : step.builtin, step.attrs, inputs}, outputs);

@@ -42,6 +42,7 @@ class Body {
 
   struct Step {
     std::string node_name;
+    uint64_t name_hash;
     OpRef builtin;
     std::weak_ptr<const OpDef> function;  // Not owned, since it may own this body.
     AttrValues attrs;

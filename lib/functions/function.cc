@@ -1,5 +1,6 @@
 #include "lib/functions/function.h"
 
+#include "absl/hash/hash.h"
 #include "lib/base/lru_cache.h"
 #include "lib/functions/call_log.h"
 #include "lib/functions/instantiate.h"
@@ -13,12 +14,23 @@ namespace {
 
 constexpr size_t kMaxBodies = 64;
 
+std::atomic<uint64_t> function_count = 0;
+
+bool IsNeverInlined(const proto::FunctionDef& definition) {
+  const auto found = definition.attr().find("_noinline");
+  return found != definition.attr().end() && found->second.b();
+}
+
 class DefinedFunction : public Function {
  public:
+  explicit DefinedFunction(bool is_never_inlined) : is_never_inlined_(is_never_inlined) {}
+
   absl::Status Run(CompositeCall& call) {
     KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<const Body> body, FindBody(call));
     CallLog::Note(*call.site.context, *this, *body);
-    return body->Run(call.site, Handles(call.inputs.begin(), call.inputs.end()), call.outputs);
+    CallSite site = call.site;
+    site.node = absl::HashOf(is_never_inlined_ ? 0 : site.node, id_);
+    return body->Run(site, Handles(call.inputs.begin(), call.inputs.end()), call.outputs);
   }
 
  private:
@@ -44,13 +56,15 @@ class DefinedFunction : public Function {
     return body;
   }
 
+  const uint64_t id_ = ++function_count;
+  const bool is_never_inlined_;                           // so all its callers share its nodes
   LruCache<std::string, const Body> bodies_{kMaxBodies};  // by serialised attributes
 };
 
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Function>> MakeFunction(const proto::FunctionDef& definition) {
-  auto function = std::make_shared<DefinedFunction>();
+  auto function = std::make_shared<DefinedFunction>(IsNeverInlined(definition));
   KEEN_ASSIGN_OR_RETURN(function->op, FromProto(definition.signature()));
   KEEN_ASSIGN_OR_RETURN(function->definition, Serialize(definition));
   function->op.may_block = true;

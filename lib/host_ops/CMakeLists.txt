@@ -21,4 +21,6 @@ keen_library(keen_host_ops PCH keen_base_pch
     summaries.cc
     suppression.cc
     tokens.cc
-  DEPENDS keen_checkpoint keen_codecs keen_runtime absl::cleanup ${KEEN_FARMHASH} ${KEEN_RE2})
+    unicode.cc
+  DEPENDS keen_checkpoint keen_codecs keen_runtime absl::cleanup ICU::uc
+          ${KEEN_FARMHASH} ${KEEN_RE2})

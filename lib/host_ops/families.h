@@ -22,6 +22,7 @@ void DefineStringOps(OpRegistry& registry);
 void DefineSummaryOps(OpRegistry& registry);
 void DefineSuppressionOps(OpRegistry& registry);
 void DefineTokenOps(OpRegistry& registry);
+void DefineUnicodeOps(OpRegistry& registry);
 
 inline void DefineHostOps(OpRegistry& registry) {
   DefineCheckpointOps(registry);
@@ -40,6 +41,7 @@ inline void DefineHostOps(OpRegistry& registry) {
   DefineSummaryOps(registry);
   DefineSuppressionOps(registry);
   DefineTokenOps(registry);
+  DefineUnicodeOps(registry);
 }
 
 }  // namespace keen

@@ -27,6 +27,12 @@ inline void ReturnString(HostCall& call, std::string text) {
   ReturnStrings(call, {}, [&](int64_t) { return std::move(text); });
 }
 
+// Returns `function` of each string of input 0.
+inline void MapStrings(HostCall& call, absl::FunctionRef<std::string(absl::string_view)> function) {
+  const HostTensor input = Input(call, 0);
+  ReturnStrings(call, input.type.shape, [&](int64_t i) { return function(StringAt(input, i)); });
+}
+
 }  // namespace keen::host_ops
 
 #endif  // KEEN_LIB_HOST_OPS_STRING_CALL_H_

@@ -1,25 +1,17 @@
 // Joining, measuring, matching, rewriting and encoding strings.
 #include <algorithm>
-#include <clocale>
-#include <cwctype>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
-#include "lib/base/utf8.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
 #include "re2/re2.h"
+#include "unicode/utf8.h"
 
 namespace keen::host_ops {
 namespace {
-
-// Returns `function` of each string of input 0.
-void MapStrings(HostCall& call, absl::FunctionRef<std::string(absl::string_view)> function) {
-  const HostTensor input = Input(call, 0);
-  ReturnStrings(call, input.type.shape, [&](int64_t i) { return function(StringAt(input, i)); });
-}
 
 void StringJoin(HostCall& call) {
   std::vector<HostTensor> inputs;
@@ -42,7 +34,7 @@ void StringJoin(HostCall& call) {
 void StringLength(HostCall& call) {
   const HostTensor input = Input(call, 0);
   const bool counts_bytes = call.signature.attr<std::string>("unit") == "BYTE";
-  const auto starts_character = [](char byte) { return !IsContinuationByte(byte); };
+  const auto starts_character = [](char byte) { return !U8_IS_TRAIL(byte); };
   const HostTensor lengths = Allocate(DType::kI32, input.type.shape);
   for (int64_t i = 0, count = input.type.element_count(); i < count; ++i) {
     const absl::string_view text = StringAt(input, i);
@@ -83,28 +75,6 @@ void Match(HostCall& call, const std::string& pattern) {
     matches.data<bool>()[i] = RE2::FullMatch(
         std::string_view(StringAt(input, i).data(), StringAt(input, i).size()), regex);
   call.Return(matches);
-}
-
-void ChangeCase(HostCall& call) {
-  const bool lowers = call.signature.op->name == "StringLower";
-  const auto& encoding = call.signature.attr<std::string>("encoding");
-  if (encoding.empty()) {
-    return MapStrings(call, [&](absl::string_view text) {
-      return lowers ? absl::AsciiStrToLower(text) : absl::AsciiStrToUpper(text);
-    });
-  }
-  Require(encoding == "utf-8", "encoding is \"", encoding, "\"; expected none or utf-8");
-  static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  if (unicode == nullptr)
-    ops::Fail(absl::StatusCode::kUnimplemented, "the system lacks the locale C.UTF-8");
-  MapStrings(call, [&](absl::string_view text) {
-    std::string changed;
-    while (!text.empty()) {
-      const wint_t code = TakeCharacter(text).value_or(0xfffd);
-      AppendCharacter(lowers ? towlower_l(code, unicode) : towupper_l(code, unicode), changed);
-    }
-    return changed;
-  });
 }
 
 void Strip(HostCall& call) {
@@ -170,8 +140,6 @@ void DefineStringOps(OpRegistry& registry) {
       .Attr({.name = "pattern", .kind = AttrKind::kString})
       .RunOnHost(Checked(
           [](HostCall& call) { Match(call, call.signature.attr<std::string>("pattern")); }));
-  for (const char* name : {"StringLower", "StringUpper"})
-    define(name).Attr("encoding", std::string()).RunOnHost(Checked(ChangeCase));
   define("StringStrip").RunOnHost(Checked(Strip));
   define("EncodeBase64").Attr("pad", false).RunOnHost(Checked(EncodeBase64));
   define("DecodeBase64").RunOnHost(Checked([](HostCall& call) { MapStrings(call, FromBase64); }));

@@ -1,12 +1,11 @@
-// Cutting strings into words, n-grams and characters, and putting them together again.
+// Cutting strings into words, n-grams and substrings, and putting them together again.
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "lib/base/utf8.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/row_splits.h"
 #include "lib/host_ops/string_call.h"
+#include "unicode/utf8.h"
 
 namespace keen::host_ops {
 namespace {
@@ -157,7 +156,7 @@ void Substr(HostCall& call) {
     const Text text = StringAt(texts, i);
     Dims starts;
     for (size_t at = 0; at < text.size(); ++at) {
-      if (counts_bytes || at == 0 || !IsContinuationByte(text[at]))
+      if (counts_bytes || at == 0 || !U8_IS_TRAIL(text[at]))
         starts.push_back(static_cast<int64_t>(at));
     }
     const int64_t size = std::ssize(starts);
@@ -172,83 +171,7 @@ void Substr(HostCall& call) {
   });
 }
 
-void RequireUtf8(const HostCall& call, const char* attr) {
-  const auto& encoding = call.signature.attr<std::string>(attr);
-  if (!absl::EqualsIgnoreCase(encoding, "UTF-8") && !absl::EqualsIgnoreCase(encoding, "UTF8"))
-    ops::Fail(absl::StatusCode::kUnimplemented, attr, " is \"", encoding, "\"; expected UTF-8");
-}
-
-// Whether an ill-formed character is to be replaced, and not dropped.
-bool Replaces(const HostCall& call, int64_t string) {
-  const auto& policy = call.signature.attr<std::string>("errors");
-  Require(policy != "strict", "string ", string, " has an ill-formed character");
-  return policy == "replace";
-}
-
-void Decode(HostCall& call) {
-  RequireUtf8(call, "input_encoding");
-  const HostTensor input = Input(call, 0);
-  const bool refuses_controls = call.signature.attr<bool>("replace_control_characters");
-  Dims splits = {0};
-  Dims codes;
-  Dims starts;
-  for (int64_t i = 0; i < input.type.element_count(); ++i) {
-    const Text whole = StringAt(input, i);
-    for (Text rest = whole; !rest.empty();) {
-      const int64_t start = rest.data() - whole.data();
-      const int32_t code = TakeCharacter(rest).value_or(-1);
-      const bool is_ill_formed = code < 0;
-      if (is_ill_formed && !Replaces(call, i)) continue;
-      codes.push_back(is_ill_formed || (refuses_controls && code < ' ')
-                          ? call.signature.attr<int64_t>("replacement_char")
-                          : code);
-      starts.push_back(start);
-    }
-    splits.push_back(std::ssize(codes));
-  }
-  ReturnSplits(call, splits);
-  call.Return(IntegerVector(DType::kI32, codes));
-  if (call.signature.output_dtypes.size() == 3) call.Return(IntegerVector(DType::kI64, starts));
-}
-
-void Encode(HostCall& call) {
-  RequireUtf8(call, "output_encoding");
-  const HostTensor codes = Input(call, 0, 1, 1);
-  const Dims splits = RowSplits(*call.inputs[1], codes.type.shape[0]);
-  ReturnStrings(call, {std::ssize(splits) - 1}, [&](int64_t row) {
-    std::string text;
-    for (int64_t i = splits[row]; i < splits[row + 1]; ++i) {
-      if (!AppendCharacter(codes.data<int32_t>()[i], text) && Replaces(call, row))
-        AppendCharacter(call.signature.attr<int64_t>("replacement_char"), text);
-    }
-    return text;
-  });
-}
-
 AttrDef TextAttr(const char* name) { return {.name = name, .kind = AttrKind::kString}; }
-
-void DefineUnicodeOps(OpRegistry& registry) {
-  const auto define = [&](absl::string_view name, const char* encoding) {
-    return WithSplitsType(registry.Define(name))
-        .Attr(TextAttr(encoding))
-        .Choice("errors", {"replace", "strict", "ignore"})
-        .Attr("replacement_char", int64_t{0xfffd});
-  };
-  const auto decoder = [&](absl::string_view name) {
-    return define(name, "input_encoding")
-        .Attr("replace_control_characters", false)
-        .Input("input: string")
-        .Output("row_splits: Tsplits")
-        .Output("char_values: i32");
-  };
-  decoder("UnicodeDecode").RunOnHost(Checked(Decode));
-  decoder("UnicodeDecodeWithOffsets").Output("char_to_byte_starts: i64").RunOnHost(Checked(Decode));
-  define("UnicodeEncode", "output_encoding")
-      .Input("input_values: i32")
-      .Input("input_splits: Tsplits")
-      .Output("output: string")
-      .RunOnHost(Checked(Encode));
-}
 
 }  // namespace
 }  // namespace keen::host_ops
@@ -257,7 +180,6 @@ namespace keen {
 
 void DefineTokenOps(OpRegistry& registry) {
   using namespace host_ops;
-  DefineUnicodeOps(registry);
   const auto splitter = [&](absl::string_view name, absl::string_view separator) {
     return registry.Define(name)
         .Input("input: string")

@@ -33,6 +33,14 @@ void Replace(int64_t axis, const HostTensor& indices, const HostTensor& updates,
   });
 }
 
+void Append(int64_t axis, const HostTensor& indices, const HostTensor& updates,
+            const HostTensor& result) {
+  ForEachUpdate(axis, indices, result.type.shape, [&](int64_t i, int64_t j) {
+    const absl::string_view text = StringAt(updates, i);
+    TF_TString_AppendN(&result.data<TF_TString>()[j], text.data(), text.size());
+  });
+}
+
 template <typename T>
 void Combine(const Primitive& primitive, const HostTensor& indices, const T* updates, T* result) {
   using A = Arithmetic<T>;
@@ -47,6 +55,8 @@ void Combine(const Primitive& primitive, const HostTensor& indices, const T* upd
       return with([](W a, W b) { return a + b; });
     case Opcode::kScatterMul:
       return with([](W a, W b) { return a * b; });
+    case Opcode::kScatterDiv:
+      return with([](A a, A b) { return Divide(a, b); });
     case Opcode::kScatterMax:
       return with([](A a, A b) { return Maximum(a, b); });
     default:
@@ -62,6 +72,8 @@ void EvaluateScatter(const Primitive& primitive, Operands operands, const HostTe
   CopyElements(*operands[0], 0, result.type.element_count(), result, 0);
   if (primitive.opcode == Opcode::kScatter)
     return Replace(primitive.axes[0], indices, updates, result);
+  if (result.type.dtype == DType::kString)
+    return Append(primitive.axes[0], indices, updates, result);
   VisitMachineType(result.type.dtype, [&]<typename T>(T) {
     Combine(primitive, indices, updates.data<T>(), result.data<T>());
   });

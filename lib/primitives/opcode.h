@@ -93,6 +93,8 @@ constexpr Opcode CombinerOf(Opcode opcode) {
     case Opcode::kReduceProd:
     case Opcode::kScatterMul:
       return Opcode::kMul;
+    case Opcode::kScatterDiv:
+      return Opcode::kDiv;
     case Opcode::kReduceMax:
     case Opcode::kScatterMax:
       return Opcode::kMax;

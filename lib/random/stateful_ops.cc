@@ -33,11 +33,12 @@ struct Generator {
   uint64_t position = 0;
 };
 
-// Calls share a generator if they have the same op, device and attributes.
+// Each node of a graph or a function has its own. Eager calls share one if they have the same op,
+// device and attributes.
 class Generators : public ContextState {
  public:
   std::shared_ptr<Generator> Find(const HostCall& call) {
-    Key key{call.signature.op, &call.device, {}};
+    Key key{call.signature.op, &call.device, call.site.node, {}};
     for (const AttrValue& attr : call.signature.attrs) {
       const auto* dtype = std::get_if<DType>(&attr);
       std::get<Dims>(key).push_back(dtype != nullptr ? static_cast<int64_t>(*dtype)
@@ -55,7 +56,7 @@ class Generators : public ContextState {
   }
 
  private:
-  using Key = std::tuple<const OpDef*, const Device*, Dims>;
+  using Key = std::tuple<const OpDef*, const Device*, uint64_t, Dims>;
 
   Mutex mutex_;
   absl::flat_hash_map<Key, std::shared_ptr<Generator>> generators_;

@@ -65,6 +65,10 @@ class Accelerator {
   virtual int ordinal() const = 0;
   // What its values may take in all.
   virtual size_t memory_bytes() const = 0;
+  // What it has, whatever the limits.
+  virtual size_t total_bytes() const = 0;
+  // Lowers memory_bytes() to at most that, for the whole process, while the result is kept.
+  virtual std::shared_ptr<void> LimitMemory(size_t bytes) = 0;
   // RESOURCE_EXHAUSTED if that much more cannot be had now.
   virtual absl::Status CheckRoomFor(size_t bytes) = 0;
 

@@ -206,6 +206,26 @@ absl::StatusOr<Ref<Handle>> CopyUnobserved(const CallSite& site, const Ref<Handl
   return MakeRef<Handle>(std::move(copy));
 }
 
+absl::Status RunLocally(const Device& device, const CallSite& site, const OpCall& call,
+                        Handles& outputs) {
+  const OpDef& op = *call.op;
+  if (op.composite_function) return RunComposite(device, site, call, outputs);
+
+  absl::InlinedVector<const Tensor*, 8> inputs;
+  for (const Ref<Handle>& input : call.inputs) {
+    const Tensor* tensor = input->direct();
+    if (tensor == nullptr) [[unlikely]] {
+      KEEN_ASSIGN_OR_RETURN(const Handle* component, PackedValue::ComponentOn(device, *input));
+      KEEN_ASSIGN_OR_RETURN(tensor, component->Await());
+    }
+    inputs.push_back(tensor);
+  }
+  Tensors results;
+  KEEN_RETURN_IF_ERROR(Dispatch(site, device, op, call.attrs, inputs, call.max_outputs, results));
+  for (Tensor& result : results) outputs.push_back(MakeRef<Handle>(std::move(result)));
+  return absl::OkStatus();
+}
+
 // Sets the attributes that the dtypes and the number of `inputs` imply.
 void InferAttrs(const OpDef& op, HandleSpan inputs, AttrValues& attrs) {
   const auto set = [&](int attr, AttrValue value) {
@@ -238,21 +258,22 @@ absl::Status RunOn(const Device& device, const CallSite& site, const OpCall& cal
   }
   if (device.is_remote) [[unlikely]]
     return RunRemotely(device, site, call, outputs);
-  if (op.composite_function) return RunComposite(device, site, call, outputs);
+  // The timeout of a client's call covers the calls inside it.
+  if (!op.may_block || site.depth > 0) return RunLocally(device, site, call, outputs);
+  return RunWithTimeout(site.cancellation, site.context->operation_timeout(),
+                        [&](Cancellation* cancellation) {
+                          CallSite timed = site;
+                          timed.cancellation = cancellation;
+                          return RunLocally(device, timed, call, outputs);
+                        });
+}
 
-  absl::InlinedVector<const Tensor*, 8> inputs;
-  for (const Ref<Handle>& input : call.inputs) {
-    const Tensor* tensor = input->direct();
-    if (tensor == nullptr) [[unlikely]] {
-      KEEN_ASSIGN_OR_RETURN(const Handle* component, PackedValue::ComponentOn(device, *input));
-      KEEN_ASSIGN_OR_RETURN(tensor, component->Await());
-    }
-    inputs.push_back(tensor);
-  }
-  Tensors results;
-  KEEN_RETURN_IF_ERROR(Dispatch(site, device, op, call.attrs, inputs, call.max_outputs, results));
-  for (Tensor& result : results) outputs.push_back(MakeRef<Handle>(std::move(result)));
-  return absl::OkStatus();
+absl::Status CheckCancellation(const CallSite& site) {
+  if (site.cancellation == nullptr) return absl::OkStatus();
+  KEEN_RETURN_IF_ERROR(site.cancellation->Check());
+  if (!site.cancellation->has_deadline()) return absl::OkStatus();
+  return (site.trace != nullptr ? *site.trace : ThreadState::Current().trace)
+      .FlushAndWaitIfCostly();
 }
 
 absl::Status Call(const CallSite& site, const OpCall& call, Handles& outputs) {

@@ -39,6 +39,9 @@ struct CallSite {
   const Device* outer_device = nullptr;  // the composite's, and the default for its ops
   const FunctionTable* functions = nullptr;
   bool forbids_effects = false;  // while an op is run a second time, to differentiate it
+  // Tells a graph's node from all others, and from itself under another caller, as if every call
+  // were inlined. It is the same in each run. 0 for a client's own call.
+  uint64_t node = 0;
 
   Trace* trace = nullptr;        // null: the calling thread's
   Executor* executor = nullptr;  // likewise
@@ -68,6 +71,9 @@ class CompositeCall {
 // Gives the op to the context's tracer, a custom device or the thread's executor, and shows it to
 // the thread's observers. `outputs` must be empty, and stays so on failure.
 absl::Status Call(const CallSite& site, const OpCall& call, Handles& outputs);
+
+// For between the steps of a composite. Under a deadline, pending ops run before they pile up.
+absl::Status CheckCancellation(const CallSite& site);
 
 // The op or function that `name` means at `site`.
 absl::StatusOr<OpRef> FindOp(const CallSite& site, absl::string_view name);

@@ -3,11 +3,14 @@
 #define KEEN_LIB_RUNTIME_CANCELLATION_H_
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <map>
+#include <optional>
 #include <thread>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "lib/base/mutex.h"
 #include "lib/base/ref.h"
@@ -17,6 +20,10 @@ namespace keen {
 class Cancellation : public RefCounted<Cancellation> {
  public:
   using Token = int64_t;
+  using Clock = std::chrono::steady_clock;
+
+  // With a deadline, it cancels itself then.
+  explicit Cancellation(std::optional<Clock::time_point> deadline = {}) : deadline_(deadline) {}
 
   Token NewToken() { return next_token_++; }
   // False, with nothing registered, once cancelling has started.
@@ -33,12 +40,18 @@ class Cancellation : public RefCounted<Cancellation> {
 
   bool is_cancelling() const { return state_ == State::kCancelling; }
   bool is_cancelled() const { return state_ == State::kCancelled; }
-  // CANCELLED once cancelling has started.
+  bool has_deadline() const { return deadline_.has_value(); }
+  // CANCELLED once cancelling has started, or the deadline has passed.
   absl::Status Check() const;
 
  private:
   enum class State : uint8_t { kActive, kCancelling, kCancelled };
 
+  // Needs the lock.
+  absl::Status StartWatchdog();
+
+  const std::optional<Clock::time_point> deadline_;
+  bool has_watchdog_ = false;
   std::atomic<State> state_ = State::kActive;
   std::atomic<Token> next_token_ = 0;
   Mutex mutex_;
@@ -46,6 +59,11 @@ class Cancellation : public RefCounted<Cancellation> {
   std::thread::id canceller_;
   std::map<Token, std::function<void()>> callbacks_;
 };
+
+// Gives `run` a cancellation that follows `outer`, which may be null. A positive `timeout` ends it
+// too, and the result is then DEADLINE_EXCEEDED.
+absl::Status RunWithTimeout(Cancellation* outer, std::chrono::milliseconds timeout,
+                            absl::FunctionRef<absl::Status(Cancellation*)> run);
 
 }  // namespace keen
 

@@ -21,6 +21,7 @@ absl::StatusOr<Ref<Context>> Context::Create(const OpRegistry& ops, const Contex
   }
   auto context = MakeRef<Context>(ops, options, std::move(tracer));
   KEEN_RETURN_IF_ERROR(context->placement_.SetCpus(Device::Host().spec, options.cpu_count));
+  if (options.gpus.is_default) KEEN_RETURN_IF_ERROR(context->placement_.FindGpus());
   context->placement_.set_soft(options.soft_placement);
   context->placement_.set_logging(options.log_placement);
   return context;
@@ -30,6 +31,8 @@ Context::Context(const OpRegistry& ops, const ContextOptions& options,
                  std::unique_ptr<Tracer> tracer)
     : ops_(ops),
       max_threads_(options.max_threads),
+      operation_timeout_(options.operation_timeout),
+      max_folded_bytes_(options.max_folded_bytes),
       allows_files_(options.allows_files),
       tracer_(std::move(tracer)),
       default_executor_(MakeRef<Executor>(options.is_async, /*in_flight_limit=*/0)),

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <map>
 #include <memory>
 #include <string>
@@ -27,8 +28,11 @@ class RemoteTasks;
 
 struct ContextOptions {
   int cpu_count = 1;
-  std::vector<Accelerator*> gpus;
+  GpuPolicy gpus;
   int max_threads = 0;  // 0: as many as the process may use
+  // For a session's run, and for an eager op that may block. 0 is none.
+  std::chrono::milliseconds operation_timeout{};
+  size_t max_folded_bytes = SIZE_MAX;  // of each value that a session computes once and keeps
   bool soft_placement = false;
   bool log_placement = false;
   bool is_async = false;
@@ -66,6 +70,8 @@ class Context : public RefCounted<Context> {
   Placement& placement() { return placement_; }
   Tracer* tracer() const { return tracer_.get(); }
   int max_threads() const;
+  std::chrono::milliseconds operation_timeout() const { return operation_timeout_; }
+  size_t max_folded_bytes() const { return max_folded_bytes_; }
   bool allows_files() const { return allows_files_; }
   // Whether no tracer, custom device, asynchronous executor or log has a say in any call.
   bool is_plain_and_synchronous() const {
@@ -118,6 +124,8 @@ class Context : public RefCounted<Context> {
   const OpRegistry& ops_;
   std::array<std::atomic<const OpDef*>, 256> recent_ops_{};
   const int max_threads_;
+  const std::chrono::milliseconds operation_timeout_;
+  const size_t max_folded_bytes_;
   const bool allows_files_;
   const std::unique_ptr<Tracer> tracer_;
   const Ref<Executor> default_executor_;

@@ -27,14 +27,21 @@ absl::StatusOr<Ref<Cell>> CellOf(const Expansion::Result& result, const Recipe& 
                                  const HostCall& call, const Trace::Cells& computed) {
   const int index = result.source.index;
   if (result.source.kind == Source::kComputed) return computed[index];
-  if (result.source.kind == Source::kLiteral) {
-    // A client may write to what it is given, and the recipe is used again.
-    KEEN_ASSIGN_OR_RETURN(HostTensor copy, recipe.literals[index].Clone());
-    return MakeRef<Cell>(std::move(copy.buffer));
+  if (result.source.kind == Source::kLiteral) return MakeRef<Cell>(recipe.literals[index].buffer);
+  Tensor moved = *call.inputs[index];
+  KEEN_RETURN_IF_ERROR(MoveTo(call.site, call.device, Transfer::kLazy, moved));
+  return std::move(moved.cell);
+}
+
+// It may hand on the memory of an input.
+absl::Status RunHostFunction(HostCall& call) {
+  const ScopedFloatMode float_mode;
+  KEEN_RETURN_IF_ERROR(call.signature.op->host_function(call));
+  for (Tensor& output : call.outputs) {
+    if (!output.client_can_write()) continue;
+    KEEN_ASSIGN_OR_RETURN(output, output.Snapshot());
   }
-  KEEN_ASSIGN_OR_RETURN(Tensor snapshot, call.inputs[index]->Snapshot());
-  KEEN_RETURN_IF_ERROR(MoveTo(call.site, call.device, Transfer::kLazy, snapshot));
-  return std::move(snapshot.cell);
+  return absl::OkStatus();
 }
 
 absl::Status Apply(const Ref<Recipe>& recipe, const HostCall& call, Trace& trace) {
@@ -99,10 +106,7 @@ absl::Status Dispatch(const CallSite& site, const Device& device, const OpDef& o
   KEEN_ASSIGN_OR_RETURN(const Ref<CallType> type, thread.recipes.FindCallType(op, attrs, inputs));
   KEEN_RETURN_IF_ERROR(CheckRoom(type->signature, max_outputs));
   HostCall call{site, device, type->signature, inputs, outputs};
-  if (op.host_function) {
-    const ScopedFloatMode float_mode;
-    return WithContext(op.name, op.host_function(call));
-  }
+  if (op.host_function) return WithContext(op.name, RunHostFunction(call));
 
   KEEN_ASSIGN_OR_RETURN(const Ref<Recipe> recipe, thread.recipes.FindRecipe(*type, inputs));
   for (const ValueCheck& check : recipe->checks) {

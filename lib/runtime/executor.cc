@@ -179,7 +179,7 @@ absl::Status Executor::WakeWorker() {
 void Executor::StartOverInChild() {
   new (&has_work_) std::condition_variable;
   new (&has_progressed_) std::condition_variable;
-  has_worker_ = false;
+  has_worker_ = is_releasing_ = false;
   const auto abandon = [&](const QueuedOp* queued) {
     Fail(absl::AbortedError("the process forked before the op had run"));
     for (const Ref<Handle>& output :
@@ -247,11 +247,13 @@ void Executor::RunNext(Lock& lock) {
     }
   }
   running_ = nullptr;
+  is_releasing_ = true;
   // Before anyone who waits can flush: which values are still held decides what is stored.
   lock.unlock();
   results.clear();
   queued.reset();
   lock.lock();
+  is_releasing_ = false;
   ++finished_;
   is_clear_ = unfinished() == 0 && error_.ok();
   has_progressed_.notify_all();
@@ -328,9 +330,12 @@ absl::Status Promise::status() const {
 
 absl::Status Promise::AwaitForReading() const {
   KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, Await());
-  if (tensor->cell->pending_in() == nullptr) return absl::OkStatus();
   Executor::Lock lock(executor_->mutex_);
-  executor_->WaitWhileProgressing(lock, 0);
+  if (tensor->cell->pending_in() != nullptr) executor_->WaitWhileProgressing(lock, 0);
+  // While the worker holds the handle, the client would be given a copy of its memory.
+  executor_->has_progressed_.wait(lock, [this, before = executor_->finished_] {
+    return !executor_->is_releasing_ || executor_->finished_ != before;
+  });
   return absl::OkStatus();
 }
 

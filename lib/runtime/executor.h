@@ -78,6 +78,7 @@ class Executor : public RefCounted<Executor> {
   std::condition_variable has_progressed_;
   std::deque<std::unique_ptr<QueuedOp>> queue_;
   QueuedOp* running_ = nullptr;  // until its promises are settled
+  bool is_releasing_ = false;    // from then until it has let go of them
   std::vector<std::shared_ptr<RemoteQueue>> remote_queues_;
   uint64_t issued_ = 0;  // counts of queued ops
   uint64_t finished_ = 0;

@@ -1,8 +1,5 @@
 #include "lib/runtime/handle.h"
 
-#include "lib/base/mutex.h"
-#include "lib/runtime/residence.h"
-
 namespace keen {
 
 absl::StatusOr<PartialShape> IndirectValue::Shape() const {
@@ -13,23 +10,6 @@ absl::StatusOr<PartialShape> IndirectValue::Shape() const {
 absl::StatusOr<HostTensor> Handle::Evaluate() const {
   KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, Await());
   return tensor->Evaluate();
-}
-
-absl::StatusOr<void*> Handle::AddressOfCopy() const {
-  KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, Await());
-  KEEN_ASSIGN_OR_RETURN(const HostTensor value, tensor->Evaluate());
-  Accelerator* const place = tensor->backing_device().accelerator;
-  static auto& mutex = *new Mutex;
-  const std::scoped_lock lock(mutex);
-  if (!copy_ && place != nullptr) {
-    KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, CopyTo(place, *value.buffer));
-    KEEN_RETURN_IF_ERROR(place->Synchronize());
-    copy_ = std::move(copy);
-  } else if (!copy_) {
-    KEEN_ASSIGN_OR_RETURN(HostTensor copy, value.Clone());
-    copy_ = std::move(copy.buffer);
-  }
-  return PointerTo(*copy_);
 }
 
 absl::StatusOr<Ref<Handle>> PackedValue::Pack(HandleSpan components) {

@@ -58,14 +58,13 @@ class Handle : public RefCounted<Handle>, public InSmallBlock {
   absl::Status status() const { return indirect_ ? indirect_->status() : absl::OkStatus(); }
   // The values, for the runtime's own use: Tensor::Evaluate.
   absl::StatusOr<HostTensor> Evaluate() const;
-  // The address of a copy of the values on the backing device, which stays the same while the
-  // handle lives.
-  absl::StatusOr<void*> AddressOfCopy() const;
+  // What TFE_TensorHandleDevicePointer has shown, or null. ExposeForGood guards it.
+  Ref<Buffer>& exposed() const { return exposed_; }
 
  private:
   const Tensor tensor_;  // only a dtype and a device if the value is indirect
   const std::unique_ptr<IndirectValue> indirect_;
-  mutable Ref<Buffer> copy_;
+  mutable Ref<Buffer> exposed_;
 };
 
 using Handles = absl::InlinedVector<Ref<Handle>, 4>;

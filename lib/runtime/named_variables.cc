@@ -10,7 +10,7 @@ std::shared_ptr<Variable> NamedVariables::Find(const Device& device, const std::
     std::erase_if(variables_, [](const auto& entry) {
       if (entry.second.use_count() > 1) return false;
       const std::scoped_lock variable_lock(entry.second->mutex);
-      return !entry.second->value;
+      return !entry.second->value();
     });
     count_after_pruning_ = variables_.size();
   }

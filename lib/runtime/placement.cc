@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <tuple>
 
+#include "absl/strings/match.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/thread_state.h"
 #include "lib/runtime/variable.h"
@@ -13,13 +14,6 @@ namespace {
 
 std::string RangeOf(const std::vector<const Device*>& devices) {
   return devices.front()->name + (devices.size() > 1 ? " to " + devices.back()->name : "");
-}
-
-absl::Status NoSuchDevice(absl::string_view name, const Placement& placement) {
-  const std::vector<const Device*>& remote = placement.remote_devices();
-  return InvalidArgument("no device matches \"", name, "\"; the context has ",
-                         RangeOf(placement.devices()),
-                         remote.empty() ? "" : ", and by their full names " + RangeOf(remote));
 }
 
 auto TaskOf(const Device* device) { return std::tie(device->spec.job, device->spec.task); }
@@ -63,16 +57,52 @@ bool NeedsNoCopy(const Handle& input, const Device& device) {
 absl::Status Placement::SetCpus(DeviceSpec task, int count) {
   if (count < 1 || count > kMaxCpuDevices)
     return InvalidArgument("asked for ", count, " CPU devices; expected 1 to ", kMaxCpuDevices);
-  std::vector<const Device*> devices;
-  task.type = "CPU";
-  for (task.index = 0; task.index < count; ++*task.index) devices.push_back(&Device::Named(task));
-  task.type = "GPU";
-  for (task.index = 0; task.index < std::ssize(gpus_); ++*task.index)
-    devices.push_back(&Device::Named(task, gpus_[*task.index]));
   const std::scoped_lock lock(mutex_);
-  default_device_ = devices[gpus_.empty() ? 0 : count];
-  devices_ = &device_lists_.emplace_back(std::move(devices));
+  task_ = std::move(task);
+  cpu_count_ = count;
+  ListDevices();
   return absl::OkStatus();
+}
+
+int Placement::cpu_count() const {
+  const std::scoped_lock lock(mutex_);
+  return cpu_count_;
+}
+
+void Placement::ListDevices() const {
+  std::vector<const Device*> devices;
+  DeviceSpec spec = task_;
+  spec.type = "CPU";
+  for (int index = 0; index < cpu_count_; ++index) {
+    spec.index = index;
+    devices.push_back(&Device::Named(spec));
+  }
+  spec.type = "GPU";
+  for (int index = 0; index < std::ssize(found_.gpus); ++index) {
+    spec.index = index;
+    devices.push_back(&Device::Named(spec, found_.gpus[index]));
+  }
+  default_device_ = devices[gpu_policy_.is_default && !found_.gpus.empty() ? cpu_count_ : 0];
+  devices_ = &device_lists_.emplace_back(std::move(devices));
+}
+
+absl::Status Placement::FindGpus() const {
+  if (!gpu_policy_.find || has_looked_for_gpus_) return absl::OkStatus();
+  KEEN_ASSIGN_OR_RETURN(FoundGpus found, gpu_policy_.find());
+  const std::scoped_lock lock(mutex_);
+  if (has_looked_for_gpus_) return absl::OkStatus();
+  found_ = std::move(found);
+  ListDevices();
+  has_looked_for_gpus_ = true;
+  return absl::OkStatus();
+}
+
+absl::Status Placement::NoSuchDevice(absl::string_view name, bool is_gpu) const {
+  const std::vector<const Device*>& remote = remote_devices();
+  const bool has_reason = is_gpu && has_looked_for_gpus_ && !found_.reason.empty();
+  return InvalidArgument("no device matches \"", name, "\"; the context has ", RangeOf(devices()),
+                         remote.empty() ? "" : ", and by their full names " + RangeOf(remote),
+                         has_reason ? "; " + found_.reason : "");
 }
 
 void Placement::SetRemoteDevices(std::vector<const Device*> devices) {
@@ -84,6 +114,9 @@ void Placement::SetRemoteDevices(std::vector<const Device*> devices) {
 }
 
 absl::StatusOr<const Device*> Placement::FindDevice(absl::string_view name) const {
+  const bool is_gpu = absl::StrContains(name, "GPU:");
+  if (is_gpu && std::ranges::count(remote_devices(), name, &Device::name) == 0)
+    KEEN_RETURN_IF_ERROR(FindGpus());
   for (const Device* device : devices()) {
     const absl::string_view full = device->name;
     const absl::string_view local = full.substr(full.rfind('/'));
@@ -92,7 +125,7 @@ absl::StatusOr<const Device*> Placement::FindDevice(absl::string_view name) cons
   for (const Device* device : remote_devices()) {
     if (name == device->name) return device;
   }
-  return NoSuchDevice(name, *this);
+  return NoSuchDevice(name, is_gpu);
 }
 
 // A client has to give a full name. A node of a function may leave out what its caller's task says.
@@ -114,18 +147,19 @@ absl::StatusOr<const Device*> Placement::Choose(const CallSite& site, const OpCa
     if (const Device* home = HomeOf(*input)) return home;
   }
   const Device* fallback = &DefaultDevice(site);
-  const bool needs_cpu = !gpus_.empty() && NeedsCpu(call);
-  if (needs_cpu && fallback->accelerator != nullptr) fallback = devices().front();
+  if (fallback->accelerator != nullptr && NeedsCpu(call)) fallback = devices().front();
   if (site.request == nullptr || site.request->Matches(fallback->spec)) return fallback;
   if (const Device* remote = ChooseRemote(site)) return remote;
+  const bool is_gpu = site.request->type == "GPU";
+  if (is_gpu) KEEN_RETURN_IF_ERROR(FindGpus());
   for (const Device* device : devices()) {
     if (!site.request->Matches(device->spec)) continue;
-    return needs_cpu && device->accelerator != nullptr && is_soft_ && site.replica == nullptr
+    return device->accelerator != nullptr && is_soft_ && site.replica == nullptr && NeedsCpu(call)
                ? fallback
                : device;
   }
   if (is_soft_) return fallback;
-  return NoSuchDevice(site.request->ToString(), *this);
+  return NoSuchDevice(site.request->ToString(), is_gpu);
 }
 
 absl::Status Placement::CheckCopies(const Device& device, HandleSpan inputs) const {

@@ -4,6 +4,9 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -15,14 +18,28 @@ namespace keen {
 // What happens to an input on another device. The values are TFE_ContextDevicePlacementPolicy's.
 enum class CopyPolicy : int { kExplicit = 0, kWarn = 1, kSilent = 2, kSilentForInt32 = 3 };
 
+struct FoundGpus {
+  std::vector<Accelerator*> gpus;
+  std::vector<std::shared_ptr<void>> memory_limits;  // which hold while the context lives
+  std::string reason;                                // why there are no more, or empty
+};
+
+// How a context comes by its GPUs.
+struct GpuPolicy {
+  // Loads the driver. Null for a context that has no GPU.
+  std::function<absl::StatusOr<FoundGpus>()> find;
+  // Whether ops that ask for no device run on GPU:0. If not, `find` waits until one is asked for.
+  bool is_default = false;
+};
+
 // Any thread may use it.
 class Placement {
  public:
   static constexpr int kMaxCpuDevices = 4096;
 
-  Placement(CopyPolicy copy_policy, std::vector<Accelerator*> gpus)
+  Placement(CopyPolicy copy_policy, GpuPolicy gpu_policy)
       : copy_policy_(copy_policy),
-        gpus_(std::move(gpus)),
+        gpu_policy_(std::move(gpu_policy)),
         always_copies_silently_(copy_policy == CopyPolicy::kSilent) {}
 
   // Replaces the devices by CPU:0 to CPU:<count - 1>, and then the GPUs, of the task that `task`
@@ -37,7 +54,17 @@ class Placement {
     return *remote_devices_.load(std::memory_order_acquire);
   }
   void SetRemoteDevices(std::vector<const Device*> devices);
-  absl::Span<Accelerator* const> gpus() const { return gpus_; }
+  int cpu_count() const;
+
+  const GpuPolicy& gpu_policy() const { return gpu_policy_; }
+  // Adds the GPUs to the devices, if it has not done so yet. Asking for one by name does this.
+  absl::Status FindGpus() const;
+  // Empty until then.
+  absl::Span<Accelerator* const> gpus() const {
+    if (!has_looked_for_gpus_.load(std::memory_order_acquire)) return {};
+    return found_.gpus;
+  }
+
   // The device called `name`: its full name, or for a local one "/device:CPU:1" or "CPU:1".
   absl::StatusOr<const Device*> FindDevice(absl::string_view name) const;
 
@@ -66,17 +93,25 @@ class Placement {
   // Null if there is none.
   const Device* ChooseRemote(const CallSite& site) const;
   absl::Status CheckCopies(const Device& device, HandleSpan inputs) const;
+  absl::Status NoSuchDevice(absl::string_view name, bool is_gpu) const;
+  // Needs the lock.
+  void ListDevices() const;
 
   const CopyPolicy copy_policy_;
-  const std::vector<Accelerator*> gpus_;
+  const GpuPolicy gpu_policy_;
   std::atomic<bool> always_copies_silently_;
-  std::atomic<const Device*> default_device_ = nullptr;
-  std::atomic<const std::vector<const Device*>*> devices_ = nullptr;
+  // What is mutable is filled in when the GPUs are found.
+  mutable std::atomic<bool> has_looked_for_gpus_ = false;
+  mutable FoundGpus found_;
+  mutable std::atomic<const Device*> default_device_ = nullptr;
+  mutable std::atomic<const std::vector<const Device*>*> devices_ = nullptr;
   std::atomic<bool> is_soft_ = false;
   std::atomic<bool> is_logging_ = false;
 
   mutable Mutex mutex_;
-  std::deque<std::vector<const Device*>> device_lists_{1};
+  DeviceSpec task_;
+  int cpu_count_ = 0;
+  mutable std::deque<std::vector<const Device*>> device_lists_{1};
   std::atomic<const std::vector<const Device*>*> remote_devices_ = &device_lists_.front();
   absl::flat_hash_map<uint64_t, CopyPolicy> thread_copy_policies_;
 };

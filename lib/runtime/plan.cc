@@ -41,6 +41,11 @@ double RemainingCompileCost(const Program& program, const PlanFamily& family) {
   return std::max(passes, CompileCost(program) - family.interpreted_nanoseconds);
 }
 
+// Other code can stand in for what does not compile, but that would hide the fault from a test.
+bool IsFatal(const absl::Status& compilation) {
+  return !compilation.ok() && !absl::IsResourceExhausted(compilation) && CurrentOptions().verify;
+}
+
 LruCache<PlanKey, Plan>& Plans() {
   static auto* plans = new LruCache<PlanKey, Plan>(kMaxCachedInstructions);
   return *plans;
@@ -101,7 +106,7 @@ const absl::StatusOr<Executable>* Plan::Compiled(int max_threads) {
   if (FetchAdd(generic_runs_left_, -1, std::memory_order_relaxed) >= 0) return &executable_;
   std::call_once(specialize_once_,
                  [&] { specialized_ = Compile(/*may_be_generic=*/false, max_threads); });
-  return specialized_.ok() ? &specialized_ : &executable_;
+  return specialized_.ok() || IsFatal(specialized_.status()) ? &specialized_ : &executable_;
 }
 
 absl::Status Plan::Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(int)> may_overwrite,
@@ -111,7 +116,7 @@ absl::Status Plan::Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(
   if (mode == JitMode::kAlways || (mode == JitMode::kAuto && is_hot)) {
     if (const absl::StatusOr<Executable>* code = Compiled(max_threads)) {
       if (code->ok()) return (*code)->Run(inputs, may_overwrite, max_threads, outputs);
-      if (mode == JitMode::kAlways) return code->status();
+      if (mode == JitMode::kAlways || IsFatal(code->status())) return code->status();
     }
   }
   if (!is_hot) runs_before_compiling_.fetch_sub(1, std::memory_order_relaxed);
@@ -136,6 +141,7 @@ absl::StatusOr<std::shared_ptr<DeviceExecutable>> Plan::CompiledFor(Accelerator&
                           CompileWith(compile, family_->has_changing_shapes(), max_threads));
   } else if (++code.runs == kMaxGenericDeviceRuns && code.executable->is_generic()) {
     auto specialized = CompileWith(compile, /*may_be_generic=*/false, max_threads);
+    if (IsFatal(specialized.status())) return specialized.status();
     if (specialized.ok()) code.executable = *std::move(specialized);
   }
   return code.executable;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/base/profile.h"
+#include "lib/interpreter/interpreter.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/xxhash.h"
 
@@ -61,6 +62,7 @@ Recipe::Recipe(Expansion expansion) : Expansion(std::move(expansion)) {
   for (ValueId value = 0; value < program.value_count(); ++value) {
     is_traceable = is_traceable && kMachineTypes.Contains(program.TypeOf(value).dtype);
   }
+  cost = InterpretationCost(program);
   is_shape_arithmetic = IsShapeArithmetic(*this);
   only_records = is_traceable && checks.empty() && results.size() == 1 &&
                  results[0].source.kind == Source::kComputed;

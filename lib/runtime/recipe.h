@@ -23,6 +23,7 @@ struct Recipe : RefCounted<Recipe>, Expansion {
   // A hash of the program alone: calls that differ only in their literals share their plans.
   std::array<uint64_t, 2> fingerprint{};
   size_t computed_bytes = 0;
+  double cost = 0;  // InterpretationCost
   // False if the program has a dtype, such as string, that only the interpreter knows.
   bool is_traceable = true;
   // Whether a call only has to be recorded, and has the program's one result as its own.

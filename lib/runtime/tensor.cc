@@ -9,19 +9,6 @@
 namespace keen {
 namespace {
 
-// Counts a client as a writer, once no trace is left that would read the buffer later.
-[[gnu::always_inline]] inline absl::Status AdmitWriter(Buffer& buffer) {
-  buffer.AddClientWriter();
-  if (!buffer.has_pending_readers()) return absl::OkStatus();
-  for (Trace* trace : ThreadState::AllTraces()) {
-    if (absl::Status status = trace->StopReading(buffer); !status.ok()) {
-      buffer.RemoveClientWriter();
-      return status;
-    }
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<HostTensor> ValuesOf(const Tensor& tensor) {
   const auto& [type, cell, device] = tensor;
   if (Trace* trace = cell->pending_in()) KEEN_RETURN_IF_ERROR(trace->EvaluateOnly(*cell));
@@ -47,32 +34,6 @@ absl::StatusOr<HostTensor> Tensor::Evaluate() const {
   return value;
 }
 
-absl::StatusOr<HostTensor> Tensor::ExposeToClient() const {
-  if (Trace* trace = cell->pending_in()) KEEN_RETURN_IF_ERROR(trace->FlushFor(*cell));
-  if (cell->is_constant || (cell->buffer->object() && FitsAccelerators(type.dtype))) {
-    KEEN_ASSIGN_OR_RETURN(HostTensor copy,
-                          cell->is_constant ? HostTensor{type, cell->buffer}.Clone() : Evaluate());
-    copy.buffer->AddClientWriter();
-    return copy;
-  }
-  KEEN_RETURN_IF_ERROR(AdmitWriter(*cell->buffer));
-  return HostTensor{type, cell->buffer};
-}
-
-absl::StatusOr<Ref<Buffer>> Tensor::ExposeOn(Accelerator& accelerator) const {
-  if (Trace* trace = cell->pending_in()) KEEN_RETURN_IF_ERROR(trace->FlushFor(*cell));
-  Ref<Buffer> buffer = cell->buffer;
-  if (LocationOf(*buffer) != &accelerator) {
-    KEEN_ASSIGN_OR_RETURN(const HostTensor value, Evaluate());
-    KEEN_ASSIGN_OR_RETURN(buffer, CopyTo(&accelerator, *value.buffer));
-  }
-  KEEN_RETURN_IF_ERROR(AdmitWriter(*buffer));
-  absl::Status status = accelerator.Synchronize();
-  if (status.ok()) return buffer;
-  buffer->RemoveClientWriter();
-  return status;
-}
-
 Accelerator* Tensor::location() const {
   Trace* trace = cell->pending_in();
   return trace != nullptr ? trace->Locate(*cell) : LocationOf(*cell->buffer);
@@ -86,7 +47,7 @@ const Device& Tensor::backing_device() const {
 }
 
 absl::StatusOr<Tensor> Tensor::Snapshot() const {
-  if (cell->pending_in() != nullptr || !cell->buffer->client_can_write()) return *this;
+  if (!client_can_write()) return *this;
   if (Accelerator* place = LocationOf(*cell->buffer)) {
     KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, CopyTo(place, *cell->buffer));
     return Tensor{type, MakeRef<Cell>(std::move(copy)), device};

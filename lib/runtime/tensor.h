@@ -40,13 +40,6 @@ struct Tensor {
   // The values for the runtime's own use, aligned for their dtype. Runs only what they depend on.
   absl::StatusOr<HostTensor> Evaluate() const;
 
-  // The values for a client, who may write to them. Flushes their trace. The caller must undo the
-  // buffer's AddClientWriter when the client has lost its access.
-  absl::StatusOr<HostTensor> ExposeToClient() const;
-
-  // The same in the memory of `accelerator`, once no queued work uses it.
-  absl::StatusOr<Ref<Buffer>> ExposeOn(Accelerator& accelerator) const;
-
   // Where the bytes are or will be computed. Null for the host.
   Accelerator* location() const;
   // Whose memory a client is shown: that of `device`, or the host's for what is kept there.
@@ -54,6 +47,9 @@ struct Tensor {
 
   // This tensor, or a copy if a client could still change it.
   absl::StatusOr<Tensor> Snapshot() const;
+  bool client_can_write() const {
+    return cell->pending_in() == nullptr && cell->buffer->client_can_write();
+  }
 
   TensorType type;
   Ref<Cell> cell;

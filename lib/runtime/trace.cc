@@ -178,6 +178,7 @@ absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Accelerator*
   }
   const int first_result = static_cast<int>(slots_.size());
   const int result_count = static_cast<int>(recipe->program.results.size());
+  cost_ += recipe->cost;
   nodes_.push_back({std::move(recipe), first_operand, first_result, accelerator});
   for (int i = 0; i < result_count; ++i) {
     Slot& slot = slots_.emplace_back();
@@ -250,6 +251,7 @@ void Trace::Truncate(size_t nodes, size_t operands, size_t slots) {
   nodes_.resize(nodes);
   if (slots != 0) return;
   orphaned_bytes_ = input_bytes_since_scan_ = 0;
+  cost_ = 0;
   mesh_ = nullptr;
   involves_accelerator_ = false;
 }
@@ -292,6 +294,16 @@ absl::Status Trace::FlushFor(const Cell& cell) {
   if (absl::Status status = FlushLocked(kRead); status.ok() || !may_try_again) return status;
   // Some other value may be the one that does not fit.
   return Run({cell.slot}, /*is_final=*/false, kRead);
+}
+
+absl::Status Trace::FlushAndWaitIfCostly() {
+  // Some tens of milliseconds of compiled code.
+  constexpr double kMaxCost = 2e9;
+  // With fewer, large values would be stored that fusion avoids.
+  constexpr size_t kMinOps = 16;
+  if (const std::scoped_lock lock(mutex_); cost_ < kMaxCost || nodes_.size() < kMinOps)
+    return absl::OkStatus();
+  return FlushAndWait();
 }
 
 absl::Status Trace::FlushIfUnchanged(uint64_t activity) {

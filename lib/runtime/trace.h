@@ -40,6 +40,8 @@ class Trace {
   absl::Status Flush();
   // The same, and waits for the accelerators that the trace has given work.
   absl::Status FlushAndWait();
+  // The same, if much work is pending. A flush cannot be interrupted, so this keeps each one short.
+  absl::Status FlushAndWaitIfCostly();
   // As Flush, unless `cell` has been computed in the meantime.
   absl::Status FlushFor(const Cell& cell);
   // The same, unless activity() has changed.
@@ -149,6 +151,7 @@ class Trace {
 
   uint64_t history_ = 0;        // a hash of the last few ops, across flushes
   uint64_t first_history_ = 0;  // what that was at this trace's first op
+  double cost_ = 0;             // of the recipes recorded since it was empty
   size_t orphaned_bytes_ = 0;
   size_t input_bytes_since_scan_ = 0;
   size_t result_bytes_since_scan_ = 0;

@@ -19,10 +19,14 @@ enum class Transfer {
 absl::StatusOr<Tensor> TransferBetweenMemories(const CallSite& site, Tensor value,
                                                const Device& device, Transfer transfer);
 
+// The moved value no longer shares memory that a client can write to.
 inline absl::Status MoveTo(const CallSite& site, const Device& device, Transfer transfer,
                            Tensor& value) {
   if (device.accelerator != nullptr || value.device->accelerator != nullptr) [[unlikely]] {
     KEEN_ASSIGN_OR_RETURN(value, TransferBetweenMemories(site, value, device, transfer));
+  }
+  if (value.client_can_write()) [[unlikely]] {
+    KEEN_ASSIGN_OR_RETURN(value, value.Snapshot());
   }
   value.device = &device;
   return absl::OkStatus();

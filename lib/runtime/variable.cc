@@ -14,14 +14,14 @@ thread_local std::vector<Ref<Cell>>* values_to_free = nullptr;
 // A variable may hold the last handle of another, in a chain of any length. So only the outermost
 // frees values, one after the other.
 Variable::~Variable() {
-  if (!value || !IsObjectType(value->type.dtype)) return;
+  if (!value_ || !IsObjectType(value_->type.dtype)) return;
   if (values_to_free != nullptr) {
-    values_to_free->push_back(std::move(value->cell));
+    values_to_free->push_back(std::move(value_->cell));
     return;
   }
   std::vector<Ref<Cell>> values;
   values_to_free = &values;
-  value.reset();
+  value_.reset();
   while (!values.empty()) {
     const Ref<Cell> next = std::move(values.back());
     values.pop_back();

@@ -20,9 +20,20 @@ struct Variable : HostObject {
   // An anonymous variable has its dtype from the start; a named one, from its first assignment.
   std::optional<DType> fixed_dtype;
 
-  Mutex mutex;  // Taken before any trace's lock.
-  std::optional<Tensor> value;
+  const std::optional<Tensor>& value() const { return value_; }
+  void set_value(std::optional<Tensor> value) {
+    value_ = std::move(value);
+    ++version_;
+  }
+  // Tells whether the value has changed. To keep the value for that would make each update copy it.
+  uint64_t version() const { return version_; }
+
+  Mutex mutex;                   // Guards the value and the layout. Taken before any trace's lock.
   std::optional<Layout> layout;  // How each new value is split, if the variable is sharded.
+
+ private:
+  std::optional<Tensor> value_;
+  uint64_t version_ = 0;
 };
 
 // Null unless the tensor is a variable's handle.

@@ -56,8 +56,11 @@ Replay::Operand Recorder::OperandFor(const Tensor& tensor) {
 CallObserver::Interest Recorder::InterestIn(const CallSite& /*site*/, const OpCall& call) {
   // An assertion can be made twice.
   if ((call.op->has_effects && !IsFunction(call.op) && call.op->name != "Assert") ||
-      recording_.steps.size() > kMaxSteps)
+      recording_.steps.size() > kMaxSteps) {
     GiveUp();
+    // It holds the values of variables, which the op would have to copy to update them.
+    recording_ = {};
+  }
   return is_finished_ ? Interest::kNone : Interest::kInside;
 }
 
@@ -71,9 +74,18 @@ void Recorder::ObserveRead(const Tensor& tensor, const HostTensor& value) {
 void Recorder::ObserveVariableRead(const Tensor& handle, const Tensor& value) {
   auto variable = std::dynamic_pointer_cast<Variable>(handle.cell->buffer->object());
   if (!IsFixed(handle) || IsObjectType(value.type.dtype)) return GiveUp();
-  recording_.variables.push_back({std::move(variable), value});
+  std::unique_lock<std::mutex> lock(variable->mutex);
+  const std::optional<Tensor>& held = variable->value();
+  // Another run has assigned it since.
+  if (!held || held->cell != value.cell || held->type != value.type) return GiveUp();
+  const uint64_t version = variable->version();
+  lock.unlock();
   // It may have been computed, and marked, by the run that assigned it.
   computed_.erase(value.cell.get());
+  const int slot = OperandFor(value).slot;
+  const auto [known, is_new] = versions_.try_emplace(variable.get(), version);
+  if (known->second != version) return GiveUp();
+  if (is_new) recording_.variables.push_back({std::move(variable), version, slot});
 }
 
 void Recorder::AddRedispatch(const OpCall& call, const Inputs& inputs, HandleSpan outputs) {
@@ -110,12 +122,12 @@ absl::Status Recorder::ObserveExpansion(const OpCall& call, const Inputs& inputs
   const bool is_fixed = std::ranges::none_of(recipe->inputs, reads_feed);
   const bool checks_feed = std::ranges::any_of(
       recipe->checks, [&](const ValueCheck& check) { return !IsFixed(*inputs[check.operand]); });
-  if (checks_feed || (!recipe->is_traceable && !is_fixed)) {
+  if (checks_feed || (!recipe->is_traceable && !recipe->program.results.empty())) {
     AddRedispatch(call, inputs, outputs);
     return absl::OkStatus();
   }
   // Its results are constants, or inputs in another shape.
-  if (recipe->program.results.empty() || !recipe->is_traceable) return absl::OkStatus();
+  if (recipe->program.results.empty()) return absl::OkStatus();
 
   Replay::Step step{.action = recipe, .is_fixed = is_fixed};
   step.inputs.resize(inputs.size(), {.slot = -1});
@@ -162,6 +174,8 @@ std::optional<Replay::Recording> Recorder::Finish(HandleSpan results) {
     if (!is_finished_) recording_.results.push_back(OperandFor(*result->direct()));
   }
   if (std::exchange(is_finished_, true)) return std::nullopt;
+  for (const Replay::VariableRead& read : recording_.variables)
+    recording_.slots[read.slot] = nullptr;
   return std::move(recording_);
 }
 

@@ -45,6 +45,7 @@ class Recorder : public CallObserver {
   // another's, which Cell::is_recorded tells apart.
   absl::flat_hash_map<const Cell*, int> computed_;
   absl::flat_hash_map<const Cell*, int> constants_;
+  absl::flat_hash_map<const Variable*, uint64_t> versions_;  // of those that have been read
 };
 
 }  // namespace keen::session

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "absl/functional/function_ref.h"
 #include "lib/runtime/context.h"
 #include "lib/runtime/dispatch.h"
 #include "lib/runtime/thread_state.h"
@@ -11,6 +12,11 @@ namespace keen::session {
 namespace {
 
 using Slots = std::vector<Ref<Cell>>;
+
+// Folding serves weights that are transposed, scaled or widened. So what it keeps may be a multiple
+// of the constants and variables, and a little more, but does not grow with the length of a loop.
+constexpr size_t kMaxGrowth = 8;
+constexpr size_t kSpareFoldedBytes = size_t{32} << 20;
 
 // Whether storing its result beats fusing it into what reads that, as views and broadcasts are.
 bool IsWorthStoring(const Recipe& recipe) {
@@ -25,7 +31,7 @@ bool IsWorthStoring(const Recipe& recipe) {
   };
   const auto& ops = recipe.program.instructions;
   return recipe.computed_bytes <= kSmallBytes || std::ranges::any_of(ops, is_costly) ||
-         (std::ranges::any_of(ops, computes) && recipe.computed_bytes <= 8 * input_bytes);
+         (std::ranges::any_of(ops, computes) && recipe.computed_bytes <= kMaxGrowth * input_bytes);
 }
 
 // False if it came out otherwise.
@@ -60,79 +66,125 @@ absl::StatusOr<bool> RunStep(const CallSite& site, const Replay::Step& step, Slo
   return true;
 }
 
-}  // namespace
-
-absl::StatusOr<std::shared_ptr<const Replay>> Replay::From(const CallSite& site,
-                                                           Recording recording) {
-  auto replay = std::make_shared<Replay>(std::move(recording));
-  KEEN_RETURN_IF_ERROR(replay->Fold(site));
-  replay->MarkLastUses();
-  return replay;
-}
-
-// Records the fixed steps, keeps those of their results that the others need, and computes them.
-absl::Status Replay::Fold(const CallSite& site) {
-  auto& [slots, steps, results, variables] = recording_;
-  const Slots given = slots;
-  for (const Step& step : steps) {
-    if (step.is_fixed) KEEN_RETURN_IF_ERROR(RunStep(site, step, slots).status());
-  }
-  std::vector<bool> is_needed(slots.size());
-  for (const Operand& result : results) is_needed[result.slot] = true;
-  std::vector<Step> kept;
-  for (Step& step : std::views::reverse(steps)) {
-    if (const auto* recipe = std::get_if<Ref<Recipe>>(&step.action)) {
-      const bool is_used = std::ranges::any_of(
-          step.outputs, [&](const Operand& output) { return is_needed[output.slot]; });
-      if (!is_used || (step.is_fixed && IsWorthStoring(**recipe))) continue;
-    }
-    for (const Operand& output : step.outputs) slots[output.slot] = nullptr;
-    for (const Operand& input : step.inputs) {
-      if (input.slot >= 0) is_needed[input.slot] = true;
-    }
-    kept.push_back(std::move(step));
-  }
-  steps.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
-  for (size_t slot = 0; slot < slots.size(); ++slot) {
-    if (!is_needed[slot]) slots[slot] = nullptr;
-  }
-  KEEN_RETURN_IF_ERROR(ThreadState::Current().trace.Flush());
-  for (size_t slot = 0; slot < slots.size(); ++slot) {
-    if (slots[slot] && !given[slot]) bytes_ += slots[slot]->buffer->size();
-  }
-  return absl::OkStatus();
-}
-
-void Replay::MarkLastUses() {
-  std::vector<bool> is_used_later(recording_.slots.size());
-  for (const Operand& result : recording_.results) is_used_later[result.slot] = true;
-  for (Step& step : std::views::reverse(recording_.steps)) {
-    for (const std::vector<Operand>* operands : {&step.outputs, &step.inputs}) {
-      for (const Operand& operand : *operands) {
-        if (operand.slot < 0 || is_used_later[operand.slot]) continue;
-        is_used_later[operand.slot] = true;
+// Notes after which step each slot can be emptied. Those in `is_kept` never are.
+void MarkLastUses(std::vector<Replay::Step>& steps, std::vector<bool> is_kept) {
+  for (Replay::Step& step : std::views::reverse(steps)) {
+    for (const std::vector<Replay::Operand>* operands : {&step.outputs, &step.inputs}) {
+      for (const Replay::Operand& operand : *operands) {
+        if (operand.slot < 0 || is_kept[operand.slot]) continue;
+        is_kept[operand.slot] = true;
         step.finished.push_back(operand.slot);
       }
     }
   }
 }
 
+// False if one came out otherwise.
+absl::StatusOr<bool> RunSteps(const CallSite& site, const std::vector<Replay::Step>& steps,
+                              Slots& slots) {
+  for (const Replay::Step& step : steps) {
+    KEEN_RETURN_IF_ERROR(CheckCancellation(site));
+    KEEN_ASSIGN_OR_RETURN(const bool is_same, RunStep(site, step, slots));
+    if (!is_same) return false;
+    for (const int slot : step.finished) slots[slot] = nullptr;
+  }
+  return true;
+}
+
+// Of `steps`, those that give what `is_needed`, and that `is_skipped` does not take out. Adds their
+// inputs to `is_needed`. The last step is asked about first.
+std::vector<Replay::Step> NeededSteps(const std::vector<Replay::Step>& steps,
+                                      std::vector<bool>& is_needed,
+                                      absl::FunctionRef<bool(const Replay::Step&)> is_skipped) {
+  std::vector<Replay::Step> needed;
+  for (const Replay::Step& step : std::views::reverse(steps)) {
+    const bool is_used = !std::holds_alternative<Ref<Recipe>>(step.action) ||
+                         std::ranges::any_of(step.outputs, [&](const Replay::Operand& output) {
+                           return is_needed[output.slot];
+                         });
+    if (!is_used || is_skipped(step)) continue;
+    for (const Replay::Operand& input : step.inputs) {
+      if (input.slot >= 0) is_needed[input.slot] = true;
+    }
+    needed.push_back(step);
+  }
+  std::ranges::reverse(needed);
+  return needed;
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Replay>> Replay::From(const CallSite& site,
+                                                           Recording recording) {
+  auto replay = std::make_shared<Replay>(std::move(recording));
+  KEEN_RETURN_IF_ERROR(replay->Fold(site));
+  return replay;
+}
+
+// Computes the results of fixed steps that the other steps need, and keeps them in place of those
+// steps. Nothing else is stored on the way.
+absl::Status Replay::Fold(const CallSite& site) {
+  auto& [slots, steps, results, variables] = recording_;
+  std::optional<Slots> values = InitialSlots();
+  if (!values) return absl::AbortedError("a variable has changed");
+  size_t budget = kSpareFoldedBytes;
+  for (const Ref<Cell>& given : *values) {
+    if (given) budget += kMaxGrowth * given->buffer->size();
+  }
+
+  std::vector<bool> is_result(slots.size());
+  for (const Operand& result : results) is_result[result.slot] = true;
+  std::vector<bool> is_needed = is_result;
+  std::vector<bool> is_folded(slots.size());
+  std::vector<Step> kept = NeededSteps(steps, is_needed, [&](const Step& step) {
+    if (!step.is_fixed) return false;
+    const Recipe& recipe = *std::get<Ref<Recipe>>(step.action);
+    const size_t room = std::min(budget - bytes_, site.context->max_folded_bytes());
+    if (recipe.computed_bytes > room || !IsWorthStoring(recipe)) return false;
+    bytes_ += recipe.computed_bytes;
+    for (const Operand& output : step.outputs) is_folded[output.slot] = is_needed[output.slot];
+    return true;
+  });
+
+  std::vector<bool> feeds_folded = is_folded;
+  std::vector<Step> folding =
+      NeededSteps(steps, feeds_folded, [](const Step& step) { return !step.is_fixed; });
+  MarkLastUses(folding, is_folded);
+  KEEN_RETURN_IF_ERROR(RunSteps(site, folding, *values).status());
+  KEEN_RETURN_IF_ERROR(ThreadState::Current().trace.Flush());
+  for (size_t slot = 0; slot < slots.size(); ++slot) {
+    if (is_folded[slot]) slots[slot] = std::move((*values)[slot]);
+    if (!is_needed[slot]) slots[slot] = nullptr;
+  }
+  steps = std::move(kept);
+  MarkLastUses(steps, std::move(is_result));
+  return absl::OkStatus();
+}
+
 bool Replay::IsCurrent() const {
-  return std::ranges::all_of(recording_.variables, [](const VariableValue& read) {
+  return std::ranges::all_of(recording_.variables, [](const VariableRead& read) {
     const std::scoped_lock lock(read.variable->mutex);
-    const std::optional<Tensor>& value = read.variable->value;
-    return value && value->cell == read.value.cell && value->type == read.value.type;
+    return read.variable->version() == read.version;
   });
 }
 
-std::optional<Handles> Replay::Run(const CallSite& site, HandleSpan feeds) const {
+std::optional<Slots> Replay::InitialSlots() const {
   Slots slots = recording_.slots;
-  for (size_t i = 0; i < feeds.size(); ++i) slots[i] = feeds[i]->direct()->cell;
-  for (const Step& step : recording_.steps) {
-    if (!site.cancellation->Check().ok() || !RunStep(site, step, slots).value_or(false))
-      return std::nullopt;
-    for (const int slot : step.finished) slots[slot] = nullptr;
+  for (const VariableRead& read : recording_.variables) {
+    const std::scoped_lock lock(read.variable->mutex);
+    const std::optional<Tensor>& value = read.variable->value();
+    if (!value || read.variable->version() != read.version) return std::nullopt;
+    slots[read.slot] = value->cell;
   }
+  return slots;
+}
+
+std::optional<Handles> Replay::Run(const CallSite& site, HandleSpan feeds) const {
+  std::optional<Slots> initial = InitialSlots();
+  if (!initial) return std::nullopt;
+  Slots& slots = *initial;
+  for (size_t i = 0; i < feeds.size(); ++i) slots[i] = feeds[i]->direct()->cell;
+  if (!RunSteps(site, recording_.steps, slots).value_or(false)) return std::nullopt;
   Handles results;
   for (const Operand& result : recording_.results)
     results.push_back(MakeRef<Handle>(Tensor{result.type, slots[result.slot], &Device::Host()}));

@@ -40,15 +40,17 @@ class Replay {
     bool is_fixed = false;      // It depends on no feed.
     std::vector<int> finished;  // slots that nothing needs after it
   };
-  struct VariableValue {
+  // Each run takes the value from the variable, so that between runs it can be updated in place.
+  struct VariableRead {
     std::shared_ptr<Variable> variable;
-    Tensor value;
+    uint64_t version;
+    int slot;
   };
   struct Recording {
     std::vector<Ref<Cell>> slots;  // null unless it holds a constant
     std::vector<Step> steps;
     std::vector<Operand> results;
-    std::vector<VariableValue> variables;  // as they were read
+    std::vector<VariableRead> variables;
   };
 
   static absl::StatusOr<std::shared_ptr<const Replay>> From(const CallSite& site,
@@ -64,8 +66,9 @@ class Replay {
   size_t bytes() const { return bytes_; }
 
  private:
+  // The slots that a run starts with, but for its feeds. Nothing if a variable has changed.
+  std::optional<std::vector<Ref<Cell>>> InitialSlots() const;
   absl::Status Fold(const CallSite& site);
-  void MarkLastUses();
 
   Recording recording_;
   size_t bytes_ = 0;

@@ -19,6 +19,8 @@ absl::StatusOr<Handles> Runner::WalkAndRecord(const CallSite& site, const Handle
   ObserveThisThread(recorder);
   const absl::Cleanup forget = [&] { std::erase(ThreadState::Current().observers, recorder); };
   KEEN_ASSIGN_OR_RETURN(Handles results, Walk(site, feeds));
+  // A node has asked for one.
+  if (!site.context->placement().gpus().empty()) recorder->GiveUp();
   std::optional<Replay::Recording> recording = recorder->Finish(results);
   if (!recording) {
     --credit_;
@@ -54,7 +56,7 @@ absl::StatusOr<Handles> Runner::Run(const CallSite& site, Handles feeds) {
   }
   if (!entry || !entry->replay) return WalkAndRecord(site, feeds, shapes);
   if (!entry->replay->IsCurrent()) {
-    // All have the old values, and keep them alive.
+    // All were made for the old values.
     entries_.Clear();
     --credit_;
     return WalkAndRecord(site, feeds, shapes);

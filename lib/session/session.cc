@@ -1,10 +1,6 @@
 #include "lib/session/session.h"
 
-#include <future>
-
 #include "absl/cleanup/cleanup.h"
-#include "absl/functional/function_ref.h"
-#include "lib/base/background_thread.h"
 #include "lib/functions/function.h"
 #include "lib/runtime/call_observer.h"
 #include "lib/runtime/thread_state.h"
@@ -161,24 +157,25 @@ absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& r
   return ToValues(std::move(results));
 }
 
+absl::StatusOr<Session::Values> Session::WithTimeout(
+    std::chrono::milliseconds timeout,
+    absl::FunctionRef<absl::StatusOr<Values>(Cancellation&)> run) {
+  Values results;
+  KEEN_RETURN_IF_ERROR(RunWithTimeout(
+      closing_.get(), timeout.count() > 0 ? timeout : context_->operation_timeout(),
+      [&](Cancellation* cancellation) -> absl::Status {
+        KEEN_ASSIGN_OR_RETURN(results, run(*cancellation));
+        // As in TensorFlow, a run that ends late has failed.
+        return cancellation->has_deadline() ? cancellation->Check() : absl::OkStatus();
+      }));
+  return results;
+}
+
 absl::StatusOr<Session::Values> Session::Run(const RunSignature& run, const Values& feeds,
                                              std::chrono::milliseconds timeout) {
-  // A longer wait would overflow the clock.
-  if (timeout.count() <= 0 || timeout > std::chrono::years(100))
-    return RunUntilCancelled(run, feeds, *closing_);
-
-  const auto cancellation = MakeRef<Cancellation>();
-  const Cancellation::Token token = closing_->NewToken();
-  if (!closing_->Register(token, [cancellation] { cancellation->Cancel(); })) return CheckOpen();
-  const absl::Cleanup deregister = [&] { closing_->TryDeregister(token); };
-  std::promise<void> running;  // its destruction ends the watchdog
-  const auto watchdog = [cancellation, timeout, ended = running.get_future().share()] {
-    if (ended.wait_for(timeout) == std::future_status::timeout) cancellation->Cancel();
-  };
-  KEEN_RETURN_IF_ERROR(StartBackgroundThread("keen-timeout", watchdog));
-  absl::StatusOr<Values> results = RunUntilCancelled(run, feeds, *cancellation);
-  if (!absl::IsCancelled(results.status()) || !CheckOpen().ok()) return results;
-  return Error(absl::StatusCode::kDeadlineExceeded, "the run took over ", timeout.count(), " ms");
+  return WithTimeout(timeout, [&](Cancellation& cancellation) {
+    return RunUntilCancelled(run, feeds, cancellation);
+  });
 }
 
 absl::StatusOr<Program> Session::ToProgram(const RunSignature& run, const Values& feeds) {
@@ -205,13 +202,13 @@ absl::StatusOr<std::string> Session::StartPartialRun(const RunSignature& declare
 }
 
 absl::StatusOr<Session::Values> Session::RunStage(PartialRun& partial, const RunSignature& call,
-                                                  const Values& feeds) {
+                                                  const Values& feeds, Cancellation& cancellation) {
   KEEN_ASSIGN_OR_RETURN(const Handles fed, ToHandles(feeds));
   auto lock = graph_->Lock();
   KEEN_RETURN_IF_ERROR(Admit(call, feeds));
   KEEN_ASSIGN_OR_RETURN(const PartialRun::Stage stage, partial.Begin(call, fed));
   const Ref<FunctionTable> functions = context_->functions().Snapshot();
-  const CallSite site = SiteOfRun(*context_, *closing_, *functions);
+  const CallSite site = SiteOfRun(*context_, cancellation, *functions);
   KEEN_ASSIGN_OR_RETURN(const auto body,
                         body_maker_.Make(site, stage.nodes, stage.run, DTypesOf(stage.arguments)));
   lock.unlock();
@@ -234,7 +231,9 @@ absl::StatusOr<Session::Values> Session::ContinuePartialRun(const std::string& n
   lock.unlock();
 
   const std::scoped_lock one_call_at_a_time(partial->mutex());
-  absl::StatusOr<Values> results = RunStage(*partial, call, feeds);
+  absl::StatusOr<Values> results = WithTimeout({}, [&](Cancellation& cancellation) {
+    return RunStage(*partial, call, feeds, cancellation);
+  });
   lock.lock();
   if (!results.ok() || partial->is_finished()) partial_runs_.erase(name);
   return results;

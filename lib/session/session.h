@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "lib/base/lru_cache.h"
 #include "lib/runtime/context.h"
 #include "lib/session/partial_run.h"
@@ -34,7 +35,8 @@ class Session {
   // Runs in progress and later ones are CANCELLED.
   void Close();
 
-  // A positive `timeout` interrupts the run with DEADLINE_EXCEEDED.
+  // A positive `timeout` interrupts the run with DEADLINE_EXCEEDED. Without one, the context's
+  // does.
   absl::StatusOr<Values> Run(const RunSignature& run, const Values& feeds,
                              std::chrono::milliseconds timeout = {});
 
@@ -52,10 +54,12 @@ class Session {
   static constexpr size_t kMaxRunners = 256;
 
   absl::Status CheckOpen() const;
+  absl::StatusOr<Values> WithTimeout(std::chrono::milliseconds timeout,
+                                     absl::FunctionRef<absl::StatusOr<Values>(Cancellation&)> run);
   absl::StatusOr<Values> RunUntilCancelled(const RunSignature& run, const Values& feeds,
                                            Cancellation& cancellation);
   absl::StatusOr<Values> RunStage(PartialRun& partial, const RunSignature& call,
-                                  const Values& feeds);
+                                  const Values& feeds, Cancellation& cancellation);
 
   // These need the graph's lock.
   absl::Status Admit(const RunSignature& run, const Values& feeds);

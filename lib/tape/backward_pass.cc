@@ -23,9 +23,11 @@ CallSite Beside(const CallSite& site, const Handle& value) {
   const Device& device = value.device();
   if (&device != &Device::Host() || site.depth != 0)
     return site.On(device.name.empty() ? nullptr : &device.spec);
-  // The context's first CPU may have another name, and is its default unless it has a GPU.
+  // The context's first CPU may have another name, and is its default unless a GPU is.
   const Placement& placement = site.context->placement();
-  return site.On(placement.gpus().empty() ? nullptr : &placement.devices().front()->spec);
+  return site.On(placement.DefaultDevice(site).accelerator == nullptr
+                     ? nullptr
+                     : &placement.devices().front()->spec);
 }
 
 BackwardPass::BackwardPass(const RecordedCalls& calls, int value_count,

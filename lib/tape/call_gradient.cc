@@ -62,9 +62,9 @@ absl::Status CallGradientOp(BackwardCall& call) {
   const OpCall gradient_call{op, attrs, inputs};
   Handles results;
   KEEN_RETURN_IF_ERROR(Call(call.site, gradient_call, results));
-  // Only a gradient op, or a rule with many inputs such as batch normalisation's, leaves some of
+  // Only a gradient op, or a rule for several inputs, can leave some of
   // them out. For the others the second lookup would be wasted.
-  if (call.op->name.starts_with('_') || (call.op->gradient && call.inputs.size() > 3)) {
+  if (call.op->name.starts_with('_') || (call.op->gradient && call.inputs.size() > 1)) {
     KEEN_RETURN_IF_ERROR(DropUnconnected(gradient_call, results));
   }
   for (size_t i = 0; i < results.size(); ++i)

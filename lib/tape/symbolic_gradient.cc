@@ -23,8 +23,9 @@ absl::StatusOr<Ref<Handle>> ZerosFor(const CallSite& site, Ref<Handle> input, DT
     Variable* variable = LocalVariableOf(*input);
     if (variable == nullptr) return InvalidArgument("a resource input is not a variable");
     const std::scoped_lock lock(variable->mutex);
-    if (!variable->value) return InvalidArgument("variable \"", variable->name, "\" has no value");
-    input = MakeRef<Handle>(*variable->value);
+    if (!variable->value())
+      return InvalidArgument("variable \"", variable->name, "\" has no value");
+    input = MakeRef<Handle>(*variable->value());
   }
   return Compute(site, "ZerosLike", {input});
 }

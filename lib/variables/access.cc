@@ -52,7 +52,7 @@ absl::Status RunOnValues(HostCall& call, InnerOp& inner, const char* type_attr) 
   const Locks locks = LockAll(variables);
   absl::InlinedVector<const Tensor*, 12> operands(call.inputs.begin(), call.inputs.end());
   for (size_t i = 0; i < variables.size(); ++i) {
-    const std::optional<Tensor>& value = variables[i]->value;
+    const std::optional<Tensor>& value = variables[i]->value();
     if (!value) return HasNoValue(*variables[i]);
     KEEN_RETURN_IF_ERROR(CheckDType(*variables[i], signature.attr<DType>(type_attr)));
     operands[i] = &*value;
@@ -78,7 +78,7 @@ absl::Status RunOnValues(HostCall& call, InnerOp& inner, const char* type_attr) 
   for (size_t i = 0; i < variables.size(); ++i) {
     KEEN_ASSIGN_OR_RETURN(updated[i], Placed(call, *variables[i], std::move(updated[i])));
   }
-  for (size_t i = variables.size(); i-- > 0;) variables[i]->value = std::move(updated[i]);
+  for (size_t i = variables.size(); i-- > 0;) variables[i]->set_value(std::move(updated[i]));
   return absl::OkStatus();
 }
 
@@ -98,7 +98,7 @@ absl::Status HasNoValue(const Variable& variable) {
 
 absl::Status CheckDType(const Variable& variable, DType requested) {
   const DType actual =
-      variable.value ? variable.value->type.dtype : variable.fixed_dtype.value_or(requested);
+      variable.value() ? variable.value()->type.dtype : variable.fixed_dtype.value_or(requested);
   if (requested == actual) return absl::OkStatus();
   return InvalidArgument("dtype is ", Name(requested), ", but variable \"", variable.name,
                          "\" holds ", Name(actual));

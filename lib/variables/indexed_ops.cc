@@ -4,6 +4,7 @@
 #include <complex>
 
 #include "lib/ops/array/indexing.h"
+#include "lib/ops/builder/complex_math.h"
 #include "lib/ops/value_checks.h"
 #include "lib/tape/call_gradient.h"
 #include "lib/variables/access.h"
@@ -86,15 +87,15 @@ struct Rows {
     return ScatterAlongAxis(table, indices, values, 0, combiner);
   }
 
-  // For each update, the product in `dtype` of all that have its index.
-  Value Products(DType dtype) const {
+  // For each update, `starts` combined in order with all the `terms` that have its index. This goes
+  // through the updates alone, and not through the table.
+  Value Fold(Value starts, Value terms, Combiner combiner) const {
     Builder& builder = table.builder();
     const Value order = builder.Iota({IndexTypeFor(indices.size(0)), indices.type().shape}, 0);
     const Value last = ScatterAlongAxis(builder.Constant({order.dtype(), {table.size(0), 1}}, 0),
                                         indices, order, 0, Combiner::kReplace);
     const Value group = TakeAlongAxis(last, indices, 0);
-    const Value factors = Convert(updates, dtype);
-    return Take(ScatterAlongAxis(FullLike(factors, 1), group, factors, 0, Combiner::kMul), group);
+    return Take(ScatterAlongAxis(starts, group, terms, 0, combiner), group);
   }
 
   Value table;
@@ -104,31 +105,26 @@ struct Rows {
 
 void ReturnTable(OpContext& op, Value table) { op.Return(Reshape(table, op.input(0).shape())); }
 
-void Multiply(OpContext& op) {
-  const Rows rows = Rows::Of(op, op.input(2));
-  if (!IsComplex(rows.table.dtype()) || rows.updates.is_empty() || rows.table.is_empty())
-    return ReturnTable(op, rows.Put(rows.updates, Combiner::kMul));
-  // A complex scatter_mul would go through the whole table.
-  const Value products =
-      Convert(rows.Take(rows.table, rows.indices), DType::kC128) * rows.Products(DType::kC128);
-  ReturnTable(op, rows.Put(Convert(products, rows.table.dtype()), Combiner::kReplace));
+// Multiplies or divides. No primitive mixes the parts of complex numbers, so their sizes take the
+// updates one by one, which overflows only where TensorFlow does, and their angles are summed.
+Value Scaled(const Rows& rows, Combiner combiner) {
+  if (rows.updates.is_empty() || rows.table.is_empty()) return rows.table;
+  if (!IsComplex(rows.table.dtype())) return rows.Put(rows.updates, combiner);
+  const auto [real, imaginary] = Parts(Convert(rows.Take(rows.table, rows.indices), DType::kC128));
+  const Value updates = Convert(rows.updates, DType::kC128);
+  const Value size = Maximum(Abs(real), Abs(imaginary));
+  const Value new_size = rows.Fold(size, Abs(updates), combiner);
+  const Value turn = Atan2(Imag(updates), Real(updates));
+  const Value angle =
+      rows.Fold(FullLike(turn, 0), combiner == Combiner::kMul ? turn : -turn, Combiner::kAdd);
+  const Value unit = Select(size == 0, 1, size);
+  const auto [x, y] =
+      Parts(Complex(real / unit, imaginary / unit) * Complex(Cos(angle), Sin(angle)));
+  return rows.Put(Convert(Complex(x * new_size, y * new_size), rows.table.dtype()),
+                  Combiner::kReplace);
 }
 
-// Each row is divided once, by the product of its updates in the widest type of their kind.
-Value Quotients(const Rows& rows) {
-  const DType dtype = rows.table.dtype();
-  const DType wide = IsComplex(dtype)  ? DType::kC128
-                     : IsFloat(dtype)  ? DType::kF64
-                     : IsSigned(dtype) ? DType::kI64
-                                       : DType::kU64;
-  const Value divisors = rows.Products(wide);
-  const Value quotients = Convert(rows.Take(rows.table, rows.indices), wide) / divisors;
-  if (!IsInteger(dtype)) return quotients;
-  // A product that has overflowed exceeds every dividend. It is then far from the one in f64.
-  const Value has_wrapped =
-      Abs(Convert(divisors, DType::kF64) - rows.Products(DType::kF64)) > 0x1p62;
-  return Select(has_wrapped, 0, quotients);
-}
+void Multiply(OpContext& op) { ReturnTable(op, Scaled(Rows::Of(op, op.input(2)), Combiner::kMul)); }
 
 template <typename Part>
 absl::Status CheckComplexDivisors(const HostTensor& tensor) {
@@ -149,7 +145,7 @@ void Divide(OpContext& op) {
   } else {
     CheckNonZero(op, 2, "division by zero");
   }
-  ReturnTable(op, rows.Put(Convert(Quotients(rows), dtype), Combiner::kReplace));
+  ReturnTable(op, Scaled(rows, Combiner::kDiv));
 }
 
 void DefineGathers(OpRegistry& registry) {

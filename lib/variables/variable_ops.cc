@@ -58,26 +58,28 @@ absl::Status MakeHandle(HostCall& call) {
 }
 
 absl::Status Read(HostCall& call, Variable& variable) {
-  if (!variable.value) return HasNoValue(absl::StatusCode::kFailedPrecondition, variable);
+  if (!variable.value()) return HasNoValue(absl::StatusCode::kFailedPrecondition, variable);
   KEEN_RETURN_IF_ERROR(CheckDType(call, variable));
-  call.outputs.push_back(*variable.value);
+  call.outputs.push_back(*variable.value());
   return absl::OkStatus();
 }
 
 absl::Status Assign(HostCall& call, Variable& variable) {
   KEEN_RETURN_IF_ERROR(CheckDType(call, variable));
-  if (variable.value && call.signature.attr<bool>("validate_shape")) {
-    KEEN_RETURN_IF_ERROR(CheckSameShape(*call.inputs[1], *variable.value, variable));
+  if (variable.value() && call.signature.attr<bool>("validate_shape")) {
+    KEEN_RETURN_IF_ERROR(CheckSameShape(*call.inputs[1], *variable.value(), variable));
   }
   KEEN_ASSIGN_OR_RETURN(Tensor value, call.inputs[1]->Snapshot());
-  KEEN_ASSIGN_OR_RETURN(variable.value, Placed(call, variable, std::move(value)));
+  KEEN_ASSIGN_OR_RETURN(Tensor placed, Placed(call, variable, std::move(value)));
+  variable.set_value(std::move(placed));
   return absl::OkStatus();
 }
 
 absl::Status Shard(HostCall& call, Variable& variable) {
-  if (!variable.value) return HasNoValue(absl::StatusCode::kFailedPrecondition, variable);
-  KEEN_ASSIGN_OR_RETURN(Layout layout, LayoutAttr(call.signature, variable.value->type));
-  KEEN_ASSIGN_OR_RETURN(variable.value, Reshard(call, *variable.value, layout));
+  if (!variable.value()) return HasNoValue(absl::StatusCode::kFailedPrecondition, variable);
+  KEEN_ASSIGN_OR_RETURN(Layout layout, LayoutAttr(call.signature, variable.value()->type));
+  KEEN_ASSIGN_OR_RETURN(Tensor placed, Reshard(call, *variable.value(), layout));
+  variable.set_value(std::move(placed));
   variable.layout = std::move(layout);
   return absl::OkStatus();
 }
@@ -86,28 +88,29 @@ absl::Status Shard(HostCall& call, Variable& variable) {
 // trace runs, the new one takes over its memory.
 VariableFunction UpdateWith(const OpDef& combine) {
   return [&combine](HostCall& call, Variable& variable) {
-    if (!variable.value) return HasNoValue(absl::StatusCode::kNotFound, variable);
+    if (!variable.value()) return HasNoValue(absl::StatusCode::kNotFound, variable);
     KEEN_RETURN_IF_ERROR(CheckDType(call, variable));
-    KEEN_RETURN_IF_ERROR(CheckSameShape(*call.inputs[1], *variable.value, variable));
+    KEEN_RETURN_IF_ERROR(CheckSameShape(*call.inputs[1], *variable.value(), variable));
     AttrValues attrs(combine.attrs.size());
-    attrs[combine.inputs[0].type_attr] = variable.value->type.dtype;
+    attrs[combine.inputs[0].type_attr] = variable.value()->type.dtype;
     Tensors updated;
     KEEN_RETURN_IF_ERROR(Dispatch(call.site, call.device, combine, attrs,
-                                  {&*variable.value, call.inputs[1]}, 1, updated));
-    KEEN_ASSIGN_OR_RETURN(variable.value, Placed(call, variable, std::move(updated[0])));
+                                  {&*variable.value(), call.inputs[1]}, 1, updated));
+    KEEN_ASSIGN_OR_RETURN(Tensor placed, Placed(call, variable, std::move(updated[0])));
+    variable.set_value(std::move(placed));
     return absl::OkStatus();
   };
 }
 
 absl::Status ShapeOf(HostCall& call, Variable& variable) {
-  if (!variable.value) return HasNoValue(variable);
+  if (!variable.value()) return HasNoValue(variable);
   return call.Return(
-      call.Apply("Shape", {&*variable.value}, {{"out_type", call.signature.output_dtypes[0]}}));
+      call.Apply("Shape", {&*variable.value()}, {{"out_type", call.signature.output_dtypes[0]}}));
 }
 
 absl::Status IsInitialized(HostCall& call, Variable& variable) {
   KEEN_ASSIGN_OR_RETURN(HostTensor answer, HostTensor::FromValues<bool>(
-                                               {DType::kBool, {}}, {variable.value.has_value()}));
+                                               {DType::kBool, {}}, {variable.value().has_value()}));
   call.Return(std::move(answer));
   return absl::OkStatus();
 }
@@ -115,10 +118,10 @@ absl::Status IsInitialized(HostCall& call, Variable& variable) {
 absl::Status Destroy(HostCall& call, Variable& variable) {
   // An anonymous variable lives as long as its handles do.
   if (variable.fixed_dtype) return absl::OkStatus();
-  if (!variable.value && !call.signature.attr<bool>("ignore_lookup_error")) {
+  if (!variable.value() && !call.signature.attr<bool>("ignore_lookup_error")) {
     return HasNoValue(absl::StatusCode::kNotFound, variable);
   }
-  variable.value.reset();
+  variable.set_value(std::nullopt);
   variable.layout.reset();
   return absl::OkStatus();
 }

@@ -6,6 +6,8 @@ from typing import Any
 from machine import Machine, Outcome
 from tensors import DTYPES, Json, Tensor, parse_numbers, rounded
 
+FAILED_COMPILATIONS = 8  # of KEEN_Counter
+
 
 def weights(count: int) -> list[int]:
     """Weights of the checksum; they make it sensitive to element order."""
@@ -66,5 +68,12 @@ def verdict(case: Json, outcome: Outcome, asynchronous: bool = False) -> str | N
     return None
 
 
+def failed_compilations(machine: Machine) -> int:
+    is_keen = hasattr(machine.lib.dll, "KEEN_GetCounter")
+    return int(machine.lib.KEEN_GetCounter(FAILED_COMPILATIONS)) if is_keen else 0
+
+
 def judge(machine: Machine, case: Json) -> str | None:
-    return verdict(case, machine.run(case), machine.settings.defers_errors)
+    before = failed_compilations(machine)
+    problem = verdict(case, machine.run(case), machine.settings.defers_errors)
+    return problem or ("a plan did not compile" if failed_compilations(machine) > before else None)

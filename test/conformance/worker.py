@@ -28,6 +28,8 @@ def serve(settings: Settings, handler: Handler, pipe: Connection, log_path: str)
     # If the library is TensorFlow, these select the kernels that the answers come from.
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # If it is Keen, this has it check its IR after each pass.
+    os.environ.setdefault("KEEN_VERIFY", "1")
     try:
         machine = Machine(settings)
     except (OSError, Violation, StatusError) as error:

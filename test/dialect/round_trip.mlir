@@ -133,6 +133,8 @@ func.func @scatters(%arg0: tensor<2xf32>, %arg1: tensor<5xi32>, %arg2: tensor<5x
   %0 = keen.scatter %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
   // CHECK-NEXT: keen.scatter_add %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
   %1 = keen.scatter_add %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  // CHECK-NEXT: keen.scatter_div %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
+  %quotient = keen.scatter_div %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
   // CHECK-NEXT: keen.scatter_mul %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
   %2 = keen.scatter_mul %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>
   // CHECK-NEXT: keen.scatter_max %arg0 at %arg1 along [0] with %arg2 : tensor<5xi32>, tensor<5xf32> into tensor<2xf32>

@@ -68,6 +68,7 @@ class Sequence {
     // Compiling takes as long as hundreds of interpreted sequences.
     const bool compiles = bytes_.ConsumeIntegral<uint8_t>() % 64 == 63;
     KEEN_SetOption("KEEN_JIT", compiles ? "always" : "never", nullptr);
+    KEEN_SetOption("KEEN_VERIFY", "1", nullptr);
     for (int step = 0; step < kMaxSteps && bytes_.remaining_bytes() > 0; ++step) {
       Step();
       CheckStatus();

@@ -204,7 +204,8 @@ using namespace keen::emu;
 ncclResult_t ncclGetVersion(int* version) {
   return Call(__func__, [&] {
     Require(version != nullptr, "a result");
-    *version = NCCL_VERSION_CODE;
+    const char* const setting = std::getenv("KEEN_EMU_NCCL_VERSION");
+    *version = setting != nullptr ? std::strtol(setting, nullptr, 10) : NCCL_VERSION_CODE;
   });
 }
 

@@ -22,8 +22,9 @@ absl::StatusOr<Accelerator*> FindDevice(const std::string& name) {
   if (spec->type != "GPU") return nullptr;
   const int index = spec->index.value_or(0);
   if (index < std::ssize(cuda::Gpus())) return cuda::Gpus()[index];
-  return InvalidArgument("--device is \"", name, "\", but there are ", cuda::Gpus().size(),
-                         " GPUs");
+  const absl::Status missing = cuda::MissingGpus();
+  return InvalidArgument("--device is \"", name, "\", but there are ", cuda::Gpus().size(), " GPUs",
+                         missing.ok() ? "" : ": ", missing.message());
 }
 
 absl::Status Run(const Flags& flags) {

@@ -11,9 +11,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "lib/base/string_elements.h"
-#include "lib/base/utf8.h"
 #include "lib/interpreter/interpreter.h"
 #include "tools/keen-run/scanner.h"
+#include "unicode/uchar.h"
+#include "unicode/unistr.h"
 
 namespace keen::tools {
 namespace {
@@ -140,10 +141,14 @@ absl::Status DecodeStrings(absl::string_view data, size_t width, bool is_str,
       std::vector<uint32_t> characters(width / 4);
       std::ranges::copy(text, reinterpret_cast<char*>(characters.data()));
       text.clear();
-      for (const uint32_t character : characters) {
-        if (!AppendCharacter(character, text))
-          return InvalidArgument("has a string that is not Unicode");
-      }
+      const auto is_unicode = [](uint32_t code) {
+        return code <= UCHAR_MAX_VALUE && !U_IS_SURROGATE(code);
+      };
+      if (!std::ranges::all_of(characters, is_unicode))
+        return InvalidArgument("has a string that is not Unicode");
+      icu::UnicodeString::fromUTF32(reinterpret_cast<const UChar32*>(characters.data()),
+                                    static_cast<int32_t>(characters.size()))
+          .toUTF8String(text);
     }
     text.erase(text.find_last_not_of('\0') + 1);
     SetString(strings, i, text);

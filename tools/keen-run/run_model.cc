@@ -170,7 +170,7 @@ absl::Status RunModel(const Flags& flags, Accelerator* gpu) {
   if (flags.tier.getNumOccurrences() != 0)
     KEEN_RETURN_IF_ERROR(SetOption("KEEN_JIT", flags.tier == Tier::kCompiled ? "always" : "never"));
   ContextOptions options{.soft_placement = true};
-  if (gpu != nullptr) options.gpus.push_back(gpu);
+  if (gpu != nullptr) options.gpus = {[gpu] { return FoundGpus{{gpu}}; }, /*is_default=*/true};
   KEEN_ASSIGN_OR_RETURN(const auto session, model.StartSession(options));
   if (!flags.print_ir) return RunAndReport(flags, *session, signature, feeds);
   KEEN_ASSIGN_OR_RETURN(const Program program, session->ToProgram(RunOf(signature), feeds));

@@ -123,10 +123,10 @@ TEST(Variable, IsUpdatedInPlaceByCompiledCode) {
   const Variable variable(context);
   const Handle step = Repeat(1.0F, kLarge);
   variable.Assign(Repeat(0.0F, kLarge));
-  const void* address = variable.Read().Resolve().data();
+  const void* address = variable.Address();
   for (int i = 0; i < 3; ++i) {
     variable.Add(step);
-    EXPECT_EQ(variable.Read().Resolve().data(), address);
+    EXPECT_EQ(variable.Address(), address);
   }
   EXPECT_THAT(variable.Read(), IsFilled(3.0F, kLarge));
 }

@@ -39,9 +39,6 @@ class VariableUpdate : public testing::Test {
     return variable;
   }
   void Flush() const { TFE_ContextAsyncWait(context, ExpectOk()); }
-  static const void* AddressOf(const Variable& variable) {
-    return variable.Read().Resolve().data();
-  }
 
   const ScopedOption tier{"KEEN_JIT", "always"};
   const Context context;
@@ -56,7 +53,7 @@ TEST_F(VariableUpdate, EachOptimizerIsOneKernelThatWorksInPlace) {
     for (int i = 0; i < optimizer.variables; ++i) variables.push_back(Filled(0.5F + i, {kLarge}));
     const auto addresses = [&] {
       std::vector<const void*> all;
-      std::ranges::transform(variables, std::back_inserter(all), AddressOf);
+      std::ranges::transform(variables, std::back_inserter(all), &Variable::Address);
       return all;
     };
     const auto step = [&](float scalar) {
@@ -127,7 +124,7 @@ TEST_F(VariableUpdate, VariableMayBeItsOwnSlot) {
 TEST_F(VariableUpdate, TrainingAnEmbeddingNeverCopiesIt) {
   for (const int steps_per_flush : {1, 3}) {
     const Variable table = Filled(1, {5000, 4, 2});
-    const void* address = AddressOf(table);
+    const void* address = table.Address();
     for (int step = 0; step < 6; ++step) {
       const Handle ids = Vector<int32_t>({7, 100 + step});
       Op(context, "ResourceScatterAdd",
@@ -138,7 +135,7 @@ TEST_F(VariableUpdate, TrainingAnEmbeddingNeverCopiesIt) {
          {table.handle(), Array<int32_t>({9, 0}, {1, 2}), Array<float>({1, 2}, {1, 2})})
           .RunAll(0);
       if ((step + 1) % steps_per_flush == 0) {
-        EXPECT_EQ(AddressOf(table), address);
+        EXPECT_EQ(table.Address(), address);
       }
     }
     const Handle places = Array<int32_t>({7, 3, 9, 0, 105, 1, 106, 1}, {4, 2});
@@ -152,12 +149,28 @@ TEST_F(VariableUpdate, TrainingAnEmbeddingNeverCopiesIt) {
 
 TEST_F(VariableUpdate, UpdatesThatTheClientCanWriteAreCopiedInsteadOfTheTable) {
   const Variable table = Filled(1, {4, kLarge});
-  const void* address = AddressOf(table);
+  const void* address = table.Address();
   const Tensor row = Tensor::Of(std::vector<float>(kLarge, 2), {kLarge});
   Op(context, "ResourceScatterMul", {table.handle(), Scalar(3), Handle(row)}).RunAll(0);
   row.data()[0] = 5;
-  EXPECT_EQ(AddressOf(table), address);
+  EXPECT_EQ(table.Address(), address);
   EXPECT_THAT(context.Run("Gather", {table.Read(), Scalar(3)}), IsFilled(2.0F, kLarge));
+}
+
+// The product of the divisors would overflow, or round to zero.
+TEST_F(VariableUpdate, ScatterDivDividesByOneUpdateAfterAnother) {
+  for (const double divisor : {0x1p600, 0x1p-600}) {
+    Op make(context, "VarHandleOp");
+    TFE_OpSetAttrShape(make, "shape", nullptr, -1, ExpectOk());
+    const Handle table =
+        make.Type("dtype", TF_DOUBLE).String("shared_name", Variable::kAnonymous).Run();
+    Op(context, "AssignVariableOp", {table, Vector<double>({divisor, 7})}).RunAll(0);
+    Op(context, "ResourceScatterDiv", {table, Vector<int32_t>({0, 0}), Repeat(divisor, 2)})
+        .RunAll(0);
+    EXPECT_THAT(
+        Op(context, "ReadVariableOp", {table}).Type("dtype", TF_DOUBLE).Run().values<double>(),
+        ElementsAre(1 / divisor, 7));
+  }
 }
 
 TEST_F(VariableUpdate, LookupsHaveGradients) {

@@ -16,7 +16,7 @@ list(TRANSFORM flaws PREPEND keen_flawed_plugin_)
 
 keen_unittest(cluster
   SOURCES collective_test.cc failure_test.cc membership_test.cc mesh_test.cc protocol_test.cc
-          remote_op_test.cc safety_test.cc support.cc
+          remote_op_test.cc safety_test.cc support.cc wiretap.cc
           ../c_api/support/client.cc ../eager/support.cc ../functions/support.cc
   DEPENDS keen keen_cluster Threads::Threads)
 add_dependencies(cluster_test keen-worker ${flaws})

@@ -60,6 +60,43 @@ TEST_F(TasksTest, EveryKindGivesWhatOneProcessWould) {
   });
 }
 
+// They go from member to member in several chunks, and not through the leader.
+TEST_F(TasksTest, LargeValuesOfEveryKindKeepTheirOrder) {
+  constexpr int kPart = 150'001;
+  // Element `i` of a vector has the value `at(i)`.
+  const auto tabulate = [](int count, const std::function<int(int)>& at) {
+    std::vector<int32_t> values(count);
+    for (int i = 0; i < count; ++i) values[i] = at(i);
+    return values;
+  };
+  for (const int size : {2, kSize}) {
+    const int count = size * kPart;
+    const auto input_of = [&](int rank, int i) { return rank * count + i; };
+    const auto sum_at = [&](int i) { return size * i + count * size * (size - 1) / 2; };
+    InThreads(size, [&](int rank) {
+      TFE_Context* context = contexts[rank];
+      const Handle x = Vector(tabulate(count, [&](int i) { return input_of(rank, i); }));
+      const auto gives = [&](Op op, int length, const std::function<int(int)>& at) {
+        return op.Run().values<int32_t>() == tabulate(length, at);
+      };
+      EXPECT_TRUE(gives(AllReduce(context, x, size), count, sum_at));
+      EXPECT_TRUE(gives(Member(context, "CollectiveReduceScatterV2", x, size)
+                            .String("merge_op", "Add")
+                            .String("final_op", "Id"),
+                        kPart, [&](int i) { return sum_at(rank * kPart + i); }));
+      EXPECT_TRUE(gives(Member(context, "CollectiveGatherV2", x, size), size * count,
+                        [](int i) { return i; }));
+      EXPECT_TRUE(gives(Member(context, "CollectiveAllToAllV2", x, size), count,
+                        [&](int i) { return input_of(i / kPart, rank * kPart + i % kPart); }));
+      Op receive(context, "CollectiveBcastRecvV2",
+                 {Scalar(size), Scalar(size), Scalar(1), Vector<int32_t>({count})});
+      EXPECT_TRUE(gives(rank == 1 ? Member(context, "CollectiveBcastSendV2", x, size)
+                                  : receive.Type("T", TF_INT32),
+                        count, [&](int i) { return input_of(1, i); }));
+    });
+  }
+}
+
 TEST_F(TasksTest, InstancesRunSideBySide) {
   InThreads(kSize * 4, [&](int thread) {
     const int instance = thread / kSize;
@@ -101,7 +138,7 @@ TEST_F(TasksTest, AMemberAtTheLeaderIsNotLeftThereWhenItsGroupTurnsOutToBeInOneC
   early.get();
 }
 
-TEST_F(TasksTest, AGroupThatShrinksGetsANewRing) {
+TEST_F(TasksTest, AGroupMayShrink) {
   for (const int size : {kSize, kSize - 1}) {
     InThreads(size, [&](int i) {
       Op gather(contexts[i], "CollectiveGatherV2",

@@ -85,7 +85,8 @@ class ProtocolTest : public testing::Test {
   }
 
   Cluster tasks{2};
-  cluster::Peer peer{tasks.Task(1), *cluster::Address::Parse(tasks.addresses[1])};
+  cluster::Peer peer{tasks.Task(1), *cluster::Address::Parse(tasks.addresses[1]),
+                     cluster::TimeoutOrDefault()};
   cluster::Millis patience = cluster::kForever;
   std::unique_ptr<Stream> session;
   std::unique_ptr<Stream> lane;

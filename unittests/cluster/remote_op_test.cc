@@ -53,6 +53,33 @@ TEST_P(RemoteTest, ResultsStayThereAndInputsTravel) {
   EXPECT_THAT(Op(context, "Neg", {a}).On(cluster.Task(1)).Try(), IsInvalid());
 }
 
+TEST_P(RemoteTest, EachRandomNodeHasItsOwnGeneratorThere) {
+  const Attrs seeded = {{"T", TF_INT32}, {"dtype", TF_FLOAT}, {"seed", 42}};
+  Def pair("Pair");
+  pair.In("shape", TF_INT32);
+  for (const std::string name : {"a", "b"})
+    pair.Node(name, "RandomUniform", {"shape"}, seeded)
+        .On(cluster.Device(1))
+        .Out(name + ":output:0");
+  Add(pair);
+  std::set<std::vector<float>> seen;
+  for (int call = 0; call < 3; ++call) {
+    const Handles drawn = Op(context, "Pair", {Vector<int>({4})}).RunAll(2);
+    EXPECT_EQ(drawn[0].values(), drawn[1].values());
+    seen.insert(drawn[0].values());
+  }
+  EXPECT_EQ(seen.size(), 3);
+}
+
+TEST_P(RemoteTest, TheConfigsTimeoutEndsALoopThere) {
+  cluster.config.set_operation_timeout_in_ms(20);
+  cluster.Connect(context);
+  for (const Def& def : EndlessLoop()) Add(def);
+  Op loop = At(1, "While", {});
+  loop.InputList({Scalar(0.F)}).Function("cond", "Always").Function("body", "Same").Try();
+  EXPECT_THAT(WaitForAll(context), Fails(TF_DEADLINE_EXCEEDED, "the timeout of 20 ms"));
+}
+
 TEST_P(RemoteTest, StringsAndEmptyTensorsTravel) {
   const Handle texts = At(1, "AsString", {Repeat(1234567, 10'000)}).Run();
   EXPECT_THAT(At(2, "StringLength", {texts}).Run().values<int32_t>(), Each(7));

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "unittests/cluster/support.h"
+#include "unittests/cluster/wiretap.h"
 #include "unittests/data/strings.h"
 
 namespace keen::test {
@@ -35,6 +36,137 @@ struct Identity {
   std::string key;
 };
 
+struct ScopedTls {
+  ScopedTls(const Identity& trusted, const Identity& own)
+      : authority("KEEN_TLS_CA", trusted.certificate.c_str()),
+        certificate("KEEN_TLS_CERT", own.certificate.c_str()),
+        key("KEEN_TLS_KEY", own.key.c_str()) {}
+
+  ScopedOption authority;
+  ScopedOption certificate;
+  ScopedOption key;
+};
+
+int PortOf(const std::string& address) { return std::stoi(address.substr(address.rfind(':') + 1)); }
+
+// A cluster with a wiretap before each task.
+class Eavesdropping : public testing::Test {
+ protected:
+  static constexpr int kSize = 3;
+  static constexpr int kLargeCount = 200'000;
+
+  Eavesdropping() {
+    for (int task = 0; task < kSize; ++task) {
+      cluster.ports[task] = PortOf(hidden_.addresses[task]);
+      taps_.emplace_back(PortOf(cluster.addresses[task]), cluster.ports[task]);
+      known_ports_.insert({cluster.ports[task], PortOf(cluster.addresses[task])});
+    }
+  }
+
+  // Its bytes spell "keenkeen...".
+  static Handle Secret(int count) { return Repeat<int32_t>(0x6e65656b, count); }
+
+  // Small values go through the leader, and large ones from member to member.
+  bool HearsCollectives() {
+    std::vector<Context> contexts;
+    for (int task = 0; task < kSize; ++task)
+      cluster.EnableCollectives(contexts.emplace_back(), task);
+    InThreads(kSize, [&](int task) {
+      for (const int count : {4 * kSize, kLargeCount * kSize}) {
+        const Handle secret = Secret(count);
+        for (Op op : {Member(contexts[task], "CollectiveReduceV2", secret, kSize)
+                          .String("merge_op", "Max")
+                          .String("final_op", "Id"),
+                      Member(contexts[task], "CollectiveAllToAllV2", secret, kSize)})
+          EXPECT_EQ(op.Run().values<int32_t>(), secret.values<int32_t>());
+      }
+    });
+    return HasHeardTheSecret();
+  }
+
+  bool HearsRemoteOps() {
+    for (int task = 1; task < kSize; ++task) cluster.Serve(task);
+    const Context context;
+    cluster.Connect(context);
+    const Handle secret = Secret(kLargeCount);
+    EXPECT_EQ(Op(context, "Identity", {secret}).On(cluster.Device(1)).Run().values<int32_t>(),
+              secret.values<int32_t>());
+    return HasHeardTheSecret();
+  }
+
+  Cluster cluster{kSize};
+
+ private:
+  bool HasHeardTheSecret() {
+    for (const auto& [own, peer] : OpenSockets()) {
+      EXPECT_TRUE(earlier_.contains({own, peer}) || known_ports_.contains(own) ||
+                  known_ports_.contains(peer))
+          << "a socket from port " << own << " to " << peer << " is not a task's";
+    }
+    std::string heard;
+    for (Wiretap& tap : taps_) heard += tap.heard();
+    EXPECT_GT(heard.size(), 2 * kLargeCount * sizeof(int32_t));
+    return heard.find("keenkeen") != std::string::npos;
+  }
+
+  const Cluster hidden_{kSize};
+  const std::set<std::pair<int, int>> earlier_ = OpenSockets();
+  std::set<int> known_ports_;
+  std::list<Wiretap> taps_;
+};
+
+TEST_F(Eavesdropping, WorksOnCollectivesWithoutTls) { EXPECT_TRUE(HearsCollectives()); }
+
+TEST_F(Eavesdropping, FailsOnCollectivesUnderTls) {
+  const Identity identity("own");
+  const ScopedTls tls(identity, identity);
+  EXPECT_FALSE(HearsCollectives());
+}
+
+TEST_F(Eavesdropping, FailsOnRemoteOpsUnderTls) {
+  const Identity identity("own");
+  const ScopedTls tls(identity, identity);
+  EXPECT_FALSE(HearsRemoteOps());
+}
+
+TEST(Safety, WithoutTlsAnotherUsersProcessIsRefused) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can start a process of another user";
+  // The capability lets it read the build, wherever that is.
+  const Names as_nobody = {"/usr/bin/setpriv", "--reuid=65534", "--pdeathsig=KILL",
+                           "--inh-caps=+dac_override", "--ambient-caps=+dac_override"};
+  Cluster cluster(2);
+  cluster.Spawn(1, {}, as_nobody);
+  EXPECT_THAT(cluster.TryConnect(Context()),
+              Fails(TF_PERMISSION_DENIED, "a task of user 0 refuses a process of user 65534"));
+
+  const ScopedOption trusting("KEEN_CLUSTER_INSECURE", "1");
+  EXPECT_THAT(cluster.TryConnect(Context()),
+              Fails(TF_PERMISSION_DENIED, "a task of user 65534 refuses a process of user 0"));
+
+  Names as_trusting_nobody = as_nobody;
+  as_trusting_nobody.insert(as_trusting_nobody.end(), {"env", "KEEN_CLUSTER_INSECURE=1"});
+  cluster.Spawn(1, {}, as_trusting_nobody);
+  const Context context;
+  cluster.Connect(context);
+  EXPECT_THAT(Op(context, "Neg", {Scalar(1.F)}).On(cluster.Device(1)).Run().values(),
+              ElementsAre(-1));
+}
+
+TEST(Safety, ATaskWhoseNameMeansLoopbackToItselfIsReachedAtAnotherAddress) {
+  Cluster cluster(2);
+  Cluster as_it_sees_itself = cluster;
+  // The resolver takes this name for 127.0.1.1, as it does a Debian machine's own.
+  as_it_sees_itself.addresses[1] = "0x7f000101:" + std::to_string(PortOf(cluster.addresses[1]));
+  as_it_sees_itself.Serve(1);
+  EXPECT_THAT(as_it_sees_itself.TryConnect(Context()), IsOk());
+  EXPECT_THAT(cluster.TryConnect(Context(), 300), HasCode(TF_DEADLINE_EXCEEDED));
+
+  const Identity identity("own");
+  const ScopedTls tls(identity, identity);
+  as_it_sees_itself.Serve(1);
+  EXPECT_THAT(cluster.TryConnect(Context()), IsOk());
+}
+
 TEST(Safety, MutualTlsAdmitsOnlyTheRightCertificate) {
   const Identity right("right");
   const Identity wrong("wrong");
@@ -43,9 +175,7 @@ TEST(Safety, MutualTlsAdmitsOnlyTheRightCertificate) {
                     "--tls-key=" + right.key});
   const Context context;
   const auto connect = [&](const Identity& trusted, const Identity& own, int64_t timeout_ms) {
-    const ScopedOption authority("KEEN_TLS_CA", trusted.certificate.c_str());
-    const ScopedOption certificate("KEEN_TLS_CERT", own.certificate.c_str());
-    const ScopedOption key("KEEN_TLS_KEY", own.key.c_str());
+    const ScopedTls tls(trusted, own);
     return cluster.TryConnect(context, timeout_ms);
   };
   EXPECT_THAT(cluster.TryConnect(context, 300), HasCode(TF_DEADLINE_EXCEEDED));

@@ -89,6 +89,27 @@ TEST(Text, ReadsTheFormsOfProtobuf) {
   EXPECT_THAT(AddressesOf(ClusterSpec::From(*def)), ElementsAre("b:2", "*a:1"));
 }
 
+TEST(Text, KeepsTheBoundsOnTimeAndMemory) {
+  const auto def = ParseServerDefText(R"(
+      cluster { job { name: "w" tasks { value: "a:1" } } } job_name: "w" protocol: "grpc"
+      default_session_config {
+        operation_timeout_in_ms: 5000000000
+        gpu_options {
+          per_process_gpu_memory_fraction: 0.25 experimental { gpu_host_mem_limit_in_mb: 1.5e2 }
+        }
+        experimental {
+          coordination_config { heartbeat_timeout_in_ms: 700 cluster_register_timeout_in_ms: 900 }
+        }
+      })");
+  ASSERT_TRUE(def.ok()) << def.status();
+  const proto::ConfigProto& config = def->default_session_config();
+  EXPECT_EQ(config.operation_timeout_in_ms(), 5'000'000'000);
+  EXPECT_EQ(config.gpu_options().per_process_gpu_memory_fraction(), 0.25);
+  EXPECT_EQ(config.gpu_options().experimental().gpu_host_mem_limit_in_mb(), 150);
+  EXPECT_EQ(ClusterSpec::From(*def)->silence_timeout().count(), 700);
+  EXPECT_EQ(ClusterSpec::From(*def)->start_timeout().count(), 900);
+}
+
 TEST(Text, FaultsAreStatuses) {
   std::string deep = "default_session_config {";
   for (int i = 0; i < 100'000; ++i) deep += "a{";

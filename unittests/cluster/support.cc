@@ -20,8 +20,9 @@ std::vector<char*> Pointers(const Names& texts) {
 
 std::string BuildDir() { return KEEN_BUILD_DIR; }
 
-Process::Process(const Names& arguments, const Names& environment) {
-  Names command = {BuildDir() + "/bin/keen-worker"};
+Process::Process(const Names& arguments, const Names& environment, const Names& launcher) {
+  Names command = launcher;
+  command.push_back(BuildDir() + "/bin/keen-worker");
   command.insert(command.end(), arguments.begin(), arguments.end());
   Names variables = environment;
   for (char* const* variable = environ; *variable != nullptr; ++variable)
@@ -93,6 +94,7 @@ std::string Cluster::Def(int index) const {
   def.set_job_name(job);
   def.set_task_index(index);
   def.set_protocol("grpc");
+  if (ports.contains(index)) def.set_port(ports.at(index));
   *def.mutable_default_session_config() = config;
   return def.SerializeAsString();
 }
@@ -104,14 +106,14 @@ void Cluster::Serve(int index) {
   TF_ServerStart(servers[index], ExpectOk());
 }
 
-Process& Cluster::Spawn(int index, const Names& flags) {
+Process& Cluster::Spawn(int index, const Names& flags, const Names& launcher) {
   std::string list = "--cluster=" + job;
   for (const std::string& address : addresses)
     list += (&address == addresses.data() ? "=" : ",") + address;
   Names arguments = {list, "--job=" + job, "--task=" + std::to_string(index)};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
   processes.erase(index);
-  return *(processes[index] = std::make_shared<Process>(arguments));
+  return *(processes[index] = std::make_shared<Process>(arguments, Names(), launcher));
 }
 
 Status Cluster::TryConnect(TFE_Context* context, int64_t timeout_ms) const {

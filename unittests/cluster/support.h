@@ -20,8 +20,9 @@ std::string BuildDir();
 
 class Process {
  public:
-  // Returns once it serves.
-  explicit Process(const Names& arguments, const Names& environment = {});
+  // Returns once it serves. `launcher` is a command that runs it.
+  explicit Process(const Names& arguments, const Names& environment = {},
+                   const Names& launcher = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -47,7 +48,7 @@ struct Cluster {
 
   // In this process, and in another.
   void Serve(int index);
-  Process& Spawn(int index, const Names& flags = {});
+  Process& Spawn(int index, const Names& flags = {}, const Names& launcher = {});
 
   Status TryConnect(TFE_Context* context, int64_t timeout_ms = 0) const;
   void Connect(TFE_Context* context) const { EXPECT_THAT(TryConnect(context), IsOk()); }
@@ -56,6 +57,7 @@ struct Cluster {
 
   std::string job;
   Names addresses;
+  std::map<int, int> ports;  // where tasks listen, if not at their addresses
   proto::ConfigProto config;
   std::map<int, Server> servers;
   std::map<int, std::shared_ptr<Process>> processes;

@@ -249,7 +249,7 @@ class Generator {
   ValueId Scatter(ValueId x) {
     const Opcode opcode =
         Pick(std::array{Opcode::kScatter, Opcode::kScatterAdd, Opcode::kScatterMul,
-                        Opcode::kScatterMax, Opcode::kScatterMin});
+                        Opcode::kScatterDiv, Opcode::kScatterMax, Opcode::kScatterMin});
     const int64_t axis = Below(Type(x).rank());
     TensorType other = Type(x);
     other.shape[axis] = Pick(kSizes);

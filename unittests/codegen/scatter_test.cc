@@ -22,6 +22,7 @@ TEST_P(ScatterTest, RowsOfEveryWidthApplyInOrder) {
                                              {Opcode::kScatter, DType::kF32, 2051},
                                              {Opcode::kScatter, DType::kBool, 5},
                                              {Opcode::kScatterMin, DType::kBool, 70},
+                                             {Opcode::kScatterDiv, DType::kI32, 9},
                                              {Opcode::kScatterMul, DType::kU8, 130}}) {
     const Program program = RowScatter(opcode, dtype, width);
     ExpectTiersAgree(program, SmallIntegerInputs(program, random));

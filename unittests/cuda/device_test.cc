@@ -111,8 +111,9 @@ TEST_F(GpuTest, TheLimitRefusesAndLeavesAllUsable) {
   EXPECT_TRUE(absl::IsResourceExhausted(gpu.CheckRoomFor(5)));
   EXPECT_TRUE(absl::IsResourceExhausted(gpu.CheckRoomFor(SIZE_MAX)));
   EXPECT_EQ(gpu.Upload(*OnHost({1, 2})).status(),
-            absl::ResourceExhaustedError("cannot allocate 8 bytes on GPU:0: 1048572 of 1048576 "
-                                         "are in use (see KEEN_GPU_MEMORY_MB)"));
+            absl::ResourceExhaustedError(
+                "cannot allocate 8 bytes on GPU:0: 1048572 of 1048576 "
+                "are in use (see KEEN_GPU_MEMORY_MB and the config's gpu_options)"));
   EXPECT_THAT(Read(On(other, {1, 2})), ElementsAre(1, 2));
   most = nullptr;
   EXPECT_THAT(Read(On(gpu, {1, 2})), ElementsAre(1, 2));

@@ -244,7 +244,6 @@ TEST_F(RunTest, EveryDriverErrorIsAStatusAndPasses) {
                                "cuGraphAddKernelNode",
                                "cuGraphInstantiateWithFlags",
                                "cuGraphLaunch",
-                               "cuDeviceCanAccessPeer",
                                "cuMemcpyPeerAsync",
                                "cuMemcpyDtoHAsync",
                                "cuEventSynchronize",

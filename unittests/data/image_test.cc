@@ -138,6 +138,16 @@ TEST_F(ImageTest, TransparentPixelsOfAGifShowTheFrameBefore) {
               ElementsAre(1, 2, 3));
 }
 
+TEST_F(ImageTest, AGifMayLackItsTrailerButNoPixel) {
+  const std::string whole = Gif();
+  const auto without = [&](size_t bytes) {
+    return Decoding("DecodeGif", whole.substr(0, whole.size() - bytes));
+  };
+  EXPECT_EQ(NumbersOf(without(1).Run()), NumbersOf(without(0).Run()));
+  for (size_t bytes = 2; bytes < 12; ++bytes)
+    EXPECT_THAT(without(bytes).Try(), IsInvalid()) << bytes;
+}
+
 TEST_F(ImageTest, BmpIsStoredBottomUpWithBlueFirst) {
   EXPECT_THAT(NumbersOf(Decoding("DecodeBmp", Bmp()).Int("channels", 4).Run()),
               ElementsAre(6, 5, 4, 255, 3, 2, 1, 255));

@@ -54,6 +54,38 @@ TEST(StringTest, ACharacterThatIsCutShortAtTheEndIsReplaced) {
   EXPECT_EQ(TextOf(upper.String("encoding", "utf-8").Run()), "A\xef\xbf\xbd");
 }
 
+TEST(StringTest, ACaseChangeKnowsTheContextAndMayChangeTheLength) {
+  const Context context;
+  const auto change = [&](const char* op, const char* encoding, const std::string& text) {
+    return TextOf(Op(context, op, {Text(text)}).String("encoding", encoding).Run());
+  };
+  EXPECT_EQ(change("StringUpper", "utf-8", "straße ﬁn"), "STRASSE FIN");
+  EXPECT_EQ(change("StringLower", "utf-8", "ΟΔΟΣ ΣΟΦΟΣ İ"), "οδος σοφος i\u0307");
+  EXPECT_EQ(change("StringUpper", "", "straße"), "STRAßE");
+}
+
+TEST(StringTest, OtherEncodingsThanUtf8AreKnown) {
+  const Context context;
+  const auto decode = [&](const char* encoding, const std::string& text) {
+    return Op(context, "UnicodeDecode", {Text(text)}).String("input_encoding", encoding);
+  };
+  EXPECT_THAT(decode("ISO-8859-1", "a\xe9").RunAll(2).at(1).values<int32_t>(),
+              ElementsAre(0x61, 0xe9));
+  EXPECT_THAT(decode("UTF-16-BE", "\xd8\x3d\xde\0"s).RunAll(2).at(1).values<int32_t>(),
+              ElementsAre(0x1f600));
+  for (const char* unknown : {"", "UTF-9", "../UTF-8"})
+    EXPECT_THAT(decode(unknown, "a").Try(2), AllOf(IsInvalid(), Says("input_encoding")));
+  Op encode(context, "UnicodeEncode", {Vector<int32_t>({0x1f600}), Vector<int64_t>({0, 1})});
+  EXPECT_EQ(TextOf(encode.String("output_encoding", "UTF-16-BE").Run()), "\xd8\x3d\xde\0"s);
+}
+
+TEST(StringTest, ScatterNdJoinsTheUpdatesOfOneIndex) {
+  const Handle scattered = Context().Run(
+      "ScatterNd",
+      {Array<int32_t>({2, 0, 2}, {3, 1}), Strings({"a", "b", "c"}), Vector<int32_t>({3})});
+  EXPECT_THAT(TextsOf(scattered), ElementsAre("b", "", "ac"));
+}
+
 TEST(StringTest, Base64IsWebSafe) {
   const Context context;
   EXPECT_EQ(TextOf(Op(context, "EncodeBase64", {Text("\xff\xef")}).Bool("pad", true).Run()),

@@ -25,6 +25,16 @@ TEST_P(ControlFlow, PartitionedCallCallsItsAttribute) {
   }
 }
 
+TEST_P(ControlFlow, WritingToAnArgumentThatCameBackLeavesTheOriginalAlone) {
+  Add({Def("Same").In("x").Out("x"), CountingLoop()[0], CountingLoop()[1]});
+  const Tensor held = Tensor::Of<float>({1}, {});
+  for (const Handle& x : {Handle(held), Scalar(1.0F)}) {
+    *context.Run("Same", {x}).Resolve().data() = 2;
+    *While("Below", "Step", {Scalar(0), Scalar(0), x}).RunAll(3)[2].Resolve().data() = 3;
+    EXPECT_THAT(x.values(), ElementsAre(1));
+  }
+}
+
 TEST_P(ControlFlow, IfTakesAnyTensorAsItsCondition) {
   for (const Handle& yes : {Scalar<uint8_t>(1), Scalar(-2), Scalar(0.5F), Vector<float>({0})})
     EXPECT_THAT(If(yes).Run().values(), ElementsAre(9));

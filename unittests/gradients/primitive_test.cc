@@ -72,6 +72,13 @@ TEST(DerivativeRuleTest, Scatters) {
   }
 }
 
+TEST(DerivativeRuleTest, ScatterOfDivisors) {
+  Check(Floats({3, 2}), Floats({5, 2}, 0.5, 2), [](Value x, Value y) {
+    return ScatterAlongAxis(x, x.builder().Literal({kI32, {5, 1}}, {2, -1, 2, 3, 0}), y, 0,
+                            Combiner::kDiv);
+  });
+}
+
 TEST(DerivativeRuleTest, ScatterOfZeroFactors) {
   const OpDef* op = nullptr;
   Define(op, kFloatTypes).Expand(Binary([](Value x, Value y) {

@@ -40,6 +40,14 @@ TEST(Wrapper, UnknownOpNamesTheNearest) {
   EXPECT_THAT([] { Op("LogSoftmx"); }, Fails(TF_NOT_FOUND, R"(the nearest op is "LogSoftmax")"));
 }
 
+TEST(Wrapper, UnknownAttributeNamesTheNearest) {
+  const Tensor x = Full({2, 2}, 1);
+  EXPECT_THAT([&] { Op("MatMul", {x, x}).Bool("transposeB", true); },
+              Fails(TF_INVALID_ARGUMENT, R"("transposeB"; the nearest is "transpose_b")"));
+  EXPECT_THAT([] { Op("VarHandleOp").Dims("shap", {1}); }, Fails(TF_INVALID_ARGUMENT, "\"shape\""));
+  EXPECT_EQ(Sum(Op("MatMul", {x, x}).Bool("_XlaCompile", true).Result()).item(), 8);
+}
+
 TEST(Wrapper, ReadsLikeNumPy) {
   const Tensor x = Reshape(Floats({1, 2, 3, 4, 5, 6}), {2, -1});
   EXPECT_THAT(Sum(12 / x - 1, {0}).values(),

@@ -176,8 +176,9 @@ def Keen_ConcatenateOp : Keen_Primitive<"concatenate", "Concatenate"> {
 // Scatters
 
 def Keen_ScatterOp : Keen_ScatterBase<"scatter", "Scatter", "`base` with elements replaced">;
-def Keen_ScatterAddOp : Keen_ScatterBase<"scatter_add", "ScatterAdd", "`base` with updates added">;
+def Keen_ScatterAddOp : Keen_ScatterBase<"scatter_add", "ScatterAdd", "`base` with updates added, or for strings appended">;
 def Keen_ScatterMulOp : Keen_ScatterBase<"scatter_mul", "ScatterMul", "`base` multiplied by updates">;
+def Keen_ScatterDivOp : Keen_ScatterBase<"scatter_div", "ScatterDiv", "`base` divided by updates">;
 def Keen_ScatterMaxOp : Keen_ScatterBase<"scatter_max", "ScatterMax", "The `max` of `base` and updates">;
 def Keen_ScatterMinOp : Keen_ScatterBase<"scatter_min", "ScatterMin", "The `min` of `base` and updates">;
 

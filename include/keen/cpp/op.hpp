@@ -30,6 +30,7 @@ class Op {
   }
   Op& On(const std::string& device) { return Apply(TFE_OpSetDevice, device.c_str()); }
 
+  // These throw if the op has no such attribute. TensorFlow's hints, which start with _, pass.
   Op& Bool(const char* name, bool value) { return Set(TFE_OpSetAttrBool, name, value); }
   Op& Int(const char* name, int64_t value) { return Set(TFE_OpSetAttrInt, name, value); }
   Op& Float(const char* name, float value) { return Set(TFE_OpSetAttrFloat, name, value); }
@@ -47,6 +48,7 @@ class Op {
     return Set(TFE_OpSetAttrTypeList, name, values.data(), static_cast<int>(values.size()));
   }
   Op& Dims(const char* name, const Shape& value) {
+    CheckAttr(name);
     return Apply(TFE_OpSetAttrShape, name, value.data(), static_cast<int>(value.size()));
   }
 
@@ -71,9 +73,14 @@ class Op {
     Checked(call, op_.get(), arguments...);
     return *this;
   }
+  void CheckAttr(const char* name) {
+    unsigned char is_list = 0;
+    if (name == nullptr || name[0] != '_') Apply(TFE_OpGetAttrType, name, &is_list);
+  }
   template <typename Setter, typename... Arguments>
-  Op& Set(Setter setter, Arguments... arguments) {
-    setter(op_.get(), arguments...);
+  Op& Set(Setter setter, const char* name, Arguments... arguments) {
+    CheckAttr(name);
+    setter(op_.get(), name, arguments...);
     return *this;
   }
 

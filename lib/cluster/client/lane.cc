@@ -41,7 +41,7 @@ absl::Status Lane::Send(const proto::Batch& batch, Attachments& attachments) {
       KEEN_ASSIGN_OR_RETURN(proto::Request request, session_->NewRequest());
       request.set_open_lane(index_);
       KEEN_ASSIGN_OR_RETURN(stream_, session_->peer().Open());
-      KEEN_RETURN_IF_ERROR(stream_->Send(request, Patience()));
+      KEEN_RETURN_IF_ERROR(stream_->Send(request, session_->peer().timeout()));
     }
     return attachments.SendAfter(batch, *stream_);
   });
@@ -160,7 +160,8 @@ absl::StatusOr<uint64_t> Lane::Record(const CallSite& site, const OpCall& call,
     KEEN_ASSIGN_OR_RETURN(ids.emplace_back(),
                           local ? MirrorOf(*local, temporaries) : std::get<uint64_t>(input));
   }
-  KEEN_RETURN_IF_ERROR(writer_.Add(type, ids, outputs));
+  const bool may_have_state = call.op->is_stateful || call.op->may_block;
+  KEEN_RETURN_IF_ERROR(writer_.Add(type, may_have_state ? site.node : 0, ids, outputs));
   std::move(release).Invoke();
   has_pending_ = true;
   NoteBusy();
@@ -239,7 +240,7 @@ void Lane::Drain() {
   if ((has_pending_ && !SendPending(/*computes=*/false).ok()) || !stream_) return;
   lock.unlock();
   if (const auto request = NewQuery(proto::Query::OUTCOME, {.batch = sent_}); request.ok())
-    session_->peer().Ask(*request, Patience()).IgnoreError();
+    session_->peer().Ask(*request, session_->peer().timeout()).IgnoreError();
 }
 
 bool Lane::TryToStart(bool only_if_quiet) {

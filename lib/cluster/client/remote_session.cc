@@ -25,7 +25,7 @@ absl::StatusOr<std::shared_ptr<RemoteSession>> RemoteSession::Open(const Cluster
                                                                    const Task& task,
                                                                    Clock::time_point deadline,
                                                                    bool closes_others) {
-  auto session = std::make_shared<RemoteSession>(task);
+  auto session = std::make_shared<RemoteSession>(task, spec.silence_timeout());
   KEEN_RETURN_IF_ERROR(session->peer_.AwaitStart(spec.self().name, deadline, absl::OkStatus));
   proto::Request request;
   request.mutable_open_session()->set_server_def(ServerDefFor(spec, task));
@@ -64,7 +64,7 @@ absl::Status RemoteSession::Ping(Millis timeout) {
 absl::Status RemoteSession::Update(const ClusterSpec& spec, const Task& task) {
   KEEN_ASSIGN_OR_RETURN(proto::Request request, NewRequest());
   request.set_update_session(ServerDefFor(spec, task));
-  return peer_.Ask(request, Patience()).status();
+  return peer_.Ask(request, peer_.timeout()).status();
 }
 
 absl::Status RemoteSession::AbortCollectives(const absl::Status& error) {

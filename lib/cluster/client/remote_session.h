@@ -19,7 +19,7 @@ class RemoteSession {
                                                              const Task& task,
                                                              Clock::time_point deadline,
                                                              bool closes_others);
-  explicit RemoteSession(const Task& task) : peer_(task.name, task.address) {}
+  RemoteSession(const Task& task, Millis timeout) : peer_(task.name, task.address, timeout) {}
 
   Peer& peer() { return peer_; }
   const std::vector<const Device*>& devices() const { return devices_; }

@@ -35,13 +35,14 @@ absl::StatusOr<int> TraceWriter::OpNumber(const Ref<CallType>& type) {
   return entry->second;
 }
 
-absl::Status TraceWriter::Add(const Ref<CallType>& type, absl::Span<const uint64_t> inputs,
+absl::Status TraceWriter::Add(const Ref<CallType>& type, uint64_t node,
+                              absl::Span<const uint64_t> inputs,
                               absl::Span<const uint64_t> outputs) {
   KEEN_ASSIGN_OR_RETURN(const int op, OpNumber(type));
   ++step_count_;
   op_bytes_ += ops_[op]->size();
-  words_.insert(words_.end(),
-                {op, static_cast<int>(inputs.size()), static_cast<int>(outputs.size())});
+  words_.insert(words_.end(), {op, static_cast<int>(node >> 32), static_cast<int>(node),
+                               static_cast<int>(inputs.size()), static_cast<int>(outputs.size())});
   for (const uint64_t id : inputs) {
     const auto [number, is_new] =
         numbers_.try_emplace(id, -1 - static_cast<int>(arguments_.size()));
@@ -70,6 +71,8 @@ void TraceWriter::WriteTrace(proto::Trace& trace) const {
     const auto [op, is_new] = own_ops.try_emplace(*word++, trace.ops_size());
     if (is_new) trace.add_ops(*ops_[op->first]);
     step.set_op(op->second);
+    step.set_node(uint64_t{static_cast<uint32_t>(word[0])} << 32 | static_cast<uint32_t>(word[1]));
+    word += 2;
     const int input_count = *word++;
     step.set_output_count(*word++);
     for (const int* end = word + input_count; word != end; ++word)

@@ -15,8 +15,8 @@ namespace keen::cluster {
 // For one thread at a time. The worker must get each batch that this has finished, in order.
 class TraceWriter {
  public:
-  // Values are given by their ids. On failure nothing has been added.
-  absl::Status Add(const Ref<CallType>& type, absl::Span<const uint64_t> inputs,
+  // Values are given by their ids, and `node` is CallSite's. On failure nothing has been added.
+  absl::Status Add(const Ref<CallType>& type, uint64_t node, absl::Span<const uint64_t> inputs,
                    absl::Span<const uint64_t> outputs);
   bool is_full() const;
 
@@ -33,8 +33,8 @@ class TraceWriter {
   absl::StatusOr<int> OpNumber(const Ref<CallType>& type);
   void WriteTrace(proto::Trace& trace) const;
 
-  // The trace: for each step its op, its numbers of inputs and of outputs, and its inputs. There an
-  // argument counts down from -1, and an output up from 0.
+  // The trace: for each step its op, its node in two words, its numbers of inputs and of outputs,
+  // and its inputs. There an argument counts down from -1, and an output up from 0.
   std::vector<int> words_;
   int step_count_ = 0;
   size_t op_bytes_ = 0;

@@ -51,11 +51,10 @@ class ClusterTransport : public Transport {
              count * ByteWidth(type.dtype), static_cast<char*>(result));
     };
     return Run(
-        member, Describe("a reduction", reduction), type, &value,
+        member, Collective::kAllReduce, Describe("a reduction", reduction), type, &value,
         [&] { return local_->AllReduce(member, value, reduction); },
-        [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
-          KEEN_ASSIGN_OR_RETURN(HostTensor total, groups_->Run(attendance, KEEN_RING_ALL_REDUCE,
-                                                               input, type, combine));
+        [&](const Attendance& attendance) -> absl::StatusOr<HostTensor> {
+          KEEN_ASSIGN_OR_RETURN(HostTensor total, groups_->Run(attendance, type, combine));
           if (reduction.divides)
             Divide(type.dtype, member.group_size, type.byte_size(), total.data());
           return total;
@@ -65,12 +64,11 @@ class ClusterTransport : public Transport {
   absl::StatusOr<Tensor> ReduceScatter(const Member& member, const Tensor& value,
                                        Reduction reduction) override {
     return Run(
-        member, Describe("a reduce-scatter", reduction), value.type, &value,
+        member, Collective::kAllToAll, Describe("a reduce-scatter", reduction), value.type, &value,
         [&] { return local_->ReduceScatter(member, value, reduction); },
-        [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
+        [&](const Attendance& attendance) -> absl::StatusOr<HostTensor> {
           KEEN_ASSIGN_OR_RETURN(const TensorType type, PartOf(value.type, member.group_size));
-          KEEN_ASSIGN_OR_RETURN(const HostTensor parts,
-                                groups_->Run(attendance, KEEN_RING_ALL_TO_ALL, input, value.type));
+          KEEN_ASSIGN_OR_RETURN(const HostTensor parts, groups_->Run(attendance, value.type));
           KEEN_ASSIGN_OR_RETURN(HostTensor total, HostTensor::Allocate(type));
           std::vector<const char*> values(member.group_size);
           for (size_t i = 0; i < values.size(); ++i)
@@ -82,30 +80,30 @@ class ClusterTransport : public Transport {
 
   absl::StatusOr<Tensor> AllGather(const Member& member, const Tensor& value) override {
     return Run(
-        member, "a gather", value.type, &value, [&] { return local_->AllGather(member, value); },
-        [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
+        member, Collective::kAllGather, "a gather", value.type, &value,
+        [&] { return local_->AllGather(member, value); },
+        [&](const Attendance& attendance) -> absl::StatusOr<HostTensor> {
           KEEN_ASSIGN_OR_RETURN(const TensorType whole, JoinOf(value.type, member.group_size));
-          return groups_->Run(attendance, KEEN_RING_ALL_GATHER, input, whole);
+          return groups_->Run(attendance, whole);
         });
   }
 
   absl::StatusOr<Tensor> AllToAll(const Member& member, const Tensor& value) override {
     return Run(
-        member, "an all-to-all", value.type, &value,
+        member, Collective::kAllToAll, "an all-to-all", value.type, &value,
         [&] { return local_->AllToAll(member, value); },
-        [&](Attendance& attendance, const HostTensor* input) -> absl::StatusOr<HostTensor> {
+        [&](const Attendance& attendance) -> absl::StatusOr<HostTensor> {
           KEEN_RETURN_IF_ERROR(PartOf(value.type, member.group_size).status());
-          return groups_->Run(attendance, KEEN_RING_ALL_TO_ALL, input, value.type);
+          return groups_->Run(attendance, value.type);
         });
   }
 
   absl::StatusOr<Tensor> Broadcast(const Member& member, const TensorType& type,
                                    const Tensor* value) override {
     return Run(
-        member, kBroadcast, type, value, [&] { return local_->Broadcast(member, type, value); },
-        [&](Attendance& attendance, const HostTensor* input) {
-          return groups_->Run(attendance, KEEN_RING_BROADCAST, input, type);
-        });
+        member, Collective::kBroadcast, kBroadcast, type, value,
+        [&] { return local_->Broadcast(member, type, value); },
+        [&](const Attendance& attendance) { return groups_->Run(attendance, type); });
   }
 
   void Abort(const absl::Status& error) override {
@@ -121,11 +119,11 @@ class ClusterTransport : public Transport {
     int members_at_leader = 0;
   };
 
-  // Nothing if the group meets within the context. Otherwise `input` receives the contents of
-  // `value`, which may be null.
-  absl::StatusOr<std::optional<Attendance>> MeetAtLeader(const Member& member, std::string purpose,
+  // Nothing if the group meets within the context. `value` may be null.
+  absl::StatusOr<std::optional<Attendance>> MeetAtLeader(const Member& member,
+                                                         Collective::Kind kind, std::string purpose,
                                                          const TensorType& type,
-                                                         const Tensor* value, HostTensor& input) {
+                                                         const Tensor* value) {
     if (member.group_size == 1) return std::nullopt;
     std::unique_lock lock(mutex_);
     Route& route = routes_[member.group_key];
@@ -141,27 +139,27 @@ class ClusterTransport : public Transport {
     };
 
     // Before the meeting, since no member may fail alone after it.
+    std::optional<HostTensor> input;
     if (value != nullptr) {
       KEEN_ASSIGN_OR_RETURN(input, value->Evaluate());
     }
-    KEEN_ASSIGN_OR_RETURN(Attendance attendance, groups_->Meet(ArrivalOf(member, std::move(purpose),
-                                                                         type, value != nullptr),
-                                                               member.call.site.cancellation));
+    KEEN_ASSIGN_OR_RETURN(
+        Attendance attendance,
+        groups_->Meet(kind, ArrivalOf(member, std::move(purpose), type, value != nullptr),
+                      std::move(input), member.call.site.cancellation));
     is_in_one_context = attendance.is_in_one_context();
     if (is_in_one_context) return std::nullopt;
     return attendance;
   }
 
   absl::StatusOr<Tensor> Run(
-      const Member& member, std::string purpose, const TensorType& type, const Tensor* value,
-      absl::FunctionRef<absl::StatusOr<Tensor>()> within_context,
-      absl::FunctionRef<absl::StatusOr<HostTensor>(Attendance&, const HostTensor*)> between_tasks) {
-    HostTensor input;
+      const Member& member, Collective::Kind kind, std::string purpose, const TensorType& type,
+      const Tensor* value, absl::FunctionRef<absl::StatusOr<Tensor>()> within_context,
+      absl::FunctionRef<absl::StatusOr<HostTensor>(const Attendance&)> between_tasks) {
     KEEN_ASSIGN_OR_RETURN(std::optional<Attendance> attendance,
-                          MeetAtLeader(member, std::move(purpose), type, value, input));
+                          MeetAtLeader(member, kind, std::move(purpose), type, value));
     if (!attendance) return within_context();
-    KEEN_ASSIGN_OR_RETURN(HostTensor result,
-                          between_tasks(*attendance, value != nullptr ? &input : nullptr));
+    KEEN_ASSIGN_OR_RETURN(HostTensor result, between_tasks(*attendance));
     return Tensor::FromHost(std::move(result), Device::Host());
   }
 

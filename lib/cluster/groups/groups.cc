@@ -9,22 +9,20 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-// Each ring has a socket for each other member.
-constexpr size_t kMaxRings = 64;
+// Up to this much from all members comes with their arrivals and goes back with the verdict, which
+// spares the turns of a ring.
+constexpr size_t kMaxBytesThroughLeader = size_t{64} << 10;
 // For a leader to answer a member that has withdrawn, or whose timeout has passed.
 constexpr Millis kLeadersGrace{2000};
 
-auto RingKeyOf(const proto::Arrival& arrival) {
-  return std::tuple(arrival.group(), arrival.device(), arrival.twin());
-}
-
 // The member's own timeout, if that is shorter than the cluster's.
-Millis PatienceOf(const proto::Arrival& arrival) {
+Millis TimeoutOf(const proto::Arrival& arrival, Millis of_cluster) {
   const Seconds own(arrival.timeout_seconds());
-  return own.count() > 0 && own < Patience() ? std::chrono::ceil<Millis>(own) : Patience();
+  return own.count() > 0 && own < of_cluster ? std::chrono::ceil<Millis>(own) : of_cluster;
 }
 
-// Gloo only knows a socket. The leader finds out which task is behind the failure.
+// The member that a link fails with may only be passing a failure on. The leader finds out which
+// task is behind it.
 absl::Status Explain(const Attendance& attendance, const absl::Status& failure) {
   proto::Request request;
   request.set_blame(attendance.arrival.group());
@@ -42,13 +40,6 @@ absl::Status Groups::abort_error() {
 void Groups::Abort(const absl::Status& error) {
   const std::scoped_lock lock(mutex_);
   abort_error_.Update(error);
-}
-
-// A group that has shrunk must not keep its ring, though each member that is left has its rank.
-std::shared_ptr<Ring> Groups::RingFor(const proto::Arrival& arrival) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = rings_.find(RingKeyOf(arrival));
-  return found != rings_.end() && found->second->size == arrival.size() ? found->second : nullptr;
 }
 
 // Only the leader ends a meeting, so that no member leaves one that the others go on with.
@@ -79,20 +70,17 @@ absl::StatusOr<Attendance> Groups::Meet(const std::string& leader, proto::Arriva
   Attendance attendance;
   KEEN_ASSIGN_OR_RETURN(attendance.leader, roster_->Find(leader));
   if (!attendance.leader->has_started()) {
-    KEEN_RETURN_IF_ERROR(attendance.leader->AwaitStart(roster_->own_task(),
-                                                       Clock::now() + PatienceOf(arrival), check));
+    const Millis timeout = TimeoutOf(arrival, roster_->spec()->start_timeout());
+    KEEN_RETURN_IF_ERROR(
+        attendance.leader->AwaitStart(roster_->own_task(), Clock::now() + timeout, check));
   }
   arrival.set_context(id_);
-  attendance.ring = RingFor(arrival);
-  if (attendance.ring) {
-    arrival.set_ring(attendance.ring->id);
-    arrival.set_ring_rank(attendance.ring->rank);
-  }
   proto::Request request;
   *request.mutable_arrival() = attendance.arrival = std::move(arrival);
   proto::Reply reply;
   absl::Status status = attendance.leader->Converse([&](Stream& stream) {
-    KEEN_RETURN_IF_ERROR(stream.Send(request, PatienceOf(attendance.arrival) + kLeadersGrace));
+    KEEN_RETURN_IF_ERROR(stream.Send(
+        request, TimeoutOf(attendance.arrival, attendance.leader->timeout()) + kLeadersGrace));
     return AwaitVerdict(stream, check, attendance.arrival.timeout_seconds(), reply);
   });
   status.Update(ToStatus(reply.error()));
@@ -104,52 +92,54 @@ absl::StatusOr<Attendance> Groups::Meet(const std::string& leader, proto::Arriva
   return attendance;
 }
 
-absl::Status Groups::RunOnRing(Attendance& attendance, KEEN_RingOp op) {
-  const proto::Verdict& verdict = attendance.verdict;
-  if (!attendance.ring || attendance.ring->id != verdict.ring()) {
-    KEEN_ASSIGN_OR_RETURN(
-        attendance.ring,
-        Ring::Join(*attendance.leader, roster_->host(), verdict.ring(),
-                   static_cast<int>(verdict.rank()), static_cast<int>(attendance.arrival.size())));
-    const std::scoped_lock lock(mutex_);
-    if (rings_.size() == kMaxRings) rings_.erase(rings_.begin());
-    rings_[RingKeyOf(attendance.arrival)] = attendance.ring;
-  }
-  op.tag = verdict.tag();
-  op.root = static_cast<int>(verdict.sender());
-  op.timeout_ms = PatienceOf(attendance.arrival).count();
-  return attendance.ring->Run(op);
+absl::StatusOr<Attendance> Groups::Meet(Collective::Kind kind, proto::Arrival arrival,
+                                        std::optional<HostTensor> input,
+                                        const Cancellation* cancellation) {
+  arrival.set_links_to_all(kind == Collective::kAllToAll);
+  if (input &&
+      input->type.byte_size() <= kMaxBytesThroughLeader / std::max<int64_t>(arrival.size(), 1))
+    arrival.mutable_contents()->assign(input->data(), input->type.byte_size());
+  KEEN_ASSIGN_OR_RETURN(Attendance attendance,
+                        Meet(roster_->spec()->collective_leader, std::move(arrival), cancellation));
+  attendance.kind = kind;
+  attendance.input = std::move(input);
+  return attendance;
 }
 
-absl::StatusOr<HostTensor> Groups::Run(Attendance& attendance, KEEN_RingOpKind kind,
-                                       const HostTensor* input, const TensorType& result,
+absl::StatusOr<HostTensor> Groups::Run(const Attendance& attendance, const TensorType& result,
                                        std::optional<Combine> combine) {
-  absl::StatusOr<HostTensor> output = HostTensor::Allocate(result);
-  if (result.element_count() == 0) return output;
-  absl::Status status = output.status();
+  if (result.element_count() == 0) return HostTensor::Allocate(result);
+  const auto& [arrival, verdict, leader, kind, input] = attendance;
+  const auto size = static_cast<int>(arrival.size());
+  if (verdict.rank() < 0 || verdict.rank() >= size)
+    return InvalidArgument("the leader gives the rank ", verdict.rank(), " in a group of ", size);
+  Links links(verdict, size, TimeoutOf(arrival, leader->timeout()));
+  const bool needs_links = verdict.contents().empty();
+  // Before anything else can fail, so that the others hear of that.
+  absl::Status status =
+      needs_links ? links.Open(*roster_, *inbox_, arrival.links_to_all()) : absl::OkStatus();
+  KEEN_ASSIGN_OR_RETURN(HostTensor output, HostTensor::Allocate(result));
+  const Collective collective{kind,
+                              input ? absl::Span<const char>(input->data(), input->type.byte_size())
+                                    : absl::Span<const char>(),
+                              {output.data(), result.byte_size()},
+                              ByteWidth(result.dtype),
+                              static_cast<int>(verdict.sender()),
+                              combine};
   if (status.ok()) {
-    status = RunOnRing(
-        attendance,
-        {.struct_size = KEEN_RING_OP_SIZE,
-         .kind = kind,
-         .input = input != nullptr ? input->data() : nullptr,
-         .output = output->data(),
-         .count = static_cast<size_t>((input != nullptr ? input->type : result).element_count()),
-         .element_bytes = ByteWidth(result.dtype),
-         .combine = [](void* argument, const void* a, const void* b, void* to,
-                       size_t count) { (*static_cast<Combine*>(argument))(a, b, to, count); },
-         .argument = combine ? &*combine : nullptr});
+    status = needs_links ? RunOnLinks(collective, links)
+                         : RunOnInputs(collective, verdict.contents(), links.rank, size);
   }
-  if (status.ok()) return output;
-  // Closing the ring frees the members that wait for this one.
-  attendance.ring = nullptr;
-  std::unique_lock lock(mutex_);
-  rings_.erase(RingKeyOf(attendance.arrival));
-  lock.unlock();
-  return output.ok() ? Explain(attendance, status) : status;
+  if (!status.ok()) {
+    links.Cancel();
+    return Explain(attendance, status);
+  }
+  links.Finish();
+  return output;
 }
 
-absl::StatusOr<Attendance> Groups::MeetParty(const Party& party, const TensorType& type) {
+absl::StatusOr<Attendance> Groups::MeetParty(const Party& party, Collective::Kind kind,
+                                             const HostTensor& value) {
   std::string names;
   for (const Device* device : party.tasks) names += device->name;
   proto::Arrival arrival;
@@ -158,20 +148,22 @@ absl::StatusOr<Attendance> Groups::MeetParty(const Party& party, const TensorTyp
   arrival.set_device(party.tasks[party.own]->name);
   arrival.set_rank(party.own);
   arrival.set_purpose(party.purpose);
-  WriteType(type, *arrival.mutable_type());
-  return Meet(std::move(arrival), nullptr);
+  WriteType(value.type, *arrival.mutable_type());
+  return Meet(kind, std::move(arrival), value, nullptr);
 }
 
 absl::StatusOr<HostTensor> Groups::AllReduce(const Party& party, const HostTensor& value,
                                              Combine combine) {
-  KEEN_ASSIGN_OR_RETURN(Attendance attendance, MeetParty(party, value.type));
-  return Run(attendance, KEEN_RING_ALL_REDUCE, &value, value.type, combine);
+  KEEN_ASSIGN_OR_RETURN(const Attendance attendance,
+                        MeetParty(party, Collective::kAllReduce, value));
+  return Run(attendance, value.type, combine);
 }
 
 absl::StatusOr<HostTensor> Groups::AllGather(const Party& party, const HostTensor& value) {
-  KEEN_ASSIGN_OR_RETURN(Attendance attendance, MeetParty(party, value.type));
+  KEEN_ASSIGN_OR_RETURN(const Attendance attendance,
+                        MeetParty(party, Collective::kAllGather, value));
   KEEN_ASSIGN_OR_RETURN(const TensorType whole, JoinOf(value.type, std::ssize(party.tasks)));
-  return Run(attendance, KEEN_RING_ALL_GATHER, &value, whole);
+  return Run(attendance, whole);
 }
 
 }  // namespace keen::cluster

@@ -14,26 +14,20 @@ size_t Weight(const std::string& key, const std::string& value) {
 }  // namespace
 
 absl::Status KeyValues::Insert(const std::string& key, const std::string& value) {
-  const Clock::time_point now = Clock::now();
-  if (expires_ && now - last_sweep_ > Patience()) {
-    last_sweep_ = now;
-    for (auto entry = entries_.begin(); entry != entries_.end();)
-      entry = now - entry->second.inserted > 2 * Patience() ? Erase(entry) : std::next(entry);
-  }
   if (entries_.contains(key))
     return Error(absl::StatusCode::kAlreadyExists, "key \"", key, "\" is set already");
   if (bytes_ + Weight(key, value) > kMaxBytes) {
     return Error(absl::StatusCode::kResourceExhausted, "keys and values would take over ",
                  kMaxBytes, " bytes, which is the limit");
   }
-  entries_[key] = {value, now};
+  entries_[key] = value;
   bytes_ += Weight(key, value);
   has_grown_.notify_all();
   return absl::OkStatus();
 }
 
 KeyValues::Entries::iterator KeyValues::Erase(Entries::iterator entry) {
-  bytes_ -= Weight(entry->first, entry->second.value);
+  bytes_ -= Weight(entry->first, entry->second);
   return entries_.erase(entry);
 }
 
@@ -61,7 +55,7 @@ absl::StatusOr<std::string> KeyValues::Serve(const proto::KeyRequest& request, S
                    request.timeout_ms(), " ms");
     }
   }
-  return entries_[key].value;
+  return entries_[key];
 }
 
 }  // namespace keen::cluster

@@ -16,28 +16,19 @@ class KeyValues {
  public:
   static constexpr size_t kMaxBytes = size_t{1} << 30;
 
-  // With `expires`, keys are dropped once nobody can still be waiting for them.
-  explicit KeyValues(bool expires) : expires_(expires) {}
-
   // Gives the value of a get, which ends early if `caller` does.
   absl::StatusOr<std::string> Serve(const proto::KeyRequest& request, Stream& caller);
 
  private:
-  struct Entry {
-    std::string value;
-    Clock::time_point inserted;
-  };
-  using Entries = std::map<std::string, Entry>;
+  using Entries = std::map<std::string, std::string>;
 
   absl::Status Insert(const std::string& key, const std::string& value);
   Entries::iterator Erase(Entries::iterator entry);
 
-  const bool expires_;
   std::mutex mutex_;
   std::condition_variable has_grown_;
   Entries entries_;
   size_t bytes_ = 0;
-  Clock::time_point last_sweep_;
 };
 
 }  // namespace keen::cluster

@@ -31,7 +31,7 @@ struct Meetings::Meeting {
   bool is_decided = false;
   int64_t answered = 0;
   absl::Status status;
-  proto::Verdict verdict;  // but for the rank
+  proto::Verdict verdict;  // but for the rank and the partners
   std::condition_variable has_changed;
 };
 
@@ -89,7 +89,17 @@ absl::StatusOr<proto::Verdict> Meetings::AwaitVerdict(const proto::Arrival& arri
   Wait(lock, *meeting, arrival, /*watches=*/meeting->arrivals.size() == 1, member);
   KEEN_RETURN_IF_ERROR(meeting->status);
   proto::Verdict verdict = meeting->verdict;
-  verdict.set_rank(meeting->ranks[{device, arrival.twin()}]);
+  const int64_t own = meeting->ranks[{device, arrival.twin()}];
+  verdict.set_rank(own);
+  const auto add_partner = [&](int64_t step) {
+    proto::Verdict::Member& partner = *verdict.add_partners();
+    partner.set_rank((own + step) % meeting->size);
+    partner.set_task(meeting->arrivals[partner.rank()].device->spec.TaskName());
+  };
+  if (!verdict.contents().empty() || arrival.purpose() == kBarrier) return verdict;
+  for (int64_t step = 1; step < meeting->size; ++step) {
+    if (arrival.links_to_all() || step == 1 || step == meeting->size - 1) add_partner(step);
+  }
   return verdict;
 }
 
@@ -109,7 +119,6 @@ absl::Status Meetings::Conclude(Meeting& meeting) {
   KEEN_RETURN_IF_ERROR(OrderAndCheck(meeting.arrivals));
   const proto::Arrival& any = meeting.messages.begin()->second;
   bool is_one_context = true;
-  bool keeps_ring = any.ring() != 0;
   std::vector<const Device*> devices;
   std::vector<const Device*> senders;
   for (const Arrival& arrival : meeting.arrivals) {
@@ -117,14 +126,13 @@ absl::Status Meetings::Conclude(Meeting& meeting) {
     const int64_t rank = meeting.ranks[{arrival.device, arrival.twin}] = std::ssize(devices);
     devices.push_back(arrival.device);
     is_one_context = is_one_context && message.context() == any.context();
-    keeps_ring = keeps_ring && message.ring() == any.ring() && message.ring_rank() == rank;
+    meeting.verdict.mutable_contents()->append(message.contents());
     if (!message.sends()) continue;
     senders.push_back(arrival.device);
     meeting.verdict.set_sender(rank);
   }
   if (any.purpose() == kBroadcast) KEEN_RETURN_IF_ERROR(CheckOneSender(senders));
-  if (!is_one_context) meeting.verdict.set_ring(keeps_ring ? any.ring() : RandomId());
-  meeting.verdict.set_tag(++last_tag_);
+  if (!is_one_context) meeting.verdict.set_meeting(RandomId());
   if (groups_.size() == kMaxRememberedGroups) groups_.clear();
   groups_[meeting.key.first] = std::move(devices);
   return absl::OkStatus();

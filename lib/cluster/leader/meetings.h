@@ -55,7 +55,6 @@ class Meetings {
   absl::Status abort_error_;
   std::multimap<Key, std::shared_ptr<Meeting>> open_;         // oldest first
   std::map<std::string, std::vector<const Device*>> groups_;  // from their latest meetings
-  uint32_t last_tag_ = 0;
 };
 
 }  // namespace keen::cluster

@@ -18,9 +18,11 @@ absl::Status Vigil::Check(const std::string& task) {
   const bool may_come = absl::IsDeadlineExceeded(server.status()) ||
                         (absl::IsUnavailable(server.status()) && !(*peer)->has_started());
   if (!may_come) return server.status();
-  if (Clock::now() - record.last_answer < Patience()) return absl::OkStatus();
-  return Error(absl::StatusCode::kDeadlineExceeded, "after ", Patience().count(),
-               " ms, gave up on ", server.status().message());
+  const Millis timeout =
+      (*peer)->has_started() ? (*peer)->timeout() : roster_.spec()->start_timeout();
+  if (Clock::now() - record.last_answer < timeout) return absl::OkStatus();
+  return Error(absl::StatusCode::kDeadlineExceeded, "after ", timeout.count(), " ms, gave up on ",
+               server.status().message());
 }
 
 }  // namespace keen::cluster

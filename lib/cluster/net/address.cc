@@ -1,9 +1,11 @@
 #include "lib/cluster/net/address.h"
 
 #include <netdb.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <climits>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
@@ -38,6 +40,23 @@ absl::StatusOr<std::string> LookUp(const std::string& host) {
   return numeric.data();
 }
 
+bool IsLoopback(const std::string& numeric) {
+  return numeric.starts_with("127.") || numeric == "::1";
+}
+
+// Whether `host` is the name that other machines know this one by, but means loopback here.
+// Debian's installer maps it to 127.0.1.1, and some others to 127.0.0.1.
+bool HidesOwnAddress(const std::string& host, const std::string& numeric) {
+  std::array<char, HOST_NAME_MAX + 1> own{};
+  gethostname(own.data(), own.size() - 1);
+  const auto without_domain = [](absl::string_view name) { return name.substr(0, name.find('.')); };
+  const absl::string_view name = without_domain(host);
+  if (!IsLoopback(numeric) || std::ranges::all_of(name, absl::ascii_isdigit) ||
+      absl::EqualsIgnoreCase(name, "localhost"))
+    return false;
+  return numeric == "127.0.1.1" || absl::EqualsIgnoreCase(name, without_domain(own.data()));
+}
+
 absl::StatusOr<std::string> ReadPem(absl::string_view option, const std::string& path) {
   absl::StatusOr<std::string> text = ReadWholeFile(path, kMaxPemBytes);
   if (text.ok() && absl::StrContains(*text, "-----BEGIN ")) return text;
@@ -47,7 +66,12 @@ absl::StatusOr<std::string> ReadPem(absl::string_view option, const std::string&
 
 }  // namespace
 
-Millis Patience() { return Millis(CurrentOptions().cluster_timeout_ms); }
+Millis TimeoutOrDefault(int64_t milliseconds) {
+  // About 30 years. Much more would overflow the clock.
+  constexpr int64_t kLongest = 1'000'000'000'000;
+  return Millis(milliseconds > 0 ? std::min(milliseconds, kLongest)
+                                 : CurrentOptions().cluster_timeout_ms);
+}
 
 absl::StatusOr<Address> Address::Parse(absl::string_view text) {
   const size_t colon = text.rfind(':');
@@ -72,33 +96,36 @@ std::string Address::ToString() const {
                                       : absl::StrCat(host, ":", port);
 }
 
-absl::StatusOr<Endpoint> Endpoint::Resolve(const Address& address) {
+absl::StatusOr<Endpoint> Endpoint::Resolve(const Address& address, Use use) {
   const Options& options = CurrentOptions();
   Endpoint endpoint;
   endpoint.host_name_ = address.host;
-  KEEN_ASSIGN_OR_RETURN(endpoint.numeric_host_, LookUp(address.host));
-  endpoint.numeric_address_ = Address{endpoint.numeric_host_, address.port}.ToString();
+  KEEN_ASSIGN_OR_RETURN(std::string numeric, LookUp(address.host));
   if (!options.tls_authority_file.empty() || !options.tls_certificate_file.empty() ||
       !options.tls_key_file.empty()) {
     KEEN_ASSIGN_OR_RETURN(endpoint.authority_, ReadPem("KEEN_TLS_CA", options.tls_authority_file));
     KEEN_ASSIGN_OR_RETURN(endpoint.certificate_,
                           ReadPem("KEEN_TLS_CERT", options.tls_certificate_file));
     KEEN_ASSIGN_OR_RETURN(endpoint.key_, ReadPem("KEEN_TLS_KEY", options.tls_key_file));
-    return endpoint;
   }
-  const bool is_loopback =
-      endpoint.numeric_host_.starts_with("127.") || endpoint.numeric_host_ == "::1";
-  if (is_loopback || options.cluster_insecure) return endpoint;
-  return Error(absl::StatusCode::kFailedPrecondition, address.ToString(),
-               " is not a loopback address; set KEEN_TLS_CA, KEEN_TLS_CERT and KEEN_TLS_KEY, or on "
-               "a network that you trust KEEN_CLUSTER_INSECURE=1");
+  endpoint.same_user_only_ = endpoint.authority_.empty() && !options.cluster_insecure;
+  if (endpoint.same_user_only_ && !IsLoopback(numeric)) {
+    return Error(absl::StatusCode::kFailedPrecondition, address.ToString(),
+                 " is not a loopback address; set KEEN_TLS_CA, KEEN_TLS_CERT and KEEN_TLS_KEY, or "
+                 "on a network that you trust KEEN_CLUSTER_INSECURE=1");
+  }
+  // gRPC takes this for all addresses of both families.
+  if (use == kListen && !endpoint.same_user_only_ && HidesOwnAddress(address.host, numeric))
+    numeric = "::";
+  endpoint.numeric_address_ = Address{numeric, address.port}.ToString();
+  return endpoint;
 }
 
 KEEN_Endpoint Endpoint::View(Millis silence) const {
   const auto pem = [](const std::string& text) { return text.empty() ? nullptr : text.c_str(); };
   return {KEEN_ENDPOINT_SIZE, numeric_address_.c_str(), host_name_.c_str(),
           pem(authority_),    pem(certificate_),        pem(key_),
-          kMaxMessageBytes,   silence.count()};
+          kMaxMessageBytes,   silence.count(),          same_user_only_ ? 1 : 0};
 }
 
 }  // namespace keen::cluster

@@ -16,8 +16,8 @@ using Clock = std::chrono::steady_clock;
 // The most that one message may have. Tensors travel in chunks, and may have any size.
 inline constexpr size_t kMaxMessageBytes = size_t{64} << 20;
 
-// How long a task may be silent, or take to start: KEEN_CLUSTER_TIMEOUT_MS.
-Millis Patience();
+// `milliseconds` if that is positive, and else KEEN_CLUSTER_TIMEOUT_MS.
+Millis TimeoutOrDefault(int64_t milliseconds = 0);
 
 struct Address {
   // "host:port" or "[IPv6]:port"
@@ -32,20 +32,22 @@ struct Address {
 // An address that has been looked up, with the credentials to use there.
 class Endpoint {
  public:
-  // FAILED_PRECONDITION beyond loopback, unless there is TLS or KEEN_CLUSTER_INSECURE.
-  static absl::StatusOr<Endpoint> Resolve(const Address& address);
+  enum Use : uint8_t { kConnect, kListen };
 
-  const std::string& numeric_host() const { return numeric_host_; }
+  // Without TLS or KEEN_CLUSTER_INSECURE, it is for the same user only, and an address beyond
+  // loopback is FAILED_PRECONDITION.
+  static absl::StatusOr<Endpoint> Resolve(const Address& address, Use use);
+
   // Points into this.
   KEEN_Endpoint View(Millis silence) const;
 
  private:
   std::string host_name_;
-  std::string numeric_host_;
   std::string numeric_address_;
   std::string authority_;  // empty without TLS
   std::string certificate_;
   std::string key_;
+  bool same_user_only_ = false;
 };
 
 }  // namespace keen::cluster

@@ -20,45 +20,51 @@ absl::StatusOr<std::unique_ptr<Stream>> Peer::Open() {
   const std::scoped_lock lock(mutex_);
   if (!channel_) {
     KEEN_ASSIGN_OR_RETURN(plugin_, Plugin());
-    const absl::StatusOr<Endpoint> endpoint = Endpoint::Resolve(address_);
+    const absl::StatusOr<Endpoint> endpoint = Endpoint::Resolve(address_, Endpoint::kConnect);
     KEEN_RETURN_IF_ERROR(WithContext(task_, endpoint.status()));
-    const KEEN_Endpoint view = endpoint->View(Patience());
+    const KEEN_Endpoint view = endpoint->View(timeout_);
     KEEN_Channel* channel = plugin_->connect(&view, &status);
     KEEN_RETURN_IF_ERROR(WithContext(name, status.ToStatus()));
     channel_.reset(channel, plugin_->close_channel);
   }
   KEEN_Stream* stream = plugin_->open(channel_.get(), &status);
+  if (stream == nullptr) channel_ = nullptr;
   KEEN_RETURN_IF_ERROR(WithContext(name, status.ToStatus()));
   return std::make_unique<Stream>(*plugin_, stream, std::move(name));
 }
 
-absl::Status Peer::Converse(Talk talk) {
-  std::unique_ptr<Stream> stream;
+void Peer::StartOver() {
   std::vector<std::unique_ptr<Stream>> dropped;
-  const auto start_over = [&] {
-    const std::scoped_lock lock(mutex_);
-    dropped = std::exchange(idle_, {});
-    channel_ = nullptr;
-  };
+  const std::scoped_lock lock(mutex_);
+  dropped = std::exchange(idle_, {});
+  channel_ = nullptr;
+}
+
+absl::StatusOr<std::unique_ptr<Stream>> Peer::Borrow() {
+  std::unique_ptr<Stream> stream;
   if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
     stream = std::move(idle_.back());
     idle_.pop_back();
   }
-  // The task may have been replaced since that one was used.
-  if (stream && !stream->Poll(Millis(0)).ok()) {
-    stream = nullptr;
-    start_over();
-  }
-  if (!stream) {
-    KEEN_ASSIGN_OR_RETURN(stream, Open());
-  }
-  absl::Status status = talk(*stream);
-  if (absl::IsUnavailable(status)) start_over();
+  if (stream && stream->Poll(Millis(0)).ok()) return stream;
+  // The task has been replaced since that one was used.
+  if (stream) StartOver();
+  return Open();
+}
+
+void Peer::Return(std::unique_ptr<Stream> stream, const absl::Status& outcome) {
+  if (absl::IsUnavailable(outcome)) StartOver();
   // Polling starts a read, by which the stream's end will show.
-  if (!status.ok() || !stream->Poll(Millis(0)).ok()) return status;
+  if (!outcome.ok() || !stream->Poll(Millis(0)).ok()) return;
   has_started_ = true;
   const std::scoped_lock lock(mutex_);
   if (idle_.size() < kMaxIdleStreams) idle_.push_back(std::move(stream));
+}
+
+absl::Status Peer::Converse(Talk talk) {
+  KEEN_ASSIGN_OR_RETURN(std::unique_ptr<Stream> stream, Borrow());
+  absl::Status status = talk(*stream);
+  Return(std::move(stream), status);
   return status;
 }
 

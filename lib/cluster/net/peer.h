@@ -18,15 +18,21 @@ class Peer {
   // Sends a request and reads all that answers it. It returns the errors of the stream only.
   using Talk = absl::FunctionRef<absl::Status(Stream&)>;
 
-  Peer(std::string task, Address address) : task_(std::move(task)), address_(std::move(address)) {}
+  // A connection fails once the task has been silent for `timeout`.
+  Peer(std::string task, Address address, Millis timeout)
+      : task_(std::move(task)), address_(std::move(address)), timeout_(timeout) {}
 
   const std::string& task() const { return task_; }
   const Address& address() const { return address_; }
+  Millis timeout() const { return timeout_; }
 
   // A stream of the caller's own.
   absl::StatusOr<std::unique_ptr<Stream>> Open();
   // Lends a stream, and keeps it for the next call unless that one has failed.
   absl::Status Converse(Talk talk);
+  // The two halves of that. `outcome` is what the talk would have returned.
+  absl::StatusOr<std::unique_ptr<Stream>> Borrow();
+  void Return(std::unique_ptr<Stream> stream, const absl::Status& outcome);
   // The reply, or the error that it carries.
   absl::StatusOr<proto::Reply> Ask(const proto::Request& request, Millis timeout = kForever);
 
@@ -41,8 +47,12 @@ class Peer {
   void NoteStarted() { has_started_ = true; }
 
  private:
+  // Drops the connection.
+  void StartOver();
+
   const std::string task_;
   const Address address_;
+  const Millis timeout_;
   std::atomic<bool> has_started_ = false;
 
   std::mutex mutex_;

@@ -38,8 +38,7 @@ absl::Status Check(const std::string& path, const KEEN_ClusterPlugin& plugin) {
   for (const auto& [name, is_set] :
        {KEEN_MEMBER(listen), KEEN_MEMBER(serve), KEEN_MEMBER(close_listener), KEEN_MEMBER(connect),
         KEEN_MEMBER(open), KEEN_MEMBER(close_channel), KEEN_MEMBER(send), KEEN_MEMBER(wait),
-        KEEN_MEMBER(take), KEEN_MEMBER(cancel), KEEN_MEMBER(close_stream), KEEN_MEMBER(join_ring),
-        KEEN_MEMBER(run_on_ring), KEEN_MEMBER(close_ring)}) {
+        KEEN_MEMBER(take), KEEN_MEMBER(cancel), KEEN_MEMBER(close_stream)}) {
     if (!is_set) return Unusable(path, " leaves KEEN_ClusterPlugin's ", name, " null");
   }
 #undef KEEN_MEMBER
@@ -53,9 +52,9 @@ absl::StatusOr<KEEN_ClusterPlugin> Load(const std::string& path) {
                  ", which is missing");
   void* library = dlopen(std::filesystem::absolute(path, error).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return Unusable(path, " does not load: ", dlerror());
-  const auto init =
-      reinterpret_cast<decltype(&KEEN_InitClusterPlugin)>(dlsym(library, "KEEN_InitClusterPlugin"));
-  if (init == nullptr) return Unusable(path, " has no KEEN_InitClusterPlugin");
+  const auto init = reinterpret_cast<decltype(&KEEN_InitClusterPluginV2)>(
+      dlsym(library, "KEEN_InitClusterPluginV2"));
+  if (init == nullptr) return Unusable(path, " has no KEEN_InitClusterPluginV2");
   KEEN_ClusterPlugin plugin{.struct_size = KEEN_CLUSTER_PLUGIN_SIZE};
   PluginStatus status;
   init(&plugin, &status);

@@ -19,6 +19,10 @@ absl::Status Stream::Send(const google::protobuf::MessageLite& message, Millis t
 absl::Status Stream::SendChunk(absl::string_view bytes, Millis timeout) {
   Count(KEEN_COUNTER_RPC_MESSAGES);
   Count(KEEN_COUNTER_RPC_BYTES, static_cast<int64_t>(bytes.size()));
+  return SendUncounted(bytes, timeout);
+}
+
+absl::Status Stream::SendUncounted(absl::string_view bytes, Millis timeout) {
   PluginStatus status;
   plugin_.send(stream_, bytes.data(), bytes.size(), timeout.count(), &status);
   return WithContext(peer_, status.ToStatus());
@@ -36,19 +40,22 @@ absl::StatusOr<bool> Stream::Poll(Millis timeout) {
   return size >= 0;
 }
 
-absl::Status Stream::Receive(google::protobuf::MessageLite& message, Millis timeout) {
+absl::StatusOr<int64_t> Stream::Expect(Millis timeout) {
   KEEN_ASSIGN_OR_RETURN(const int64_t size, Wait(timeout));
-  if (size < 0) {
-    return Error(absl::StatusCode::kDeadlineExceeded, peer_, ": no answer in ", timeout.count(),
-                 " ms");
-  }
+  if (size >= 0) return size;
+  return Error(absl::StatusCode::kDeadlineExceeded, peer_, ": no answer in ", timeout.count(),
+               " ms");
+}
+
+absl::Status Stream::Receive(google::protobuf::MessageLite& message, Millis timeout) {
+  KEEN_ASSIGN_OR_RETURN(const int64_t size, Expect(timeout));
   std::string bytes(size, '\0');
   plugin_.take(stream_, bytes.data());
   return WithContext(peer_, ParseInto(bytes.data(), bytes.size(), message));
 }
 
-absl::StatusOr<size_t> Stream::ReceiveChunk(char* data, size_t room) {
-  KEEN_ASSIGN_OR_RETURN(const int64_t size, Wait(kForever));
+absl::StatusOr<size_t> Stream::ReceiveChunk(char* data, size_t room, Millis timeout) {
+  KEEN_ASSIGN_OR_RETURN(const int64_t size, Expect(timeout));
   const bool fits = size > 0 && size <= room;
   plugin_.take(stream_, fits ? data : nullptr);
   if (fits) return size;

@@ -27,18 +27,22 @@ class Stream {
 
   absl::Status Send(const google::protobuf::MessageLite& message, Millis timeout = kForever);
   absl::Status SendChunk(absl::string_view bytes, Millis timeout = kForever);
+  // The same, for the data of a collective, which the counters leave out.
+  absl::Status SendUncounted(absl::string_view bytes, Millis timeout);
 
   // Whether a message has come within the timeout.
   absl::StatusOr<bool> Poll(Millis timeout);
   // DEADLINE_EXCEEDED after the timeout, and INVALID_ARGUMENT for a malformed message.
   absl::Status Receive(google::protobuf::MessageLite& message, Millis timeout = kForever);
   // Gives the size, which is 1 to `room`. Drops the bytes if `data` is null.
-  absl::StatusOr<size_t> ReceiveChunk(char* data, size_t room);
+  absl::StatusOr<size_t> ReceiveChunk(char* data, size_t room, Millis timeout = kForever);
 
   void Cancel() { plugin_.cancel(stream_); }
 
  private:
+  // The size of the next message. After the timeout, one gives -1 and the other DEADLINE_EXCEEDED.
   absl::StatusOr<int64_t> Wait(Millis timeout);
+  absl::StatusOr<int64_t> Expect(Millis timeout);
 
   const KEEN_ClusterPlugin& plugin_;
   KEEN_Stream* const stream_;

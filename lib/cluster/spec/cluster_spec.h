@@ -29,6 +29,13 @@ struct ClusterSpec {
   const proto::CoordinationServiceConfig& coordination() const {
     return config().experimental().coordination_config();
   }
+  // How long a task may be silent, and how long it may take to start.
+  Millis silence_timeout() const {
+    return TimeoutOrDefault(coordination().heartbeat_timeout_in_ms());
+  }
+  Millis start_timeout() const {
+    return TimeoutOrDefault(coordination().cluster_register_timeout_in_ms());
+  }
 
   proto::ServerDef definition;
   std::vector<Task> tasks;  // by job, then by index

@@ -4,10 +4,8 @@
 
 namespace keen::cluster {
 
-Roster::Roster(ClusterSpec spec, std::string host)
-    : own_task_(spec.self().name),
-      host_(std::move(host)),
-      spec_(std::make_shared<ClusterSpec>(std::move(spec))) {}
+Roster::Roster(ClusterSpec spec)
+    : own_task_(spec.self().name), spec_(std::make_shared<ClusterSpec>(std::move(spec))) {}
 
 std::shared_ptr<const ClusterSpec> Roster::spec() const {
   const std::scoped_lock lock(mutex_);
@@ -18,7 +16,7 @@ absl::StatusOr<std::shared_ptr<Peer>> Roster::Find(absl::string_view task) {
   const std::scoped_lock lock(mutex_);
   KEEN_ASSIGN_OR_RETURN(const Task* found, spec_->Find(task));
   std::shared_ptr<Peer>& peer = peers_[found->name];
-  if (!peer) peer = std::make_shared<Peer>(found->name, found->address);
+  if (!peer) peer = std::make_shared<Peer>(found->name, found->address, spec_->silence_timeout());
   if (all_have_started_) peer->NoteStarted();
   return peer;
 }

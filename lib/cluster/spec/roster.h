@@ -14,11 +14,9 @@ namespace keen::cluster {
 // Any thread may use it.
 class Roster {
  public:
-  // `host` is the numeric address that the task listens on.
-  Roster(ClusterSpec spec, std::string host);
+  explicit Roster(ClusterSpec spec);
 
   const std::string& own_task() const { return own_task_; }
-  const std::string& host() const { return host_; }
   std::shared_ptr<const ClusterSpec> spec() const;
   // As ClusterSpec::Find. The task itself is reached like any other.
   absl::StatusOr<std::shared_ptr<Peer>> Find(absl::string_view task);
@@ -28,7 +26,6 @@ class Roster {
 
  private:
   const std::string own_task_;
-  const std::string host_;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const ClusterSpec> spec_;

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kMaxDepth = 32;
 
-enum Kind : uint8_t { kText, kNumber, kMessage, kUnread };
+enum Kind : uint8_t { kText, kNumber, kFloat, kDouble, kMessage, kUnread };
 
 struct Field {
   absl::string_view parent;
@@ -47,18 +47,43 @@ constexpr auto kFields = std::to_array<Field>({
     {kConfig, "gpu_options", 6, kMessage},
     {kConfig, "allow_soft_placement", 7, kNumber},
     {kConfig, "log_device_placement", 8, kNumber},
+    {kConfig, "operation_timeout_in_ms", 11, kNumber},
     {kConfig, "isolate_session_state", 15, kNumber},
     {kConfig, "experimental", 16, kMessage},
     {"device_count", "key", 1, kText},
     {"device_count", "value", 2, kNumber},
+    {"gpu_options", "per_process_gpu_memory_fraction", 1, kDouble},
     {"gpu_options", "visible_device_list", 5, kText},
+    // No field of the config's own `experimental` has one of these names.
+    {"gpu_options", "experimental", 9, kMessage},
+    {"experimental", "virtual_devices", 1, kMessage},
+    {"experimental", "kernel_tracker_max_pending", 9, kNumber},
+    {"experimental", "gpu_host_mem_limit_in_mb", 13, kFloat},
+    {"experimental", "num_virtual_devices_per_gpu", 15, kNumber},
+    {"experimental", "gpu_system_memory_size_in_mb", 16, kNumber},
     {"experimental", "collective_group_leader", 1, kText},
     {"experimental", "coordination_config", 23, kMessage},
     {"coordination_config", "service_type", 1, kText},
     {"coordination_config", "service_leader", 2, kText},
+    {"coordination_config", "cluster_register_timeout_in_ms", 4, kNumber},
+    {"coordination_config", "heartbeat_timeout_in_ms", 5, kNumber},
     {"coordination_config", "coordinated_job_list", 10, kMessage},
     {"coordinated_job_list", "name", 1, kText},
 });
+
+absl::Status WrongKind(const Field& field) {
+  return InvalidArgument(field.name, " has the wrong kind of value");
+}
+
+template <typename Real>
+absl::Status AppendReal(const Field& field, absl::string_view text, std::string& wire) {
+  double read = 0;
+  if (!absl::SimpleAtod(text, &read)) return WrongKind(field);
+  const auto value = static_cast<Real>(read);
+  AppendVarint(wire, field.number << 3 | (sizeof value == 8 ? 1 : 5));
+  wire.append(reinterpret_cast<const char*>(&value), sizeof value);
+  return absl::OkStatus();
+}
 
 // Translates the text to the wire format.
 class Reader {
@@ -103,12 +128,16 @@ class Reader {
       if (bytes = std::string(Word()); bytes.empty()) return Expected("a value");
     }
     if (field.kind == kUnread) return absl::OkStatus();
-    int number = bytes == "true" || bytes == "True" ? 1 : 0;
+    if (kind == kNumber && field.kind == kFloat) return AppendReal<float>(field, bytes, wire);
+    if (kind == kNumber && field.kind == kDouble) return AppendReal<double>(field, bytes, wire);
+    int64_t number = bytes == "true" || bytes == "True" ? 1 : 0;
     if (kind != field.kind || (kind == kNumber && number == 0 && bytes != "false" &&
                                bytes != "False" && !absl::SimpleAtoi(bytes, &number)))
-      return InvalidArgument(field.name, " has the wrong kind of value");
+      return WrongKind(field);
+    if (number != static_cast<int32_t>(number) && !absl::EndsWith(field.name, "_in_ms"))
+      return WrongKind(field);
     AppendVarint(wire, field.number << 3 | (kind == kNumber ? 0 : 2));
-    AppendVarint(wire, kind == kNumber ? static_cast<int64_t>(number) : bytes.size());
+    AppendVarint(wire, kind == kNumber ? number : bytes.size());
     if (kind != kNumber) wire += bytes;
     return absl::OkStatus();
   }

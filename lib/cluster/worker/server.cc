@@ -41,7 +41,7 @@ ClusterSpec WithPort(const ClusterSpec& spec, int port) {
 absl::Status SendError(Stream& stream, const absl::Status& error) {
   proto::Reply reply;
   *reply.mutable_error() = ToOutcome(error);
-  return stream.Send(reply, Patience());
+  return stream.Send(reply, TimeoutOrDefault());
 }
 
 }  // namespace
@@ -52,9 +52,9 @@ absl::StatusOr<std::shared_ptr<Server>> Server::Create(const ClusterSpec& spec, 
   KEEN_RETURN_IF_ERROR(CheckEnvironmentOptions());
   Address address = spec.self().address;
   if (spec.definition.port() != 0) address.port = spec.definition.port();
-  KEEN_ASSIGN_OR_RETURN(const Endpoint endpoint, Endpoint::Resolve(address));
+  KEEN_ASSIGN_OR_RETURN(const Endpoint endpoint, Endpoint::Resolve(address, Endpoint::kListen));
   KEEN_ASSIGN_OR_RETURN(const KEEN_ClusterPlugin* plugin, Plugin());
-  const KEEN_Endpoint view = endpoint.View(kPatienceWithClients * Patience());
+  const KEEN_Endpoint view = endpoint.View(kPatienceWithClients * spec.silence_timeout());
   PluginStatus status;
   int port = 0;
   KEEN_Listener* listener = plugin->listen(&view, &port, &status);
@@ -62,7 +62,7 @@ absl::StatusOr<std::shared_ptr<Server>> Server::Create(const ClusterSpec& spec, 
 
   options.allows_files = CurrentOptions().worker_files;
   if (!options.variables) options.variables = std::make_shared<NamedVariables>();
-  auto roster = std::make_shared<Roster>(WithPort(spec, port), endpoint.numeric_host());
+  auto roster = std::make_shared<Roster>(WithPort(spec, port));
   return std::make_shared<Server>(*plugin, listener, std::move(roster), role, ops,
                                   std::move(options));
 }
@@ -89,8 +89,11 @@ absl::Status Server::Start() {
 void Server::Stop() {
   const std::scoped_lock lock(state_mutex_);
   if (std::exchange(state_, State::kStopped) == State::kStopped) return;
+  const absl::Status reason =
+      Error(absl::StatusCode::kUnavailable, roster_->own_task(), " has stopped");
+  inbox_->Close(reason);
   plugin_.close_listener(std::exchange(listener_, nullptr));
-  meetings_.Abort(Error(absl::StatusCode::kUnavailable, roster_->own_task(), " has stopped"));
+  meetings_.Abort(reason);
   CloseSessions();
   has_stopped_.notify_all();
 }
@@ -149,6 +152,9 @@ absl::Status Server::Serve(Stream& stream) {
     }
     if (request.has_arrival()) {
       KEEN_RETURN_IF_ERROR(meetings_.Attend(request.arrival(), stream));
+    } else if (request.has_link()) {
+      KEEN_RETURN_IF_ERROR(
+          inbox_->Lend(request.link(), stream, roster_->spec()->silence_timeout()));
     } else if (!request.has_withdraw()) {  // One that comes here has crossed its verdict.
       proto::Reply reply;
       Attachments attachments;
@@ -184,8 +190,7 @@ absl::Status Server::Answer(const proto::Request& request, Stream& stream, proto
     case proto::Request::kBlame:
       return meetings_.Blame(request.blame());
     case proto::Request::kKey: {
-      KeyValues& keys = request.key().is_for_ring() ? ring_keys_ : keys_;
-      KEEN_ASSIGN_OR_RETURN(*reply.mutable_value(), keys.Serve(request.key(), stream));
+      KEEN_ASSIGN_OR_RETURN(*reply.mutable_value(), keys_.Serve(request.key(), stream));
       return absl::OkStatus();
     }
     case proto::Request::kReport:
@@ -218,6 +223,8 @@ absl::StatusOr<std::shared_ptr<WorkerSession>> Server::OpenSession(
   if (request.closes_others()) CloseSessions();
   ContextOptions options = options_;
   if (spec.config().isolate_session_state()) options.variables = nullptr;
+  if (const int64_t timeout = spec.config().operation_timeout_in_ms(); timeout > 0)
+    options.operation_timeout = Millis(timeout);
   KEEN_ASSIGN_OR_RETURN(Ref<Context> context, Context::Create(ops_, options));
   KEEN_RETURN_IF_ERROR(context->placement().SetCpus(spec.self().spec, options.cpu_count));
   CarryCollectivesOf(*context);

@@ -44,7 +44,7 @@ class Server : public std::enable_shared_from_this<Server> {
   void UpdateCluster(const ClusterSpec& spec, bool all_have_started);
 
   // For one context's barriers, or for its collectives.
-  std::shared_ptr<Groups> NewGroups() const { return std::make_shared<Groups>(roster_); }
+  std::shared_ptr<Groups> NewGroups() const { return std::make_shared<Groups>(roster_, inbox_); }
   // Runs the context's collectives through this task, and aborts them if any task reports an error.
   std::shared_ptr<Groups> CarryCollectivesOf(Context& context);
 
@@ -73,8 +73,8 @@ class Server : public std::enable_shared_from_this<Server> {
   const ContextOptions options_;
   const uint64_t id_ = RandomId();
   Meetings meetings_;
-  KeyValues keys_{/*expires=*/false};
-  KeyValues ring_keys_{/*expires=*/true};
+  KeyValues keys_;
+  const std::shared_ptr<Inbox> inbox_ = std::make_shared<Inbox>();
   std::atomic<int> stream_count_ = 0;
 
   std::mutex state_mutex_;

@@ -53,8 +53,10 @@ absl::StatusOr<WorkerTrace> WorkerTrace::From(const proto::Trace& trace, const O
       return InvalidArgument("a step has over ", kMaxArgumentCount, " inputs or outputs");
     for (const uint32_t input : step.inputs()) KEEN_RETURN_IF_ERROR(use(input, index));
     KEEN_RETURN_IF_ERROR(add_values(step.output_count(), index));
-    checked.steps_.push_back(
-        {step.op(), {step.inputs().begin(), step.inputs().end()}, step.output_count()});
+    checked.steps_.push_back({step.op(),
+                              {step.inputs().begin(), step.inputs().end()},
+                              step.output_count(),
+                              step.node()});
   }
   for (const uint32_t result : trace.results()) KEEN_RETURN_IF_ERROR(use(result, kKept));
   checked.results_.assign(trace.results().begin(), trace.results().end());
@@ -64,13 +66,14 @@ absl::StatusOr<WorkerTrace> WorkerTrace::From(const proto::Trace& trace, const O
   return checked;
 }
 
-absl::Status WorkerTrace::RunStep(const CallSite& site, const Step& step,
-                                  const std::vector<Value>& values, Handles& outputs) const {
+absl::Status WorkerTrace::RunStep(CallSite site, const Step& step, const std::vector<Value>& values,
+                                  Handles& outputs) const {
   Handles inputs;
   for (const uint32_t input : step.inputs) {
     KEEN_ASSIGN_OR_RETURN(inputs.emplace_back(), values[input]);
   }
   const Op& op = ops_[step.op];
+  site.node = step.node;
   const auto room = static_cast<int>(step.output_count);
   if (op.builtin) {
     KEEN_RETURN_IF_ERROR(Call(site, {op.builtin, op.attrs, inputs, room}, outputs));

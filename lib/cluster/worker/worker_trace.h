@@ -39,11 +39,12 @@ class WorkerTrace {
     uint32_t op;
     std::vector<uint32_t> inputs;
     uint32_t output_count;
+    uint64_t node;
     std::vector<uint32_t> finished;  // values that nothing needs after this step
   };
 
   static absl::StatusOr<Op> ReadOp(const std::string& bytes, const OpRegistry& ops);
-  absl::Status RunStep(const CallSite& site, const Step& step, const std::vector<Value>& values,
+  absl::Status RunStep(CallSite site, const Step& step, const std::vector<Value>& values,
                        Handles& outputs) const;
 
   std::vector<Op> ops_;

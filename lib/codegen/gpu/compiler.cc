@@ -29,6 +29,7 @@ absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const GpuSchedul
   GpuThread thread(GpuThread::StartModule(*module), "kernel",
                    static_cast<int>(kernel.arguments.size()));
   EmitGpuKernel(thread, kernel, schedule);
+  if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
   KEEN_RETURN_IF_ERROR(bench->Run(lowering, *module));
   return CompileToPtx(*module, architecture);
 }

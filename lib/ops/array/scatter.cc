@@ -12,7 +12,7 @@ void ScatterIntoZeros(OpContext& op) {
   RequireRank("indices", op.input(0).shape(), 2, kMaxRank);
   const Value updates = op.input(1);
   const Value zeros = op.builder().Constant({updates.dtype(), op.constant(2).OfRank(1).Ints()}, 0);
-  const bool can_add = (kNumberTypes | DType::kBool).Contains(updates.dtype());
+  const bool can_add = (kNumberTypes | DType::kBool | DType::kString).Contains(updates.dtype());
   op.Return(ScatterNd(op, zeros, 0, updates, can_add ? Combiner::kAdd : Combiner::kReplace));
 }
 

@@ -28,9 +28,14 @@ Value Multiply(Value z, Value w) {
 Value Divide(Value z, Value w) {
   const auto [a, b] = Parts(z);
   const auto [real, imaginary] = Parts(w);
-  const Value scale = Maximum(Abs(real), Abs(imaginary));
-  const Value c = Select(scale == 0, 1, Relative(real, scale));
-  const Value d = Relative(imaginary, scale);
+  // As in C, a divisor with one infinite part is infinite even if the other is NaN.
+  const Value is_infinite = IsInf(real) | IsInf(imaginary);
+  const Value scale = Select(is_infinite, INFINITY, Maximum(Abs(real), Abs(imaginary)));
+  const auto relative = [&](Value part) {
+    return Select(is_infinite & IsNan(part), 0, Relative(part, scale));
+  };
+  const Value c = Select(scale == 0, 1, relative(real));
+  const Value d = relative(imaginary);
   const Value norm = Square(c) + Square(d);
   return Complex((a * c + b * d) / norm / scale, (b * c - a * d) / norm / scale);
 }
@@ -65,7 +70,10 @@ Value ComplexTanh(Value a, Value b) {
   const Value sine = Sin(b);
   const Value cosine = Cos(b);
   const Value divisor = Square(cosine) + Square(t * sine);
-  return Complex(t / divisor, sine * cosine / Square(RealCosh(a)) / divisor);
+  // Towards either infinity it tends to 1 or -1, whatever the angle.
+  const Value is_limit = IsInf(a);
+  return Complex(Select(is_limit, t, t / divisor),
+                 Select(is_limit, 0, sine * cosine / Square(RealCosh(a)) / divisor));
 }
 
 Value BinaryFunction(Opcode opcode, Value z, Value w) {

@@ -104,12 +104,12 @@ Value ScatterAlongAxis(Value base, Value indices, Value updates, int64_t axis, C
   }
   if (IsComplex(base.dtype())) {
     Require(combiner == Combiner::kReplace || combiner == Combiner::kAdd,
-            "complex numbers have no order");
+            "complex numbers can only be replaced, added and multiplied");
     return builder.NameComplex(ScatterAlongAxis(builder.PairsOf(base), ExpandDims(indices, -1),
                                                 builder.PairsOf(updates), axis, combiner));
   }
-  constexpr std::array kOpcodes = {Opcode::kScatter, Opcode::kScatterAdd, Opcode::kScatterMul,
-                                   Opcode::kScatterMax, Opcode::kScatterMin};
+  constexpr std::array kOpcodes = {Opcode::kScatter,    Opcode::kScatterAdd, Opcode::kScatterMul,
+                                   Opcode::kScatterDiv, Opcode::kScatterMax, Opcode::kScatterMin};
   return builder.Emit({kOpcodes[static_cast<int>(combiner)], base.type(), {axis}},
                       {base, Broadcast(indices, shape), updates});
 }
@@ -141,6 +141,9 @@ Value ScatterGradient(const Primitive& scatter, Values operands, Value result, V
     case Opcode::kScatterMul:
       if (is_of_base) return places.Put(Widen(gradient), updates, Combiner::kMul);
       return unless_dropped(places.Take(Widen(gradient)) * OtherFactors(places, base, updates));
+    case Opcode::kScatterDiv:
+      if (is_of_base) return places.Put(Widen(gradient), updates, Combiner::kDiv);
+      return unless_dropped(-places.Take(Widen(gradient) * Widen(result)) / updates);
     default: {
       const Value share =
           ExtremeGradient(places, base, updates, Widen(result), Widen(gradient), is_of_base);

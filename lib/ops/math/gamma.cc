@@ -103,6 +103,9 @@ Value ZetaOfPositive(Value s, Value q) {
   return Select(q == INFINITY, 0, root * (root * (1 + sum) + integral));
 }
 
+Value Zeta(Value s, Value q);
+Value ZetaSlope(Value s, Value q) { return -StopGradient(s) * Zeta(StopGradient(s) + 1, q); }
+
 // The sum of (q + k)^-s over k >= 0.
 Value Zeta(Value s, Value q) {
   // The terms with q + k < 0 are the difference of two sums in the other direction.
@@ -114,7 +117,7 @@ Value Zeta(Value s, Value q) {
   Value z = Select(is_negative, Select(IsWhole(s), both, NAN), upwards);
   z = Select(IsPole(q), Select(IsEven(s), FullLike(s, INFINITY), NAN), z);
   z = Select(s > 1, z, Select(s == 1, FullLike(s, INFINITY), NAN));
-  return WithSlope(z, q, [s = StopGradient(s), q](Value) { return -s * Zeta(s + 1, q); });
+  return WithSlope(z, q, [s, q](Value) { return ZetaSlope(s, q); });
 }
 
 // The derivative of Digamma, without the powers that Zeta would take.
@@ -144,12 +147,15 @@ Value Lgamma(Value x) {
   return WithSlope(Select(IsPole(x), INFINITY, y), x, [x](Value) { return Digamma(x); });
 }
 
+Value Polygamma(Value n, Value x);
+Value PolygammaSlope(Value n, Value x) { return Polygamma(StopGradient(n) + 1, x); }
+
 // The derivative of order `n` of Digamma.
 Value Polygamma(Value n, Value x) {
   const Value factorial = Round(Exp(LgammaOfPositive(n + 1)));
   const Value higher = Select(IsEven(n), -factorial, factorial) * Zeta(n + 1, x);
   const Value z = Select((n >= 0) & IsWhole(n), Select(n == 0, Digamma(x), higher), NAN);
-  return WithSlope(z, x, [n = StopGradient(n), x](Value) { return Polygamma(n + 1, x); });
+  return WithSlope(z, x, [n, x](Value) { return PolygammaSlope(n, x); });
 }
 
 Value ToF64(Value x) { return Convert(x, DType::kF64); }
@@ -168,18 +174,21 @@ void DefineGammaOps(OpRegistry& registry) {
   unary("Lgamma", Lgamma);
   unary("Digamma", Digamma);
 
-  // TensorFlow has no gradient for the order, and here it is zero.
+  // As in TensorFlow, the order has no gradient.
   const auto binary = [&](absl::string_view name, absl::string_view order, absl::string_view point,
-                          Value (*formula)(Value, Value)) {
+                          Value (*formula)(Value, Value), Value (*slope)(Value, Value)) {
     registry.Define(name)
         .Type("T", kFloatTypes - kHalfTypes)
         .Input(order)
         .Input(point)
         .Output("z: T")
+        .Gradient([slope](GradientContext& op) {
+          op.SetGradient(1, ToF64(op.gradient(0)) * slope(ToF64(op.input(0)), ToF64(op.input(1))));
+        })
         .Expand(Binary([formula](Value x, Value y) { return formula(ToF64(x), ToF64(y)); }));
   };
-  binary("Polygamma", "a: T", "x: T", Polygamma);
-  binary("Zeta", "x: T", "q: T", Zeta);
+  binary("Polygamma", "a: T", "x: T", Polygamma, PolygammaSlope);
+  binary("Zeta", "x: T", "q: T", Zeta, ZetaSlope);
 }
 
 }  // namespace keen::ops

@@ -1,6 +1,7 @@
 // Max and average pooling in two and three dimensions, with their gradient ops.
 #include <algorithm>
 
+#include "lib/ops/array/indexing.h"
 #include "lib/ops/builder/derivative.h"
 #include "lib/ops/builder/scatter.h"
 #include "lib/ops/nn/image_geometry.h"
@@ -143,14 +144,15 @@ void MaxPoolGradWithArgmax(OpContext& op) {
   const Value image = op.input(0);
   const Pool pool(op, 2, image.shape());
   const Value gradient = Widen(pool.Pooled(op, 1));
-  const Value indices = Convert(pool.Pooled(op, 2), DType::kI64) - BatchOffsets(op);
-  const int64_t size = ProductOfSizes(image.shape().subspan(1));
-  CheckIndices(op, 2, op.attr<bool>("include_batch_in_index") ? image.element_count() : size);
-  const Dims flat = {image.size(0), ProductOfSizes(gradient.shape().subspan(1))};
-  const Value zeros = op.builder().Constant({gradient.dtype(), {image.size(0), size}}, 0);
-  op.Return(Reshape(
-      ScatterAlongAxis(zeros, Reshape(indices, flat), Reshape(gradient, flat), 1, Combiner::kAdd),
-      image.shape()));
+  const Value indices = Convert(pool.Pooled(op, 2), DType::kI64);
+  // Each row has what an index counts through: one image, or the whole batch.
+  const int row_axes = op.attr<bool>("include_batch_in_index") ? 0 : 1;
+  const Value zeros =
+      AsRows(op.builder().Constant({gradient.dtype(), image.type().shape}, 0), row_axes);
+  CheckIndices(op, 2, zeros.size(1));
+  op.Return(Reshape(ScatterAlongAxis(zeros, AsRows(indices, row_axes), AsRows(gradient, row_axes),
+                                     1, Combiner::kAdd),
+                    image.shape()));
 }
 
 void DefineMaxPools(OpRegistry& registry) {

@@ -189,6 +189,14 @@ class Variable {
   void Update(const char* op, const Handle& value) const {
     Op(context_, op, {handle_, value}).RunAll(0);
   }
+  // Where its value is stored. Only a value that nothing else holds is resolved without a copy.
+  const void* Address() const {
+    const Handle value = Read();
+    Assign(Scalar(0.0F));
+    const void* address = value.Resolve().data();
+    Assign(value);
+    return address;
+  }
 
  private:
   TFE_Context* context_;

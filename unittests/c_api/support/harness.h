@@ -3,6 +3,7 @@
 #define KEEN_UNITTESTS_C_API_SUPPORT_HARNESS_H_
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <functional>
 #include <thread>
@@ -52,6 +53,20 @@ inline void InThreads(int count, const std::function<void(int)>& body) {
   std::vector<std::jthread> threads;
   threads.reserve(count);
   for (int index = 0; index < count; ++index) threads.emplace_back(body, index);
+}
+
+// The most that `body` adds to the live bytes. Another thread watches, so a brief peak can pass.
+inline int64_t PeakBytesOf(const std::function<void()>& body) {
+  const Counters counters;
+  int64_t peak = 0;
+  std::atomic<bool> is_done = false;
+  std::thread watcher([&] {
+    for (; !is_done; std::this_thread::yield()) peak = std::max(peak, counters.live_bytes());
+  });
+  body();
+  is_done = true;
+  watcher.join();
+  return peak;
 }
 
 // Element counts on either side of the 64 KB up to which the runtime copies a client's memory.
