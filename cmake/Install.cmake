@@ -18,7 +18,7 @@ install(TARGETS keen EXPORT Keen INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/keen-${PROJECT_VERSION_MAJOR})
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/keen/compat DESTINATION ${private_dir})
 install(TARGETS keen-opt keen-run keen-worker)
-install(FILES LICENSE README.md CONTRIBUTING.md TYPE DOC)
+install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 # The loader does not follow links to find $ORIGIN, so the library has a second path for its names in
