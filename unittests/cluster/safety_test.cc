@@ -105,7 +105,7 @@ class Eavesdropping : public testing::Test {
     }
     std::string heard;
     for (Wiretap& tap : taps_) heard += tap.heard();
-    EXPECT_GT(heard.size(), 2 * kLargeCount * sizeof(int32_t));
+    EXPECT_GT(heard.size(), 2 * sizeof(int32_t) * kLargeCount);
     return heard.find("keenkeen") != std::string::npos;
   }
 

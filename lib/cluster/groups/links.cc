@@ -33,7 +33,7 @@ absl::StatusOr<std::shared_ptr<Stream>> Links::AwaitLink(Roster& roster, Inbox& 
         std::shared_ptr<Stream> stream,
         inbox.Borrow(LinkBetween(sender, rank), std::min(kTimeBetweenPings, timeout_)));
     if (stream) return stream;
-    const absl::Status answer = peer.Ping(roster.own_task(), kTimeBetweenPings).status();
+    absl::Status answer = peer.Ping(roster.own_task(), kTimeBetweenPings).status();
     if (!answer.ok() && !absl::IsDeadlineExceeded(answer)) return answer;
   } while (Clock::now() < deadline);
   return Error(absl::StatusCode::kDeadlineExceeded, peer.task(), " has sent nothing in ",
