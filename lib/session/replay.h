@@ -59,7 +59,7 @@ class Replay {
 
   // Whether the variables still have the values that it was made for.
   bool IsCurrent() const;
-  // Nothing if a step fails, or comes out otherwise than in the walk.
+  // Nothing if it is not current, or if a step fails or comes out otherwise than in the walk.
   std::optional<Handles> Run(const CallSite& site, HandleSpan feeds) const;
 
   // Of what it has computed and keeps.

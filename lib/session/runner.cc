@@ -55,18 +55,18 @@ absl::StatusOr<Handles> Runner::Run(const CallSite& site, Handles feeds) {
     return Walk(site, std::move(feeds));
   }
   if (!entry || !entry->replay) return WalkAndRecord(site, feeds, shapes);
+  if (std::optional<Handles> results = entry->replay->Run(site, feeds)) {
+    if (credit_ < kMaxCredit) ++credit_;
+    return *std::move(results);
+  }
+  ThreadState::Current().trace.DropIfUnreferenced();
   if (!entry->replay->IsCurrent()) {
     // All were made for the old values.
     entries_.Clear();
     --credit_;
     return WalkAndRecord(site, feeds, shapes);
   }
-  if (std::optional<Handles> results = entry->replay->Run(site, feeds)) {
-    if (credit_ < kMaxCredit) ++credit_;
-    return *std::move(results);
-  }
   credit_ -= 2;
-  ThreadState::Current().trace.DropIfUnreferenced();
   absl::StatusOr<Handles> results = Walk(site, std::move(feeds));
   // Bad feeds are not the replay's fault.
   if (!results.ok()) credit_ += 2;
