@@ -50,9 +50,9 @@ keen_install_pkg_config(keen ${PROJECT_VERSION} ${CMAKE_INSTALL_LIBDIR} ${lib_to
 keen_install_pkg_config(tensorflow 2.19.1 ${private_dir}/compat ../../${lib_to_include})
 
 set(dialect_headers ${CMAKE_INSTALL_INCLUDEDIR}/keen-dialect)
-install(TARGETS keen_transforms keen_dialect keen_interpreter keen_primitives keen_base
+install(TARGETS keen_transforms keen_dialect keen_interpreter keen_ir keen_support
         ARCHIVE DESTINATION ${private_dir}/dialect COMPONENT dialect)
-foreach(folder dialects/keen/ir dialects/keen/transforms lib/interpreter lib/primitives lib/base)
+foreach(folder dialects/keen/ir dialects/keen/transforms lib/ir lib/support)
   install(DIRECTORY ${folder}/ ${PROJECT_BINARY_DIR}/${folder}/ DESTINATION ${dialect_headers}/${folder}
           COMPONENT dialect FILES_MATCHING REGEX "\\.(h|def|td|h\\.inc)$" PATTERN CMakeFiles EXCLUDE)
 endforeach()

@@ -1,4 +1,4 @@
-# What every internal target needs. Includes are written from the root: "lib/base/dtype.h".
+# What every internal target needs. Includes are written from the root: "lib/support/dtype.h".
 add_library(keen_common INTERFACE)
 target_include_directories(keen_common INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(keen_common SYSTEM INTERFACE ${PROJECT_BINARY_DIR} ${MLIR_INCLUDE_DIRS})

@@ -13,5 +13,5 @@ target_link_libraries(keen-op-table PRIVATE keen_catalog)
 # The libraries' builds run mlir-tblgen.
 add_custom_target(update-docs VERBATIM
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/dev/update_docs.py ${PROJECT_BINARY_DIR})
-add_dependencies(update-docs keen-op-table keen_sharding_passes keen_codegen keen_differentiation
+add_dependencies(update-docs keen-op-table keen_sharding_passes keen_compiler keen_differentiation
                  keen_gpu_pass_docs)

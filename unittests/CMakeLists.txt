@@ -1,4 +1,5 @@
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS CMakeLists.txt)
+list(REMOVE_ITEM suites ${CMAKE_CURRENT_LIST_FILE})
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})

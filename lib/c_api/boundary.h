@@ -8,9 +8,9 @@
 #include <string>
 #include <type_traits>
 
-#include "lib/base/host_tensor.h"
-#include "lib/base/status.h"
-#include "lib/runtime/operation.h"
+#include "lib/runtime/eager/operation.h"
+#include "lib/support/host_tensor.h"
+#include "lib/support/status.h"
 #include "tensorflow/c/c_api.h"
 #include "tensorflow/c/eager/c_api.h"
 #include "tensorflow/c/eager/c_api_experimental.h"

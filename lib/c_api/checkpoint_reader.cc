@@ -1,5 +1,5 @@
 #include "lib/c_api/boundary.h"
-#include "lib/checkpoint/reader.h"
+#include "lib/formats/checkpoint/reader.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;

@@ -5,9 +5,9 @@
 #include "lib/c_api/config.h"
 #include "lib/c_api/messages.h"
 #include "lib/catalog/builtin_ops.h"
-#include "lib/cluster/coordination.h"
-#include "lib/cluster/spec/launchers.h"
-#include "lib/cluster/spec/server_def_text.h"
+#include "lib/distributed/cluster/coordination.h"
+#include "lib/distributed/cluster/spec/launchers.h"
+#include "lib/distributed/cluster/spec/server_def_text.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;

@@ -1,5 +1,5 @@
 #include "lib/c_api/boundary.h"
-#include "lib/collectives/collective_ops.h"
+#include "lib/distributed/collectives/collective_ops.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;

@@ -5,8 +5,8 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "lib/base/options.h"
-#include "lib/cuda/gpus.h"
+#include "lib/runtime/cuda/gpus.h"
+#include "lib/support/options.h"
 
 namespace keen::c_api {
 namespace {

@@ -2,8 +2,8 @@
 #ifndef KEEN_LIB_C_API_CONFIG_H_
 #define KEEN_LIB_C_API_CONFIG_H_
 
-#include "lib/protos/config.pb.h"
-#include "lib/runtime/context.h"
+#include "lib/formats/protos/config.pb.h"
+#include "lib/runtime/context/context.h"
 
 namespace keen::c_api {
 

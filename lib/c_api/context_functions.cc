@@ -1,8 +1,8 @@
 // A context's functions, and the record of their calls.
 #include "lib/c_api/graph/objects.h"
-#include "lib/functions/call_log.h"
-#include "lib/functions/function.h"
-#include "lib/serialization/wire.h"
+#include "lib/formats/serialization/wire.h"
+#include "lib/graph/functions/call_log.h"
+#include "lib/graph/functions/function.h"
 
 using namespace keen;
 using namespace keen::c_api;

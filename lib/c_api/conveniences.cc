@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "lib/c_api/messages.h"
-#include "lib/protos/config.pb.h"
+#include "lib/formats/protos/config.pb.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;

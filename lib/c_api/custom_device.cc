@@ -3,7 +3,7 @@
 
 #include "lib/c_api/boundary.h"
 #include "lib/c_api/parallel_device.h"
-#include "lib/runtime/dispatch.h"
+#include "lib/runtime/eager/dispatch.h"
 
 using namespace keen;
 using namespace keen::c_api;

@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "absl/hash/hash.h"
-#include "lib/base/system_limits.h"
 #include "lib/c_api/boundary.h"
-#include "lib/runtime/accelerator.h"
+#include "lib/runtime/device/accelerator.h"
+#include "lib/support/system_limits.h"
 
 struct TF_DeviceList {
   std::vector<const keen::Device*> devices;

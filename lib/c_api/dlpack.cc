@@ -4,8 +4,8 @@
 #include <array>
 
 #include "lib/c_api/boundary.h"
-#include "lib/runtime/client_memory.h"
-#include "lib/runtime/residence.h"
+#include "lib/runtime/device/residence.h"
+#include "lib/runtime/eager/client_memory.h"
 
 using namespace keen;
 using namespace keen::c_api;

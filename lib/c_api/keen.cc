@@ -1,9 +1,9 @@
 // What Keen says about itself: its version, its counters and its options.
 #include "keen/options.h"
 #include "keen/statistics.h"
-#include "lib/base/options.h"
-#include "lib/base/statistics.h"
 #include "lib/c_api/boundary.h"
+#include "lib/support/options.h"
+#include "lib/support/statistics.h"
 
 // Clients parse this as the release of TensorFlow whose API they may use.
 const char* TF_Version() { return "2.19.1-keen-" KEEN_VERSION; }

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "lib/c_api/boundary.h"
-#include "lib/serialization/wire.h"
+#include "lib/formats/serialization/wire.h"
 
 namespace keen::c_api {
 

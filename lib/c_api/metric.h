@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "lib/base/mutex.h"
 #include "lib/c_api/boundary.h"
+#include "lib/support/mutex.h"
 
 namespace keen::c_api {
 

@@ -4,7 +4,7 @@
 #include <cfloat>
 
 #include "lib/c_api/metric.h"
-#include "lib/protos/histogram.pb.h"
+#include "lib/formats/protos/histogram.pb.h"
 
 using namespace keen;
 using namespace keen::c_api;

@@ -1,8 +1,8 @@
 #include "lib/c_api/parallel_device.h"
 
 #include "keen/parallel.h"
-#include "lib/devices/packing_ops.h"
-#include "lib/devices/parallel_device.h"
+#include "lib/distributed/parallel_device/packing_ops.h"
+#include "lib/distributed/parallel_device/parallel_device.h"
 #include "tensorflow/c/eager/parallel_device/parallel_device.h"
 
 using namespace keen;

@@ -4,10 +4,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "lib/c_api/boundary.h"
-#include "lib/cluster/membership.h"
-#include "lib/runtime/residence.h"
-#include "lib/runtime/shard_op.h"
-#include "lib/runtime/transfer.h"
+#include "lib/distributed/cluster/membership.h"
+#include "lib/host_ops/sharding/shard_op.h"
+#include "lib/runtime/device/residence.h"
+#include "lib/runtime/eager/transfer.h"
 
 using namespace keen;
 using namespace keen::c_api;

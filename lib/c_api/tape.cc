@@ -1,7 +1,7 @@
 #include "keen/tape.h"
 
+#include "lib/autodiff/tape.h"
 #include "lib/c_api/boundary.h"
-#include "lib/tape/tape.h"
 
 using namespace keen;
 using namespace keen::c_api;

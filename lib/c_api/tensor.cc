@@ -1,8 +1,8 @@
 #include <cstring>
 
-#include "lib/base/system_limits.h"
 #include "lib/c_api/boundary.h"
-#include "lib/runtime/thread_state.h"
+#include "lib/runtime/trace/thread_state.h"
+#include "lib/support/system_limits.h"
 
 namespace keen::c_api {
 

@@ -2,9 +2,9 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "lib/c_api/boundary.h"
-#include "lib/runtime/accelerator.h"
-#include "lib/runtime/client_memory.h"
-#include "lib/runtime/remote.h"
+#include "lib/runtime/context/remote.h"
+#include "lib/runtime/device/accelerator.h"
+#include "lib/runtime/eager/client_memory.h"
 
 struct TFE_TensorDebugInfo {
   keen::Dims shape;

@@ -1,15 +1,15 @@
 #include "lib/catalog/builtin_ops.h"
 
-#include "lib/collectives/collective_ops.h"
-#include "lib/devices/packing_ops.h"
-#include "lib/functions/ops.h"
+#include "lib/autodiff/tape.h"
+#include "lib/distributed/collectives/collective_ops.h"
+#include "lib/distributed/parallel_device/packing_ops.h"
 #include "lib/host_ops/families.h"
-#include "lib/random/random_ops.h"
-#include "lib/runtime/shard_op.h"
-#include "lib/runtime/stack_ops.h"
-#include "lib/tape/tape.h"
-#include "lib/variables/families.h"
-#include "lib/variables/reference_ops.h"
+#include "lib/host_ops/function_ops.h"
+#include "lib/host_ops/lists/stack_ops.h"
+#include "lib/host_ops/random/random_ops.h"
+#include "lib/host_ops/sharding/shard_op.h"
+#include "lib/host_ops/variables/families.h"
+#include "lib/host_ops/variables/reference_ops.h"
 
 namespace keen {
 

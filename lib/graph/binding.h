@@ -6,8 +6,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "lib/formats/serialization/attr_proto.h"
 #include "lib/ops/signature.h"
-#include "lib/serialization/attr_proto.h"
 
 namespace keen::graph {
 

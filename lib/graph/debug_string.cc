@@ -5,8 +5,8 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
+#include "lib/formats/serialization/tensor_proto.h"
 #include "lib/graph/value_info.h"
-#include "lib/serialization/tensor_proto.h"
 
 namespace keen::graph {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "lib/protos/graph.pb.h"
+#include "lib/formats/protos/graph.pb.h"
 
 namespace keen::graph {
 

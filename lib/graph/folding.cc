@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/interpreter/interpreter.h"
+#include "lib/ir/interpreter/interpreter.h"
 
 namespace keen::graph {
 namespace {

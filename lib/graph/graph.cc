@@ -7,7 +7,7 @@
 #include "lib/graph/evaluation.h"
 #include "lib/graph/graph_def.h"
 #include "lib/graph/inference.h"
-#include "lib/runtime/op_table.h"
+#include "lib/runtime/context/op_table.h"
 
 namespace keen::graph {
 namespace {

@@ -14,10 +14,10 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "lib/formats/protos/graph.pb.h"
 #include "lib/graph/graph_functions.h"
 #include "lib/graph/value_info.h"
 #include "lib/ops/registry.h"
-#include "lib/protos/graph.pb.h"
 
 namespace keen::graph {
 

@@ -1,8 +1,8 @@
 #include "lib/graph/graph_functions.h"
 
-#include "lib/runtime/op_table.h"
-#include "lib/serialization/op_def_proto.h"
-#include "lib/serialization/wire.h"
+#include "lib/formats/serialization/op_def_proto.h"
+#include "lib/formats/serialization/wire.h"
+#include "lib/runtime/context/op_table.h"
 
 namespace keen::graph {
 

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "lib/formats/protos/graph.pb.h"
 #include "lib/ops/registry.h"
-#include "lib/protos/graph.pb.h"
 
 namespace keen::graph {
 

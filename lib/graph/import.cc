@@ -9,8 +9,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "lib/formats/serialization/tensor_proto.h"
 #include "lib/graph/graph_def.h"
-#include "lib/serialization/tensor_proto.h"
 
 namespace keen::graph {
 namespace {

@@ -5,8 +5,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "lib/formats/serialization/wire.h"
 #include "lib/graph/binding.h"
-#include "lib/serialization/wire.h"
 #include "llvm/Support/xxhash.h"
 
 namespace keen::graph {

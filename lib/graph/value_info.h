@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "lib/formats/protos/tensor.pb.h"
 #include "lib/ops/attr_value.h"
-#include "lib/protos/tensor.pb.h"
 
 namespace keen::graph {
 

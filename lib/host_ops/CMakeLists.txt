@@ -1,26 +1,19 @@
 keen_library(keen_host_ops PCH keen_base_pch
-  SOURCES
-    checked_call.cc
-    checkpoints.cc
-    factorization.cc
-    features.cc
-    fft_axis.cc
-    fft_plan.cc
-    files.cc
-    formatting.cc
-    fourier.cc
-    image_codecs.cc
-    linear_algebra.cc
-    linear_algebra_gradients.cc
-    lookup_tables.cc
-    ordering.cc
-    ragged.cc
-    segments.cc
-    selection.cc
-    strings.cc
-    summaries.cc
-    suppression.cc
-    tokens.cc
-    unicode.cc
-  DEPENDS keen_checkpoint keen_codecs keen_runtime absl::cleanup ICU::uc
+  SOURCES checked_call.cc
+          control_flow/assert_op.cc control_flow/control_flow_ops.cc control_flow/source_ops.cc
+          control_flow/symbolic_gradient.cc
+          data/lookup_tables.cc data/ordering.cc data/ragged.cc data/segments.cc data/selection.cc
+          data/suppression.cc
+          io/checkpoints.cc io/files.cc io/image_codecs.cc io/summaries.cc
+          linalg/factorization.cc linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
+          linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc
+          lists/list_ops.cc lists/list_packing_ops.cc lists/stack_ops.cc lists/tensor_list.cc
+          lists/variant_ops.cc
+          random/distributions.cc random/samplers.cc random/stateful_ops.cc random/stateless_ops.cc
+          sharding/shard_op.cc
+          strings/features.cc strings/formatting.cc strings/strings.cc strings/tokens.cc
+          strings/unicode.cc
+          variables/access.cc variables/indexed_ops.cc variables/optimizer_ops.cc
+          variables/reference_ops.cc variables/variable_ops.cc
+  DEPENDS keen_autodiff keen_checkpoint keen_codecs keen_runtime absl::cleanup ICU::uc
           ${KEEN_FARMHASH} ${KEEN_RE2})

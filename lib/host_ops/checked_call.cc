@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/runtime/context.h"
+#include "lib/runtime/context/context.h"
 
 namespace keen::host_ops {
 namespace {

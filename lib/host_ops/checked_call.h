@@ -6,8 +6,8 @@
 
 #include "lib/ops/builder/require.h"
 #include "lib/ops/builder/shapes.h"
-#include "lib/runtime/backward_call.h"
-#include "lib/runtime/dispatch.h"
+#include "lib/runtime/eager/backward_call.h"
+#include "lib/runtime/eager/dispatch.h"
 
 namespace keen::host_ops {
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
-#include "lib/base/string_elements.h"
 #include "lib/host_ops/checked_call.h"
+#include "lib/support/string_elements.h"
 
 namespace keen::host_ops {
 

@@ -15,4 +15,4 @@ keen_library(keen_ops PCH keen_base_pch
           math/matmul.cc math/reduce.cc math/trigonometry.cc math/unary.cc
           nn/activation.cc nn/batch_norm.cc nn/bias.cc nn/conv_ops.cc nn/convolution.cc
           nn/image_geometry.cc nn/lrn.cc nn/patches.cc nn/pool.cc nn/softmax.cc nn/window_maximum.cc
-  DEPENDS keen_primitives)
+  DEPENDS keen_ir)

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "lib/base/host_tensor.h"
+#include "lib/support/host_tensor.h"
 
 namespace keen {
 

@@ -2,8 +2,8 @@
 
 #include <new>
 
-#include "lib/base/float_mode.h"
 #include "lib/ops/op_context.h"
+#include "lib/support/float_mode.h"
 
 namespace keen {
 

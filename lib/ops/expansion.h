@@ -7,9 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "lib/base/host_tensor.h"
+#include "lib/ir/program.h"
 #include "lib/ops/signature.h"
-#include "lib/primitives/program.h"
+#include "lib/support/host_tensor.h"
 
 namespace keen {
 

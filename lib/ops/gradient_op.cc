@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "absl/strings/strip.h"
-#include "lib/base/mutex.h"
 #include "lib/ops/builder/differentiate.h"
 #include "lib/ops/families.h"
 #include "lib/ops/gradient_context.h"
+#include "lib/support/mutex.h"
 
 namespace keen {
 namespace {

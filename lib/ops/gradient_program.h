@@ -3,7 +3,7 @@
 #define KEEN_LIB_OPS_GRADIENT_PROGRAM_H_
 
 #include "absl/status/statusor.h"
-#include "lib/primitives/program.h"
+#include "lib/ir/program.h"
 
 namespace keen {
 

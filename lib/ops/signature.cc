@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "lib/base/status.h"
 #include "lib/ops/named_attrs.h"
+#include "lib/support/status.h"
 
 namespace keen {
 namespace {

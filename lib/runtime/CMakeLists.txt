@@ -1,9 +1,15 @@
 keen_library(keen_runtime PCH keen_base_pch
-  SOURCES call.cc call_key.cc call_observer.cc cancellation.cc client_memory.cc context.cc
-          custom_device.cc device.cc device_exchange.cc dispatch.cc executor.cc function_library.cc
-          handle.cc inner_op.cc
-          named_variables.cc op_table.cc operation.cc placement.cc plan.cc plan_family.cc
-          quick_call.cc recipe.cc remote.cc residence.cc shard_op.cc sharded_plan.cc shards.cc
-          stack_ops.cc summary.cc task_exchange.cc tensor.cc thread_state.cc trace.cc
-          trace_evaluation.cc trace_team.cc transfer.cc variable.cc
-  DEPENDS keen_sharding keen_codegen keen_interpreter keen_ops LLVMSupport)
+  SOURCES device/device.cc device/residence.cc
+          plan/plan.cc plan/plan_family.cc
+          mesh/device_exchange.cc mesh/exchange.cc mesh/sharded_plan.cc mesh/shards.cc
+          mesh/stages.cc mesh/task_exchange.cc
+          trace/call_key.cc trace/recipe.cc trace/tensor.cc trace/thread_state.cc trace/trace.cc
+          trace/trace_evaluation.cc trace/trace_team.cc
+          context/context.cc context/custom_device.cc context/function_library.cc
+          context/named_variables.cc context/op_table.cc context/placement.cc context/remote.cc
+          eager/call.cc eager/call_observer.cc eager/cancellation.cc eager/client_memory.cc
+          eager/dispatch.cc eager/executor.cc eager/handle.cc eager/inner_op.cc eager/operation.cc
+          eager/quick_call.cc eager/summary.cc eager/transfer.cc eager/variable.cc
+  DEPENDS keen_sharding keen_compiler keen_interpreter keen_ops LLVMSupport)
+
+add_subdirectory(cuda)

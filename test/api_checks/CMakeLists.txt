@@ -4,7 +4,7 @@ keen_unittest(api_checks
           function.cc handle.cc monitoring.cc op.cc placement.cc status.cc tensor.cc
           graph.cc parallel.cc thread.cc unified.cc variable.cc
           support.cc ${PROJECT_SOURCE_DIR}/unittests/c_api/support/client.cc
-          ${PROJECT_SOURCE_DIR}/unittests/eager/support.cc
+          ${PROJECT_SOURCE_DIR}/unittests/runtime/eager/support.cc
   DEPENDS keen Threads::Threads)
 set_property(SOURCE support.cc PROPERTY COMPILE_DEFINITIONS
              KEEN_FUNCTION_DEFS="${CMAKE_CURRENT_SOURCE_DIR}/data")

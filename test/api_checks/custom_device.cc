@@ -1,5 +1,5 @@
 #include "test/api_checks/support.h"
-#include "unittests/eager/spy.h"
+#include "unittests/runtime/eager/spy.h"
 
 namespace keen::test {
 namespace {

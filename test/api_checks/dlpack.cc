@@ -1,5 +1,5 @@
 #include "test/api_checks/support.h"
-#include "unittests/eager/foreign_tensor.h"
+#include "unittests/runtime/eager/foreign_tensor.h"
 
 namespace keen::test {
 namespace {

@@ -1,5 +1,5 @@
 #include "test/api_checks/support.h"
-#include "unittests/graph_api/support.h"
+#include "unittests/c_api/graph/support.h"
 
 namespace keen::test {
 namespace {

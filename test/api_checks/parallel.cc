@@ -1,4 +1,4 @@
-#include "unittests/eager/parallel.h"
+#include "unittests/runtime/eager/parallel.h"
 
 #include "test/api_checks/support.h"
 

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <string>
 
-#include "unittests/eager/support.h"
+#include "unittests/runtime/eager/support.h"
 
 namespace keen::test {
 

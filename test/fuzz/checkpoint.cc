@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "lib/base/crc32c.h"
-#include "lib/checkpoint/reader.h"
-#include "lib/serialization/varint.h"
+#include "lib/formats/checkpoint/reader.h"
+#include "lib/formats/serialization/varint.h"
+#include "lib/support/crc32c.h"
 #include "test/fuzz/fuzzer.h"
 
 namespace keen::fuzz {

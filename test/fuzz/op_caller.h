@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/protos/op_def.pb.h"
+#include "lib/formats/protos/op_def.pb.h"
 #include "tensorflow/c/eager/c_api.h"
 #include "test/fuzz/fuzzer.h"
 

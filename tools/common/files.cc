@@ -4,7 +4,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "lib/base/status.h"
+#include "lib/support/status.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/ConvertUTF.h"
 

@@ -8,14 +8,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = re.compile(r'^#include ["<]([^">]+)[">]', re.MULTILINE)
 # Everything else stays free of MLIR's headers, which are slow to compile.
-MAY_USE_MLIR = ("dialects", "lib/codegen")
+MAY_USE_MLIR = ("dialects", "lib/compiler")
 
 
 def layers() -> list[str]:
     """From the bottom up. The dialect lies just below the code generator."""
     listing = (ROOT / "lib/CMakeLists.txt").read_text()
     found = [f"lib/{name}" for name in re.findall(r"add_subdirectory\((\w+)\)", listing)]
-    found.insert(found.index("lib/codegen"), "dialects")
+    found.insert(found.index("lib/compiler"), "dialects")
     return ["include", *found, "examples", "tools", "unittests", "test"]
 
 

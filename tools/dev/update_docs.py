@@ -15,8 +15,8 @@ NOTICE = "<!-- Generated from the source by `cmake --build build --target update
 PASS_FOLDERS = {
     "For a mesh": "dialects/keen/sharding",
     "On the dialect": "dialects/keen/transforms",
-    "For the CPU": "lib/codegen/cpu",
-    "For a GPU": "lib/codegen/gpu",
+    "For the CPU": "lib/compiler/cpu",
+    "For a GPU": "lib/compiler/gpu",
     "Only on request": "dialects/keen/differentiation",
 }
 OPS_LEGEND = """\

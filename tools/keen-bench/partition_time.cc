@@ -1,9 +1,9 @@
 #include "tools/keen-bench/partition_time.h"
 
+#include "lib/ir/sharding/passes.h"
 #include "lib/ops/builder/differentiate.h"
 #include "lib/ops/op_context.h"
-#include "lib/sharding/passes.h"
-#include "lib/sharding/stages.h"
+#include "lib/runtime/mesh/stages.h"
 
 namespace keen::bench {
 

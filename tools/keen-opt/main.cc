@@ -2,9 +2,9 @@
 #include "dialects/keen/differentiation/passes.h"
 #include "dialects/keen/sharding/passes.h"
 #include "dialects/keen/transforms/passes.h"
-#include "lib/base/status.h"
-#include "lib/codegen/cpu/passes.h"
-#include "lib/codegen/vector/simd.h"
+#include "lib/compiler/cpu/passes.h"
+#include "lib/compiler/vector/simd.h"
+#include "lib/support/status.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/ToolOutputFile.h"
 #include "mlir/Support/FileUtilities.h"
@@ -13,7 +13,7 @@
 #include "tools/common/files.h"
 
 #ifdef KEEN_HAS_CUDA
-#include "lib/codegen/gpu/passes.h"
+#include "lib/compiler/gpu/passes.h"
 #endif
 
 namespace {

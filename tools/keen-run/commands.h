@@ -2,7 +2,7 @@
 #ifndef KEEN_TOOLS_KEEN_RUN_COMMANDS_H_
 #define KEEN_TOOLS_KEEN_RUN_COMMANDS_H_
 
-#include "lib/runtime/accelerator.h"
+#include "lib/runtime/device/accelerator.h"
 #include "tools/keen-run/flags.h"
 
 namespace keen::tools {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "lib/base/options.h"
+#include "lib/support/options.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace keen::tools {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
-#include "lib/interpreter/interpreter.h"
+#include "lib/ir/interpreter/interpreter.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/Error.h"
 #include "tools/keen-run/scanner.h"

@@ -4,7 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "lib/base/host_tensor.h"
+#include "lib/support/host_tensor.h"
 
 namespace keen::tools {
 

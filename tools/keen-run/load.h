@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "lib/primitives/program.h"
+#include "lib/ir/program.h"
 
 namespace keen::tools {
 

@@ -4,8 +4,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "lib/cuda/gpus.h"
-#include "lib/runtime/device.h"
+#include "lib/runtime/cuda/gpus.h"
+#include "lib/runtime/device/device.h"
 #include "llvm/Support/InitLLVM.h"
 #include "tools/keen-run/commands.h"
 #include "tools/keen-run/model.h"

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "lib/base/file.h"
 #include "lib/catalog/builtin_ops.h"
+#include "lib/formats/serialization/tensor_proto.h"
+#include "lib/formats/serialization/wire.h"
 #include "lib/graph/import.h"
-#include "lib/serialization/tensor_proto.h"
-#include "lib/serialization/wire.h"
+#include "lib/support/file.h"
 
 namespace keen::tools {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/session/saved_model.h"
+#include "lib/graph/session/saved_model.h"
 
 namespace keen::tools {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "absl/strings/escaping.h"
-#include "lib/base/string_elements.h"
+#include "lib/support/string_elements.h"
 #include "tools/keen-run/literal.h"
 
 namespace keen::tools {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "lib/base/host_tensor.h"
+#include "lib/support/host_tensor.h"
 
 namespace keen::tools {
 

@@ -2,10 +2,10 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "lib/base/thread_pool.h"
-#include "lib/codegen/compiler.h"
-#include "lib/interpreter/interpreter.h"
-#include "lib/runtime/residence.h"
+#include "lib/compiler/compiler.h"
+#include "lib/ir/interpreter/interpreter.h"
+#include "lib/runtime/device/residence.h"
+#include "lib/support/thread_pool.h"
 #include "tools/common/files.h"
 #include "tools/keen-run/commands.h"
 #include "tools/keen-run/literal.h"

@@ -4,8 +4,8 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
-#include "lib/base/string_elements.h"
-#include "lib/codegen/compiler.h"
+#include "lib/compiler/compiler.h"
+#include "lib/support/string_elements.h"
 #include "tools/common/files.h"
 #include "tools/keen-run/commands.h"
 #include "tools/keen-run/literal.h"

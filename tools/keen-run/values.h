@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/base/host_tensor.h"
+#include "lib/support/host_tensor.h"
 #include "tools/keen-run/flags.h"
 
 namespace keen::tools {

@@ -9,7 +9,7 @@
 #include "keen/cluster.h"
 #include "keen/cpp/error.hpp"
 #include "keen/options.h"
-#include "lib/protos/config.pb.h"
+#include "lib/formats/protos/config.pb.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"

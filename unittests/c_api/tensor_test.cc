@@ -1,6 +1,6 @@
 #include "unittests/c_api/support/client.h"
 #include "unittests/c_api/support/loan.h"
-#include "unittests/data/strings.h"
+#include "unittests/host_ops/strings.h"
 
 namespace keen::test {
 namespace {

@@ -1,6 +1,6 @@
 // Runs a suite, and fails each test in which a plan did not compile.
 #include "gmock/gmock.h"
-#include "lib/base/statistics.h"
+#include "lib/support/statistics.h"
 
 // A suite links libkeen, or some of its parts, or both. Each has counters of its own.
 #pragma weak KEEN_GetCounter

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "gtest/gtest.h"
-#include "lib/interpreter/interpreter.h"
+#include "lib/ir/interpreter/interpreter.h"
 #include "unittests/ops/testing.h"
 
 namespace keen::ops {

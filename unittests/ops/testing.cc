@@ -1,7 +1,7 @@
 #include "unittests/ops/testing.h"
 
 #include "absl/strings/str_join.h"
-#include "lib/interpreter/interpreter.h"
+#include "lib/ir/interpreter/interpreter.h"
 
 namespace keen::ops {
 

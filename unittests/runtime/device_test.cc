@@ -1,4 +1,4 @@
-#include "lib/runtime/device.h"
+#include "lib/runtime/device/device.h"
 
 #include "gmock/gmock.h"
 

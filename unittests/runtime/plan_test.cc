@@ -1,9 +1,9 @@
-#include "lib/runtime/plan.h"
+#include "lib/runtime/plan/plan.h"
 
 #include "gmock/gmock.h"
-#include "lib/base/host_tensor.h"
-#include "lib/base/options.h"
-#include "lib/base/statistics.h"
+#include "lib/support/host_tensor.h"
+#include "lib/support/options.h"
+#include "lib/support/statistics.h"
 
 namespace keen {
 namespace {

@@ -1,4 +1,4 @@
-#include "lib/runtime/recipe.h"
+#include "lib/runtime/trace/recipe.h"
 
 #include "gmock/gmock.h"
 #include "lib/catalog/builtin_ops.h"

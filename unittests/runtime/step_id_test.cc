@@ -1,9 +1,9 @@
 #include <mutex>
 
 #include "gmock/gmock.h"
-#include "lib/devices/parallel_device.h"
-#include "lib/runtime/context.h"
-#include "lib/runtime/dispatch.h"
+#include "lib/distributed/parallel_device/parallel_device.h"
+#include "lib/runtime/context/context.h"
+#include "lib/runtime/eager/dispatch.h"
 
 namespace keen {
 namespace {

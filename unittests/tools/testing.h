@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gmock/gmock.h"
-#include "lib/base/host_tensor.h"
+#include "lib/support/host_tensor.h"
 
 namespace keen::tools {
 

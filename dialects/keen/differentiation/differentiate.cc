@@ -1,8 +1,8 @@
 #include "dialects/keen/differentiation/passes.h"
 #include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/ir/sharding.h"
-#include "lib/base/status.h"
 #include "lib/ops/gradient_program.h"
+#include "lib/support/status.h"
 
 namespace keen::ir {
 

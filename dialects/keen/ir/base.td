@@ -44,7 +44,7 @@ def Keen_PrimitiveOpInterface : OpInterface<"PrimitiveOp"> {
   let methods = [InterfaceMethod<"", "::keen::Opcode", "getOpcode">];
 }
 
-// `opcode` is the name in lib/primitives/opcodes.def. The typing rule that the op builder checks
+// `opcode` is the name in lib/ir/opcodes.def. The typing rule that the op builder checks
 // is the verifier, and the interpreter is the constant folder.
 class Keen_Primitive<string mnemonic, string opcode, list<Trait> traits = []>
     : Op<Keen_Dialect, mnemonic, traits # [Pure, Keen_PrimitiveOpInterface]> {

@@ -2,7 +2,7 @@
 #ifndef KEEN_DIALECTS_KEEN_IR_DIALECT_H_
 #define KEEN_DIALECTS_KEEN_IR_DIALECT_H_
 
-#include "lib/primitives/opcode.h"
+#include "lib/ir/opcode.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "dialects/keen/ir/primitive.h"
-#include "lib/interpreter/interpreter.h"
+#include "lib/ir/interpreter/interpreter.h"
 
 namespace keen::ir {
 namespace {

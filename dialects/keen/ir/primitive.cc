@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "lib/primitives/verifier.h"
+#include "lib/ir/verifier.h"
 
 namespace keen::ir {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "absl/status/status.h"
 #include "dialects/keen/ir/dialect.h"
-#include "lib/primitives/program.h"
+#include "lib/ir/program.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinAttributes.h"
 

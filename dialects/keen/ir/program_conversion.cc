@@ -1,7 +1,7 @@
 #include "dialects/keen/ir/program_conversion.h"
 
 #include "dialects/keen/ir/ops.h"
-#include "lib/base/status.h"
+#include "lib/support/status.h"
 
 namespace keen::ir {
 namespace {

@@ -3,7 +3,7 @@
 #define KEEN_DIALECTS_KEEN_IR_PROGRAM_CONVERSION_H_
 
 #include "absl/status/statusor.h"
-#include "lib/primitives/program.h"
+#include "lib/ir/program.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"

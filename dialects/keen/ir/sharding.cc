@@ -1,7 +1,7 @@
 #include "dialects/keen/ir/sharding.h"
 
 #include "dialects/keen/ir/primitive.h"
-#include "lib/base/status.h"
+#include "lib/support/status.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "mlir/IR/DialectImplementation.h"
 

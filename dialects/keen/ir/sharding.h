@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "dialects/keen/ir/dialect.h"
-#include "lib/primitives/mesh.h"
+#include "lib/ir/mesh.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 #define GET_ATTRDEF_CLASSES

@@ -4,8 +4,8 @@
 #include "dialects/keen/ir/primitive.h"
 #include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/ir/sharding.h"
-#include "lib/base/status.h"
-#include "lib/sharding/passes.h"
+#include "lib/ir/sharding/passes.h"
+#include "lib/support/status.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 

@@ -1,4 +1,4 @@
-// The steps of lib/sharding/passes.h as passes, and the pipeline keen-spmd of all three.
+// The steps of lib/ir/sharding/passes.h as passes, and the pipeline keen-spmd of all three.
 #ifndef KEEN_DIALECTS_KEEN_SHARDING_PASSES_H_
 #define KEEN_DIALECTS_KEEN_SHARDING_PASSES_H_
 

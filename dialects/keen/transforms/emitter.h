@@ -3,7 +3,7 @@
 #define KEEN_DIALECTS_KEEN_TRANSFORMS_EMITTER_H_
 
 #include "dialects/keen/ir/primitive.h"
-#include "lib/primitives/verifier.h"
+#include "lib/ir/verifier.h"
 
 namespace keen::ir {
 

@@ -2,7 +2,7 @@
 #ifndef KEEN_DIALECTS_KEEN_TRANSFORMS_INDEX_ANALYSIS_H_
 #define KEEN_DIALECTS_KEEN_TRANSFORMS_INDEX_ANALYSIS_H_
 
-#include "lib/base/tensor_type.h"
+#include "lib/support/tensor_type.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace keen::ir {

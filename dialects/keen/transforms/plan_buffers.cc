@@ -5,7 +5,7 @@
 #include "dialects/keen/ir/ops.h"
 #include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/transforms/passes.h"
-#include "lib/base/buffer.h"
+#include "lib/support/buffer.h"
 
 namespace keen::ir {
 

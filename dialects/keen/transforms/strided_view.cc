@@ -1,7 +1,7 @@
 #include "dialects/keen/transforms/strided_view.h"
 
 #include "dialects/keen/ir/primitive.h"
-#include "lib/primitives/affine_map.h"
+#include "lib/ir/affine_map.h"
 
 namespace keen::ir {
 namespace {

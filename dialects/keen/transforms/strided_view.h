@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "lib/base/tensor_type.h"
+#include "lib/support/tensor_type.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "mlir/IR/Value.h"

@@ -13,6 +13,6 @@ add_library(keen_c_api_graph OBJECT
   unified.cc
   while_loop.cc
 )
-target_link_libraries(keen_c_api_graph PUBLIC keen_catalog keen_graph keen_tracing keen_session)
-target_precompile_headers(keen_c_api_graph PRIVATE ${keen_base_headers} <lib/protos/graph.pb.h>)
+target_link_libraries(keen_c_api_graph PUBLIC keen_catalog keen_graph keen_capture keen_session)
+target_precompile_headers(keen_c_api_graph PRIVATE ${keen_base_headers} <lib/formats/protos/graph.pb.h>)
 target_link_libraries(keen PRIVATE keen_c_api_graph)

@@ -4,8 +4,8 @@
 
 #include "lib/c_api/attr_arguments.h"
 #include "lib/c_api/graph/objects.h"
-#include "lib/serialization/attr_proto.h"
-#include "lib/serialization/wire.h"
+#include "lib/formats/serialization/attr_proto.h"
+#include "lib/formats/serialization/wire.h"
 
 using namespace keen;
 using namespace keen::c_api;

@@ -1,5 +1,5 @@
 #include "lib/c_api/graph/objects.h"
-#include "lib/tracing/add_gradients.h"
+#include "lib/graph/capture/add_gradients.h"
 
 using namespace keen;
 using namespace keen::c_api;

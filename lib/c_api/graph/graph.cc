@@ -5,11 +5,11 @@
 #include "lib/c_api/graph/objects.h"
 #include "lib/c_api/messages.h"
 #include "lib/catalog/builtin_ops.h"
+#include "lib/formats/serialization/op_def_proto.h"
+#include "lib/formats/serialization/tensor_proto.h"
 #include "lib/graph/debug_string.h"
 #include "lib/graph/evaluation.h"
 #include "lib/graph/graph_def.h"
-#include "lib/serialization/op_def_proto.h"
-#include "lib/serialization/tensor_proto.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;

@@ -3,9 +3,9 @@
 
 #include "lib/c_api/messages.h"
 #include "lib/catalog/builtin_ops.h"
-#include "lib/runtime/op_table.h"
-#include "lib/serialization/attr_proto.h"
-#include "lib/serialization/op_def_proto.h"
+#include "lib/formats/serialization/attr_proto.h"
+#include "lib/formats/serialization/op_def_proto.h"
+#include "lib/runtime/context/op_table.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;

@@ -3,7 +3,7 @@
 
 #include "lib/c_api/graph/objects.h"
 #include "lib/c_api/messages.h"
-#include "lib/serialization/attr_proto.h"
+#include "lib/formats/serialization/attr_proto.h"
 
 using namespace keen;
 using namespace keen::c_api;

@@ -1,13 +1,13 @@
 // Sessions: making one, for a graph or a SavedModel, and running it.
-#include "lib/session/session.h"
+#include "lib/graph/session/session.h"
 
 #include <algorithm>
 #include <cstring>
 
 #include "lib/c_api/graph/objects.h"
 #include "lib/c_api/messages.h"
-#include "lib/protos/config.pb.h"
-#include "lib/session/saved_model.h"
+#include "lib/formats/protos/config.pb.h"
+#include "lib/graph/session/saved_model.h"
 
 struct TF_SessionOptions {
   using ContextOptions = std::unique_ptr<TFE_ContextOptions, decltype(&TFE_DeleteContextOptions)>;

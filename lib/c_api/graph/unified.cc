@@ -5,7 +5,7 @@
 #include "lib/c_api/attr_arguments.h"
 #include "lib/c_api/graph/objects.h"
 #include "lib/catalog/builtin_ops.h"
-#include "lib/tracing/function_trace.h"
+#include "lib/graph/capture/function_trace.h"
 
 using namespace keen;
 using namespace keen::c_api;

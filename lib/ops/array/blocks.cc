@@ -1,8 +1,8 @@
 // Ops that move blocks of an image between its spatial axes and its batch or its channels.
 #include <algorithm>
 
+#include "lib/ir/verifier.h"
 #include "lib/ops/families.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

@@ -1,8 +1,8 @@
 // Ops that join tensors along an axis, or take one apart.
 #include <algorithm>
 
+#include "lib/ir/verifier.h"
 #include "lib/ops/families.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

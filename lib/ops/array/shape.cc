@@ -1,8 +1,8 @@
 // Ops that read or change only a tensor's shape. They take every dtype and compute nothing.
 #include <algorithm>
 
+#include "lib/ir/verifier.h"
 #include "lib/ops/families.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

@@ -5,11 +5,11 @@
 #include <cstring>
 #include <utility>
 
+#include "lib/ir/verifier.h"
 #include "lib/ops/builder/complex.h"
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/require.h"
 #include "lib/ops/builder/shapes.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

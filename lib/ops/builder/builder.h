@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "lib/base/host_tensor.h"
+#include "lib/ir/program.h"
 #include "lib/ops/expansion.h"
-#include "lib/primitives/program.h"
+#include "lib/support/host_tensor.h"
 
 namespace keen::ops {
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "lib/ir/verifier.h"
 #include "lib/ops/builder/complex_math.h"
 #include "lib/ops/builder/derivative.h"
 #include "lib/ops/builder/derivative_rules.h"
@@ -10,7 +11,6 @@
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/reduction.h"
 #include "lib/ops/builder/shapes.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "lib/ir/verifier.h"
 #include "lib/ops/builder/complex.h"
 #include "lib/ops/builder/derivative.h"
 #include "lib/ops/builder/elementwise.h"
@@ -12,7 +13,6 @@
 #include "lib/ops/builder/scan.h"
 #include "lib/ops/builder/scatter.h"
 #include "lib/ops/builder/shapes.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
+#include "lib/ir/affine_map.h"
+#include "lib/ir/verifier.h"
 #include "lib/ops/builder/require.h"
 #include "lib/ops/builder/shapes.h"
-#include "lib/primitives/affine_map.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "lib/ir/verifier.h"
 #include "lib/ops/builder/elementwise.h"
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/require.h"
 #include "lib/ops/builder/shapes.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

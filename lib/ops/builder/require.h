@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "lib/base/status.h"
-#include "lib/base/tensor_type.h"
+#include "lib/support/status.h"
+#include "lib/support/tensor_type.h"
 
 namespace keen::ops {
 

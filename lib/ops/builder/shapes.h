@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "absl/strings/string_view.h"
-#include "lib/base/tensor_type.h"
+#include "lib/support/tensor_type.h"
 
 namespace keen::ops {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <array>
 
+#include "lib/ir/verifier.h"
 #include "lib/ops/families.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

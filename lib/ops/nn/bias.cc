@@ -1,6 +1,6 @@
 // Adding one number to each channel.
+#include "lib/ir/verifier.h"
 #include "lib/ops/families.h"
-#include "lib/primitives/verifier.h"
 
 namespace keen::ops {
 namespace {

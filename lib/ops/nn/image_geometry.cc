@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lib/primitives/verifier.h"
+#include "lib/ir/verifier.h"
 
 namespace keen::ops {
 namespace {

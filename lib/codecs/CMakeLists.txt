@@ -1,3 +1,0 @@
-keen_library(keen_codecs PCH keen_base_pch
-  SOURCES bmp.cc gif.cc image.cc jpeg.cc png.cc
-  DEPENDS keen_base GIF::GIF JPEG::JPEG PNG::PNG)

@@ -1,0 +1,39 @@
+// The compiler as the runtime sees it: no MLIR or LLVM type shows here. Any thread may call it.
+#ifndef KEEN_LIB_COMPILER_COMPILER_H_
+#define KEEN_LIB_COMPILER_COMPILER_H_
+
+#include "absl/status/statusor.h"
+#include "lib/exec/executable.h"
+#include "lib/ir/mesh.h"
+#include "lib/ir/program.h"
+
+namespace keen {
+
+namespace codegen {
+class ShapeHistory;
+}
+
+struct CompileOptions {
+  int dump_id = -1;  // With one from DumpProgram, the later stages are written beside the first.
+  int threads = 1;   // that may compile
+  codegen::ShapeHistory* shapes = nullptr;  // is told of the kernels
+  bool may_be_generic = false;              // in the sizes that it has seen change
+};
+
+// Takes each kernel from the memory cache, the disk cache or LLVM. RESOURCE_EXHAUSTED if the
+// process has no room for the compiler at this moment.
+absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options = {});
+
+// Writes the program into the KEEN_DUMP folder and returns its number there, or -1 if that option
+// is not set.
+int DumpProgram(const Program& program);
+
+// The same for a program that is about to be partitioned, with the sharding of each value.
+void DumpProgram(const Program& program, const Mesh& mesh, const std::vector<Sharding>& shardings);
+
+// A module of the dialect with one function, called `name`.
+std::string PrintProgram(const Program& program, const std::string& name);
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_COMPILER_COMPILER_H_

@@ -1,0 +1,340 @@
+// Matrix products. The left operand is read where it lies, an element at a time; the right one in
+// vectors, from a packed panel. A tile's sums go through scratch memory to the epilogue, which can
+// then be a loop, however many registers the tile has.
+#include "lib/compiler/cpu/emit.h"
+#include "lib/compiler/vector/shuffles.h"
+#include "lib/compiler/vector/sweeps.h"
+
+namespace keen::codegen {
+namespace {
+
+// A task's part of the result.
+struct Block {
+  Val first_row;
+  Val end_row;
+  Val first_column;
+  int64_t columns;
+  // Fewer, if their number is a parameter. The tile then computes some for nothing.
+  Val real_columns;
+};
+
+// Where the tiles of a block read the right operand.
+struct PanelRows {
+  Pointer first;
+  Val stride;
+};
+
+struct DepthRange {
+  Val begin;
+  Val length;
+};
+
+class DotEmitter {
+ public:
+  DotEmitter(Simd& simd, const Kernel& kernel, const DotSchedule& schedule)
+      : simd_(simd),
+        kernel_(kernel),
+        schedule_(schedule),
+        dot_(kernel.FindDot()),
+        dtype_(kernel.nodes[dot_].dtype),
+        lhs_(kernel.nodes[kernel.nodes[dot_].operands[0]]),
+        rhs_id_(kernel.nodes[dot_].operands[1]),
+        rhs_(kernel.nodes[rhs_id_]),
+        loops_(kernel.dot_loops()),
+        rows_(kernel.loops[loops_.rows].extent),
+        columns_(kernel.loops[loops_.columns].extent),
+        steps_(Size(kernel.loops[loops_.steps].extent)),
+        depth_(Size(kernel.loops[loops_.runs].extent) * steps_),
+        epilogue_(kernel) {}
+
+  void Emit() {
+    Scope outer(simd_, kernel_);
+    outer.HoistFor(epilogue_.results);
+    const int64_t width = schedule_.panel_width();
+    Vals sizes;
+    for (int loop = 0; loop < loops_.rows; ++loop)
+      sizes.push_back(Size(kernel_.loops[loop].extent));
+    sizes.insert(sizes.end(), {BlockCount(simd_, rows_, schedule_.block_rows),
+                               BlockCount(simd_, columns_, width)});
+
+    simd_.For(simd_.first_task(), simd_.end_task(), 1, [&](Val task) {
+      const Vals counters = SplitTask(task, sizes);
+      Scope scope = outer;
+      for (int loop = 0; loop < loops_.rows; ++loop) scope = scope.At(loop, counters[loop]);
+      scope.HoistFor(epilogue_.results);
+      const Val first_row = counters[loops_.rows] * Size(schedule_.block_rows);
+      const Val end_row = Lesser(first_row + Size(schedule_.block_rows), Size(rows_));
+      const Val first_column = counters[loops_.columns] * Integer(width);
+      if (IsParameter(columns_)) {
+        return EmitBlock(scope, {first_row, end_row, first_column, width,
+                                 Lesser(Integer(width), Size(columns_) - first_column)});
+      }
+      const auto emit = [&](int64_t columns) {
+        EmitBlock(scope, {first_row, end_row, first_column, columns});
+      };
+      const int64_t rest = columns_ % width;
+      if (rest == 0 || columns_ < width) return emit(std::min(columns_, width));
+      simd_.IfElse(
+          first_column < Integer(columns_ - rest), [&] { emit(width); }, [&] { emit(rest); });
+    });
+  }
+
+ private:
+  Val Integer(int64_t number) const { return simd_.Integer(number); }
+  Val Size(int64_t size) const { return simd_.Size(size); }
+  Pointer Panel() const { return simd_.Scratch(Size(schedule_.panel_offset_bytes), dtype_); }
+  Lanes Whole() const { return {schedule_.lanes, schedule_.lanes}; }
+  int64_t VectorsIn(const Block& block) const { return CeilDiv(block.columns, schedule_.lanes); }
+  int64_t RowStride(const Block& block) const { return VectorsIn(block) * schedule_.lanes; }
+  Lanes LanesOf(const Block& block, int64_t vector) const {
+    if (block.real_columns)
+      return {schedule_.lanes, schedule_.lanes,
+              block.real_columns - Integer(vector * schedule_.lanes)};
+    return {schedule_.lanes, static_cast<int>(std::min<int64_t>(
+                                 schedule_.lanes, block.columns - vector * schedule_.lanes))};
+  }
+
+  void EmitBlock(const Scope& scope, const Block& block) {
+    if (!schedule_.splits_depth) return EmitDepthRange(scope, block, {Integer(0), depth_});
+    const Val length = Size(schedule_.block_depth);
+    simd_.For(Integer(0), (depth_ + length - Integer(1)) / length, 1, [&](Val number) {
+      const Val begin = number * length;
+      EmitDepthRange(scope, block, {begin, Lesser(length, depth_ - begin)});
+    });
+  }
+
+  PanelRows PreparePanel(const Scope& scope, const Block& block, DepthRange range) {
+    const Val packed_stride = Integer(RowStride(block));
+    const PanelRows own = schedule_.packs_panel
+                              ? PanelRows{Panel(), packed_stride}
+                              : PanelRows{scope.At(loops_.columns, block.first_column)
+                                              .At(loops_.steps, range.begin)
+                                              .AddressOf(rhs_.argument, rhs_.index),
+                                          Size(rhs_.index.strides[loops_.steps])};
+    const auto pack = [&] {
+      if (schedule_.packs_panel) PackPanel(scope, block, range);
+    };
+    if (!schedule_.packed_operand) {
+      pack();
+      return own;
+    }
+    const Val is_given = simd_.HasPackedOperand();
+    simd_.IfElse(is_given, [] {}, pack);
+    const Pointer given =
+        simd_.PackedOperand(dtype_) + (block.first_column * depth_ + range.begin * packed_stride);
+    return {simd_.Choose(is_given, given, own.first), Select(is_given, packed_stride, own.stride)};
+  }
+
+  // The last tile moves up to fit, and computes some rows again, which the epilogue skips.
+  Val TopOfTile(Val row) const {
+    if (!IsParameter(rows_) && rows_ % schedule_.tile_rows == 0) return row;
+    return Lesser(row, Greater(Size(rows_) - Integer(schedule_.tile_rows), Integer(0)));
+  }
+
+  void EmitDepthRange(const Scope& scope, const Block& block, DepthRange range) {
+    const PanelRows panel = PreparePanel(InOneRun(scope), block, range);
+    const bool is_whole_depth = !schedule_.splits_depth;
+    simd_.For(block.first_row, block.end_row, schedule_.tile_rows, [&](Val row) {
+      const Val top = TopOfTile(row);
+      Pointer tile = simd_.Scratch(Integer(0), dtype_);
+      if (!is_whole_depth) tile = tile + (row - block.first_row) * Integer(RowStride(block));
+      if (schedule_.prefetches_for_epilogue) PrefetchForEpilogue(scope, block, top);
+      const Vals sums = MultiplyTile(scope, top, block, range, panel);
+      for (const auto [i, sum] : llvm::enumerate(sums)) {
+        const Pointer place = tile + static_cast<int64_t>(i) * schedule_.lanes;
+        simd_.Store(place,
+                    is_whole_depth
+                        ? sum
+                        : Select(range.begin > Integer(0), simd_.Load(place, Whole()) + sum, sum),
+                    Whole());
+      }
+      const auto finish = [&] { EmitEpilogue(scope, block, tile, top, row); };
+      if (is_whole_depth) return finish();
+      simd_.IfElse(range.begin + range.length >= depth_, finish, [] {});
+    });
+  }
+
+  // For the right operand, whose depth is one long run.
+  Scope InOneRun(const Scope& scope) const { return scope.At(loops_.runs, Integer(0)); }
+
+  // The left operand's index is the sum of where a row starts and where a run starts in it.
+  Index PartOfLhs(bool of_run) const {
+    Index part = lhs_.index;
+    for (int loop = 0; loop < part.strides.size(); ++loop) {
+      if (of_run ? loop != loops_.runs : loop >= loops_.runs) part.strides[loop] = 0;
+    }
+    if (of_run) part.offset = 0;
+    part.terms.clear();
+    for (const Index::Term& term : lhs_.index.terms) {
+      const bool is_of_run = (kernel_.nodes[term.node].loops & kernel_.ReducedLoops()) != 0;
+      if (is_of_run == of_run) part.terms.push_back(term);
+    }
+    return part;
+  }
+
+  std::vector<Pointer> RowStarts(const Scope& scope, Val top) const {
+    const Index part = PartOfLhs(/*of_run=*/false);
+    const bool is_even = !IsParameter(rows_) && !kernel_.TermsVaryWith(part, loops_.rows);
+    std::vector<Pointer> starts;
+    for (int64_t row = 0; row < schedule_.tile_rows; ++row) {
+      Val number = top + Integer(row);
+      // There may be fewer rows than a tile has.
+      if (IsParameter(rows_)) number = Lesser(number, Size(rows_) - Integer(1));
+      starts.push_back(is_even && row > 0
+                           ? starts[0] + Integer(row) * Size(part.strides[loops_.rows])
+                           : scope.At(loops_.rows, number).AddressOf(lhs_.argument, part));
+    }
+    return starts;
+  }
+
+  // The `count` steps of a loop of the depth. Those of a shallow product cost less than a loop.
+  Vals Repeat(int loop, Val count, Vals sums, Simd::LoopBody body) {
+    if (!schedule_.unrolls_depth) return simd_.For(Integer(0), count, 1, sums, body);
+    for (int64_t step = 0; step < kernel_.loops[loop].extent; ++step)
+      sums = body(Integer(step), sums);
+    return sums;
+  }
+
+  // The sums of the tile whose first row is `top`, row by row.
+  Vals MultiplyTile(const Scope& scope, Val top, const Block& block, DepthRange range,
+                    PanelRows panel) {
+    // LLVM takes the epilogue's loops for the hotter ones, and would spill sums to keep its
+    // constants.
+    if (!schedule_.unrolls_depth) simd_.FreeVectorRegisters();
+    const std::vector<Pointer> rows = RowStarts(scope, top);
+    const Val lhs_stride = Size(lhs_.index.strides[loops_.steps]);
+    const auto multiply_run = [&](Val lhs_offset, Pointer rhs_rows, Val steps,
+                                  const Vals& initial) {
+      return Repeat(loops_.steps, steps, initial, [&](Val step, const Vals& sums) {
+        return MultiplyStep(block, rows, lhs_offset + step * lhs_stride,
+                            rhs_rows + step * panel.stride, sums);
+      });
+    };
+    const Vals zeros(schedule_.tile_rows * VectorsIn(block),
+                     simd_.Splat(simd_.Constant(dtype_, 0), schedule_.lanes));
+    if (kernel_.loops[loops_.runs].extent == 1)
+      return multiply_run(range.begin * lhs_stride, panel.first, range.length, zeros);
+    return Repeat(loops_.runs, range.length / steps_, zeros, [&](Val run, const Vals& sums) {
+      const Val offset = scope.At(loops_.runs, range.begin / steps_ + run)
+                             .SharedOffset(PartOfLhs(/*of_run=*/true));
+      return multiply_run(offset, panel.first + run * steps_ * panel.stride, steps_, sums);
+    });
+  }
+
+  Vals MultiplyStep(const Block& block, const std::vector<Pointer>& rows, Val lhs_offset,
+                    Pointer rhs_row, Vals sums) {
+    const int64_t vectors = VectorsIn(block);
+    Vals right;
+    for (int64_t vector = 0; vector < vectors; ++vector) {
+      right.push_back(simd_.Load(rhs_row + vector * schedule_.lanes,
+                                 schedule_.packs_panel ? Whole() : LanesOf(block, vector)));
+    }
+    for (const auto [row, start] : llvm::enumerate(rows)) {
+      const Val left = simd_.Splat(simd_.Load(start + lhs_offset), schedule_.lanes);
+      for (int64_t vector = 0; vector < vectors; ++vector)
+        sums[row * vectors + vector] =
+            MultiplyAdd(left, right[vector], sums[row * vectors + vector]);
+    }
+    return sums;
+  }
+
+  void PackPanel(const Scope& scope, const Block& block, DepthRange range) {
+    if (schedule_.packs_by_squares) return PackTransposedPanel(scope, block, range);
+    simd_.For(Integer(0), range.length, 1, [&](Val step) {
+      const Scope at_step = scope.At(loops_.steps, range.begin + step);
+      for (int64_t vector = 0; vector < VectorsIn(block); ++vector) {
+        const Val column = Integer(vector * schedule_.lanes);
+        Scope inner =
+            at_step.AtLanes(loops_.columns, block.first_column + column, LanesOf(block, vector));
+        simd_.Store(Panel() + (step * Integer(RowStride(block)) + column), inner.Evaluate(rhs_id_),
+                    Whole());
+      }
+    });
+  }
+
+  // In squares. The last in the depth moves back to fit; columns past the end repeat the last.
+  void PackTransposedPanel(const Scope& scope, const Block& block, DepthRange range) {
+    const int side = schedule_.lanes;
+    simd_.For(Integer(0), Integer(RowStride(block)), side, [&](Val column) {
+      simd_.For(Integer(0), range.length, side, [&](Val unclamped_step) {
+        const Val step = Lesser(unclamped_step, range.length - Integer(side));
+        Vals square;
+        for (int i = 0; i < side; ++i) {
+          Val source = block.first_column + column + Integer(i);
+          if (block.real_columns || block.columns % side != 0)
+            source = Lesser(source, Size(columns_) - Integer(1));
+          square.push_back(scope.At(loops_.columns, source)
+                               .AtLanes(loops_.steps, range.begin + step, Whole())
+                               .Evaluate(rhs_id_));
+        }
+        const Pointer corner = Panel() + (step * Integer(RowStride(block)) + column);
+        for (const auto [i, row] : llvm::enumerate(Transpose(square)))
+          simd_.Store(corner + static_cast<int64_t>(i) * RowStride(block), row, Whole());
+      });
+    });
+  }
+
+  // The epilogue touches a few cache lines in each of several rows, which no hardware prefetcher
+  // foresees. Asked for now, they arrive while the tile is multiplied.
+  void PrefetchForEpilogue(const Scope& scope, const Block& block, Val top) {
+    simd_.For(top, top + Integer(schedule_.tile_rows), 1, [&](Val row) {
+      Scope inner = scope.At(loops_.rows, row).At(loops_.columns, block.first_column);
+      const auto prefetch = [&](int argument, const Index& index, bool for_writing) {
+        if (!index.terms.empty() || index.strides[loops_.rows] == 0 ||
+            index.strides[loops_.columns] != 1)
+          return;
+        const Pointer first = inner.AddressOf(argument, index);
+        for (int64_t column = 0; column < block.columns;
+             column += kCacheLine / ByteWidth(first.dtype)) {
+          simd_.Prefetch(first + column, for_writing);
+        }
+      };
+      for (const Node& node : kernel_.nodes) {
+        if (node.kind == Node::kLoad && (node.loops & kernel_.ReducedLoops()) == 0)
+          prefetch(node.argument, node.index, false);
+      }
+      for (const Store& store : kernel_.stores) prefetch(store.argument, store.index, true);
+    });
+  }
+
+  // `tile` has the sums from row `top` on.
+  void EmitEpilogue(const Scope& scope, const Block& block, Pointer tile, Val top, Val first_row) {
+    Val end_row = top + Integer(schedule_.tile_rows);
+    if (IsParameter(rows_)) end_row = Lesser(end_row, Size(rows_));
+    simd_.For(first_row, end_row, 1, [&](Val row) {
+      Scope in_row = scope.At(loops_.rows, row);
+      in_row.HoistFor(epilogue_.results);
+      const Pointer sums = tile + ((row - top) * Integer(RowStride(block)) - block.first_column);
+      const auto finish = [&](auto columns) {
+        in_row.ForEachVector(loops_.columns, block.first_column, columns, schedule_.lanes, {},
+                             [&](Scope& inner, Val column, const Vals&) {
+                               inner.Define(dot_, simd_.Load(sums + column, Whole()));
+                               inner.EmitStores(epilogue_.last_stores);
+                               return Vals();
+                             });
+      };
+      block.real_columns ? finish(block.real_columns) : finish(block.columns);
+    });
+  }
+
+  Simd& simd_;
+  const Kernel& kernel_;
+  const DotSchedule& schedule_;
+  const NodeId dot_;
+  const DType dtype_;
+  const Node& lhs_;
+  const NodeId rhs_id_;
+  const Node& rhs_;
+  const DotLoops loops_;
+  const int64_t rows_, columns_;  // may be parameters
+  const Val steps_, depth_;
+  const Sweeps epilogue_;  // no sweep, and only stores
+};
+
+}  // namespace
+
+void EmitDot(Simd& simd, const Kernel& kernel, const DotSchedule& schedule) {
+  DotEmitter(simd, kernel, schedule).Emit();
+}
+
+}  // namespace keen::codegen

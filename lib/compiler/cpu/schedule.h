@@ -1,0 +1,82 @@
+// How a kernel's loops map to threads, vectors and registers. A function of the kernel and the
+// target, and never of values or timings. For a generic kernel, sizes here may be parameters too.
+#ifndef KEEN_LIB_COMPILER_CPU_SCHEDULE_H_
+#define KEEN_LIB_COMPILER_CPU_SCHEDULE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lib/compiler/cpu/target.h"
+#include "lib/compiler/kernel/shape_history.h"
+#include "lib/exec/packed_operand.h"
+
+namespace keen::codegen {
+
+// For loops, reductions, scans and scatters.
+struct LoopSchedule {
+  int lane_loop = 0;  // the loop that is vectorised
+  int width = 1;      // its lanes, which may span several registers
+  // If that loop is parallel, a task covers this much of it.
+  int64_t block = 1;
+  // The parallel loops as they make up a task's number, slowest first.
+  std::vector<int> task_loops;
+  // How many of the innermost reduced loops are unrolled, if the vectorised loop is parallel.
+  int unrolled_loops = 0;
+  // Costly nodes that one sweep over a row leaves in scratch memory for a later one.
+  std::vector<NodeId> kept_nodes;
+  int64_t kept_stride_bytes = 0;
+  bool prefetches = false;
+};
+
+// A task multiplies a block of rows by a panel of columns. It goes through the depth in blocks,
+// and through the rows in tiles whose sums stay in registers.
+struct DotSchedule {
+  int64_t panel_width() const { return int64_t{tile_vectors} * lanes; }
+
+  int lanes = 1;
+  int tile_rows = 1;
+  int tile_vectors = 1;
+  int64_t block_rows = 1;  // a multiple of tile_rows
+  int64_t block_depth = 1;
+  bool splits_depth = false;
+  bool unrolls_depth = false;
+  bool prefetches_for_epilogue = false;
+  // Whether the panel is first copied to scratch memory, at this offset, with its rows adjacent.
+  bool packs_panel = false;
+  bool packs_by_squares = false;  // which transposes it
+  int64_t panel_offset_bytes = 0;
+  // Set if the caller may give the whole right operand in panels already.
+  std::optional<PackedOperand> packed_operand;
+};
+
+struct Schedule {
+  // Equal for two schedules of a kernel only if they give the same code.
+  std::string ToString() const;
+
+  std::variant<LoopSchedule, DotSchedule> tiling;
+  int64_t tasks = 1;
+  int64_t scratch_bytes = 0;
+  double nanoseconds = 0;  // a guess at one thread's time for all tasks
+};
+
+// `threads` affects how work is divided, never a result. The code is to be made from `generic`,
+// which is `kernel` with any number of parameters, and to which those of the schedule are added.
+Schedule ScheduleKernel(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
+                        int threads);
+Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target);
+Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
+                     int threads);
+
+// The machine instructions that one vector of the kernel's body takes, roughly.
+int BodyCost(const Kernel& kernel);
+
+// How many threads, up to `limit`, work of this length keeps busy for longer than waking them
+// takes.
+int UsefulThreads(double nanoseconds, int limit);
+
+}  // namespace keen::codegen
+
+#endif  // KEEN_LIB_COMPILER_CPU_SCHEDULE_H_

@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <tuple>
+
+#include "lib/compiler/cpu/schedule.h"
+
+namespace keen::codegen {
+namespace {
+
+// A panel, and a block of rows that is used for several panels, should each stay in a 1 MB L2.
+constexpr int64_t kPanelBytes = int64_t{256} << 10;
+constexpr int64_t kRowBlockBytes = int64_t{384} << 10;
+// A transposed left operand takes a cache line for each step of the depth.
+constexpr int64_t kMaxStridedDepth = 256;
+constexpr int64_t kMaxDepth = 1024;
+// With fewer rows in a block, packing its panel starts to show.
+constexpr int64_t kMinBlockRows = 192;
+constexpr int64_t kMaxBlockRows = 1024;
+// A result that is no larger needs no prefetching.
+constexpr int64_t kCachedElements = 32768;
+constexpr int64_t kMaxUnrolledProducts = 256;
+constexpr double kNanosecondsPerCycle = 0.28;
+
+// For one step of the depth: two multiply-adds or two loads a cycle, with a latency of four, and a
+// cache line from L2 every other cycle. Below those limits, loads still cost a little.
+double TileCycles(int64_t rows, int64_t vectors) {
+  const double loads = rows + vectors;
+  return std::max({rows * vectors / 2.0, loads / 2, 4.0, 2.0 * vectors}) + rows / 8.0 +
+         vectors / 2.0;
+}
+
+double Cycles(int64_t rows, int64_t vectors, const DotSchedule& tiling) {
+  const int64_t rest = vectors % tiling.tile_vectors;
+  const int64_t full_panels = vectors / tiling.tile_vectors;
+  const double per_tile_row = full_panels * TileCycles(tiling.tile_rows, tiling.tile_vectors) +
+                              (rest != 0 ? TileCycles(tiling.tile_rows, rest) : 0);
+  return per_tile_row * CeilDiv(rows, tiling.tile_rows);
+}
+
+DotSchedule ChooseTile(int64_t rows, int64_t columns, DType dtype, const CpuTarget& target) {
+  DotSchedule best{.lanes = target.LanesOf(dtype)};
+  const int64_t vectors = CeilDiv(columns, best.lanes);
+  // One register holds an element of the left operand, and without FMA another the product.
+  const int registers = target.vector_registers - (target.is_v3_or_later && IsFloat(dtype) ? 1 : 2);
+  DotSchedule tile = best;
+  for (tile.tile_vectors = 1; tile.tile_vectors <= std::min<int64_t>(vectors, 6);
+       ++tile.tile_vectors) {
+    // More rows than L1 has ways would evict each other when their stride is a power of two.
+    const int64_t max_rows = std::min<int64_t>({rows, 8, registers / tile.tile_vectors - 1});
+    for (tile.tile_rows = 1; tile.tile_rows <= max_rows; ++tile.tile_rows) {
+      // A last, narrower panel doubles the code and unbalances the threads.
+      const auto cost = [&](const DotSchedule& choice) {
+        return Cycles(rows, vectors, choice) * (vectors % choice.tile_vectors != 0 ? 1.03 : 1);
+      };
+      if (cost(tile) < cost(best)) best = tile;
+    }
+  }
+  return best;
+}
+
+// The number of blocks of rows, at least `least`, with which the threads finish soonest.
+int64_t BalanceRowBlocks(int64_t tiles, int64_t least, int64_t other_tasks, int threads,
+                         double packing_in_tiles) {
+  int64_t best = least;
+  double best_time = std::numeric_limits<double>::infinity();
+  for (int64_t blocks = least; blocks <= std::min<int64_t>(tiles, least + 2 * int64_t{threads});
+       ++blocks) {
+    const double time =
+        CeilDiv(blocks * other_tasks, threads) * (CeilDiv(tiles, blocks) + packing_in_tiles);
+    if (time < 0.98 * best_time) std::tie(best, best_time) = std::pair(blocks, time);
+  }
+  return best;
+}
+
+// What the choices below depend on. Of a generic kernel, the extents may be parameters.
+struct Product {
+  explicit Product(const Kernel& kernel)
+      : loops(kernel.dot_loops()),
+        dot(kernel.nodes[kernel.FindDot()]),
+        lhs(kernel.nodes[dot.operands[0]]),
+        rhs(kernel.nodes[dot.operands[1]]),
+        rows(kernel.loops[loops.rows].extent),
+        columns(kernel.loops[loops.columns].extent),
+        runs(kernel.loops[loops.runs].extent),
+        steps(kernel.loops[loops.steps].extent) {}
+
+  int64_t depth() const { return runs * steps; }
+  int64_t element_bytes() const { return static_cast<int64_t>(ByteWidth(dot.dtype)); }
+  int64_t rhs_column_stride() const { return rhs.index.strides[loops.columns]; }
+  int64_t rhs_depth_stride() const { return rhs.index.strides[loops.steps]; }
+  // Whether the right operand lies as packing would lay it.
+  bool IsOnePanel(int64_t width) const {
+    return rhs_column_stride() == 1 && rhs_depth_stride() == width && columns == width;
+  }
+
+  const DotLoops loops;
+  const Node& dot;
+  const Node& lhs;
+  const Node& rhs;
+  const int64_t rows, columns, runs, steps;
+};
+
+// For extents that are parameters, a tile that suits most values, so that few codes serve all.
+DotSchedule ChooseGenericTile(const Product& product, const Product& generic,
+                              const CpuTarget& target) {
+  constexpr int64_t kDivisibleByAll = 840;
+  const int64_t lanes = target.LanesOf(product.dot.dtype);
+  const int64_t typical_columns =
+      product.columns <= 2 * lanes ? RoundUp(product.columns, lanes) : 1024 * lanes;
+  return ChooseTile(IsParameter(generic.rows) ? kDivisibleByAll : product.rows,
+                    IsParameter(generic.columns) ? typical_columns : product.columns,
+                    product.dot.dtype, target);
+}
+
+void ChooseDepthBlocks(const Product& product, const Product& generic, DotSchedule& tiling) {
+  const int64_t depth = product.depth();
+  const int64_t max_depth =
+      std::abs(product.lhs.index.strides[product.loops.steps]) >= 16
+          ? kMaxStridedDepth
+          : std::min(kMaxDepth, kPanelBytes / (tiling.panel_width() * product.element_bytes()));
+  // A block is a part of the one run, or whole runs. For those it may be a little longer.
+  const int64_t max_runs = std::max<int64_t>(1, (max_depth + max_depth / 4) / product.steps);
+  tiling.block_depth = product.runs == 1
+                           ? CeilDiv(depth, CeilDiv(depth, max_depth))
+                           : CeilDiv(product.runs, CeilDiv(product.runs, max_runs)) * product.steps;
+  tiling.splits_depth = tiling.block_depth < depth;
+  tiling.unrolls_depth =
+      product.runs > 1 && depth * tiling.tile_rows * tiling.tile_vectors <= kMaxUnrolledProducts &&
+      !tiling.splits_depth && !IsParameter(generic.runs) && !IsParameter(generic.steps);
+}
+
+// Of a right operand that is one matrix, is not in panels as it lies, and is worth a look-up.
+std::optional<PackedOperand> PackingOf(const Product& product, const Product& generic,
+                                       const DotSchedule& tiling) {
+  constexpr int64_t kMinElements = 1024;
+  const Node& rhs = product.rhs;
+  const int64_t width = tiling.panel_width();
+  const LoopSet batch_and_row_loops = LoopBit(product.loops.columns) - 1;
+  if (product.IsOnePanel(width) || product.columns * product.depth() < kMinElements ||
+      !rhs.index.terms.empty() || (rhs.loops & batch_and_row_loops) != 0)
+    return std::nullopt;
+  return PackedOperand{
+      .argument = rhs.argument,
+      .element_bytes = product.element_bytes(),
+      .offset = rhs.index.offset,
+      .depth = product.depth(),
+      .depth_stride = product.rhs_depth_stride(),
+      .columns = product.columns,
+      .column_stride = product.rhs_column_stride(),
+      .panel_width = width,
+      .last_panel_width = IsParameter(generic.columns)
+                              ? width
+                              : RoundUp((product.columns - 1) % width + 1, tiling.lanes)};
+}
+
+void ChoosePacking(const Product& product, const Product& generic, DotSchedule& tiling) {
+  const bool is_transposed = product.rhs_column_stride() != 1;
+  const bool has_many_tiles =
+      CeilDiv(product.rows, tiling.tile_rows) > 2 || IsParameter(generic.rows);
+  tiling.packs_panel = is_transposed ||
+                       (has_many_tiles && !product.IsOnePanel(tiling.panel_width())) ||
+                       IsParameter(generic.columns);
+  const int64_t shortest_block = (product.depth() - 1) % tiling.block_depth + 1;
+  tiling.packs_by_squares = is_transposed && product.rhs_depth_stride() == 1 &&
+                            shortest_block >= tiling.lanes && tiling.lanes <= 16;
+  tiling.packed_operand = PackingOf(product, generic, tiling);
+}
+
+// Each block of rows makes `tasks_per_block` tasks.
+int64_t ChooseBlockRows(const Product& product, const DotSchedule& tiling, int64_t tasks_per_block,
+                        int threads) {
+  const int64_t tiles = CeilDiv(product.rows, tiling.tile_rows);
+  const int64_t cached_rows = kRowBlockBytes / (product.depth() * product.element_bytes());
+  const int64_t max_rows =
+      cached_rows >= kMinBlockRows ? std::min(cached_rows, kMaxBlockRows) : kMaxBlockRows;
+  const int64_t blocks = BalanceRowBlocks(tiles, CeilDiv(product.rows, max_rows), tasks_per_block,
+                                          threads, tiling.packs_panel ? 1.5 : 0.1);
+  return CeilDiv(tiles, blocks) * tiling.tile_rows;
+}
+
+// Scratch holds the sums of one tile, or of the whole block if they must outlast a depth block, and
+// then the panel. Returns its size in bytes.
+int64_t LayOutScratch(const Product& product, DotSchedule& tiling) {
+  const auto bytes_of_rows = [&](int64_t rows) {
+    return RoundUp(rows * tiling.panel_width() * product.element_bytes(), kCacheLine);
+  };
+  tiling.panel_offset_bytes =
+      bytes_of_rows(tiling.splits_depth ? tiling.block_rows : tiling.tile_rows);
+  return tiling.panel_offset_bytes + (tiling.packs_panel ? bytes_of_rows(tiling.block_depth) : 0);
+}
+
+}  // namespace
+
+Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
+                     int threads) {
+  const Product product(kernel);
+  const Product generic_product(generic.kernel);
+  const bool is_generic = !generic.parameters.empty();
+  const int64_t rows = product.rows;
+  int64_t batches = 1;
+  for (int loop = 0; loop < product.loops.rows; ++loop) batches *= kernel.loops[loop].extent;
+
+  DotSchedule tiling = ChooseGenericTile(product, generic_product, target);
+  ChooseDepthBlocks(product, generic_product, tiling);
+  ChoosePacking(product, generic_product, tiling);
+  tiling.prefetches_for_epilogue =
+      !tiling.splits_depth && (is_generic || rows * product.columns > kCachedElements);
+
+  Schedule schedule;
+  const int64_t vectors = CeilDiv(product.columns, tiling.lanes);
+  const double epilogue_cycles = 1.0 * BodyCost(kernel) * rows * vectors;
+  schedule.nanoseconds = kNanosecondsPerCycle * batches *
+                         (Cycles(rows, vectors, tiling) * product.depth() + epilogue_cycles);
+  const int64_t tasks_per_block = batches * CeilDiv(product.columns, tiling.panel_width());
+  tiling.block_rows = ChooseBlockRows(product, tiling, tasks_per_block,
+                                      UsefulThreads(schedule.nanoseconds, threads));
+  schedule.tasks = tasks_per_block * CeilDiv(rows, tiling.block_rows);
+  schedule.scratch_bytes = LayOutScratch(product, tiling);
+  if (is_generic) {
+    for (int64_t* size : {&tiling.block_rows, &tiling.block_depth, &tiling.panel_offset_bytes})
+      *size = generic.AddParameter(*size);
+  }
+  schedule.tiling = tiling;
+  return schedule;
+}
+
+}  // namespace keen::codegen

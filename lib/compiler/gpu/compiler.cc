@@ -1,0 +1,89 @@
+// Compiling for a GPU.
+#include "lib/compiler/dump.h"
+#include "lib/compiler/gpu/emit.h"
+#include "lib/compiler/gpu/gpu_executable.h"
+#include "lib/compiler/gpu/passes.h"
+#include "lib/compiler/gpu/plain_product.h"
+#include "lib/compiler/gpu/ptx_compiler.h"
+#include "lib/compiler/kernel_store.h"
+#include "lib/compiler/planned_program.h"
+#include "lib/compiler/room.h"
+#include "lib/compiler/workbench.h"
+#include "lib/support/status.h"
+
+namespace keen {
+namespace codegen {
+namespace {
+
+constexpr std::array<ir::Stage, 2> kKernelStages = {{
+    {"gpu", [](mlir::OpPassManager& passes) { passes.addPass(createEmitGpuKernelsPass()); }},
+    {"nvvm", [](mlir::OpPassManager& passes) { passes.addPass(createLowerToNvvmPass()); }},
+}};
+
+absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const GpuSchedule& schedule,
+                                          int architecture) {
+  const auto bench = Workbench::Borrow();
+  mlir::PassManager& lowering = bench->Pipeline(createLowerToNvvmPass);
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      mlir::ModuleOp::create(mlir::UnknownLoc::get(&bench->context()));
+  GpuThread thread(GpuThread::StartModule(*module), "kernel",
+                   static_cast<int>(kernel.arguments.size()));
+  EmitGpuKernel(thread, kernel, schedule);
+  if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
+  KEEN_RETURN_IF_ERROR(bench->Run(lowering, *module));
+  return CompileToPtx(*module, architecture);
+}
+
+absl::StatusOr<KernelRef> Load(const KernelRequest& /*request*/, absl::string_view ptx) {
+  return std::make_shared<PtxKernel>(std::string(ptx));
+}
+
+absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& target,
+                                    const CompileOptions& options) {
+  KEEN_ASSIGN_OR_RETURN(
+      PlannedProgram plan,
+      PlanProgram(program, options, ir::GpuPlanStages(target.has_blas), kKernelStages));
+  const int architecture = PtxArchitectureFor(target.compute_capability);
+  GpuExecutable executable{.results = std::move(plan.results),
+                           .temporaries = std::move(plan.temporaries),
+                           .arena_bytes = plan.arena_bytes};
+  std::vector<KernelRequest> requests;
+  for (PlannedLaunch& planned : plan.launches) {
+    const Kernel& kernel = planned.generic.kernel;
+    KEEN_ASSIGN_OR_RETURN(const GpuSchedule schedule, ScheduleForGpu(planned.kernel, kernel));
+    const GpuLaunch& launch =
+        executable.launches.emplace_back(GpuLaunch{.arguments = planned.arguments,
+                                                   .parameters = planned.generic.parameters,
+                                                   .blocks = static_cast<uint32_t>(schedule.blocks),
+                                                   .is_copy = planned.kernel.IsCopy(),
+                                                   .product = AsPlainProduct(planned.kernel),
+                                                   .profile = std::move(planned.profile)});
+    executable.is_generic |= !launch.parameters.empty();
+    requests.push_back(
+        {absl::StrCat("sm_", architecture, "\n", schedule.ToString(), "\n", kernel.ToString()),
+         launch.profile ? launch.profile->name : "", !launch.parameters.empty(),
+         [&kernel, schedule, architecture] {
+           return CompileKernel(kernel, schedule, architecture);
+         }});
+  }
+  KEEN_ASSIGN_OR_RETURN(const std::vector<KernelRef> kernels,
+                        FindKernels(requests, Load, options.threads));
+  for (const auto [number, launch, code] : llvm::enumerate(executable.launches, kernels)) {
+    launch.code = std::static_pointer_cast<const PtxKernel>(code);
+    if (options.dump_id >= 0)
+      DumpText(launch.code->text, options.dump_id, absl::StrCat("6-kernel", number, ".ptx"));
+  }
+  return executable;
+}
+
+}  // namespace
+}  // namespace codegen
+
+absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTarget& target,
+                                            const CompileOptions& options) {
+  return codegen::CompileWithRoom<GpuExecutable>(
+      program, options,
+      [&](const CompileOptions& granted) { return codegen::Build(program, target, granted); });
+}
+
+}  // namespace keen

@@ -1,0 +1,73 @@
+// A program compiled for an NVIDIA GPU, as plain data. Nothing here needs the driver.
+#ifndef KEEN_LIB_COMPILER_GPU_GPU_EXECUTABLE_H_
+#define KEEN_LIB_COMPILER_GPU_GPU_EXECUTABLE_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/compiler/compiler.h"
+#include "lib/support/dtype.h"
+
+namespace keen {
+
+// Every kernel is `.entry kernel(.param .u64 table)` in a module of its own, and takes blocks of
+// this many threads in a grid of one dimension, with no dynamic shared memory. The table is in
+// device memory: 64-bit words for the addresses of the arguments, then one that is not read, then
+// the parameters.
+inline constexpr int kThreadsPerBlock = 256;
+// Every buffer must start at a multiple of this.
+inline constexpr int kGpuAlignment = 16;
+
+// Equal kernels are one object for as long as any executable or the memory cache has them.
+struct PtxKernel {
+  std::string text;
+};
+
+// A launch that is nothing but a large product of row-major matrices: for each batch,
+// result[rows, columns] = lhs[rows, depth] * rhs[depth, columns]. Halves are summed in f32.
+struct PlainProduct {
+  struct Matrix {
+    int argument;          // of the launch
+    bool is_transposed;    // Its columns are contiguous, and not its rows. Never for the result.
+    int64_t line_stride;   // between those, in elements; at least their length
+    int64_t batch_stride;  // in elements; 0 if all batches share it
+  };
+
+  DType dtype;                            // a float type
+  int64_t batches, rows, columns, depth;  // these and the line strides fit an int
+  Matrix lhs, rhs, result;
+};
+
+struct GpuLaunch {
+  std::shared_ptr<const PtxKernel> code;
+  absl::InlinedVector<Launch::Argument, 4> arguments;
+  std::vector<int64_t> parameters;
+  uint32_t blocks = 1;
+  bool is_copy = false;  // so there is nothing to do if its first two addresses are equal
+  std::optional<PlainProduct> product;  // A library may compute it in place of `code`.
+  std::unique_ptr<LaunchProfile> profile;
+};
+
+// The members mean what Executable's do.
+struct GpuExecutable {
+  std::vector<GpuLaunch> launches;
+  std::vector<Executable::Result> results;
+  std::vector<Executable::Temporary> temporaries;
+  size_t arena_bytes = 0;
+  bool is_generic = false;
+};
+
+struct GpuTarget {
+  int compute_capability = 80;  // 80 for sm_80, which is the least
+  bool has_blas = false;        // If so, large products are left unfused.
+};
+
+absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTarget& target,
+                                            const CompileOptions& options = {});
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_COMPILER_GPU_GPU_EXECUTABLE_H_

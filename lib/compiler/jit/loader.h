@@ -1,0 +1,24 @@
+// Links a kernel's object file into the process with LLVM's ORC.
+#ifndef KEEN_LIB_COMPILER_JIT_LOADER_H_
+#define KEEN_LIB_COMPILER_JIT_LOADER_H_
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "lib/exec/executable.h"
+
+namespace keen::codegen {
+
+inline constexpr char kKernelSymbol[] = "kernel";
+
+// The code is unmapped with the last reference.
+struct LoadedKernel {
+  KernelFunction function;
+};
+
+absl::StatusOr<std::shared_ptr<const LoadedKernel>> LoadKernel(absl::string_view object);
+
+}  // namespace keen::codegen
+
+#endif  // KEEN_LIB_COMPILER_JIT_LOADER_H_

@@ -1,0 +1,42 @@
+#include "lib/compiler/kernel/replace_fusions.h"
+
+#include "lib/compiler/kernel/lower_fusion.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace keen::codegen {
+namespace {
+
+mlir::LogicalResult Replace(mlir::func::FuncOp function, KernelEmitter emit) {
+  if (!llvm::all_of(function.getOps<ir::PrimitiveOp>(),
+                    [](ir::PrimitiveOp op) { return op.getOpcode() == Opcode::kEmpty; })) {
+    return function.emitOpError("has no kernels before keen-fuse has run");
+  }
+  mlir::Builder builder(function.getContext());
+  int count = 0;
+  for (ir::FusionOp fusion : function.getOps<ir::FusionOp>()) {
+    const absl::StatusOr<Kernel> kernel = LowerFusion(fusion);
+    const absl::StatusOr<EmittedKernel> emitted =
+        kernel.ok()
+            ? emit(*kernel, absl::StrCat(function.getName().str(), "_kernel", count++), function)
+            : kernel.status();
+    if (!emitted.ok()) return fusion.emitOpError(std::string(emitted.status().message()));
+    llvm::SmallVector<llvm::StringRef> lines;
+    const std::string text = kernel->ToString();
+    llvm::StringRef(text).split(lines, '\n', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+    emitted->function->setAttr("keen.kernel", builder.getStrArrayAttr(lines));
+    emitted->function->setAttr("keen.schedule", builder.getStringAttr(emitted->schedule));
+  }
+  if (count != 0 || !function.getOps<ir::EmptyOp>().empty()) function.erase();
+  return mlir::success();
+}
+
+}  // namespace
+
+mlir::LogicalResult ReplaceFusions(mlir::ModuleOp module, KernelEmitter emit) {
+  for (const mlir::func::FuncOp function : llvm::to_vector(module.getOps<mlir::func::FuncOp>())) {
+    if (mlir::failed(Replace(function, emit))) return mlir::failure();
+  }
+  return mlir::success();
+}
+
+}  // namespace keen::codegen

@@ -1,0 +1,63 @@
+#include "lib/compiler/room.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <future>
+#include <memory>
+
+#include "lib/support/background_thread.h"
+#include "lib/support/memory_pool.h"
+#include "lib/support/system_limits.h"
+
+namespace keen::codegen {
+namespace {
+
+// The longest chain of ops that fuses takes about 200 KB.
+constexpr size_t kStackBytes = size_t{512} << 10;
+constexpr size_t kHeapBytes = size_t{24} << 20;
+constexpr size_t kHeapBytesPerInstruction = size_t{4} << 10;
+// Beside the main thread, malloc needs this to start an arena. Without one it spends a page on each
+// allocation.
+constexpr size_t kArenaBytes = size_t{128} << 20;
+// Each needs a workbench, and with it a few megabytes.
+constexpr int kMaxCompilingThreads = 4;
+
+thread_local bool is_thread_ending = false;
+
+bool CanMapAfterTrimming(size_t bytes) {
+  if (CanMap(bytes)) return true;
+  TrimMemoryPool();
+  return CanMap(bytes);
+}
+
+absl::Status RunOnNewThread(absl::FunctionRef<absl::Status()> work) {
+  const auto outcome = std::make_shared<std::promise<absl::Status>>();
+  std::future<absl::Status> future = outcome->get_future();
+  KEEN_RETURN_IF_ERROR(
+      StartBackgroundThread("keen-compiler", [outcome, work] { outcome->set_value(work()); }));
+  return future.get();
+}
+
+}  // namespace
+
+EndOfThreadWatch::~EndOfThreadWatch() { is_thread_ending = true; }
+
+absl::Status RunWithRoom(const Program& program, CompileOptions options,
+                         absl::FunctionRef<absl::Status(const CompileOptions&)> compile) {
+  const bool runs_here = !is_thread_ending && FreeStackBytes(/*on_foreign_stack=*/0) >= kStackBytes;
+  const bool is_on_main_thread = runs_here && gettid() == getpid();
+  const size_t bytes = kHeapBytes + kHeapBytesPerInstruction * program.instructions.size() +
+                       (is_on_main_thread ? 0 : kArenaBytes);
+  if (!CanMapAfterTrimming(bytes)) {
+    return Error(absl::StatusCode::kResourceExhausted, "compiling needs ", bytes,
+                 " free bytes of address space");
+  }
+  options.threads = std::min(options.threads, kMaxCompilingThreads);
+  if (options.threads > 1 && !CanMap(bytes + (options.threads - 1) * (kHeapBytes + kArenaBytes)))
+    options.threads = 1;
+  const auto work = [&] { return CatchExceptions([&] { return compile(options); }); };
+  return runs_here ? work() : RunOnNewThread(work);
+}
+
+}  // namespace keen::codegen

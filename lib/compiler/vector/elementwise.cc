@@ -1,0 +1,138 @@
+#include "lib/compiler/vector/elementwise.h"
+
+#include "lib/compiler/vector/transcendentals.h"
+
+namespace keen::codegen {
+namespace {
+
+// Without the instructions, the next two do what Float16 and BFloat16 in lib/support/scalar.h do.
+
+Val WidenHalf(Val half) {
+  Simd& simd = *half.simd;
+  if (half.dtype == DType::kF16 && simd.target().has_fma_and_conversions)
+    return simd.Cast(half, DType::kF32);
+  const Val word = simd.Cast(simd.Bitcast(half, DType::kU16), DType::kI32);
+  if (half.dtype == DType::kBF16) return simd.Bitcast(word << 16, DType::kF32);
+  const Val magnitude = word & word.Like(0x7fff);
+  const Val rebias =
+      Select(magnitude >= word.Like(0x7c00), word.Like(0x70000000), word.Like(0x38000000));
+  const Val count = simd.Cast(magnitude, DType::kF32);
+  const Val subnormal = simd.Bitcast(count * count.Like(0x1p-24), DType::kI32);
+  const Val bits = Select(magnitude < word.Like(0x400), subnormal, (magnitude << 13) + rebias);
+  return simd.Bitcast(bits | ((word & word.Like(0x8000)) << 16), DType::kF32);
+}
+
+Val NarrowToHalf(Val value, DType dtype) {
+  Simd& simd = *value.simd;
+  if (dtype == DType::kF16 && simd.target().has_fma_and_conversions) return simd.Cast(value, dtype);
+  const Val word = simd.Bitcast(value, DType::kU32);
+  const auto round_off = [&](Val bits, int count) {
+    return (bits + word.Like((1 << (count - 1)) - 1) + ((bits >> count) & word.Like(1))) >> count;
+  };
+  Val half;
+  if (dtype == DType::kBF16) {
+    half = Select(IsNan(value), word.Like(0x7fc0), round_off(word, 16));
+  } else {
+    const Val magnitude = word & word.Like(0x7fffffff);
+    const Val subnormal = simd.Bitcast(Apply(Opcode::kAbs, value) + value.Like(0.5), DType::kU32) -
+                          word.Like(0x3f000000);
+    half = Select(magnitude < word.Like(0x38800000), subnormal,
+                  round_off(magnitude - word.Like(0x38000000), 13));
+    half = Select(IsNan(value), word.Like(0x7e00),
+                  Select(magnitude >= word.Like(0x47800000), word.Like(0x7c00), half));
+    half = half | ((word >> 16) & word.Like(0x8000));
+  }
+  return simd.Bitcast(simd.Cast(half, DType::kU16), dtype);
+}
+
+Val Convert(Val value, DType dtype) {
+  Simd& simd = *value.simd;
+  if (value.dtype == dtype) return value;
+  if (IsHalf(value.dtype)) return Convert(WidenHalf(value), dtype);
+  if (IsHalf(dtype)) return NarrowToHalf(Convert(value, DType::kF32), dtype);
+  if (!IsFloat(value.dtype) || !IsInteger(dtype)) return simd.Cast(value, dtype);
+
+  Val result = simd.Cast(value, dtype);
+  const auto bound = [&](const uint64_t& bits) {
+    return value.Like(LoadScalar<double>(dtype, &bits));
+  };
+  result =
+      Select(value <= bound(LowestBits(dtype)), simd.Constant(dtype, LowestBits(dtype)), result);
+  result =
+      Select(value >= bound(HighestBits(dtype)), simd.Constant(dtype, HighestBits(dtype)), result);
+  return Select(IsNan(value), result.Like(0), result);
+}
+
+// The machine traps on a zero divisor, and on the least integer over -1.
+Val DivideIntegers(Opcode opcode, Val a, Val b) {
+  const Val is_zero = Equal(b, b.Like(0));
+  const Val negates = IsSigned(b.dtype) ? Equal(b, b.Like(-1)) : is_zero;
+  const Val result = Apply(opcode, a, Select(is_zero | negates, b.Like(1), b));
+  return opcode == Opcode::kRem ? result : Select(is_zero, a.Like(0), Select(negates, -a, result));
+}
+
+Val Shift(Opcode opcode, Val value, Val count) {
+  const Val most = count.LikeInteger(8 * static_cast<int64_t>(ByteWidth(count.dtype)) - 1);
+  return Apply(opcode, value, Greater(Lesser(count, most), count.Like(0)));
+}
+
+Val IntegerPower(Val base, Val exponent) {
+  Simd& simd = *base.simd;
+  const int lanes = std::max(base.lanes(), exponent.lanes());
+  const Val bits = simd.Integer(8 * static_cast<int64_t>(ByteWidth(base.dtype)));
+  const Vals initial = {simd.Splat(base.Like(1), lanes), simd.Splat(base, lanes), exponent};
+  return simd.For(simd.Integer(0), bits, 1, initial, [&](Val, const Vals& state) {
+    const Val is_odd = simd.Cast(state[2] & exponent.Like(1), DType::kBool);
+    return Vals{Select(is_odd, state[0] * state[1], state[0]), state[1] * state[1], state[2] >> 1};
+  })[0];
+}
+
+}  // namespace
+
+Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> operands) {
+  const Val a = operands.front();
+  const Val b = operands.back();
+  const bool is_float = IsFloat(a.dtype);
+  switch (opcode) {
+    case Opcode::kAbs:
+      return is_float ? Apply(opcode, a) : Select(a < a.Like(0), -a, a);
+    case Opcode::kFloor:
+    case Opcode::kCeil:
+    case Opcode::kRound:
+      return RoundToInteger(opcode, a);
+    case Opcode::kExp:
+      return Exp(a);
+    case Opcode::kExpm1:
+      return Expm1(a);
+    case Opcode::kLog:
+      return Log(a);
+    case Opcode::kLog1p:
+      return Log1p(a);
+    case Opcode::kTanh:
+      return Tanh(a);
+    case Opcode::kSin:
+      return Sin(a);
+    case Opcode::kCos:
+      return Cos(a);
+    case Opcode::kDiv:
+    case Opcode::kRem:
+      return is_float ? Apply(opcode, a, b) : DivideIntegers(opcode, a, b);
+    case Opcode::kPow:
+      return is_float ? Pow(a, b) : IntegerPower(a, b);
+    case Opcode::kMax:
+      return is_float ? Select(IsNan(a), a, Greater(a, b)) : Greater(a, b);
+    case Opcode::kMin:
+      return is_float ? Select(IsNan(a), a, Lesser(a, b)) : Lesser(a, b);
+    case Opcode::kShl:
+    case Opcode::kShr:
+      return Shift(opcode, a, b);
+    case Opcode::kConvert:
+      return Convert(a, result_dtype);
+    case Opcode::kBitcast:
+      return a.simd->Bitcast(a, result_dtype);
+    default:
+      return a.simd->Instruction(opcode, operands);
+  }
+}
+
+}  // namespace keen::codegen

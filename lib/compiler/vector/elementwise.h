@@ -1,0 +1,14 @@
+// The elementwise primitives, with the results that the interpreter defines.
+#ifndef KEEN_LIB_COMPILER_VECTOR_ELEMENTWISE_H_
+#define KEEN_LIB_COMPILER_VECTOR_ELEMENTWISE_H_
+
+#include "lib/compiler/vector/simd.h"
+
+namespace keen::codegen {
+
+// Halves may only be selected, converted and bitcast.
+Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> operands);
+
+}  // namespace keen::codegen
+
+#endif  // KEEN_LIB_COMPILER_VECTOR_ELEMENTWISE_H_

@@ -1,0 +1,4 @@
+add_subdirectory(codecs)
+add_subdirectory(protos)
+add_subdirectory(serialization)
+add_subdirectory(checkpoint)

@@ -1,0 +1,106 @@
+#include "lib/graph/capture/graph_tracer.h"
+
+#include "absl/strings/strip.h"
+#include "lib/formats/serialization/wire.h"
+#include "lib/ops/named_attrs.h"
+
+namespace keen {
+namespace {
+
+// A graph has to know the functions that its nodes call.
+absl::Status ShareFunction(Context& context, const std::string& name, graph::Graph& graph) {
+  const auto function = context.functions().Snapshot()->Find(name);
+  if (!function || graph.functions().Find(name)) return absl::OkStatus();
+  KEEN_ASSIGN_OR_RETURN(const auto def, Parse<proto::FunctionDef>(function->definition));
+  return graph.functions().Add(def);
+}
+
+}  // namespace
+
+absl::StatusOr<const Tensor*> TracedValue::Await() const {
+  const auto lock = graph_->Lock();
+  return InvalidArgument("\"", port_.node->name(), ":", port_.index,
+                         "\" is a traced tensor, which has no value outside its function");
+}
+
+absl::StatusOr<PartialShape> TracedValue::Shape() const {
+  const auto lock = graph_->Lock();
+  return InfoOf(port_).shape;
+}
+
+absl::StatusOr<Ref<Context>> GraphTracer::NewContext(std::shared_ptr<graph::Graph> graph,
+                                                     std::string prefix) {
+  const OpRegistry& ops = graph->ops();
+  return Context::Create(ops, {},
+                         std::make_unique<GraphTracer>(std::move(graph), std::move(prefix)));
+}
+
+Ref<Handle> GraphTracer::HandleOf(graph::Port port) const {
+  const auto lock = graph_->Lock();
+  const DeviceSpec device = DeviceSpec::Parse(port.node->def.device()).value_or(DeviceSpec());
+  return MakeRef<Handle>(InfoOf(port).dtype, Device::Named(device),
+                         std::make_unique<TracedValue>(graph_, port));
+}
+
+absl::StatusOr<graph::Port> GraphTracer::PortOf(const Handle& value) {
+  if (const auto* traced = value.As<TracedValue>()) {
+    if (traced->port().node->graph == graph_.get()) return traced->port();
+    return InvalidArgument("a tensor was traced in another function; pass it as a parameter");
+  }
+  if (value.dtype() == DType::kResource || value.dtype() == DType::kVariant)
+    return InvalidArgument("a ", Name(value.dtype()),
+                           " cannot be a constant; pass it as a parameter");
+  KEEN_ASSIGN_OR_RETURN(const HostTensor tensor, value.Evaluate());
+  KEEN_ASSIGN_OR_RETURN(HostTensor copy, tensor.Clone());
+  const OpDef& op = *graph_->ops().Find("Const");
+  const AttrValues attrs =
+      PositionAttrs(op, {.attrs = {{"dtype", value.dtype()}, {"value", std::move(copy)}}});
+  KEEN_ASSIGN_OR_RETURN(const graph::Node* node, graph_->Add(op, attrs, {}, prefix_ + op.name));
+  return graph::Port{node, 0};
+}
+
+void GraphTracer::NameNext(std::string name) {
+  const auto lock = graph_->Lock();
+  next_name_ = std::move(name);
+}
+
+absl::Status GraphTracer::AddNode(const CallSite& site, const OpCall& call, absl::string_view name,
+                                  Handles& outputs) {
+  KEEN_RETURN_IF_ERROR(BindCall(call).status());
+  if (IsFunction(call.op))
+    KEEN_RETURN_IF_ERROR(ShareFunction(*site.context, call.op->name, *graph_));
+  std::vector<graph::Port> inputs;
+  bool touches_state = call.op->is_stateful;
+  for (const Ref<Handle>& input : call.inputs) {
+    const absl::StatusOr<graph::Port> port = PortOf(*input);
+    KEEN_RETURN_IF_ERROR(WithContext(call.op->name, port.status()));
+    inputs.push_back(*port);
+    touches_state = touches_state || input->dtype() == DType::kResource;
+  }
+  KEEN_ASSIGN_OR_RETURN(const graph::Node* node,
+                        graph_->Add(*call.op, call.attrs, inputs, absl::StrCat(prefix_, name)));
+  if (site.request != nullptr) {
+    KEEN_RETURN_IF_ERROR(graph_->EditDef(
+        node, [&](proto::NodeDef& def) { def.set_device(site.request->ToString()); }));
+  }
+  if (touches_state) {
+    if (last_stateful_ != nullptr)
+      KEEN_RETURN_IF_ERROR(graph_->AddControlInput(node, last_stateful_));
+    last_stateful_ = node;
+  }
+  for (int i = 0; i < node->outputs.size(); ++i) outputs.push_back(HandleOf({node, i}));
+  return absl::OkStatus();
+}
+
+absl::Status GraphTracer::Record(const CallSite& site, const OpCall& call, Handles& outputs) {
+  const auto lock = graph_->Lock();
+  std::string name = std::exchange(next_name_, "");
+  // A node's name cannot start with the underscore that marks Keen's own ops.
+  if (name.empty()) name = std::string(absl::StripPrefix(call.op->name, "_"));
+  const int node_count = graph_->node_count();
+  const absl::Status status = CatchExceptions([&] { return AddNode(site, call, name, outputs); });
+  if (!status.ok()) graph_->Truncate(node_count);
+  return status;
+}
+
+}  // namespace keen

@@ -1,0 +1,15 @@
+// Calls that are not marked as stateful, but reach a stateful op.
+#ifndef KEEN_LIB_GRAPH_FUNCTIONS_HIDDEN_STATE_H_
+#define KEEN_LIB_GRAPH_FUNCTIONS_HIDDEN_STATE_H_
+
+#include "lib/graph/functions/body_graph.h"
+#include "lib/runtime/eager/call.h"
+
+namespace keen {
+
+// Makes targets of those that would be pruned, and notes the functions that it looked into.
+absl::Status KeepCallsWithState(const CallSite& site, BodyGraph& graph);
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_GRAPH_FUNCTIONS_HIDDEN_STATE_H_

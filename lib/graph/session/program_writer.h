@@ -1,0 +1,42 @@
+// Watches a run's walk of the graph, and writes all its arithmetic as one program, for people to
+// read.
+#ifndef KEEN_LIB_GRAPH_SESSION_PROGRAM_WRITER_H_
+#define KEEN_LIB_GRAPH_SESSION_PROGRAM_WRITER_H_
+
+#include <vector>
+
+#include "lib/runtime/eager/call_observer.h"
+#include "lib/runtime/trace/recipe.h"
+
+namespace keen::session {
+
+// Loops are written out, and only the branches that were taken appear.
+class ProgramWriter : public CallObserver {
+ public:
+  Interest InterestIn(const CallSite& /*site*/, const OpCall& /*call*/) override {
+    return Interest::kInside;
+  }
+  void Observe(const OpCall& call, HandleSpan outputs) override;
+  bool is_finished() const override { return false; }
+
+  // The inputs are the feeds, and then the weights and the results of host ops in the order of
+  // their use. The results are the fetches, and then what host ops read. Only numbers count.
+  absl::StatusOr<Program> Finish(HandleSpan feeds, HandleSpan fetches) const;
+
+ private:
+  struct Call {
+    Ref<Recipe> recipe;
+    std::vector<Tensor> inputs;
+    std::vector<Tensor> outputs;
+  };
+
+  absl::Status Add(const OpCall& call, HandleSpan outputs);
+
+  std::vector<Call> calls_;
+  std::vector<Tensor> read_by_host_;
+  absl::Status status_;
+};
+
+}  // namespace keen::session
+
+#endif  // KEEN_LIB_GRAPH_SESSION_PROGRAM_WRITER_H_

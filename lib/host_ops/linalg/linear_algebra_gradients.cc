@@ -1,0 +1,119 @@
+#include "lib/host_ops/linalg/linear_algebra_gradients.h"
+
+#include "lib/host_ops/checked_call.h"
+
+namespace keen::host_ops {
+namespace {
+
+enum Adjoints : uint8_t { kNeither, kOfFirst, kOfSecond };
+
+class MatrixOps : public GradientOps {
+ public:
+  using GradientOps::GradientOps;
+
+  bool Flag(absl::string_view name) const {
+    return Unwrap(BindCall({call_.op, call_.attrs, call_.inputs})).attr<bool>(name);
+  }
+  Ref<Handle> Product(const Ref<Handle>& a, const Ref<Handle>& b,
+                      Adjoints adjoints = kNeither) const {
+    return (*this)("BatchMatMulV2", {a, b},
+                   {{"adj_x", adjoints == kOfFirst}, {"adj_y", adjoints == kOfSecond}});
+  }
+  Ref<Handle> Band(const Ref<Handle>& x, int below, int above) const {
+    return (*this)("MatrixBandPart", {x, Int(below), Int(above)});
+  }
+  Ref<Handle> Half(const Ref<Handle>& x) const {
+    return (*this)("RealDiv", {x, Cast(Int(2), x->dtype())});
+  }
+  Ref<Handle> Conj(const Ref<Handle>& x) const {
+    return IsComplex(x->dtype()) ? (*this)("Conj", {x}) : x;
+  }
+
+  // Sums the gradient of the broadcast of `x`.
+  Ref<Handle> Unbroadcast(const Ref<Handle>& gradient, const Ref<Handle>& x) const {
+    const MatrixOps& op = *this;
+    const Ref<Handle> shape = op("Shape", {x});
+    const Handles axes =
+        Unwrap(CallByName(call_.site, "BroadcastGradientArgs", {shape, op("Shape", {gradient})}));
+    return op("Reshape", {op("Sum", {gradient, axes[0]}), shape});
+  }
+
+  // The gradient of the matrix of a solve, from that of its right-hand side.
+  Ref<Handle> OfSolvedMatrix(const Ref<Handle>& of_rhs) const {
+    const Ref<Handle>& solution = call_.outputs[0];
+    return (*this)("Neg", {Flag("adjoint") ? Product(solution, of_rhs, kOfSecond)
+                                           : Product(of_rhs, solution, kOfSecond)});
+  }
+
+  // The gradient of a matrix, from that of the complex logarithm of its determinant.
+  Ref<Handle> FromLogDeterminant(const Ref<Handle>& gradient) const {
+    const MatrixOps& op = *this;
+    return op("Mul", {op("ExpandDims", {op("ExpandDims", {gradient, Int(-1)}), Int(-1)}),
+                      op("MatrixInverse", {call_.inputs[0]}, {{"adjoint", true}})});
+  }
+};
+
+}  // namespace
+
+// As in TensorFlow, this is the gradient among Hermitian matrices, and so is Hermitian too.
+void CholeskyGradient(BackwardCall& call) {
+  const MatrixOps op(call);
+  const Ref<Handle>& factor = call.outputs[0];
+  const Ref<Handle> inverse =
+      op("MatrixTriangularSolve", {factor, op.Band(op("OnesLike", {factor}), 0, 0)});
+  const Ref<Handle> product = op.Product(factor, call.output_gradients[0], kOfFirst);
+  const Ref<Handle> middle = op("Sub", {op.Band(product, -1, 0), op.Half(op.Band(product, 0, 0))});
+  const Ref<Handle> right =
+      op("AddV2", {op.Product(middle, inverse), op.Product(middle, inverse, kOfFirst)});
+  call.input_gradients[0] = op.Half(op.Product(inverse, right, kOfFirst));
+}
+
+void InverseGradient(BackwardCall& call) {
+  const MatrixOps op(call);
+  const Ref<Handle>& inverse = call.outputs[0];
+  const Ref<Handle>& gradient = call.output_gradients[0];
+  call.input_gradients[0] =
+      op("Neg", {op.Flag("adjoint")
+                     ? op.Product(inverse, op.Product(gradient, inverse, kOfFirst))
+                     : op.Product(inverse, op.Product(gradient, inverse, kOfSecond), kOfFirst)});
+}
+
+void SolveGradient(BackwardCall& call) {
+  const MatrixOps op(call);
+  const Ref<Handle> of_rhs = op("MatrixSolve", {call.inputs[0], call.output_gradients[0]},
+                                {{"adjoint", !op.Flag("adjoint")}});
+  if (call.wanted[0]) call.input_gradients[0] = op.OfSolvedMatrix(of_rhs);
+  if (call.wanted[1]) call.input_gradients[1] = of_rhs;
+}
+
+void TriangularSolveGradient(BackwardCall& call) {
+  const MatrixOps op(call);
+  const bool is_lower = op.Flag("lower");
+  const Ref<Handle> of_rhs = op("MatrixTriangularSolve", {call.inputs[0], call.output_gradients[0]},
+                                {{"lower", is_lower}, {"adjoint", !op.Flag("adjoint")}});
+  if (call.wanted[0]) {
+    call.input_gradients[0] = op.Unbroadcast(
+        op.Band(op.OfSolvedMatrix(of_rhs), is_lower ? -1 : 0, is_lower ? 0 : -1), call.inputs[0]);
+  }
+  if (call.wanted[1]) call.input_gradients[1] = op.Unbroadcast(of_rhs, call.inputs[1]);
+}
+
+void DeterminantGradient(BackwardCall& call) {
+  const MatrixOps op(call);
+  call.input_gradients[0] =
+      op.FromLogDeterminant(op("Mul", {call.output_gradients[0], op.Conj(call.outputs[0])}));
+}
+
+void LogDeterminantGradient(BackwardCall& call) {
+  const MatrixOps op(call);
+  Ref<Handle> gradient = op.OutputGradient(1);
+  if (IsComplex(gradient->dtype())) {
+    // The magnitude gives the real part of the logarithm's gradient, and the sign the imaginary.
+    const Ref<Handle> turn = op("Mul", {op.OutputGradient(0), op.Conj(call.outputs[0])});
+    gradient =
+        op.Half(op("AddV2", {op("AddV2", {gradient, turn}), op.Conj(op("Sub", {gradient, turn}))}));
+  }
+  call.input_gradients[0] = op.FromLogDeterminant(gradient);
+}
+
+}  // namespace keen::host_ops

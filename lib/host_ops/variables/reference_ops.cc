@@ -1,0 +1,80 @@
+#include "lib/host_ops/variables/reference_ops.h"
+
+#include "absl/strings/strip.h"
+#include "lib/runtime/eager/dispatch.h"
+
+namespace keen {
+namespace {
+
+struct OnlyInSessions {
+  absl::Status operator()(HostCall& /*call*/) const {
+    return Error(absl::StatusCode::kUnimplemented, "runs only in a session's graph; use ",
+                 resource_form->name);
+  }
+
+  const OpDef* resource_form;
+};
+
+// "ApplyAdam" from "ResourceApplyAdam": the variables are of the dtype T, and the first is passed
+// on.
+void Derive(OpRegistry& registry, const OpDef& form, absl::string_view name) {
+  OpDefBuilder op = registry.Define(name);
+  for (AttrDef attr : form.attrs) {
+    if (attr.name == "dtype") attr.name = "T";
+    op.Attr(std::move(attr));
+  }
+  if (form.FindAttr("use_locking") == kNoAttr) op.Attr("use_locking", false);
+  for (const ArgDef& input : form.inputs) {
+    const bool is_index =
+        input.type_attr != kNoAttr && form.attrs[input.type_attr].name == "Tindices";
+    op.Input(absl::StrCat(input.name, is_index ? ": Tindices" : ": T"));
+  }
+  op.Output("output_ref: T").NoGradient().RunOnHost(OnlyInSessions{&form});
+}
+
+}  // namespace
+
+void DefineReferenceOps(OpRegistry& registry) {
+  for (size_t i = 0, count = registry.ops().size(); i < count; ++i) {
+    const OpDef& form = registry.ops()[i];
+    const bool has_twin =
+        (form.name.starts_with("ResourceApply") || form.name.starts_with("ResourceScatter")) &&
+        !form.name.ends_with("KerasMomentum") && !form.name.ends_with("Amsgrad");
+    if (has_twin) Derive(registry, form, absl::StripPrefix(form.name, "Resource"));
+  }
+  for (const std::string name : {"AssignAdd", "AssignSub"})
+    Derive(registry, *registry.Find(name + "VariableOp"), name);
+  registry.Define("Assign")
+      .Type("T")
+      .Attr("validate_shape", true)
+      .Attr("use_locking", true)
+      .Input("ref: T")
+      .Input("value: T")
+      .Output("output_ref: T")
+      .NoGradient()
+      .RunOnHost(OnlyInSessions{registry.Find("AssignVariableOp")});
+  registry.Define("IsVariableInitialized")
+      .Type("dtype")
+      .Input("ref: dtype")
+      .Output("is_initialized: bool")
+      .NoGradient()
+      .RunOnHost(OnlyInSessions{registry.Find("VarIsInitializedOp")});
+  for (const char* name : {"Variable", "VariableV2"}) {
+    registry.Define(name)
+        .Attr({.name = "shape", .kind = AttrKind::kShape})
+        .Type("dtype")
+        .Attr("container", std::string())
+        .Attr("shared_name", std::string())
+        .Output("ref: dtype")
+        .Stateful()
+        .NoGradient()
+        .RunOnHost(OnlyInSessions{registry.Find("VarHandleOp")});
+  }
+}
+
+const OpDef* ResourceFormOf(const OpDef& op) {
+  const auto* function = op.host_function.target<OnlyInSessions>();
+  return function != nullptr ? function->resource_form : nullptr;
+}
+
+}  // namespace keen

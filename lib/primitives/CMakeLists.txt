@@ -1,3 +1,0 @@
-keen_library(keen_primitives PCH keen_base_pch
-  SOURCES affine_map.cc mesh.cc program.cc verifier.cc
-  DEPENDS keen_base)

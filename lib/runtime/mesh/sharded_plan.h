@@ -1,0 +1,56 @@
+// What a flush runs if its trace has sharded values: the same plans on every device of a mesh, with
+// exchanges between them.
+#ifndef KEEN_LIB_RUNTIME_MESH_SHARDED_PLAN_H_
+#define KEEN_LIB_RUNTIME_MESH_SHARDED_PLAN_H_
+
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "lib/runtime/mesh/device_exchange.h"
+#include "lib/runtime/mesh/shards.h"
+#include "lib/runtime/mesh/stages.h"
+#include "lib/runtime/plan/plan.h"
+
+namespace keen {
+
+class ShardedPlan {
+ public:
+  // `inputs` has nothing for one that is not sharded, which every device then reads.
+  ShardedPlan(const DeviceMesh& mesh, const Program& program,
+              const std::vector<std::optional<Sharding>>& inputs);
+
+  // Never overwrites an input, since a later device may fail. A result is sharded if it depends on
+  // something that is. `max_threads` is for each device.
+  absl::Status Run(absl::Span<Buffer* const> inputs, int max_threads,
+                   absl::Span<Ref<Buffer>> outputs);
+
+  size_t instruction_count() const { return local_.instructions.size(); }
+
+ private:
+  using Values = std::vector<sharding::Blocks>;
+
+  absl::Status RunStage(size_t index, int max_threads, Values& values);
+  absl::Status RunOnDevice(size_t index, int64_t device, int max_threads, Values& values);
+  absl::StatusOr<sharding::Blocks> ExchangeThroughHost(ValueId id,
+                                                       const sharding::Blocks& operand) const;
+  absl::StatusOr<Ref<Buffer>> Output(size_t index, sharding::Blocks blocks,
+                                     bool may_be_plain) const;
+
+  const DeviceMesh& mesh_;
+  Program local_;
+  uint64_t fingerprint_ = 0;  // of that, for tasks to compare
+  std::vector<TensorType> result_types_;
+  std::vector<std::optional<Sharding>> result_shardings_;
+  std::vector<sharding::Stage> stages_;
+  std::deque<Plan> plans_;  // for each stage
+  std::map<ValueId, DeviceExchange> device_exchanges_;
+};
+
+// As FindPlan.
+std::shared_ptr<ShardedPlan> FindShardedPlan(
+    const PlanKey& key, absl::FunctionRef<std::shared_ptr<ShardedPlan>()> build);
+
+}  // namespace keen
+
+#endif  // KEEN_LIB_RUNTIME_MESH_SHARDED_PLAN_H_

@@ -1,4 +1,0 @@
-keen_unittest(graph_api
-  SOURCES bad_input_test.cc function_test.cc graph_test.cc import_test.cc op_test.cc
-          ../c_api/support/client.cc
-  DEPENDS keen Threads::Threads)

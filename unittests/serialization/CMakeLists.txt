@@ -1,2 +1,0 @@
-keen_unittest(serialization SOURCES serialization_test.cc ../ops/testing.cc
-  DEPENDS keen_serialization keen_interpreter)
