@@ -31,7 +31,7 @@ class ClientDevice : public CustomDevice {
     // The device may give any op a meaning of its own, so a call that does not bind still goes on.
     int count = call.max_outputs;
     if (const auto signature = Bind(*call.op, call.attrs, DTypesOf(call.inputs)); signature.ok()) {
-      KEEN_RETURN_IF_ERROR(CheckRoom(*signature, call.max_outputs));
+      KEEN_RETURN_IF_ERROR(CheckOutputCapacity(*signature, call.max_outputs));
       if (count == kMaxArgumentCount) count = static_cast<int>(signature->output_dtypes.size());
     }
     std::vector<TFE_TensorHandle*> results(std::clamp(count, 0, kMaxArgumentCount));

@@ -121,11 +121,11 @@ void TFE_Execute(TFE_Op* op, TFE_TensorHandle** retvals, int* num_retvals, TF_St
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(op);
     KEEN_REQUIRE_NON_NULL(num_retvals);
-    const int room = *num_retvals;
-    if (room > 0) KEEN_REQUIRE_NON_NULL(retvals);
+    const int capacity = *num_retvals;
+    if (capacity > 0) KEEN_REQUIRE_NON_NULL(retvals);
     Handles outputs;
-    if (absl::Status outcome = Unwrap(op)->Execute(room, outputs); !outcome.ok()) {
-      std::fill_n(retvals, std::max(room, 0), nullptr);
+    if (absl::Status outcome = Unwrap(op)->Execute(capacity, outputs); !outcome.ok()) {
+      std::fill_n(retvals, std::max(capacity, 0), nullptr);
       return outcome;
     }
     for (size_t i = 0; i < outputs.size(); ++i) retvals[i] = Wrap(outputs[i].release());

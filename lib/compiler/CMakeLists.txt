@@ -3,7 +3,7 @@ keen_tablegen(cpu/passes.h.inc cpu/passes.td -gen-pass-decls -name KeenCpu)
 keen_tablegen(cpu/passes.md cpu/passes.td -gen-pass-doc)
 
 keen_library(keen_compiler PCH keen_mlir_pch
-  SOURCES compiler.cc dump.cc kernel_store.cc llvm_steps.cc planned_program.cc room.cc workbench.cc
+  SOURCES compiler.cc dump.cc kernel_store.cc llvm_steps.cc planned_program.cc resource_guard.cc workbench.cc
           kernel/kernel.cc kernel/kernel_builder.cc kernel/kernel_profile.cc kernel/lower_fusion.cc
           kernel/replace_fusions.cc kernel/shape_history.cc
           vector/elementwise.cc vector/lowering.cc vector/scope.cc vector/shuffles.cc vector/simd.cc

@@ -7,13 +7,13 @@
 #include "lib/compiler/jit/perf_map.h"
 #include "lib/compiler/kernel_store.h"
 #include "lib/compiler/planned_program.h"
-#include "lib/compiler/room.h"
+#include "lib/compiler/resource_guard.h"
 #include "lib/compiler/workbench.h"
 #include "lib/support/status.h"
 #include "lib/support/thread_pool.h"
 
 namespace keen {
-namespace codegen {
+namespace compiler {
 namespace {
 
 // Each thread takes its tasks in about this many helpings, so that a late one can be helped.
@@ -98,11 +98,11 @@ absl::StatusOr<Executable> Build(const Program& program, const CompileOptions& o
 }
 
 }  // namespace
-}  // namespace codegen
+}  // namespace compiler
 
 absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options) {
-  return codegen::CompileWithRoom<Executable>(program, options, [&](const CompileOptions& granted) {
-    return codegen::Build(program, granted);
+  return compiler::CompileGuarded<Executable>(program, options, [&](const CompileOptions& granted) {
+    return compiler::Build(program, granted);
   });
 }
 

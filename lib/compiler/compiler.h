@@ -9,15 +9,15 @@
 
 namespace keen {
 
-namespace codegen {
+namespace compiler {
 class ShapeHistory;
 }
 
 struct CompileOptions {
   int dump_id = -1;  // With one from DumpProgram, the later stages are written beside the first.
   int threads = 1;   // that may compile
-  codegen::ShapeHistory* shapes = nullptr;  // is told of the kernels
-  bool may_be_generic = false;              // in the sizes that it has seen change
+  compiler::ShapeHistory* shapes = nullptr;  // is told of the kernels
+  bool may_be_generic = false;               // in the sizes that it has seen change
 };
 
 // Takes each kernel from the memory cache, the disk cache or LLVM. RESOURCE_EXHAUSTED if the

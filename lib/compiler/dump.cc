@@ -19,7 +19,7 @@ namespace {
 
 constinit std::atomic<int> next_dump_id = 0;
 
-mlir::OwningOpRef<mlir::ModuleOp> ModuleOn(codegen::Workbench& bench, const Program& program) {
+mlir::OwningOpRef<mlir::ModuleOp> ModuleOn(compiler::Workbench& bench, const Program& program) {
   mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench.context());
   bench.CountWork(*module);
   return module;
@@ -27,7 +27,7 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleOn(codegen::Workbench& bench, const Prog
 
 }  // namespace
 
-void codegen::DumpText(llvm::StringRef text, int dump_id, llvm::StringRef ending) {
+void compiler::DumpText(llvm::StringRef text, int dump_id, llvm::StringRef ending) {
   const std::string& folder = CurrentOptions().dump_dir;
   if (folder.empty() || !MayGrowFileTo(text.size()) || llvm::sys::fs::create_directories(folder))
     return;
@@ -37,14 +37,14 @@ void codegen::DumpText(llvm::StringRef text, int dump_id, llvm::StringRef ending
   file << std::string_view(text);
 }
 
-void codegen::DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage) {
+void compiler::DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage) {
   std::string text;
   llvm::raw_string_ostream(text) << module << "\n";
   DumpText(text, dump_id, absl::StrCat(number, "-", stage.str(), ".mlir"));
 }
 
 std::string PrintProgram(const Program& program, const std::string& name) {
-  const auto bench = codegen::Workbench::Borrow();
+  const auto bench = compiler::Workbench::Borrow();
   const mlir::OwningOpRef<mlir::ModuleOp> module = ModuleOn(*bench, program);
   mlir::SymbolTable::setSymbolName(&module.get().front(), name);
   std::string text;
@@ -55,17 +55,17 @@ std::string PrintProgram(const Program& program, const std::string& name) {
 int DumpProgram(const Program& program) {
   if (CurrentOptions().dump_dir.empty()) return -1;
   const int id = next_dump_id++;
-  const auto bench = codegen::Workbench::Borrow();
-  codegen::DumpStage(*ModuleOn(*bench, program), id, 0, "traced");
+  const auto bench = compiler::Workbench::Borrow();
+  compiler::DumpStage(*ModuleOn(*bench, program), id, 0, "traced");
   return id;
 }
 
 void DumpProgram(const Program& program, const Mesh& mesh, const std::vector<Sharding>& shardings) {
   if (CurrentOptions().dump_dir.empty()) return;
-  const auto bench = codegen::Workbench::Borrow();
+  const auto bench = compiler::Workbench::Borrow();
   mlir::OwningOpRef<mlir::ModuleOp> module = ModuleOn(*bench, program);
   ir::WriteShardings(*module->getOps<mlir::func::FuncOp>().begin(), mesh, shardings);
-  codegen::DumpStage(*module, next_dump_id++, 0, "sharded");
+  compiler::DumpStage(*module, next_dump_id++, 0, "sharded");
 }
 
 }  // namespace keen

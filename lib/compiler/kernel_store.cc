@@ -10,7 +10,7 @@
 #include "lib/support/status.h"
 #include "lib/support/thread_pool.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // A loaded kernel takes two or three pages and as many memory mappings.
@@ -78,4 +78,4 @@ absl::StatusOr<std::vector<KernelRef>> FindKernels(absl::Span<const KernelReques
   return kernels;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

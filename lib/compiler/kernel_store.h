@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 struct KernelRequest {
   std::string key;   // equal for two only if their code and its kind are
@@ -29,6 +29,6 @@ using KernelLoader =
 absl::StatusOr<std::vector<KernelRef>> FindKernels(absl::Span<const KernelRequest> requests,
                                                    KernelLoader load, int threads);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_KERNEL_STORE_H_

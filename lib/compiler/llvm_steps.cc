@@ -1,6 +1,6 @@
 #include "lib/compiler/llvm_steps.h"
 
-#include "lib/compiler/room.h"
+#include "lib/compiler/resource_guard.h"
 #include "lib/support/options.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -8,7 +8,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "mlir/Target/LLVMIR/Export.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateTargetMachine(
     llvm::StringRef triple, llvm::StringRef cpu, llvm::StringRef features,
@@ -57,4 +57,4 @@ absl::StatusOr<std::string> GenerateCode(llvm::Module& module, llvm::TargetMachi
   return std::string(code);
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -16,7 +16,7 @@ namespace mlir {
 class Operation;
 }
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // A machine that fuses a product with an addition only where the kernel says so. Its target must
 // have been initialised.
@@ -34,6 +34,6 @@ absl::StatusOr<std::string> GenerateCode(llvm::Module& module, llvm::TargetMachi
                                          llvm::CodeGenFileType type,
                                          std::initializer_list<llvm::Pass*> first_passes = {});
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_LLVM_STEPS_H_

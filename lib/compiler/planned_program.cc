@@ -10,7 +10,7 @@
 #include "lib/support/profile.h"
 #include "lib/support/status.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 bool NeedsNames() { return IsProfiling() || CurrentOptions().perf_map; }
@@ -109,4 +109,4 @@ absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, const Compile
   return plan;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -9,7 +9,7 @@
 #include "lib/compiler/compiler.h"
 #include "lib/compiler/kernel/shape_history.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 struct PlannedLaunch {
   Kernel kernel;
@@ -31,6 +31,6 @@ absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, const Compile
                                            llvm::ArrayRef<ir::Stage> stages,
                                            llvm::ArrayRef<ir::Stage> later_stages);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_PLANNED_PROGRAM_H_

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "lib/compiler/room.h"
+#include "lib/compiler/resource_guard.h"
 #include "lib/support/mutex.h"
 #include "lib/support/status.h"
 #include "mlir/IR/Verifier.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 constexpr size_t kMaxOpsSeen = 200000;
@@ -80,4 +80,4 @@ absl::Status Workbench::Verify(mlir::ModuleOp module) {
   return Error(absl::StatusCode::kInternal, "the compiler wrote invalid IR: ", diagnostics_);
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

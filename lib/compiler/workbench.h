@@ -11,7 +11,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 class Workbench {
  public:
@@ -45,6 +45,6 @@ class Workbench {
   size_t ops_seen_ = 0;
 };
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_WORKBENCH_H_

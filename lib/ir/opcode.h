@@ -55,7 +55,7 @@ constexpr bool IsAllReduce(Opcode opcode) {
 }
 
 // Whether devices need each other's values for it.
-constexpr bool IsExchange(Opcode opcode) {
+constexpr bool Communicates(Opcode opcode) {
   return opcode == Opcode::kAllGather || opcode == Opcode::kReduceScatter || IsAllReduce(opcode);
 }
 

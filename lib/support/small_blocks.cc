@@ -24,7 +24,8 @@ struct FreeBlock {
 
 struct FreeList {
   FreeBlock* first = nullptr;
-  size_t room = 0;  // in bytes; none before the thread has its exit hook, or after that has run
+  size_t free_bytes =
+      0;  // in bytes; none before the thread has its exit hook, or after that has run
 };
 
 struct FreeLists {
@@ -38,7 +39,7 @@ constinit thread_local FreeLists free_lists;
 void OnThreadExit(void*) {
   for (FreeList& list : free_lists.by_size) {
     while (list.first != nullptr) ::operator delete(std::exchange(list.first, list.first->next));
-    list.room = 0;
+    list.free_bytes = 0;
   }
 }
 
@@ -50,7 +51,7 @@ void OnThreadExit(void*) {
   }();
   if (!std::exchange(free_lists.has_exit_hook, true) &&
       pthread_setspecific(exit_hook, &free_lists) == 0) {
-    for (FreeList& list : free_lists.by_size) list.room = kMaxBytesInList;
+    for (FreeList& list : free_lists.by_size) list.free_bytes = kMaxBytesInList;
   }
   return ::operator new(bytes);
 }
@@ -64,7 +65,7 @@ void* AllocateSmall(size_t bytes) {
   const size_t steps = StepsIn(bytes);
   FreeList& list = free_lists.by_size[steps];
   if (list.first == nullptr) return AllocateNew(steps * kStepBytes);
-  list.room += steps * kStepBytes;
+  list.free_bytes += steps * kStepBytes;
   return std::exchange(list.first, list.first->next);
 }
 
@@ -72,8 +73,8 @@ void FreeSmall(void* block, size_t bytes) {
   if (bytes - 1 >= kMaxBlockBytes) return ::operator delete(block);
   const size_t steps = StepsIn(bytes);
   FreeList& list = free_lists.by_size[steps];
-  if (list.room < steps * kStepBytes) return ::operator delete(block);
-  list.room -= steps * kStepBytes;
+  if (list.free_bytes < steps * kStepBytes) return ::operator delete(block);
+  list.free_bytes -= steps * kStepBytes;
   list.first = new (block) FreeBlock{list.first};
 }
 

@@ -97,9 +97,9 @@ size_t FreeStackBytes(size_t on_foreign_stack) {
     return extent;
   }();
   if (stack.size == 0) return SIZE_MAX;
-  const uintptr_t room = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) -
-                         reinterpret_cast<uintptr_t>(stack.lowest);
-  return room <= stack.size ? room : on_foreign_stack;
+  const uintptr_t available = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) -
+                              reinterpret_cast<uintptr_t>(stack.lowest);
+  return available <= stack.size ? available : on_foreign_stack;
 }
 
 }  // namespace keen

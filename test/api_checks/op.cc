@@ -81,7 +81,7 @@ TEST(Op, ValueErrorsComeFromExecute) {
   EXPECT_THAT(status, Says("after the root"));
 }
 
-TEST(Op, NumRetvalsIsRoomInAndCountOut) {
+TEST(Op, NumRetvalsIsCapacityInAndCountOut) {
   Context context;
   auto split = [&] {
     return Op(context, "Split", {Scalar(0), Vector({1, 2, 3, 4})}).Int("num_split", 2);

@@ -38,9 +38,9 @@ double BestSeconds(int threads, Work work) {
   double best = 1e9;
   for (int round = 0; round < 20; ++round) {
     const double start = Seconds();
-    std::vector<std::jthread> crew(threads);
-    for (int i = 0; i < threads; ++i) crew[i] = std::jthread(work, i);
-    crew.clear();
+    std::vector<std::jthread> workers(threads);
+    for (int i = 0; i < threads; ++i) workers[i] = std::jthread(work, i);
+    workers.clear();
     best = std::min(best, Seconds() - start);
   }
   return best;

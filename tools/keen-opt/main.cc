@@ -30,16 +30,16 @@ int main(int argc, char** argv) {
   keen::ir::RegisterPasses();
   keen::ir::RegisterDifferentiatePass();
   keen::ir::RegisterShardingPasses();
-  keen::codegen::RegisterCpuPasses();
+  keen::compiler::RegisterCpuPasses();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();
 
   mlir::DialectRegistry registry;
   registry.insert<keen::ir::KeenDialect>();
-  keen::codegen::Simd::RegisterDialects(registry);
+  keen::compiler::Simd::RegisterDialects(registry);
 #ifdef KEEN_HAS_CUDA
-  keen::codegen::RegisterGpuPasses();
-  keen::codegen::RegisterGpuDialects(registry);
+  keen::compiler::RegisterGpuPasses();
+  keen::compiler::RegisterGpuDialects(registry);
 #endif
 
   const auto [input_path, output_path] =

@@ -39,7 +39,7 @@ absl::StatusOr<Program> LoadProgram(const std::string& path, const std::string& 
   // With the back end's dialects, a dump of a later stage parses, and gets a plainer refusal.
   mlir::DialectRegistry registry;
   registry.insert<ir::KeenDialect>();
-  codegen::Simd::RegisterDialects(registry);
+  compiler::Simd::RegisterDialects(registry);
   mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
   const mlir::SourceMgrDiagnosticHandler diagnostics(sources, &context);

@@ -16,12 +16,12 @@ class Unified : public testing::Test {
 
   // Runs or traces one op, and gives its first output.
   static Tensor Run(TF_ExecutionContext* context, const char* type, const char* name,
-                    const std::vector<TF_AbstractTensor*>& inputs, int room = 1) {
+                    const std::vector<TF_AbstractTensor*>& inputs, int capacity = 1) {
     const Owner<TF_AbstractOp> op(TF_NewAbstractOp(context), TF_DeleteAbstractOp);
     const Owner<TF_OutputList> outputs(TF_NewOutputList(), TF_DeleteOutputList);
     if (type != nullptr) Checked(TF_AbstractOpSetOpType, op.get(), type);
     if (name != nullptr) Checked(TF_AbstractOpSetOpName, op.get(), name);
-    if (room >= 0) Checked(TF_OutputListSetNumOutputs, outputs.get(), room);
+    if (capacity >= 0) Checked(TF_OutputListSetNumOutputs, outputs.get(), capacity);
     Checked(TF_ExecuteOperation, op.get(), std::ssize(inputs), inputs.data(), outputs.get());
     EXPECT_EQ(TF_OutputListGet(outputs.get(), 1), nullptr);
     return Tensor::Adopt(KEEN_AbstractTensorGetHandle(TF_OutputListGet(outputs.get(), 0)));
@@ -58,9 +58,9 @@ TEST_F(Unified, KindsDoNotMix) {
               Fails(TF_INVALID_ARGUMENT, "is eager"));
 }
 
-TEST_F(Unified, EagerOpNeedsRoom) {
-  for (int room : {-1, 0}) {
-    EXPECT_THAT([&] { Run(eager.get(), "Neg", nullptr, {value.get()}, room); },
+TEST_F(Unified, EagerOpNeedsAnOutputCount) {
+  for (int capacity : {-1, 0}) {
+    EXPECT_THAT([&] { Run(eager.get(), "Neg", nullptr, {value.get()}, capacity); },
                 Fails(TF_INVALID_ARGUMENT));
   }
 }

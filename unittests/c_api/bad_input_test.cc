@@ -87,8 +87,8 @@ TEST_F(BadInput, WrongCountsAreInvalid) {
   TFE_TensorHandle* handle = one;
   TFE_OpAddInputList(Op(context, "AddN"), &handle, -1, status);
   EXPECT_THAT(status, IsInvalid());
-  int room = -1;
-  TFE_Execute(Op(context, "Neg", {one}), &handle, &room, status);
+  int capacity = -1;
+  TFE_Execute(Op(context, "Neg", {one}), &handle, &capacity, status);
   EXPECT_THAT(status, IsInvalid());
 }
 

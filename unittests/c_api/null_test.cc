@@ -56,10 +56,10 @@ TEST_F(Null, IsRefusedByTensorAndHandleCalls) {
 
 TEST_F(Null, IsRefusedByOpCalls) {
   TFE_TensorHandle* slot = nullptr;
-  int room = 1;
+  int capacity = 1;
   unsigned char is_list = 0;
   EXPECT_NULL_REFUSED(TFE_NewOp, context, "Neg");
-  EXPECT_NULL_REFUSED(TFE_Execute, op, &slot, &room);
+  EXPECT_NULL_REFUSED(TFE_Execute, op, &slot, &capacity);
   EXPECT_NULL_REFUSED(TFE_OpAddInput, op, handle);
   EXPECT_NULL_REFUSED(TFE_OpAddInputList, op, &slot, 1);
   EXPECT_NULL_REFUSED(TFE_OpGetAttrType, op, "T", &is_list);
@@ -83,8 +83,8 @@ TEST_F(Null, IsRefusedByOpCalls) {
 
 TEST_F(Null, StatusDoesNotStopACall) {
   TFE_TensorHandle* output = nullptr;
-  int room = 1;
-  TFE_Execute(op, &output, &room, nullptr);
+  int capacity = 1;
+  TFE_Execute(op, &output, &capacity, nullptr);
   EXPECT_THAT(Handle(output).values(), ElementsAre(1));
 }
 

@@ -65,15 +65,15 @@ TEST_F(OpTest, ShapeErrorsComeFromExecuteAndNullTheOutputs) {
   EXPECT_THAT(context.Try("Reshape", {matrix, Vector<int>({3})}), IsInvalid());
   Op add(context, "AddV2", {matrix, Vector({1, 2, 3})});
   TFE_TensorHandle* output = matrix;
-  int room = 1;
+  int capacity = 1;
   const Status status;
-  TFE_Execute(add, &output, &room, status);
+  TFE_Execute(add, &output, &capacity, status);
   EXPECT_THAT(status, IsInvalid());
   EXPECT_EQ(output, nullptr);
   EXPECT_THAT(add.Input(matrix).Input(matrix).Run().values(), ElementsAre(2, 4, 6, 8));
 }
 
-TEST_F(OpTest, NumRetvalsIsTheRoomAndThenTheCount) {
+TEST_F(OpTest, NumRetvalsIsTheCapacityAndThenTheCount) {
   Op split = Op(context, "Split", {Scalar(0), matrix}).Int("num_split", 2);
   EXPECT_THAT(split.Try(1), IsInvalid());
   const Handles halves = split.Input(Scalar(0)).Input(matrix).RunAll(1000);

@@ -16,7 +16,7 @@ class PackedWeights : public testing::TestWithParam<bool> {
   }
 
   // Often enough for a copy to be made, and used.
-  void ExpectProducts(const Handle& weights, float first) const {
+  void ExpectMatmuls(const Handle& weights, float first) const {
     const std::vector<float> values = Weights(first);
     std::vector<float> expected(kSide);
     for (size_t i = 0; i < values.size(); ++i)
@@ -38,7 +38,7 @@ TEST_P(PackedWeights, LiveAsLongAsTheirSource) {
   const Counters counters;
   Handle weights = Array(Weights(0), {kSide, kSide});
   const int64_t bytes = counters.live_bytes();
-  ExpectProducts(weights, 0);
+  ExpectMatmuls(weights, 0);
   EXPECT_GE(counters.live_bytes(), 2 * bytes);
   weights.reset();
   EXPECT_EQ(counters.live_bytes(), 0);
@@ -46,13 +46,13 @@ TEST_P(PackedWeights, LiveAsLongAsTheirSource) {
 
 TEST_P(PackedWeights, FollowWritesThroughAResolvedTensor) {
   const Handle weights = Array(Weights(0), {kSide, kSide});
-  ExpectProducts(weights, 0);
+  ExpectMatmuls(weights, 0);
   Tensor exposed = weights.Resolve();
   std::ranges::copy(Weights(1), exposed.data());
-  ExpectProducts(weights, 1);
+  ExpectMatmuls(weights, 1);
   std::ranges::copy(Weights(2), exposed.data());
   exposed.reset();
-  ExpectProducts(weights, 2);
+  ExpectMatmuls(weights, 2);
 }
 
 TEST_P(PackedWeights, FollowAnUpdateInPlace) {
@@ -60,7 +60,7 @@ TEST_P(PackedWeights, FollowAnUpdateInPlace) {
   variable.Assign(Array(Weights(0), {kSide, kSide}));
   const Handle step = Array(std::vector(kSide * kSide, 1.0F), {kSide, kSide});
   for (int updates = 0; updates < 3; ++updates) {
-    ExpectProducts(variable.Read(), updates);
+    ExpectMatmuls(variable.Read(), updates);
     variable.Add(step);
     TFE_ContextAsyncWait(context, ExpectOk());
   }
@@ -68,7 +68,7 @@ TEST_P(PackedWeights, FollowAnUpdateInPlace) {
 
 TEST_P(PackedWeights, AreSharedByThreads) {
   const Handle weights = Array(Weights(0), {kSide, kSide});
-  InThreads(4, [&](int) { ExpectProducts(weights, 0); });
+  InThreads(4, [&](int) { ExpectMatmuls(weights, 0); });
 }
 
 }  // namespace

@@ -114,7 +114,7 @@ std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937&
 }
 
 std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs,
-                                    codegen::ShapeHistory* shapes) {
+                                    compiler::ShapeHistory* shapes) {
   const CompileOptions options{
       .dump_id = DumpProgram(program), .threads = 2, .shapes = shapes, .may_be_generic = true};
   const auto buffers = (gpu != nullptr ? RunOnGpu : RunOnCpu)(program, inputs, options);
@@ -138,7 +138,7 @@ void ExpectSameBits(const HostTensor& got, const HostTensor& want) {
 }
 
 void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs,
-                      codegen::ShapeHistory* shapes) {
+                      compiler::ShapeHistory* shapes) {
   const std::vector<HostTensor> expected = Interpret(program, BuffersOf(inputs)).value();
   const std::vector<HostTensor> actual = RunCompiled(program, inputs, shapes);
   ASSERT_EQ(actual.size(), expected.size());

@@ -40,12 +40,12 @@ std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937&
 
 // Lets the program overwrite copies of its inputs. With `shapes`, the kernels are generic.
 std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs,
-                                    codegen::ShapeHistory* shapes = nullptr);
+                                    compiler::ShapeHistory* shapes = nullptr);
 
 // Any NaN equals any other.
 void ExpectSameBits(const HostTensor& got, const HostTensor& want);
 void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs,
-                      codegen::ShapeHistory* shapes = nullptr);
+                      compiler::ShapeHistory* shapes = nullptr);
 
 }  // namespace keen
 

@@ -53,7 +53,7 @@ class GenericKernelTest : public EveryBackEndTest {
  private:
   std::mt19937 random_{GTEST_FLAG_GET(shuffle) * testing::UnitTest::GetInstance()->random_seed() +
                        static_cast<unsigned>(GetParam())};
-  codegen::ShapeHistory history_;
+  compiler::ShapeHistory history_;
 };
 KEEN_INSTANTIATE_FOR_EVERY_BACK_END(GenericKernelTest);
 

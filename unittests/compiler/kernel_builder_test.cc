@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // A kernel that copies to each point the element at `index`.
@@ -49,4 +49,4 @@ TEST(KernelBuilderTest, OffsetsLeaveTheKernel) {
 }
 
 }  // namespace
-}  // namespace keen::codegen
+}  // namespace keen::compiler

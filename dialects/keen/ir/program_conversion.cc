@@ -6,25 +6,25 @@
 namespace keen::ir {
 namespace {
 
-class ProgramWriter {
+class FunctionReader {
  public:
-  absl::StatusOr<Program> Write(mlir::Block& body) {
+  absl::StatusOr<Program> Read(mlir::Block& body) {
     for (const mlir::BlockArgument argument : body.getArguments()) {
       ids_[argument] = program_.value_count();
       program_.inputs.push_back(TypeOf(argument));
     }
-    KEEN_RETURN_IF_ERROR(WriteOps(body));
+    KEEN_RETURN_IF_ERROR(ReadOps(body));
     for (const mlir::Value result : body.getTerminator()->getOperands())
       program_.results.push_back(ids_.lookup(result));
     return std::move(program_);
   }
 
  private:
-  absl::Status WriteOps(mlir::Block& block) {
+  absl::Status ReadOps(mlir::Block& block) {
     for (mlir::Operation& op : block.without_terminator()) {
       if (auto fusion = mlir::dyn_cast<FusionOp>(op)) {
         Alias(fusion.getBody()->getArguments(), fusion.getInputs());
-        KEEN_RETURN_IF_ERROR(WriteOps(*fusion.getBody()));
+        KEEN_RETURN_IF_ERROR(ReadOps(*fusion.getBody()));
         Alias(fusion.getResults(), fusion.getYielded());
       } else if (const auto primitive = mlir::dyn_cast<PrimitiveOp>(op)) {
         Instruction instruction{Describe(primitive), {}};
@@ -96,7 +96,7 @@ absl::Status CheckStraightLine(mlir::func::FuncOp function) {
 
 absl::StatusOr<Program> ToProgram(mlir::func::FuncOp function) {
   KEEN_RETURN_IF_ERROR(CheckStraightLine(function));
-  return ProgramWriter().Write(function.front());
+  return FunctionReader().Read(function.front());
 }
 
 }  // namespace keen::ir

@@ -25,22 +25,22 @@ bool InRange(int index, size_t count) { return index >= 0 && index < count; }
 
 // Returns the full count.
 template <typename Item, typename Out, typename Converter>
-int CopySome(const std::vector<Item>& items, Out* out, int room, Converter convert) {
+int CopySome(const std::vector<Item>& items, Out* out, int capacity, Converter convert) {
   const int count = static_cast<int>(items.size());
-  for (int i = 0; out != nullptr && i < std::min(count, room); ++i) out[i] = convert(items[i]);
+  for (int i = 0; out != nullptr && i < std::min(count, capacity); ++i) out[i] = convert(items[i]);
   return count;
 }
 
 int CopyNodes(TF_Operation* oper, std::vector<const Node*> Node::* list, TF_Operation** out,
-              int room) {
+              int capacity) {
   return Read(oper, 0, [&](const Node& node) {
-    return CopySome(node.*list, out, room, [](const Node* other) { return Wrap(other); });
+    return CopySome(node.*list, out, capacity, [](const Node* other) { return Wrap(other); });
   });
 }
 
-int CopyInputs(TF_Operation* oper, TF_Output* out, int room) {
+int CopyInputs(TF_Operation* oper, TF_Output* out, int capacity) {
   return Read(oper, 0, [&](const Node& node) {
-    return CopySome(node.inputs, out, room, [](Port source) { return Wrap(source); });
+    return CopySome(node.inputs, out, capacity, [](Port source) { return Wrap(source); });
   });
 }
 

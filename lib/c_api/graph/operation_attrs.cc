@@ -29,15 +29,15 @@ void WithAttr(TF_Operation* oper, const char* attr_name, TF_Status* status, Read
   });
 }
 
-// `read` writes up to `room` items at `out`.
+// `read` writes up to `capacity` items at `out`.
 template <typename Item, typename Reader>
 void GetAttr(TF_Operation* oper, const char* attr_name, AttrType type, const Item* out,
-             int64_t room, TF_Status* status, Reader read) {
+             int64_t capacity, TF_Status* status, Reader read) {
   WithAttr(oper, attr_name, status, [&](const proto::AttrValue& value) -> absl::Status {
     const AttrType actual = TypeOf(value).value_or(AttrType{type.kind, true});
     if (actual != type)
       return InvalidArgument("it is ", ToString(actual), ", not ", ToString(type));
-    KEEN_RETURN_IF_ERROR(CheckArray("the result", out, room));
+    KEEN_RETURN_IF_ERROR(CheckArray("the result", out, capacity));
     if constexpr (std::is_void_v<decltype(read(value))>) {
       read(value);
       return absl::OkStatus();
@@ -48,23 +48,23 @@ void GetAttr(TF_Operation* oper, const char* attr_name, AttrType type, const Ite
 }
 
 template <typename Items, typename Out>
-void CopyNumbers(const Items& items, Out* out, int room) {
-  for (int i = 0; i < std::min(items.size(), room); ++i) out[i] = static_cast<Out>(items[i]);
+void CopyNumbers(const Items& items, Out* out, int capacity) {
+  for (int i = 0; i < std::min(items.size(), capacity); ++i) out[i] = static_cast<Out>(items[i]);
 }
 
 // An imported node may have any int for a dtype, which C++ does not let one store as the enum.
 void StoreDType(int number, TF_DataType* out) { std::memcpy(out, &number, sizeof number); }
 
-void CopySizes(const proto::TensorShapeProto& shape, int64_t* out, int room) {
-  for (int i = 0; i < std::min(shape.dim_size(), room); ++i) out[i] = shape.dim(i).size();
+void CopySizes(const proto::TensorShapeProto& shape, int64_t* out, int capacity) {
+  for (int i = 0; i < std::min(shape.dim_size(), capacity); ++i) out[i] = shape.dim(i).size();
 }
 
 // Makes all the objects, or none.
 template <typename Messages, typename Object, typename Maker>
-absl::Status MakeEach(const Messages& messages, Object** out, int room, Maker make,
+absl::Status MakeEach(const Messages& messages, Object** out, int capacity, Maker make,
                       void (*destroy)(Object*)) {
   std::vector<std::unique_ptr<Object, decltype(destroy)>> made;
-  for (int i = 0; i < std::min(messages.size(), room); ++i) {
+  for (int i = 0; i < std::min(messages.size(), capacity); ++i) {
     KEEN_ASSIGN_OR_RETURN(Object * object, make(messages[i]));
     made.emplace_back(object, destroy);
   }

@@ -6,7 +6,7 @@
 #include "lib/compiler/kernel/kernel.h"
 #include "lib/compiler/vector/simd.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 void EmitLoops(Simd& simd, const Kernel& kernel, const LoopSchedule& schedule);
 void EmitDot(Simd& simd, const Kernel& kernel, const DotSchedule& schedule);
@@ -26,6 +26,6 @@ inline mlir::Operation* EmitKernel(mlir::OpBuilder builder, llvm::StringRef name
   return simd.function();
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_CPU_EMIT_H_

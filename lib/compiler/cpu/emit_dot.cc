@@ -5,7 +5,7 @@
 #include "lib/compiler/vector/shuffles.h"
 #include "lib/compiler/vector/sweeps.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // A task's part of the result.
@@ -337,4 +337,4 @@ void EmitDot(Simd& simd, const Kernel& kernel, const DotSchedule& schedule) {
   DotEmitter(simd, kernel, schedule).Emit();
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -4,7 +4,7 @@
 #include "lib/compiler/vector/shuffles.h"
 #include "lib/compiler/vector/sweeps.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 class LoopEmitter {
@@ -182,4 +182,4 @@ void EmitLoops(Simd& simd, const Kernel& kernel, const LoopSchedule& schedule) {
   LoopEmitter(simd, kernel, schedule).Emit();
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

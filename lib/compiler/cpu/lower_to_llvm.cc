@@ -7,7 +7,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Transforms/DialectConversion.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 #define GEN_PASS_DEF_LOWERTOLLVMPASS
 #include "lib/compiler/cpu/passes.h.inc"
@@ -45,4 +45,4 @@ struct LowerToLlvmPass : impl::LowerToLlvmPassBase<LowerToLlvmPass> {
 };
 
 }  // namespace
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -11,7 +11,7 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // Asking takes several CPUID instructions, each of which traps in a virtual machine.
@@ -75,4 +75,4 @@ absl::StatusOr<std::string> ObjectCompiler::Compile(mlir::Operation* module,
                        llvm::createCFGSimplificationPass()});
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -16,7 +16,7 @@ class DialectRegistry;
 class Operation;
 }  // namespace mlir
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // For one thread at a time.
 class ObjectCompiler {
@@ -34,6 +34,6 @@ class ObjectCompiler {
   std::unique_ptr<llvm::TargetMachine> machine_;
 };
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_CPU_OBJECT_COMPILER_H_

@@ -5,7 +5,7 @@
 #include "lib/compiler/kernel/replace_fusions.h"
 #include "mlir/Pass/PassRegistry.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 #define GEN_PASS_DEF_EMITCPUKERNELSPASS
 #include "lib/compiler/cpu/passes.h.inc"
@@ -63,4 +63,4 @@ void RegisterCpuPasses() {
       });
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -5,7 +5,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 #define GEN_PASS_DECL
 #include "lib/compiler/cpu/passes.h.inc"
@@ -13,6 +13,6 @@ namespace keen::codegen {
 // For tools: these passes, and the pipeline keen-compile-cpu.
 void RegisterCpuPasses();
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_CPU_PASSES_H_

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 std::string Schedule::ToString() const {
   if (const auto* dot = std::get_if<DotSchedule>(&tiling)) {
@@ -42,4 +42,4 @@ int UsefulThreads(double nanoseconds, int limit) {
   return static_cast<int>(std::clamp<double>(nanoseconds / kMinNanosecondsPerThread, 1, limit));
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

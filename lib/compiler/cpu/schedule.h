@@ -13,7 +13,7 @@
 #include "lib/compiler/kernel/shape_history.h"
 #include "lib/exec/packed_operand.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // For loops, reductions, scans and scatters.
 struct LoopSchedule {
@@ -77,6 +77,6 @@ int BodyCost(const Kernel& kernel);
 // takes.
 int UsefulThreads(double nanoseconds, int limit);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_CPU_SCHEDULE_H_

@@ -5,7 +5,7 @@
 
 #include "lib/compiler/cpu/schedule.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // A panel, and a block of rows that is used for several panels, should each stay in a 1 MB L2.
@@ -225,4 +225,4 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
   return schedule;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -5,7 +5,7 @@
 
 #include "lib/compiler/cpu/schedule.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 constexpr int64_t kBlockElements = 2048;
@@ -214,4 +214,4 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   return schedule;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -5,7 +5,7 @@
 #include "lib/support/dtype.h"
 #include "lib/support/options.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 inline constexpr int64_t kCacheLine = 64;
 
@@ -29,6 +29,6 @@ struct CpuTarget {
   bool is_v3_or_later;  // fused multiply-add, rounding and f16 conversion instructions
 };
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_CPU_TARGET_H_

@@ -9,7 +9,7 @@ endif()
 llvm_map_components_to_libnames(nvptx_libraries linker nvptxcodegen nvptxdesc nvptxinfo)
 keen_library(keen_gpu_compiler PCH keen_mlir_pch
   SOURCES compiler.cc emit_teams.cc emit_tiles.cc emit_transpose.cc lower_to_nvvm.cc passes.cc
-          passes.h.inc plain_product.cc ptx_compiler.cc schedule.cc thread.cc
+          passes.h.inc plain_matmul.cc ptx_compiler.cc schedule.cc thread.cc
   DEPENDS keen_compiler MLIRExecutionEngineUtils MLIRGPUToNVVMTransforms MLIRNVVMToLLVMIRTranslation
           ${nvptx_libraries})
 set_source_files_properties(ptx_compiler.cc PROPERTIES

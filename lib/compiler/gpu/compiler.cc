@@ -3,16 +3,16 @@
 #include "lib/compiler/gpu/emit.h"
 #include "lib/compiler/gpu/gpu_executable.h"
 #include "lib/compiler/gpu/passes.h"
-#include "lib/compiler/gpu/plain_product.h"
+#include "lib/compiler/gpu/plain_matmul.h"
 #include "lib/compiler/gpu/ptx_compiler.h"
 #include "lib/compiler/kernel_store.h"
 #include "lib/compiler/planned_program.h"
-#include "lib/compiler/room.h"
+#include "lib/compiler/resource_guard.h"
 #include "lib/compiler/workbench.h"
 #include "lib/support/status.h"
 
 namespace keen {
-namespace codegen {
+namespace compiler {
 namespace {
 
 constexpr std::array<ir::Stage, 2> kKernelStages = {{
@@ -56,7 +56,7 @@ absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& tar
                                                    .parameters = planned.generic.parameters,
                                                    .blocks = static_cast<uint32_t>(schedule.blocks),
                                                    .is_copy = planned.kernel.IsCopy(),
-                                                   .product = AsPlainProduct(planned.kernel),
+                                                   .product = AsPlainMatmul(planned.kernel),
                                                    .profile = std::move(planned.profile)});
     executable.is_generic |= !launch.parameters.empty();
     requests.push_back(
@@ -77,13 +77,13 @@ absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& tar
 }
 
 }  // namespace
-}  // namespace codegen
+}  // namespace compiler
 
 absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTarget& target,
                                             const CompileOptions& options) {
-  return codegen::CompileWithRoom<GpuExecutable>(
+  return compiler::CompileGuarded<GpuExecutable>(
       program, options,
-      [&](const CompileOptions& granted) { return codegen::Build(program, target, granted); });
+      [&](const CompileOptions& granted) { return compiler::Build(program, target, granted); });
 }
 
 }  // namespace keen

@@ -5,7 +5,7 @@
 #include "lib/compiler/gpu/schedule.h"
 #include "lib/compiler/gpu/thread.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 void EmitTeams(GpuThread& thread, const Kernel& kernel, const TeamSchedule& schedule,
                DType task_dtype);
@@ -22,6 +22,6 @@ inline void EmitGpuKernel(GpuThread& thread, const Kernel& kernel, const GpuSche
   }
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_GPU_EMIT_H_

@@ -5,7 +5,7 @@
 #include "lib/compiler/vector/shuffles.h"
 #include "lib/compiler/vector/sweeps.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 class TeamEmitter {
@@ -177,4 +177,4 @@ void EmitTeams(GpuThread& thread, const Kernel& kernel, const TeamSchedule& sche
   TeamEmitter(thread, kernel, schedule).Emit(task_dtype);
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

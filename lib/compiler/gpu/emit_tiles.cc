@@ -7,7 +7,7 @@
 #include "lib/compiler/vector/shuffles.h"
 #include "lib/compiler/vector/sweeps.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 constexpr int kSide = TileSchedule::kSide;
@@ -223,4 +223,4 @@ void EmitTiles(GpuThread& thread, const Kernel& kernel, const TileSchedule& sche
   TileEmitter(thread, kernel, schedule).Emit();
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

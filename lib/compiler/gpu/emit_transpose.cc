@@ -4,7 +4,7 @@
 #include "lib/compiler/gpu/gpu_executable.h"
 #include "lib/compiler/vector/sweeps.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 void EmitTranspose(GpuThread& thread, const Kernel& kernel, const TransposeSchedule& schedule) {
   constexpr int kSide = TransposeSchedule::kSide;
@@ -58,4 +58,4 @@ void EmitTranspose(GpuThread& thread, const Kernel& kernel, const TransposeSched
   });
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -28,7 +28,7 @@ struct PtxKernel {
 
 // A launch that is nothing but a large product of row-major matrices: for each batch,
 // result[rows, columns] = lhs[rows, depth] * rhs[depth, columns]. Halves are summed in f32.
-struct PlainProduct {
+struct PlainMatmul {
   struct Matrix {
     int argument;          // of the launch
     bool is_transposed;    // Its columns are contiguous, and not its rows. Never for the result.
@@ -47,7 +47,7 @@ struct GpuLaunch {
   std::vector<int64_t> parameters;
   uint32_t blocks = 1;
   bool is_copy = false;  // so there is nothing to do if its first two addresses are equal
-  std::optional<PlainProduct> product;  // A library may compute it in place of `code`.
+  std::optional<PlainMatmul> product;  // A library may compute it in place of `code`.
   std::unique_ptr<LaunchProfile> profile;
 };
 

@@ -5,7 +5,7 @@
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Transforms/DialectConversion.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 #define GEN_PASS_DEF_LOWERTONVVMPASS
 #include "lib/compiler/gpu/passes.h.inc"
@@ -61,4 +61,4 @@ struct LowerToNvvmPass : impl::LowerToNvvmPassBase<LowerToNvvmPass> {
 };
 
 }  // namespace
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -7,7 +7,7 @@
 #include "lib/support/status.h"
 #include "mlir/Pass/PassRegistry.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 #define GEN_PASS_DEF_EMITGPUKERNELSPASS
 #define GEN_PASS_DEF_PRINTPTXPASS
@@ -84,4 +84,4 @@ void RegisterGpuPasses() {
       });
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -5,7 +5,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 #define GEN_PASS_DECL
 #include "lib/compiler/gpu/passes.h.inc"
@@ -15,6 +15,6 @@ void RegisterGpuPasses();
 // The dialects that they make, and the translations of those to LLVM.
 void RegisterGpuDialects(mlir::DialectRegistry& registry);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_GPU_PASSES_H_

@@ -22,7 +22,7 @@ asm(R"(.pushsection .rodata
        .popsection)");
 extern "C" [[gnu::visibility("hidden")]] const char keen_libdevice_begin[], keen_libdevice_end[];
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // The oldest version that has sm_90. Drivers since CUDA 11.8 read it.
@@ -129,4 +129,4 @@ absl::StatusOr<std::string> CompileToPtx(mlir::Operation* module, int compute_ca
   return GenerateCode(*translated, *machine, llvm::CodeGenFileType::AssemblyFile);
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

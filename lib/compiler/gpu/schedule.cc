@@ -10,7 +10,7 @@
 #include "lib/compiler/gpu/gpu_executable.h"
 #include "lib/support/status.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 constexpr int64_t kMaxBlocks = std::numeric_limits<int32_t>::max();
@@ -229,4 +229,4 @@ absl::StatusOr<GpuSchedule> ScheduleForGpu(const Kernel& kernel, const Kernel& g
   return schedule;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "lib/compiler/kernel/kernel.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 inline constexpr int kWarpSize = 32;
 
@@ -59,6 +59,6 @@ struct GpuSchedule {
 // RESOURCE_EXHAUSTED if no grid has enough blocks.
 absl::StatusOr<GpuSchedule> ScheduleForGpu(const Kernel& kernel, const Kernel& generic);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_GPU_SCHEDULE_H_

@@ -10,7 +10,7 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 namespace gpu = mlir::gpu;
@@ -124,4 +124,4 @@ Vals GpuThread::MultiplyOnTensorCores(DType dtype, const Vals& lhs, const Vals& 
   return added;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

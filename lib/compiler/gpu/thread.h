@@ -7,7 +7,7 @@
 #include "lib/compiler/vector/simd.h"
 #include "mlir/IR/BuiltinOps.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 class GpuThread {
  public:
@@ -43,6 +43,6 @@ class GpuThread {
   int shared_count_ = 0;
 };
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_GPU_THREAD_H_

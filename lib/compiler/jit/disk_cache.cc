@@ -23,7 +23,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 constexpr int kShards = 32;
@@ -152,11 +152,11 @@ void DiskCache::Insert(absl::string_view key, absl::string_view object) const {
   const Location location(folder_, key);
   const std::string body = absl::StrCat(location.header, object);
   const std::string contents = HashOf(body) + body;
-  const int64_t room = max_bytes_ / kShards - static_cast<int64_t>(contents.size());
-  if (room < 0 || !MayGrowFileTo(contents.size()) ||
+  const int64_t budget = max_bytes_ / kShards - static_cast<int64_t>(contents.size());
+  if (budget < 0 || !MayGrowFileTo(contents.size()) ||
       llvm::sys::fs::create_directories(location.shard, true, llvm::sys::fs::owner_all))
     return;
-  Evict(location.shard, room);
+  Evict(location.shard, budget);
 
   std::string temporary = location.path + ".XXXXXX";
   const int file = mkostemp(temporary.data(), O_CLOEXEC);
@@ -167,4 +167,4 @@ void DiskCache::Insert(absl::string_view key, absl::string_view object) const {
     unlink(temporary.c_str());
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -9,7 +9,7 @@
 
 #include "absl/strings/string_view.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 class DiskCache {
  public:
@@ -31,6 +31,6 @@ class DiskCache {
   int64_t max_bytes_;
 };
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_JIT_DISK_CACHE_H_

@@ -10,7 +10,7 @@
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 namespace orc = llvm::orc;
@@ -107,4 +107,4 @@ absl::StatusOr<std::shared_ptr<const LoadedKernel>> LoadKernel(absl::string_view
   return loader->Load(object);
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

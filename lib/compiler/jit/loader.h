@@ -8,7 +8,7 @@
 #include "absl/strings/string_view.h"
 #include "lib/exec/executable.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 inline constexpr char kKernelSymbol[] = "kernel";
 
@@ -19,6 +19,6 @@ struct LoadedKernel {
 
 absl::StatusOr<std::shared_ptr<const LoadedKernel>> LoadKernel(absl::string_view object);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_JIT_LOADER_H_

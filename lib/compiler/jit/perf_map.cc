@@ -8,7 +8,7 @@
 #include "lib/support/system_limits.h"
 #include "llvm/Object/ObjectFile.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 uint64_t CodeBytes(absl::string_view object) {
@@ -41,4 +41,4 @@ void AddToPerfMap(const LoadedKernel& kernel, absl::string_view object, absl::st
   close(file);
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

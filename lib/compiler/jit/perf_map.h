@@ -5,11 +5,11 @@
 #include "absl/strings/string_view.h"
 #include "lib/compiler/jit/loader.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // `kernel` was loaded from `object`. Does nothing if the file cannot be written.
 void AddToPerfMap(const LoadedKernel& kernel, absl::string_view object, absl::string_view name);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_JIT_PERF_MAP_H_

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 std::string SizeToString(int64_t size) {
   return IsParameter(size) ? absl::StrCat("p", size - kFirstParameter) : absl::StrCat(size);
@@ -98,4 +98,4 @@ std::string Kernel::ToString() const {
   return text;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -11,7 +11,7 @@
 #include "lib/ir/opcode.h"
 #include "lib/support/tensor_type.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 using NodeId = int;
 using LoopSet = uint64_t;  // a bit for each loop
@@ -126,6 +126,6 @@ struct Kernel {
   std::vector<Argument> arguments;
 };
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_KERNEL_KERNEL_H_

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <limits>
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 template <typename Visitor>
@@ -236,4 +236,4 @@ Kernel KernelBuilder::Finish() && {
   return std::move(kernel_);
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -10,7 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "lib/compiler/kernel/kernel.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // An element of a tensor, as coordinates in any shape that has the tensor's number of elements.
 // Reshapes therefore change nothing, and coordinates are converted only when a view needs them.
@@ -70,6 +70,6 @@ class KernelBuilder {
   absl::flat_hash_map<std::string, NodeId> node_ids_;
 };
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_KERNEL_KERNEL_BUILDER_H_

@@ -4,7 +4,7 @@
 #include "absl/strings/str_join.h"
 #include "dialects/keen/ir/primitive.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // Each op once, in the order of the program.
@@ -66,4 +66,4 @@ LaunchProfile ProfileOf(ir::FusionOp fusion, const Kernel& kernel) {
           Bytes(fusion, kernel)};
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

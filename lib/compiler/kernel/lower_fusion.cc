@@ -7,7 +7,7 @@
 #include "lib/ir/verifier.h"
 #include "lib/support/status.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 using ir::PrimitiveOp;
@@ -352,4 +352,4 @@ absl::StatusOr<Kernel> LowerFusion(ir::FusionOp fusion) {
   }
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -6,11 +6,11 @@
 #include "dialects/keen/ir/ops.h"
 #include "lib/compiler/kernel/kernel.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // The fusion must be of a kind that keen-fuse makes.
 absl::StatusOr<Kernel> LowerFusion(ir::FusionOp fusion);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_KERNEL_LOWER_FUSION_H_

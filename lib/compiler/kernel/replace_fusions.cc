@@ -3,7 +3,7 @@
 #include "lib/compiler/kernel/lower_fusion.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 mlir::LogicalResult Replace(mlir::func::FuncOp function, KernelEmitter emit) {
@@ -39,4 +39,4 @@ mlir::LogicalResult ReplaceFusions(mlir::ModuleOp module, KernelEmitter emit) {
   return mlir::success();
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

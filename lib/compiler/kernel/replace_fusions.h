@@ -9,7 +9,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/BuiltinOps.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 struct EmittedKernel {
   mlir::Operation* function;
@@ -23,6 +23,6 @@ using KernelEmitter = llvm::function_ref<absl::StatusOr<EmittedKernel>(
 // Emits each fusion of the module's functions, labels the results, and erases those functions.
 mlir::LogicalResult ReplaceFusions(mlir::ModuleOp module, KernelEmitter emit);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_KERNEL_REPLACE_FUSIONS_H_

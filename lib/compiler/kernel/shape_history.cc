@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // Per kernel of a program. Small shapes give kernels of other forms, but never this many.
@@ -89,4 +89,4 @@ std::vector<GenericKernel> ShapeHistory::Generalize(const std::vector<Kernel>& k
   return generic;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

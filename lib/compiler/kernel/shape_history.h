@@ -10,7 +10,7 @@
 #include "lib/compiler/kernel/kernel.h"
 #include "lib/support/mutex.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // A kernel that serves many shapes, and the values of its parameters for one of them.
 struct GenericKernel {
@@ -42,6 +42,6 @@ class ShapeHistory {
   absl::flat_hash_map<std::string, std::vector<Sizes>> sizes_;
 };
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_KERNEL_SHAPE_HISTORY_H_

@@ -2,7 +2,7 @@
 
 #include "lib/compiler/vector/transcendentals.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // Without the instructions, the next two do what Float16 and BFloat16 in lib/support/scalar.h do.
@@ -135,4 +135,4 @@ Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> opera
   }
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -4,11 +4,11 @@
 
 #include "lib/compiler/vector/simd.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // Halves may only be selected, converted and bitcast.
 Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> operands);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_VECTOR_ELEMENTWISE_H_

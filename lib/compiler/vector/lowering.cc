@@ -7,7 +7,7 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 void AddPatternsToLlvm(mlir::LLVMTypeConverter& converter, mlir::RewritePatternSet& patterns) {
   mlir::populateSCFToControlFlowConversionPatterns(patterns);
@@ -18,4 +18,4 @@ void AddPatternsToLlvm(mlir::LLVMTypeConverter& converter, mlir::RewritePatternS
   mlir::populateVectorToLLVMConversionPatterns(converter, patterns);
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -7,10 +7,10 @@ class LLVMTypeConverter;
 class RewritePatternSet;
 }  // namespace mlir
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 void AddPatternsToLlvm(mlir::LLVMTypeConverter& converter, mlir::RewritePatternSet& patterns);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_VECTOR_LOWERING_H_

@@ -3,7 +3,7 @@
 #include "lib/compiler/vector/elementwise.h"
 #include "lib/compiler/vector/shuffles.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // Up to this stride, loading everything in between and picking lanes beats a gather.
@@ -201,4 +201,4 @@ Vals SplitTask(Val task, const Vals& sizes) {
   return counters;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

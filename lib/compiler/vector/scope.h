@@ -7,7 +7,7 @@
 #include "lib/compiler/kernel/kernel.h"
 #include "lib/compiler/vector/simd.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // Copy it on entering a loop or a branch, so that what is computed inside stays inside.
 class Scope {
@@ -72,6 +72,6 @@ Val BlockCount(Simd& simd, int64_t extent, int64_t block);
 // Splits a task's number into a counter for each of `sizes`, the last counting fastest.
 Vals SplitTask(Val task, const Vals& sizes);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_VECTOR_SCOPE_H_

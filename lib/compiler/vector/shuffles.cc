@@ -1,6 +1,6 @@
 #include "lib/compiler/vector/shuffles.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 Val PickLanes(Val vector, int64_t first, int64_t step, int count) {
   llvm::SmallVector<int64_t> order;
@@ -38,4 +38,4 @@ Vals Transpose(Vals rows) {
   return rows;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -4,7 +4,7 @@
 
 #include "lib/compiler/vector/simd.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // Lanes first, first + step, ... of `vector`; `count` of them.
 Val PickLanes(Val vector, int64_t first, int64_t step, int count);
@@ -15,6 +15,6 @@ Val ReduceLanes(Val vector, llvm::function_ref<Val(Val, Val)> combine);
 // `rows` is a square matrix.
 Vals Transpose(Vals rows);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_VECTOR_SHUFFLES_H_

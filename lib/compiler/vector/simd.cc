@@ -8,7 +8,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 namespace arith = mlir::arith;
@@ -415,4 +415,4 @@ void Simd::IfElse(Val condition, llvm::function_ref<void()> then,
   otherwise();
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

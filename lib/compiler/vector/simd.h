@@ -12,7 +12,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/Builders.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 class Simd;
 
@@ -171,6 +171,6 @@ inline Val IsNan(Val a) { return Apply(Opcode::kNe, a, a); }
 inline Val Lesser(Val a, Val b) { return Select(a < b, a, b); }
 inline Val Greater(Val a, Val b) { return Select(a > b, a, b); }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_VECTOR_SIMD_H_

@@ -2,7 +2,7 @@
 
 #include "lib/compiler/vector/elementwise.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // The total once it has taken in the scan's operands.
@@ -92,4 +92,4 @@ Sweeps::Sweeps(const Kernel& kernel) {
   }
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

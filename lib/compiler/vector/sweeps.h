@@ -7,7 +7,7 @@
 
 #include "lib/compiler/vector/scope.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 struct Sweep {
   // What the totals start from, in `width` lanes, or as scalars for 0.
@@ -31,6 +31,6 @@ struct Sweeps {
   std::vector<NodeId> results;            // the values of all stores
 };
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_VECTOR_SWEEPS_H_

@@ -7,7 +7,7 @@
 
 #include "lib/compiler/vector/shuffles.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -212,4 +212,4 @@ Val RoundToInteger(Opcode rounding, Val x) {
   return nearest;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

@@ -5,7 +5,7 @@
 
 #include "lib/compiler/vector/simd.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 Val Exp(Val x);
 Val Expm1(Val x);
@@ -19,6 +19,6 @@ Val Pow(Val x, Val y);
 // `rounding` is kFloor, kCeil or kRound.
 Val RoundToInteger(Opcode rounding, Val x);
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
 #endif  // KEEN_LIB_COMPILER_VECTOR_TRANSCENDENTALS_H_

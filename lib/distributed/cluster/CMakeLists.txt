@@ -6,7 +6,7 @@ keen_library(keen_cluster PCH keen_cluster_pch
   SOURCES net/address.cc net/inbox.cc net/peer.cc net/plugin_loader.cc net/stream.cc
           net/wire_tensor.cc
           spec/cluster_spec.cc spec/launchers.cc spec/roster.cc spec/server_def_text.cc
-          leader/key_values.cc leader/meetings.cc leader/vigil.cc
+          leader/key_values.cc leader/meetings.cc leader/watchdog.cc
           groups/algorithms.cc groups/cluster_transport.cc groups/groups.cc groups/links.cc
           worker/server.cc worker/worker_lane.cc worker/worker_session.cc worker/worker_trace.cc
           client/busy_lanes.cc client/client.cc client/function_sync.cc client/lane.cc

@@ -13,12 +13,12 @@ using Arrivals = absl::Span<const Arrival>;
 using Kind = GroupOp::Kind;
 using Values = std::vector<const char*>;
 
-absl::StatusOr<Values> ReadOnHost(Arrivals arrivals, Exchange& exchange) {
+absl::StatusOr<Values> ReadOnHost(Arrivals arrivals, SharedWork& work) {
   Values values;
   for (const Arrival& arrival : arrivals) {
     if (arrival.value == nullptr) continue;
-    KEEN_ASSIGN_OR_RETURN(exchange.sources.emplace_back(), arrival.value->Evaluate());
-    values.push_back(exchange.sources.back().data());
+    KEEN_ASSIGN_OR_RETURN(work.sources.emplace_back(), arrival.value->Evaluate());
+    values.push_back(work.sources.back().data());
   }
   return values;
 }
@@ -30,57 +30,57 @@ bool IsOnItsAccelerator(const Arrival& arrival) {
 
 // Leaves the exchange without results if the values have to go through the host.
 absl::Status TryOnAccelerators(const GroupOp& op, const TensorType& result, Arrivals arrivals,
-                               Exchange& exchange) {
+                               SharedWork& work) {
   if (!std::ranges::all_of(arrivals, IsOnItsAccelerator)) return absl::OkStatus();
   std::vector<const Buffer*> values;
   for (const Arrival& arrival : arrivals) values.push_back(arrival.value->cell->buffer.get());
   KEEN_ASSIGN_OR_RETURN(std::vector<Ref<Buffer>> buffers, RunInGroup(op, values));
-  for (Ref<Buffer>& buffer : buffers) exchange.results.push_back({result, std::move(buffer)});
+  for (Ref<Buffer>& buffer : buffers) work.results.push_back({result, std::move(buffer)});
   return absl::OkStatus();
 }
 
 absl::Status PlanReduction(Kind kind, const TensorType& result, Reduction reduction,
-                           Arrivals arrivals, Exchange& exchange) {
+                           Arrivals arrivals, SharedWork& work) {
   KEEN_RETURN_IF_ERROR(
-      TryOnAccelerators({kind, result.dtype, reduction.merge}, result, arrivals, exchange));
-  if (!exchange.results.empty()) return absl::OkStatus();
-  KEEN_ASSIGN_OR_RETURN(Values values, ReadOnHost(arrivals, exchange));
-  exchange.fill = [dtype = result.dtype, stride = result.byte_size(), reduction,
-                   values = std::move(values)](size_t index, size_t /*piece*/, size_t offset,
-                                               size_t size, char* target) {
+      TryOnAccelerators({kind, result.dtype, reduction.merge}, result, arrivals, work));
+  if (!work.results.empty()) return absl::OkStatus();
+  KEEN_ASSIGN_OR_RETURN(Values values, ReadOnHost(arrivals, work));
+  work.fill = [dtype = result.dtype, stride = result.byte_size(), reduction,
+               values = std::move(values)](size_t index, size_t /*piece*/, size_t offset,
+                                           size_t size, char* target) {
     Reduce(dtype, reduction, values, index * stride + offset, size, target);
   };
-  return exchange.Allocate(result, kind == Kind::kAllReduce ? 1 : arrivals.size());
+  return work.Allocate(result, kind == Kind::kAllReduce ? 1 : arrivals.size());
 }
 
 // Result i joins part i of each value.
 absl::Status PlanCopies(const TensorType& result, size_t count, Arrivals arrivals,
-                        Exchange& exchange) {
-  KEEN_RETURN_IF_ERROR(exchange.Allocate(result, count));
-  KEEN_ASSIGN_OR_RETURN(Values values, ReadOnHost(arrivals, exchange));
-  exchange.pieces = values.size();
+                        SharedWork& work) {
+  KEEN_RETURN_IF_ERROR(work.Allocate(result, count));
+  KEEN_ASSIGN_OR_RETURN(Values values, ReadOnHost(arrivals, work));
+  work.pieces = values.size();
   const size_t stride = result.byte_size() / values.size();
-  exchange.fill = [stride, values = std::move(values)](size_t index, size_t piece, size_t offset,
-                                                       size_t size, char* target) {
+  work.fill = [stride, values = std::move(values)](size_t index, size_t piece, size_t offset,
+                                                   size_t size, char* target) {
     std::memcpy(target, values[piece] + index * stride + offset, size);
   };
   return absl::OkStatus();
 }
 
-absl::Status PlanJoins(Kind kind, const TensorType& result, Arrivals arrivals, Exchange& exchange) {
-  KEEN_RETURN_IF_ERROR(TryOnAccelerators({kind, result.dtype}, result, arrivals, exchange));
-  if (!exchange.results.empty()) return absl::OkStatus();
-  return PlanCopies(result, kind == Kind::kAllGather ? 1 : arrivals.size(), arrivals, exchange);
+absl::Status PlanJoins(Kind kind, const TensorType& result, Arrivals arrivals, SharedWork& work) {
+  KEEN_RETURN_IF_ERROR(TryOnAccelerators({kind, result.dtype}, result, arrivals, work));
+  if (!work.results.empty()) return absl::OkStatus();
+  return PlanCopies(result, kind == Kind::kAllGather ? 1 : arrivals.size(), arrivals, work);
 }
 
-absl::Status PlanBroadcast(const TensorType& type, Arrivals arrivals, Exchange& exchange) {
+absl::Status PlanBroadcast(const TensorType& type, Arrivals arrivals, SharedWork& work) {
   if (!std::ranges::all_of(arrivals, IsOnItsAccelerator))
-    return PlanCopies(type, 1, arrivals, exchange);
+    return PlanCopies(type, 1, arrivals, work);
   const Tensor& sent = *std::ranges::find_if(arrivals, &Arrival::value)->value;
   for (const Arrival& arrival : arrivals) {
     KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy,
                           CopyTo(arrival.device->accelerator, *sent.cell->buffer));
-    exchange.results.push_back({type, std::move(copy)});
+    work.results.push_back({type, std::move(copy)});
   }
   return absl::OkStatus();
 }
@@ -109,8 +109,8 @@ class LocalTransport : public Transport {
  public:
   absl::StatusOr<Tensor> AllReduce(const Member& member, const Tensor& value,
                                    Reduction reduction) override {
-    const auto plan = [&](Arrivals arrivals, Exchange& exchange) {
-      return PlanReduction(Kind::kAllReduce, value.type, reduction, arrivals, exchange);
+    const auto plan = [&](Arrivals arrivals, SharedWork& work) {
+      return PlanReduction(Kind::kAllReduce, value.type, reduction, arrivals, work);
     };
     return FinishReduction(
         member, reduction,
@@ -119,9 +119,9 @@ class LocalTransport : public Transport {
 
   absl::StatusOr<Tensor> ReduceScatter(const Member& member, const Tensor& value,
                                        Reduction reduction) override {
-    const auto plan = [&](Arrivals arrivals, Exchange& exchange) -> absl::Status {
+    const auto plan = [&](Arrivals arrivals, SharedWork& work) -> absl::Status {
       KEEN_ASSIGN_OR_RETURN(const TensorType part, PartOf(value.type, member.group_size));
-      return PlanReduction(Kind::kReduceScatter, part, reduction, arrivals, exchange);
+      return PlanReduction(Kind::kReduceScatter, part, reduction, arrivals, work);
     };
     return FinishReduction(
         member, reduction,
@@ -130,27 +130,27 @@ class LocalTransport : public Transport {
 
   absl::StatusOr<Tensor> AllGather(const Member& member, const Tensor& value) override {
     return Meet(member, "a gather", value.type, &value,
-                [&](Arrivals arrivals, Exchange& exchange) -> absl::Status {
+                [&](Arrivals arrivals, SharedWork& work) -> absl::Status {
                   KEEN_ASSIGN_OR_RETURN(const TensorType whole,
                                         JoinOf(value.type, member.group_size));
-                  return PlanJoins(Kind::kAllGather, whole, arrivals, exchange);
+                  return PlanJoins(Kind::kAllGather, whole, arrivals, work);
                 });
   }
 
   absl::StatusOr<Tensor> AllToAll(const Member& member, const Tensor& value) override {
     return Meet(member, "an all-to-all", value.type, &value,
-                [&](Arrivals arrivals, Exchange& exchange) -> absl::Status {
+                [&](Arrivals arrivals, SharedWork& work) -> absl::Status {
                   KEEN_RETURN_IF_ERROR(PartOf(value.type, member.group_size).status());
-                  return PlanJoins(Kind::kAllToAll, value.type, arrivals, exchange);
+                  return PlanJoins(Kind::kAllToAll, value.type, arrivals, work);
                 });
   }
 
   absl::StatusOr<Tensor> Broadcast(const Member& member, const TensorType& type,
                                    const Tensor* value) override {
     return Meet(member, kBroadcast, type, value,
-                [&](Arrivals arrivals, Exchange& exchange) -> absl::Status {
+                [&](Arrivals arrivals, SharedWork& work) -> absl::Status {
                   KEEN_RETURN_IF_ERROR(CheckOneSender(SendersOf(arrivals)));
-                  return PlanBroadcast(type, arrivals, exchange);
+                  return PlanBroadcast(type, arrivals, work);
                 });
   }
 

@@ -33,11 +33,11 @@ struct Rendezvous::Meeting {
   size_t size = 0;
   std::vector<Arrival> arrivals;
   bool is_open = true;
-  bool is_decided = false;  // `status` is final, and if it is OK the exchange is planned
+  bool is_decided = false;  // `status` is final, and if it is OK the work is planned
   absl::Status status;
-  Exchange exchange;
-  int helpers = 0;  // members that are working on the exchange
-  bool is_exchanged = false;
+  SharedWork work;
+  int helpers = 0;  // members that are working on the work
+  bool is_done = false;
   std::condition_variable has_changed;
 };
 
@@ -67,17 +67,17 @@ absl::StatusOr<Tensor> Rendezvous::Meet(const Member& member, std::string purpos
   meeting->has_changed.wait(lock, [&] { return meeting->is_decided; });
   KEEN_RETURN_IF_ERROR(meeting->status);
 
-  if (!meeting->is_exchanged) {
+  if (!meeting->is_done) {
     ++meeting->helpers;
     lock.unlock();
-    meeting->exchange.Help(member.call.context().max_threads());
+    meeting->work.Help(member.call.context().max_threads());
     lock.lock();
-    meeting->is_exchanged = --meeting->helpers == 0;
-    if (meeting->is_exchanged) meeting->has_changed.notify_all();
-    meeting->has_changed.wait(lock, [&] { return meeting->is_exchanged; });
+    meeting->is_done = --meeting->helpers == 0;
+    if (meeting->is_done) meeting->has_changed.notify_all();
+    meeting->has_changed.wait(lock, [&] { return meeting->is_done; });
   }
   lock.unlock();
-  const std::vector<HostTensor>& results = meeting->exchange.results;
+  const std::vector<HostTensor>& results = meeting->work.results;
   const bool is_shared = results.size() < meeting->size;
   Tensor result = Tensor::FromHost(results[is_shared ? 0 : meeting->PositionOf(member)], device);
   // So that a client who writes to one member's result does not change the others'.
@@ -91,15 +91,15 @@ void Rendezvous::Conclude(Lock& lock, Meeting& meeting, Planner plan) {
   bool is_small = false;
   const absl::Status status = CatchExceptions([&]() -> absl::Status {
     KEEN_RETURN_IF_ERROR(OrderAndCheck(meeting.arrivals));
-    KEEN_RETURN_IF_ERROR(plan(meeting.arrivals, meeting.exchange));
-    is_small = meeting.exchange.task_count() <= 1;
-    if (is_small) meeting.exchange.Help(/*max_threads=*/1);
+    KEEN_RETURN_IF_ERROR(plan(meeting.arrivals, meeting.work));
+    is_small = meeting.work.task_count() <= 1;
+    if (is_small) meeting.work.Help(/*max_threads=*/1);
     return absl::OkStatus();
   });
   lock.lock();
   meeting.status = status;
   meeting.is_decided = true;
-  meeting.is_exchanged = is_small;
+  meeting.is_done = is_small;
   meeting.has_changed.notify_all();
   if (!status.ok()) return;
   const auto [group, is_new] = groups_.try_emplace(meeting.key.first);

@@ -10,14 +10,14 @@
 
 #include "absl/functional/function_ref.h"
 #include "lib/distributed/collectives/arrival.h"
-#include "lib/distributed/collectives/exchange.h"
+#include "lib/distributed/collectives/shared_work.h"
 
 namespace keen {
 
 class Rendezvous : public std::enable_shared_from_this<Rendezvous> {
  public:
   // Sets up the exchange, given the members in their order.
-  using Planner = absl::FunctionRef<absl::Status(absl::Span<const Arrival>, Exchange&)>;
+  using Planner = absl::FunctionRef<absl::Status(absl::Span<const Arrival>, SharedWork&)>;
 
   // Blocks until the group is there. Members must agree on `purpose` and `type`. The last to come
   // runs its `plan` for all, and then all do the work. No value is read once a member has left.

@@ -7,7 +7,7 @@
 #include "lib/runtime/context/context.h"
 #include "lib/runtime/eager/replica.h"
 #include "lib/runtime/trace/trace.h"
-#include "lib/support/crew.h"
+#include "lib/support/elastic_pool.h"
 
 namespace keen {
 namespace {

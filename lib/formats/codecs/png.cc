@@ -122,12 +122,12 @@ class Encoder {
 
  private:
   static void Append(png_structp png, png_bytep bytes, size_t size) {
-    const bool has_room = CatchExceptions([&] {
-                            auto& file = *static_cast<std::string*>(png_get_io_ptr(png));
-                            file.append(reinterpret_cast<const char*>(bytes), size);
-                            return absl::OkStatus();
-                          }).ok();
-    if (!has_room) png_error(png, "out of memory");
+    const bool is_allocated = CatchExceptions([&] {
+                                auto& file = *static_cast<std::string*>(png_get_io_ptr(png));
+                                file.append(reinterpret_cast<const char*>(bytes), size);
+                                return absl::OkStatus();
+                              }).ok();
+    if (!is_allocated) png_error(png, "out of memory");
   }
 
   void Start(const Pixels& pixels, int compression) {

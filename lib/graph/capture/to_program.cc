@@ -16,9 +16,9 @@ absl::Status NotInDialect(const Parts&... parts) {
   return Error(absl::StatusCode::kUnimplemented, parts...);
 }
 
-class ProgramWriter {
+class GraphExpander {
  public:
-  explicit ProgramWriter(const graph::Graph& graph) : graph_(graph) {}
+  explicit GraphExpander(const graph::Graph& graph) : graph_(graph) {}
 
   absl::Status AddParameter(Port port) {
     const graph::ValueInfo& info = InfoOf(port);
@@ -99,7 +99,7 @@ class ProgramWriter {
 absl::StatusOr<Program> ToProgram(const graph::Graph& graph, absl::Span<const Port> parameters,
                                   absl::Span<const Port> results) {
   const auto lock = graph.Lock();
-  ProgramWriter writer(graph);
+  GraphExpander writer(graph);
   for (Port parameter : parameters) KEEN_RETURN_IF_ERROR(writer.AddParameter(parameter));
   // A tracer adds each node after its inputs.
   for (int id = 0; id < graph.node_count(); ++id) {

@@ -139,8 +139,8 @@ absl::Status Replay::Fold(const CallSite& site) {
   std::vector<Step> kept = NeededSteps(steps, is_needed, [&](const Step& step) {
     if (!step.is_fixed) return false;
     const Recipe& recipe = *std::get<Ref<Recipe>>(step.action);
-    const size_t room = std::min(budget - bytes_, site.context->max_folded_bytes());
-    if (recipe.computed_bytes > room || !IsWorthStoring(recipe)) return false;
+    const size_t available = std::min(budget - bytes_, site.context->max_folded_bytes());
+    if (recipe.computed_bytes > available || !IsWorthStoring(recipe)) return false;
     bytes_ += recipe.computed_bytes;
     for (const Operand& output : step.outputs) is_folded[output.slot] = is_needed[output.slot];
     return true;

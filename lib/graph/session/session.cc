@@ -2,7 +2,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "lib/graph/functions/function.h"
-#include "lib/graph/session/program_writer.h"
+#include "lib/graph/session/run_flattener.h"
 #include "lib/runtime/eager/call_observer.h"
 #include "lib/runtime/trace/thread_state.h"
 
@@ -185,7 +185,7 @@ absl::StatusOr<Program> Session::ToProgram(const RunSignature& run, const Values
   const Ref<FunctionTable> functions = context_->functions().Snapshot();
   const CallSite site = SiteOfRun(*context_, *closing_, *functions);
   KEEN_ASSIGN_OR_RETURN(const auto runner, FindRunner(site, {run, DTypesOf(arguments)}));
-  const auto writer = std::make_shared<ProgramWriter>();
+  const auto writer = std::make_shared<RunFlattener>();
   ObserveThisThread(writer);
   const absl::Cleanup forget = [&] { std::erase(ThreadState::Current().observers, writer); };
   KEEN_ASSIGN_OR_RETURN(const Handles results, runner->Walk(site, arguments));

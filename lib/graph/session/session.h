@@ -40,7 +40,7 @@ class Session {
   absl::StatusOr<Values> Run(const RunSignature& run, const Values& feeds,
                              std::chrono::milliseconds timeout = {});
 
-  // Runs, and gives what a ProgramWriter makes of that.
+  // Runs, and gives what a RunFlattener makes of that.
   absl::StatusOr<Program> ToProgram(const RunSignature& run, const Values& feeds);
 
   // Returns the name of a PartialRun, which ends with its last call or its first failure.

@@ -29,16 +29,16 @@ uint64_t OrderKey(T stored) {
 // the worse part whenever its room is full.
 class BestOfRow {
  public:
-  BestOfRow(int64_t k, int64_t size) : k_(k), candidates_(std::min(size, 2 * k + kSpareRoom)) {}
+  BestOfRow(int64_t k, int64_t size) : k_(k), candidates_(std::min(size, 2 * k + kSpareCapacity)) {}
 
   template <typename T>
   void Find(const T* row, int64_t size) {
-    const int64_t room = std::ssize(candidates_);
+    const int64_t capacity = std::ssize(candidates_);
     int64_t count = 0;
-    for (; count < room; ++count) candidates_[count] = {OrderKey(row[count]), count};
+    for (; count < capacity; ++count) candidates_[count] = {OrderKey(row[count]), count};
     for (int64_t i = count; i < size;) {
       const uint64_t threshold = KeepBest(count);
-      for (count = k_; i < size && count < room; ++i) {
+      for (count = k_; i < size && count < capacity; ++i) {
         if (const uint64_t key = OrderKey(row[i]); key > threshold) candidates_[count++] = {key, i};
       }
     }
@@ -48,7 +48,7 @@ class BestOfRow {
   int64_t index(int64_t place) const { return candidates_[place].index; }
 
  private:
-  static constexpr int64_t kSpareRoom = 16;
+  static constexpr int64_t kSpareCapacity = 16;
 
   struct Candidate {
     // The better comes first, and the earlier of two that are equal.

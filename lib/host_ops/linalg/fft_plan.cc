@@ -46,12 +46,12 @@ Phasor<T> Root(int64_t k, int64_t n) {
 }
 
 // Transforms `a` in place. `turns` holds the roots of the radix, which is 2, 4 or odd.
-template <int kRoom, typename V, typename T>
-[[gnu::always_inline]] inline void Butterfly(std::array<Phasor<V>, kRoom>& a, int radix,
-                                             const std::array<Phasor<T>, kRoom>& turns) {
-  if constexpr (kRoom == 2) {
+template <int kCapacity, typename V, typename T>
+[[gnu::always_inline]] inline void Butterfly(std::array<Phasor<V>, kCapacity>& a, int radix,
+                                             const std::array<Phasor<T>, kCapacity>& turns) {
+  if constexpr (kCapacity == 2) {
     a = {a[0] + a[1], a[0] - a[1]};
-  } else if constexpr (kRoom == 4) {
+  } else if constexpr (kCapacity == 4) {
     const Phasor<V> even = a[0] + a[2];
     const Phasor<V> odd = a[1] + a[3];
     const Phasor<V> across = a[0] - a[2];
@@ -59,8 +59,8 @@ template <int kRoom, typename V, typename T>
     a = {even + odd, across + turned, even - odd, across - turned};
   } else {
     // Opposite elements share a cosine, and a sine but for its sign.
-    std::array<Phasor<V>, kRoom / 2 + 1> sums;
-    std::array<Phasor<V>, kRoom / 2 + 1> differences;
+    std::array<Phasor<V>, kCapacity / 2 + 1> sums;
+    std::array<Phasor<V>, kCapacity / 2 + 1> differences;
     const Phasor<V> first = a[0];
     for (int j = 1; j <= radix / 2; ++j) {
       sums[j] = a[j] + a[radix - j];
@@ -81,22 +81,22 @@ template <int kRoom, typename V, typename T>
   }
 }
 
-// Splits each of `count` interleaved transforms into `radix` shorter ones. The radix is `kRoom`,
-// unless that is kMaxRadix.
-template <int kRoom, typename V, typename T>
+// Splits each of `count` interleaved transforms into `radix` shorter ones. The radix is
+// `kCapacity`, unless that is kMaxRadix.
+template <int kCapacity, typename V, typename T>
 void Pass(int any_radix, int64_t count, const std::vector<Phasor<T>>& roots, const Phasor<V>* from,
           Phasor<V>* to) {
-  const int radix = kRoom == kMaxRadix ? any_radix : kRoom;
+  const int radix = kCapacity == kMaxRadix ? any_radix : kCapacity;
   const int64_t span = std::ssize(roots) / radix;
-  std::array<Phasor<T>, kRoom> turns;
+  std::array<Phasor<T>, kCapacity> turns;
   for (int k = 0; k < radix; ++k) turns[k] = roots[k * span];
   for (int64_t start = 0; start < span; start += count) {
-    std::array<Phasor<T>, kRoom> twiddles;
+    std::array<Phasor<T>, kCapacity> twiddles;
     for (int k = 0; k < radix; ++k) twiddles[k] = roots[k * start];
     for (int64_t i = 0; i < count; ++i) {
-      std::array<Phasor<V>, kRoom> a;
+      std::array<Phasor<V>, kCapacity> a;
       for (int k = 0; k < radix; ++k) a[k] = from[start + i + k * span];
-      Butterfly<kRoom>(a, radix, turns);
+      Butterfly<kCapacity>(a, radix, turns);
       // Multiplying by one would turn an infinity into NaN.
       for (int k = 0; k < radix; ++k)
         to[start * radix + i + k * count] = k == 0 || start == 0 ? a[k] : a[k] * twiddles[k];

@@ -100,7 +100,7 @@ class Combiner : Rewriter {
 
   // Exchanges of one depth cannot depend on each other. They go before all else of that depth.
   Program Run(int64_t max_bytes) && {
-    const std::vector<int> depths = ExchangeDepths(old_);
+    const std::vector<int> depths = CommunicationDepths(old_);
     std::map<std::tuple<int, bool, Opcode, DType, Dims>, std::vector<ValueId>> steps;
     for (auto value = static_cast<ValueId>(old_.inputs.size()); value < old_.value_count();
          ++value) {
@@ -148,12 +148,12 @@ class Combiner : Rewriter {
 
 }  // namespace
 
-std::vector<int> ExchangeDepths(const Program& program) {
+std::vector<int> CommunicationDepths(const Program& program) {
   std::vector<int> depths(program.inputs.size());
   for (const Instruction& op : program.instructions) {
     int depth = 0;
     for (ValueId operand : op.operands) depth = std::max(depth, depths[operand]);
-    depths.push_back(depth + (IsExchange(op.opcode) ? 1 : 0));
+    depths.push_back(depth + (Communicates(op.opcode) ? 1 : 0));
   }
   return depths;
 }

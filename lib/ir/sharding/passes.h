@@ -35,7 +35,7 @@ inline constexpr int64_t kMaxCombinedBytes = int64_t{1} << 20;
 Program OptimizeCollectives(const Program& program, int64_t max_combined_bytes = kMaxCombinedBytes);
 
 // For each value, the most exchanges between devices on any path that leads to it.
-std::vector<int> ExchangeDepths(const Program& program);
+std::vector<int> CommunicationDepths(const Program& program);
 
 }  // namespace keen::sharding
 

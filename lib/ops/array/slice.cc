@@ -13,9 +13,9 @@ void DenseSlice(OpContext& op) {
   const Dims size = op.constant(2).OfShape({x.rank()}).Ints();
   Dims shape = size;
   for (int axis = 0; axis < x.rank(); ++axis) {
-    const int64_t room = begin[axis] >= 0 ? x.size(axis) - begin[axis] : -1;
-    if (size[axis] == -1) shape[axis] = room;
-    Require(shape[axis] >= 0 && shape[axis] <= room, "a slice of size ", size, " at ", begin,
+    const int64_t available = begin[axis] >= 0 ? x.size(axis) - begin[axis] : -1;
+    if (size[axis] == -1) shape[axis] = available;
+    Require(shape[axis] >= 0 && shape[axis] <= available, "a slice of size ", size, " at ", begin,
             " does not fit in ", x.shape());
   }
   op.Return(DynamicSlice(x, begin, shape));

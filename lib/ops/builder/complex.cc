@@ -54,7 +54,7 @@ Value LowerConvert(Value x, DType dtype) {
 }
 
 // No reduction primitive mixes parts, so this multiplies halves until one row is left.
-Value LowerProduct(const Primitive& primitive, Value z) {
+Value LowerMatmul(const Primitive& primitive, Value z) {
   if (z.is_empty()) return z.builder().Constant(primitive.type, 1);
   const int64_t width = primitive.type.element_count();
   const Dims order = Join({primitive.axes, ReducedShape(Sequence(z.rank()), primitive.axes)});
@@ -136,7 +136,7 @@ Value LowerComplex(const Primitive& primitive, Values operands) {
     case Opcode::kConvert:
       return LowerConvert(operands[0], primitive.type.dtype);
     case Opcode::kReduceProd:
-      return LowerProduct(primitive, operands[0]);
+      return LowerMatmul(primitive, operands[0]);
     case Opcode::kDot:
       return LowerDot(operands[0], operands[1]);
     default:

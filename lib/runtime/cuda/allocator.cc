@@ -74,7 +74,7 @@ absl::Status Allocator::CheckLimit(size_t size, size_t in_use) const {
                most < total_bytes_ ? " (see KEEN_GPU_MEMORY_MB and the config's gpu_options)" : "");
 }
 
-absl::Status Allocator::CheckRoomFor(size_t size) {
+absl::Status Allocator::CheckFreeMemory(size_t size) {
   KEEN_RETURN_IF_ERROR(CheckLimit(size, in_use_));
   if (size < kLargeBytes) return absl::OkStatus();
   const Queue::Scope scope(queue_);
@@ -82,15 +82,15 @@ absl::Status Allocator::CheckRoomFor(size_t size) {
   cuuint64_t pooled = 0;
   KEEN_RETURN_IF_ERROR(queue_.Call(driver.MemPoolGetAttribute, queue_.pool(),
                                    CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &pooled));
-  size_t room = pooled - std::min<size_t>(pooled, in_use_);
-  if (size <= room) return absl::OkStatus();
+  size_t available = pooled - std::min<size_t>(pooled, in_use_);
+  if (size <= available) return absl::OkStatus();
   size_t free = 0;
   size_t total = 0;
   KEEN_RETURN_IF_ERROR(queue_.Call(driver.MemGetInfo, &free, &total));
-  room += free;
-  if (size <= room) return absl::OkStatus();
+  available += free;
+  if (size <= available) return absl::OkStatus();
   return Error(absl::StatusCode::kResourceExhausted, "cannot allocate ", size, " bytes on ",
-               queue_.name(), ": ", room, " are free");
+               queue_.name(), ": ", available, " are free");
 }
 
 absl::Status Allocator::RetryAfterTrimming(size_t size,

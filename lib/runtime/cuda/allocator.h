@@ -54,7 +54,7 @@ class Allocator {
   size_t limit() const;
   size_t total_bytes() const { return total_bytes_; }
   std::shared_ptr<void> AddLimit(size_t bytes);
-  absl::Status CheckRoomFor(size_t size);
+  absl::Status CheckFreeMemory(size_t size);
   absl::StatusOr<Ref<Buffer>> Borrow(void* address, size_t size, Buffer::Deallocator deallocator,
                                      void* argument);
 

@@ -24,7 +24,7 @@ class Blas {
 
   // After Load, and for one thread at a time. `addresses` are those of the launch's arguments.
   // False if cuBLAS declines, and has queued nothing.
-  absl::StatusOr<bool> Multiply(const PlainProduct& product, const CUdeviceptr* addresses);
+  absl::StatusOr<bool> Multiply(const PlainMatmul& product, const CUdeviceptr* addresses);
 
  private:
   struct Library;

@@ -31,7 +31,7 @@ class Gpu final : public Accelerator {
   size_t memory_bytes() const override { return allocator.limit(); }
   size_t total_bytes() const override { return allocator.total_bytes(); }
   std::shared_ptr<void> LimitMemory(size_t bytes) override { return allocator.AddLimit(bytes); }
-  absl::Status CheckRoomFor(size_t bytes) override { return allocator.CheckRoomFor(bytes); }
+  absl::Status CheckFreeMemory(size_t bytes) override { return allocator.CheckFreeMemory(bytes); }
   absl::StatusOr<std::unique_ptr<DeviceExecutable>> Compile(const Program& program,
                                                             const CompileOptions& options) override;
   absl::StatusOr<Ref<Buffer>> Download(const DeviceMemory& memory) override;

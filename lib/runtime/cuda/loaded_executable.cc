@@ -208,7 +208,7 @@ absl::Status LoadedExecutable::BuildGraphs() {
 absl::Status LoadedExecutable::Launch(const Step& step, CUdeviceptr frame) const {
   const CUdeviceptr* addresses = &gpu_.frame.words[step.table];
   if (step.launch.is_copy && addresses[0] == addresses[1]) return absl::OkStatus();
-  if (const std::optional<PlainProduct>& product = step.launch.product; product && step.uses_blas) {
+  if (const std::optional<PlainMatmul>& product = step.launch.product; product && step.uses_blas) {
     KEEN_ASSIGN_OR_RETURN(const bool is_queued, gpu_.blas.Multiply(*product, addresses));
     if (is_queued) return absl::OkStatus();
   }

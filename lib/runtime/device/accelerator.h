@@ -70,7 +70,7 @@ class Accelerator {
   // Lowers memory_bytes() to at most that, for the whole process, while the result is kept.
   virtual std::shared_ptr<void> LimitMemory(size_t bytes) = 0;
   // RESOURCE_EXHAUSTED if that much more cannot be had now.
-  virtual absl::Status CheckRoomFor(size_t bytes) = 0;
+  virtual absl::Status CheckFreeMemory(size_t bytes) = 0;
 
   virtual absl::StatusOr<std::unique_ptr<DeviceExecutable>> Compile(
       const Program& program, const CompileOptions& options) = 0;

@@ -42,7 +42,7 @@ class Mirrors {
   }
 
   // The mirrors on an accelerator take half of its memory at most.
-  bool HasRoom(const Accelerator& accelerator, size_t bytes) {
+  bool HasCapacity(const Accelerator& accelerator, size_t bytes) {
     const std::scoped_lock lock(mutex_);
     const auto fits = [&] {
       return bytes_[&accelerator] + bytes <= accelerator.memory_bytes() / 2;
@@ -96,9 +96,9 @@ class Mirrors {
 
 }  // namespace
 
-absl::Status CheckRoomAt(Accelerator* place, size_t bytes) {
+absl::Status CheckFreeMemoryAt(Accelerator* place, size_t bytes) {
   if (place == nullptr) return CheckMemoryAvailable(bytes);
-  return WithRoomFromMirrors([&] { return place->CheckRoomFor(bytes); });
+  return RetryWithoutMirrors([&] { return place->CheckFreeMemory(bytes); });
 }
 
 absl::StatusOr<Ref<Buffer>> CopyTo(Accelerator* place, const Buffer& buffer) {
@@ -110,7 +110,7 @@ absl::StatusOr<Ref<Buffer>> CopyTo(Accelerator* place, const Buffer& buffer) {
     if (copy.ok() && buffer.size() != 0) std::memcpy((*copy)->data(), buffer.data(), buffer.size());
     return copy;
   }
-  KEEN_RETURN_IF_ERROR(WithRoomFromMirrors([&] {
+  KEEN_RETURN_IF_ERROR(RetryWithoutMirrors([&] {
     copy = place->Upload(buffer);
     return copy.status();
   }));
@@ -120,7 +120,7 @@ absl::StatusOr<Ref<Buffer>> CopyTo(Accelerator* place, const Buffer& buffer) {
 absl::StatusOr<std::vector<Ref<Buffer>>> RunInGroup(const GroupOp& op,
                                                     absl::Span<const Buffer* const> values) {
   absl::StatusOr<std::vector<Ref<Buffer>>> results;
-  KEEN_RETURN_IF_ERROR(WithRoomFromMirrors([&] {
+  KEEN_RETURN_IF_ERROR(RetryWithoutMirrors([&] {
     results = LocationOf(*values[0])->RunInGroup(op, values);
     return results.status();
   }));
@@ -155,7 +155,7 @@ Ref<Buffer> MirrorOn(Accelerator& accelerator, Buffer& buffer) {
   if (!version) return nullptr;
   Mirrors& mirrors = Mirrors::Get();
   Ref<Buffer> mirror = mirrors.Find(*version, &accelerator);
-  if (mirror || !mirrors.HasRoom(accelerator, bytes)) return mirror;
+  if (mirror || !mirrors.HasCapacity(accelerator, bytes)) return mirror;
   mirror = accelerator.Upload(buffer).value_or(nullptr);
   if (mirror) mirrors.Add(version, mirror);
   return mirror;
@@ -172,7 +172,7 @@ absl::Status MirrorOnHost(Buffer& buffer, const Buffer& contents) {
 
 void ForgetMirrors() { Mirrors::Get().Clear(); }
 
-absl::Status WithRoomFromMirrors(absl::FunctionRef<absl::Status()> attempt) {
+absl::Status RetryWithoutMirrors(absl::FunctionRef<absl::Status()> attempt) {
   const absl::Status status = attempt();
   return absl::IsResourceExhausted(status) && Mirrors::Get().Clear() ? attempt() : status;
 }

@@ -24,7 +24,7 @@ inline void* PointerTo(const Buffer& buffer) {
 }
 
 // RESOURCE_EXHAUSTED if that much more cannot be had there.
-absl::Status CheckRoomAt(Accelerator* place, size_t bytes);
+absl::Status CheckFreeMemoryAt(Accelerator* place, size_t bytes);
 
 // A copy in new memory.
 absl::StatusOr<Ref<Buffer>> CopyTo(Accelerator* place, const Buffer& buffer);
@@ -48,7 +48,7 @@ Ref<Buffer> MirrorOn(Accelerator& accelerator, Buffer& buffer);
 absl::Status MirrorOnHost(Buffer& buffer, const Buffer& contents);
 void ForgetMirrors();
 // Calls `attempt`, and once more without the mirrors if memory was short.
-absl::Status WithRoomFromMirrors(absl::FunctionRef<absl::Status()> attempt);
+absl::Status RetryWithoutMirrors(absl::FunctionRef<absl::Status()> attempt);
 
 }  // namespace keen
 

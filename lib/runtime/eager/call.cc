@@ -245,7 +245,7 @@ void InferAttrs(const OpDef& op, HandleSpan inputs, AttrValues& attrs) {
 
 absl::StatusOr<Signature> BindCall(const OpCall& call) {
   KEEN_ASSIGN_OR_RETURN(Signature signature, Bind(*call.op, call.attrs, DTypesOf(call.inputs)));
-  KEEN_RETURN_IF_ERROR(CheckRoom(signature, call.max_outputs));
+  KEEN_RETURN_IF_ERROR(CheckOutputCapacity(signature, call.max_outputs));
   return signature;
 }
 

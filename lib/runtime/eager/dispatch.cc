@@ -92,7 +92,7 @@ absl::StatusOr<Tensor> HostCall::Apply(absl::string_view name, TensorRefs operan
   return std::move(results[0]);
 }
 
-absl::Status CheckRoom(const Signature& signature, int max_outputs) {
+absl::Status CheckOutputCapacity(const Signature& signature, int max_outputs) {
   const int count = static_cast<int>(signature.output_dtypes.size());
   if (count <= max_outputs) return absl::OkStatus();
   return InvalidArgument(signature.op->name, ": has ", count, " outputs, but there is room for ",
@@ -104,7 +104,7 @@ absl::Status Dispatch(const CallSite& site, const Device& device, const OpDef& o
                       Tensors& outputs) {
   ThreadState& thread = ThreadState::Current();
   KEEN_ASSIGN_OR_RETURN(const Ref<CallType> type, thread.recipes.FindCallType(op, attrs, inputs));
-  KEEN_RETURN_IF_ERROR(CheckRoom(type->signature, max_outputs));
+  KEEN_RETURN_IF_ERROR(CheckOutputCapacity(type->signature, max_outputs));
   HostCall call{site, device, type->signature, inputs, outputs};
   if (op.host_function) return WithContext(op.name, RunHostFunction(call));
 

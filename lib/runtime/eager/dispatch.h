@@ -48,7 +48,7 @@ absl::Status Dispatch(const CallSite& site, const Device& device, const OpDef& o
                       Tensors& outputs);
 
 // INVALID_ARGUMENT if the call has more than `max_outputs` results.
-absl::Status CheckRoom(const Signature& signature, int max_outputs);
+absl::Status CheckOutputCapacity(const Signature& signature, int max_outputs);
 
 }  // namespace keen
 

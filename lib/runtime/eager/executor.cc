@@ -127,7 +127,7 @@ absl::Status Executor::Enqueue(const Device& device, const CallSite& site, const
   KEEN_ASSIGN_OR_RETURN(queued->type, ThreadState::Current().recipes.FindSignature(
                                           *call.op, call.attrs, DTypesOf(call.inputs)));
   const Signature& signature = queued->type->signature;
-  KEEN_RETURN_IF_ERROR(CheckRoom(signature, call.max_outputs));
+  KEEN_RETURN_IF_ERROR(CheckOutputCapacity(signature, call.max_outputs));
   queued->handles.reserve(call.inputs.size() + signature.output_dtypes.size());
   for (const Ref<Handle>& input : call.inputs) {
     KEEN_ASSIGN_OR_RETURN(queued->handles.emplace_back(), Detach(input));

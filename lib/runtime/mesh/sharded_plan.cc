@@ -3,7 +3,7 @@
 #include "lib/compiler/compiler.h"
 #include "lib/ir/sharding/passes.h"
 #include "lib/runtime/device/residence.h"
-#include "lib/runtime/mesh/task_exchange.h"
+#include "lib/runtime/mesh/cluster_collective.h"
 #include "lib/runtime/trace/tensor.h"
 #include "lib/support/float_mode.h"
 #include "lib/support/lru_cache.h"
@@ -66,9 +66,9 @@ ShardedPlan::ShardedPlan(const DeviceMesh& mesh, const Program& program,
   stages_ = sharding::SplitIntoStages(mesh, local_);
   for (sharding::Stage& stage : stages_) {
     plans_.emplace_back(std::move(stage.program));
-    for (ValueId id : stage.exchanges) {
-      const Instruction& exchange = local_.DefinitionOf(id);
-      device_exchanges_.try_emplace(id, mesh, exchange, local_.TypeOf(exchange.operands[0]));
+    for (ValueId id : stage.collectives) {
+      const Instruction& collective = local_.DefinitionOf(id);
+      device_collectives_.try_emplace(id, mesh, collective, local_.TypeOf(collective.operands[0]));
     }
   }
 }
@@ -98,16 +98,16 @@ absl::Status ShardedPlan::RunOnDevice(size_t index, int64_t device, int max_thre
   return absl::OkStatus();
 }
 
-absl::StatusOr<sharding::Blocks> ShardedPlan::ExchangeThroughHost(
+absl::StatusOr<sharding::Blocks> ShardedPlan::RunThroughHost(
     ValueId id, const sharding::Blocks& operand) const {
-  const Instruction& exchange = local_.DefinitionOf(id);
-  const TensorType& type = local_.TypeOf(exchange.operands[0]);
+  const Instruction& collective = local_.DefinitionOf(id);
+  const TensorType& type = local_.TypeOf(collective.operands[0]);
   KEEN_ASSIGN_OR_RETURN(sharding::Blocks blocks, BlocksOnHost(operand));
-  KEEN_ASSIGN_OR_RETURN(blocks, mesh_.spans_tasks
-                                    ? ExchangeBetweenTasks(mesh_, exchange, type, std::move(blocks),
-                                                           absl::StrCat("value ", id, " of trace ",
-                                                                        absl::Hex(fingerprint_)))
-                                    : sharding::Exchange(mesh_, exchange, type, blocks));
+  KEEN_ASSIGN_OR_RETURN(
+      blocks, mesh_.spans_tasks ? RunClusterCollective(mesh_, collective, type, std::move(blocks),
+                                                       absl::StrCat("value ", id, " of trace ",
+                                                                    absl::Hex(fingerprint_)))
+                                : sharding::RunHostCollective(mesh_, collective, type, blocks));
   KEEN_RETURN_IF_ERROR(Distribute(mesh_, blocks));
   return blocks;
 }
@@ -130,11 +130,11 @@ absl::Status ShardedPlan::RunStage(size_t index, int max_threads, Values& values
   for (size_t device = 0; device < outcomes.size(); ++device)
     KEEN_RETURN_IF_ERROR(WithContext(mesh_.devices[device]->name, outcomes[device]));
 
-  for (ValueId id : stage.exchanges) {
+  for (ValueId id : stage.collectives) {
     const ValueId operand = local_.DefinitionOf(id).operands[0];
-    KEEN_ASSIGN_OR_RETURN(values[id], device_exchanges_.at(id).Run(values[operand], max_threads));
+    KEEN_ASSIGN_OR_RETURN(values[id], device_collectives_.at(id).Run(values[operand], max_threads));
     if (!values[id].empty()) continue;
-    KEEN_ASSIGN_OR_RETURN(values[id], ExchangeThroughHost(id, values[operand]));
+    KEEN_ASSIGN_OR_RETURN(values[id], RunThroughHost(id, values[operand]));
   }
   for (ValueId value : stage.finished) values[value].clear();
   return absl::OkStatus();

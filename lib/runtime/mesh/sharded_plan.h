@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "lib/runtime/mesh/device_exchange.h"
+#include "lib/runtime/mesh/device_collective.h"
 #include "lib/runtime/mesh/shards.h"
 #include "lib/runtime/mesh/stages.h"
 #include "lib/runtime/plan/plan.h"
@@ -32,8 +32,8 @@ class ShardedPlan {
 
   absl::Status RunStage(size_t index, int max_threads, Values& values);
   absl::Status RunOnDevice(size_t index, int64_t device, int max_threads, Values& values);
-  absl::StatusOr<sharding::Blocks> ExchangeThroughHost(ValueId id,
-                                                       const sharding::Blocks& operand) const;
+  absl::StatusOr<sharding::Blocks> RunThroughHost(ValueId id,
+                                                  const sharding::Blocks& operand) const;
   absl::StatusOr<Ref<Buffer>> Output(size_t index, sharding::Blocks blocks,
                                      bool may_be_plain) const;
 
@@ -44,7 +44,7 @@ class ShardedPlan {
   std::vector<std::optional<Sharding>> result_shardings_;
   std::vector<sharding::Stage> stages_;
   std::deque<Plan> plans_;  // for each stage
-  std::map<ValueId, DeviceExchange> device_exchanges_;
+  std::map<ValueId, DeviceCollective> device_collectives_;
 };
 
 // As FindPlan.

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "lib/runtime/device/residence.h"
-#include "lib/runtime/mesh/task_exchange.h"
+#include "lib/runtime/mesh/cluster_collective.h"
 #include "lib/support/mutex.h"
 
 namespace keen {
@@ -82,7 +82,7 @@ absl::StatusOr<Ref<Buffer>> Shards::Assemble() const {
     const Primitive gather{.opcode = Opcode::kAllGather, .type = type, .axes = layout.sharding};
     KEEN_ASSIGN_OR_RETURN(
         const sharding::Blocks wholes,
-        ExchangeBetweenTasks(mesh, gather, mesh.LocalType(type, layout.sharding), readable,
+        RunClusterCollective(mesh, gather, mesh.LocalType(type, layout.sharding), readable,
                              absl::StrCat("reading a value split as ", ToString(layout.sharding))));
     return wholes[mesh.first_local];
   }

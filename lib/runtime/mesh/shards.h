@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "lib/runtime/device/device.h"
-#include "lib/runtime/mesh/exchange.h"
+#include "lib/runtime/mesh/host_collective.h"
 
 namespace keen {
 

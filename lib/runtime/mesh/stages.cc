@@ -27,17 +27,17 @@ class Splitter {
       : mesh_(mesh), program_(program), home_(program.value_count(), kNoStage) {}
 
   std::vector<Stage> Run() && {
-    const std::vector<int> depths = ExchangeDepths(program_);
+    const std::vector<int> depths = CommunicationDepths(program_);
     stages_.resize(1 + (depths.empty() ? 0 : std::ranges::max(depths)));
     bodies_.resize(stages_.size());
     for (ValueId value = 0; value < program_.value_count(); ++value) {
       if (!program_.IsInput(value) && IsGiven(value))
-        stages_[depths[value] - 1].exchanges.push_back(value);
+        stages_[depths[value] - 1].collectives.push_back(value);
     }
     for (int index = 0; index < stages_.size(); ++index) {
       std::vector<ValueId> targets;
-      for (ValueId exchange : stages_[index].exchanges)
-        targets.push_back(program_.DefinitionOf(exchange).operands[0]);
+      for (ValueId collective : stages_[index].collectives)
+        targets.push_back(program_.DefinitionOf(collective).operands[0]);
       Gather(index, index + 1 == stages_.size() ? program_.results : targets);
     }
     for (int index = 0; index < stages_.size(); ++index)
@@ -49,7 +49,7 @@ class Splitter {
  private:
   // By the caller or by an exchange.
   bool IsGiven(ValueId value) const {
-    return program_.IsInput(value) || IsExchange(program_.DefinitionOf(value).opcode);
+    return program_.IsInput(value) || Communicates(program_.DefinitionOf(value).opcode);
   }
 
   // Whether an earlier stage has the value, which it then stores.
@@ -127,8 +127,8 @@ class Splitter {
     for (size_t index = stages_.size(); index-- > 0;) {
       Stage& stage = stages_[index];
       std::vector<ValueId> used = stage.inputs;
-      for (ValueId exchange : stage.exchanges)
-        used.push_back(program_.DefinitionOf(exchange).operands[0]);
+      for (ValueId collective : stage.collectives)
+        used.push_back(program_.DefinitionOf(collective).operands[0]);
       for (ValueId value : used) {
         if (!is_needed_later[value]) stage.finished.push_back(value);
         is_needed_later[value] = true;

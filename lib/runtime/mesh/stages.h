@@ -18,8 +18,8 @@ struct Stage {
   std::vector<ValueId> slices;
   std::vector<ValueId> outputs;
 
-  std::vector<ValueId> exchanges;  // that follow it
-  std::vector<ValueId> finished;   // values that nothing needs after those
+  std::vector<ValueId> collectives;  // that follow it
+  std::vector<ValueId> finished;     // values that nothing needs after those
 };
 
 // A value is computed in the first stage that needs it, so it fuses with its users. `mesh` is only

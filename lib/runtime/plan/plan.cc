@@ -187,7 +187,7 @@ absl::Status Plan::RunAt(Accelerator* accelerator, absl::Span<Buffer* const> inp
   const auto may_donate = [&](int i) {
     return !reads_client_memory && nearest[i] == inputs[i] && may_overwrite(i);
   };
-  return WithRoomFromMirrors([&] { return executable->Run(nearest, may_donate, outputs); });
+  return RetryWithoutMirrors([&] { return executable->Run(nearest, may_donate, outputs); });
 }
 
 std::shared_ptr<Plan> FindPlan(const PlanKey& key, absl::FunctionRef<Program()> build) {

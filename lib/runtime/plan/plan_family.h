@@ -21,7 +21,7 @@ struct PlanFamily {
   std::atomic<int64_t> members = 0;
   std::atomic<double> interpreted_nanoseconds = 0;  // as InterpretationCost counts them
   std::atomic<bool> has_generic_code = false;
-  codegen::ShapeHistory shapes;
+  compiler::ShapeHistory shapes;
 };
 
 }  // namespace keen

@@ -6,7 +6,7 @@
 #include "lib/runtime/device/residence.h"
 #include "lib/runtime/mesh/shards.h"
 #include "lib/runtime/trace/trace_team.h"
-#include "lib/support/crew.h"
+#include "lib/support/elastic_pool.h"
 
 namespace keen {
 namespace {
@@ -62,10 +62,10 @@ absl::Status Trace::Record(Ref<Recipe> recipe, TensorRefs operands, int max_thre
     accelerator = nullptr;
   // No one accelerator has to hold the whole of a sharded value.
   Accelerator* const holder = mesh == nullptr && mesh_ == nullptr ? accelerator : nullptr;
-  if (!HasRoomFor(*recipe, holder)) {
+  if (!HasMemoryFor(*recipe, holder)) {
     // Running the trace lets go of the memory that only it holds.
     KEEN_RETURN_IF_ERROR(FlushLocked("memory is short"));
-    KEEN_RETURN_IF_ERROR(CheckRoomAt(holder, recipe->computed_bytes));
+    KEEN_RETURN_IF_ERROR(CheckFreeMemoryAt(holder, recipe->computed_bytes));
   }
   if (mesh != nullptr) [[unlikely]] {
     if (mesh_ != nullptr && mesh_ != mesh)
@@ -142,14 +142,15 @@ bool Trace::ShouldCutBefore(uint64_t history) {
 }
 
 // An op whose results cannot fit must fail when it is issued, not when they are read.
-bool Trace::HasRoomFor(const Recipe& recipe, Accelerator* accelerator) {
+bool Trace::HasMemoryFor(const Recipe& recipe, Accelerator* accelerator) {
   result_bytes_since_scan_ += recipe.computed_bytes;
   size_t interval = 8 * kBytesBetweenScans;
   if (accelerator != nullptr) interval = std::min(interval, accelerator->memory_bytes() / 64);
-  return result_bytes_since_scan_ < interval || CheckRoomFor(recipe, accelerator).ok();
+  return result_bytes_since_scan_ < interval || CheckFreeMemory(recipe, accelerator).ok();
 }
 
-[[gnu::noinline]] absl::Status Trace::CheckRoomFor(const Recipe& recipe, Accelerator* accelerator) {
+[[gnu::noinline]] absl::Status Trace::CheckFreeMemory(const Recipe& recipe,
+                                                      Accelerator* accelerator) {
   result_bytes_since_scan_ = 0;
   size_t bytes = recipe.computed_bytes;
   for (size_t index = 0; index < slots_.size(); ++index) {
@@ -159,7 +160,7 @@ bool Trace::HasRoomFor(const Recipe& recipe, Accelerator* accelerator) {
     const Program& program = node.recipe->program;
     bytes += program.TypeOf(program.results[index - node.first_result]).byte_size();
   }
-  return CheckRoomAt(accelerator, bytes);
+  return CheckFreeMemoryAt(accelerator, bytes);
 }
 
 absl::Status Trace::Append(Ref<Recipe> recipe, TensorRefs operands, Accelerator* accelerator,

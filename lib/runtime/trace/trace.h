@@ -103,8 +103,8 @@ class Trace {
   void FlushTeam(std::unique_lock<std::mutex>& lock);
   void CountOrphanedBytes();
   bool ShouldCutBefore(uint64_t history);
-  bool HasRoomFor(const Recipe& recipe, Accelerator* accelerator);
-  absl::Status CheckRoomFor(const Recipe& recipe, Accelerator* accelerator);
+  bool HasMemoryFor(const Recipe& recipe, Accelerator* accelerator);
+  absl::Status CheckFreeMemory(const Recipe& recipe, Accelerator* accelerator);
   Accelerator* LocateLocked(const Cell& cell) const;
   bool AreOnHost(const Recipe& recipe, TensorRefs operands) const;
 

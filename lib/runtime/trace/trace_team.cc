@@ -1,7 +1,7 @@
 #include "lib/runtime/trace/trace_team.h"
 
 #include "lib/runtime/trace/thread_state.h"
-#include "lib/support/crew.h"
+#include "lib/support/elastic_pool.h"
 #include "lib/support/system_limits.h"
 
 namespace keen {

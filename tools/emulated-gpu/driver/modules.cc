@@ -10,9 +10,9 @@ namespace {
 struct Log {
   void Write(const std::string& text) const {
     if (!buffer || !size) return;
-    const auto room = static_cast<unsigned>(reinterpret_cast<uintptr_t>(*size));
-    if (room == 0) return;
-    std::snprintf(buffer, room, "%s", text.c_str());
+    const auto capacity = static_cast<unsigned>(reinterpret_cast<uintptr_t>(*size));
+    if (capacity == 0) return;
+    std::snprintf(buffer, capacity, "%s", text.c_str());
     *size = std::bit_cast<void*>(std::strlen(buffer));
   }
 

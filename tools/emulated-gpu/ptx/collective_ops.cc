@@ -88,7 +88,7 @@ Handler DecodeBarrier(Statement& s, Instruction& i) {
   return DoNothing;
 }
 
-Handler DecodeMatrixProduct(Statement& s, Instruction& i) {
+Handler DecodeMatmul(Statement& s, Instruction& i) {
   if (s.modifiers != std::vector<std::string_view>{"sync", "aligned", "m16n8k16", "row", "col"} ||
       s.widths != std::vector{4, 4, 2, 4})
     return nullptr;
@@ -106,7 +106,7 @@ Handler DecodeMatrixProduct(Statement& s, Instruction& i) {
 Handler DecodeCollective(Statement& s, Instruction& i) {
   const std::string_view op = s.opcode;
   if (op == "bar" || op == "barrier") return DecodeBarrier(s, i);
-  if (op == "mma") return DecodeMatrixProduct(s, i);
+  if (op == "mma") return DecodeMatmul(s, i);
   if (op == "shfl" || op == "vote") {
     const bool is_shuffle = op == "shfl";
     const int mode = is_shuffle ? s.TakeOneOf({"up", "down", "bfly", "idx"})

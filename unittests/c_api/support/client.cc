@@ -75,19 +75,19 @@ Op& Op::CancelledBy(TFE_CancellationManager* manager) {
   return *this;
 }
 
-Handles Op::Execute(int room, TF_Status* status) {
-  std::vector<TFE_TensorHandle*> outputs(room);
-  TFE_Execute(*this, outputs.data(), &room, status);
-  return {outputs.begin(), outputs.begin() + room};
+Handles Op::Execute(int capacity, TF_Status* status) {
+  std::vector<TFE_TensorHandle*> outputs(capacity);
+  TFE_Execute(*this, outputs.data(), &capacity, status);
+  return {outputs.begin(), outputs.begin() + capacity};
 }
 
-Status Op::Try(int room) {
+Status Op::Try(int capacity) {
   Status status;
-  Execute(room, status);
+  Execute(capacity, status);
   return status;
 }
 
-Handles Op::RunAll(int room) { return Execute(room, ExpectOk()); }
+Handles Op::RunAll(int capacity) { return Execute(capacity, ExpectOk()); }
 
 namespace {
 

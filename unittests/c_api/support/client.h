@@ -152,13 +152,13 @@ class Op : public Owned<TFE_Op, TFE_DeleteOp> {
   Op& Function(const char* name, const std::string& function);
   Op& CancelledBy(TFE_CancellationManager* manager);
 
-  // `room` is for the outputs.
-  Status Try(int room = 1);
-  Handles RunAll(int room);
+  // `capacity` is for the outputs.
+  Status Try(int capacity = 1);
+  Handles RunAll(int capacity);
   Handle Run() { return RunAll(1).at(0); }
 
  private:
-  Handles Execute(int room, TF_Status* status);
+  Handles Execute(int capacity, TF_Status* status);
 };
 
 // Of an executor.

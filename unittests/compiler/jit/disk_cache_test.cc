@@ -9,7 +9,7 @@
 #include "gmock/gmock.h"
 #include "unittests/common/files.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 namespace fs = std::filesystem;
@@ -159,4 +159,4 @@ TEST_F(DiskCacheTest, RivalWritersNeverLeaveAKeyWithoutAWholeEntry) {
 }
 
 }  // namespace
-}  // namespace keen::codegen
+}  // namespace keen::compiler

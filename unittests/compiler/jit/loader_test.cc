@@ -8,7 +8,7 @@
 #include "gmock/gmock.h"
 #include "unittests/common/files.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // That check reads the bytes before a function, and this one starts its page.
@@ -53,4 +53,4 @@ TEST(Loader, RefusesWhatIsNoKernelAndCarriesOn) {
 }
 
 }  // namespace
-}  // namespace keen::codegen
+}  // namespace keen::compiler

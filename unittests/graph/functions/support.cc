@@ -125,7 +125,7 @@ void FunctionTest::Add(const std::vector<Def>& defs) const {
 }
 
 Status FunctionTest::Outcome(Op op) const {
-  Status status = op.Try(/*room=*/8);
+  Status status = op.Try(/*capacity=*/8);
   if (status.code() == TF_OK) TFE_ContextAsyncWait(context, status);
   return status;
 }

@@ -3,7 +3,7 @@ if(NOT KEEN_HAS_CUDA)
 endif()
 
 keen_unittest(cuda
-  SOURCES device_test.cc executable_test.cc product_test.cc
+  SOURCES device_test.cc executable_test.cc matmul_test.cc
   DEPENDS keen_cuda keen_emulated_driver)
 if(TARGET keen_emulated_nccl)
   target_sources(cuda_test PRIVATE nccl_test.cc)

@@ -39,7 +39,7 @@ TEST_F(Discovery, MakesNoContext) {
       {
         for (Accelerator* gpu : Gpus()) {
           gpu->Trim();
-          if (!gpu->Synchronize().ok() || !gpu->CheckRoomFor(kMega).ok()) std::exit(1);
+          if (!gpu->Synchronize().ok() || !gpu->CheckFreeMemory(kMega).ok()) std::exit(1);
         }
         std::exit(Gpus().size() + 10 * KeenEmuCallCount("cuDevicePrimaryCtxRetain"));
       },
@@ -107,9 +107,9 @@ TEST_F(GpuTest, TheLimitRefusesAndLeavesAllUsable) {
   ASSERT_EQ(SetOption("KEEN_GPU_MEMORY_MB", "1"), absl::OkStatus());
   EXPECT_EQ(gpu.memory_bytes(), kMega);
   Ref<Buffer> most = On(gpu, Ramp(kMega / 4 - 1));
-  EXPECT_EQ(gpu.CheckRoomFor(4), absl::OkStatus());
-  EXPECT_TRUE(absl::IsResourceExhausted(gpu.CheckRoomFor(5)));
-  EXPECT_TRUE(absl::IsResourceExhausted(gpu.CheckRoomFor(SIZE_MAX)));
+  EXPECT_EQ(gpu.CheckFreeMemory(4), absl::OkStatus());
+  EXPECT_TRUE(absl::IsResourceExhausted(gpu.CheckFreeMemory(5)));
+  EXPECT_TRUE(absl::IsResourceExhausted(gpu.CheckFreeMemory(SIZE_MAX)));
   EXPECT_EQ(gpu.Upload(*OnHost({1, 2})).status(),
             absl::ResourceExhaustedError(
                 "cannot allocate 8 bytes on GPU:0: 1048572 of 1048576 "
@@ -119,13 +119,13 @@ TEST_F(GpuTest, TheLimitRefusesAndLeavesAllUsable) {
   EXPECT_THAT(Read(On(gpu, {1, 2})), ElementsAre(1, 2));
 }
 
-TEST_F(GpuTest, MemoryThatOthersHaveTakenIsNoRoom) {
+TEST_F(GpuTest, MemoryThatOthersHaveTakenIsNotFree) {
   gpu.Trim();
-  EXPECT_EQ(gpu.CheckRoomFor(64 * kMega), absl::OkStatus());
+  EXPECT_EQ(gpu.CheckFreeMemory(64 * kMega), absl::OkStatus());
   const Queue::Scope scope(gpu.queue);
   CUdeviceptr taken = 0;
   ASSERT_EQ(cuMemAlloc(&taken, 16 * kMega), CUDA_SUCCESS);
-  EXPECT_THAT(gpu.CheckRoomFor(gpu.memory_bytes() - kMega).message(), HasSubstr("are free"));
+  EXPECT_THAT(gpu.CheckFreeMemory(gpu.memory_bytes() - kMega).message(), HasSubstr("are free"));
   EXPECT_TRUE(
       absl::IsResourceExhausted(gpu.allocator.Allocate(gpu.memory_bytes() - kMega).status()));
   EXPECT_EQ(cuMemFree(taken), CUDA_SUCCESS);

@@ -201,7 +201,7 @@ TEST_F(RunTest, AProfileHasTheDevicesTime) {
 
 // Uses each of the driver's functions that has a caller to report to.
 absl::Status UseEverything(Gpu& gpu, Gpu& other) {
-  KEEN_RETURN_IF_ERROR(gpu.CheckRoomFor(size_t{64} << 20));
+  KEEN_RETURN_IF_ERROR(gpu.CheckFreeMemory(size_t{64} << 20));
   KEEN_ASSIGN_OR_RETURN(const auto add, Load(gpu, RepeatedSum(3)));
   KEEN_RETURN_IF_ERROR(gpu.Upload(*Buffer::Allocate(size_t{128} << 10).value()).status());
   Buffers sum = {OnHost(Ramp(8))};

@@ -146,7 +146,7 @@ absl::Status Client::Execute(const Device& device, const CallSite& site, const O
                              Handles& outputs) {
   KEEN_ASSIGN_OR_RETURN(const Ref<CallType> type, ThreadState::Current().recipes.FindSignature(
                                                       *call.op, call.attrs, DTypesOf(call.inputs)));
-  KEEN_RETURN_IF_ERROR(CheckRoom(type->signature, call.max_outputs));
+  KEEN_RETURN_IF_ERROR(CheckOutputCapacity(type->signature, call.max_outputs));
   absl::Status status = Issue(device, site, call, type, outputs);
   // The worker's own errors name the op already.
   if (status.ok() || absl::StartsWith(status.message(), call.op->name)) return status;

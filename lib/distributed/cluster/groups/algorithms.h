@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "lib/distributed/cluster/groups/links.h"
-#include "lib/runtime/mesh/task_exchange.h"
+#include "lib/runtime/mesh/cluster_collective.h"
 
 namespace keen::cluster {
 

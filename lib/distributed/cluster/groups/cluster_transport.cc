@@ -5,8 +5,8 @@
 #include "absl/cleanup/cleanup.h"
 #include "lib/distributed/cluster/net/wire_tensor.h"
 #include "lib/distributed/collectives/arrival.h"
-#include "lib/distributed/collectives/exchange.h"
 #include "lib/distributed/collectives/local_transport.h"
+#include "lib/distributed/collectives/shared_work.h"
 #include "lib/runtime/context/context.h"
 
 namespace keen::cluster {

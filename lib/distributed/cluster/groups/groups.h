@@ -10,7 +10,7 @@
 #include "lib/distributed/cluster/groups/algorithms.h"
 #include "lib/distributed/cluster/spec/roster.h"
 #include "lib/runtime/eager/cancellation.h"
-#include "lib/runtime/mesh/task_exchange.h"
+#include "lib/runtime/mesh/cluster_collective.h"
 
 namespace keen::cluster {
 

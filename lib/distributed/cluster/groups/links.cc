@@ -74,11 +74,11 @@ absl::Status Links::Shift(int step, absl::Span<const char> out, absl::Span<char>
       KEEN_RETURN_IF_ERROR(receiver.SendUncounted({chunk.data(), chunk.size()}, timeout_));
     }
     if (done >= in.size()) continue;
-    const absl::Span<char> room = in.subspan(done, kChunkBytes);
+    const absl::Span<char> chunk = in.subspan(done, kChunkBytes);
     KEEN_ASSIGN_OR_RETURN(const size_t size,
-                          sender.ReceiveChunk(room.data(), room.size(), timeout_));
-    if (size != room.size())
-      return InvalidArgument("a chunk has ", size, " bytes; expected ", room.size());
+                          sender.ReceiveChunk(chunk.data(), chunk.size(), timeout_));
+    if (size != chunk.size())
+      return InvalidArgument("a chunk has ", size, " bytes; expected ", chunk.size());
     on_chunk(done, size);
   }
   return absl::OkStatus();

@@ -157,7 +157,7 @@ void Meetings::Wait(Lock& lock, Meeting& meeting, const proto::Arrival& arrival,
                     Stream& member) {
   const Clock::time_point start = Clock::now();
   Clock::time_point last_watch = start;
-  Vigil vigil(*roster_);
+  Watchdog watchdog(*roster_);
   while (!meeting.has_changed.wait_for(lock, kGlance, [&] { return meeting.is_decided; })) {
     const std::chrono::duration<double> waited = Clock::now() - start;
     if (arrival.timeout_seconds() > 0 && waited.count() >= arrival.timeout_seconds()) {
@@ -174,13 +174,13 @@ void Meetings::Wait(Lock& lock, Meeting& meeting, const proto::Arrival& arrival,
     } else if (withdraws.value_or(true)) {
       Decide(meeting, Error(absl::StatusCode::kUnavailable, arrival.device(), " has gone"));
     } else if (watches && Clock::now() - last_watch >= kTimeBetweenWatches) {
-      Watch(lock, meeting, vigil);
+      Watch(lock, meeting, watchdog);
       last_watch = Clock::now();
     }
   }
 }
 
-void Meetings::Watch(Lock& lock, Meeting& meeting, Vigil& vigil) {
+void Meetings::Watch(Lock& lock, Meeting& meeting, Watchdog& watchdog) {
   const std::vector<const Device*> group = GroupOf(meeting);
   std::set<std::string> missing;
   for (const Device* device : group) missing.insert(device->spec.TaskName());
@@ -192,7 +192,7 @@ void Meetings::Watch(Lock& lock, Meeting& meeting, Vigil& vigil) {
   for (const std::string& task : missing) {
     if (meeting.is_decided) return;
     lock.unlock();
-    const absl::Status status = vigil.Check(task);
+    const absl::Status status = watchdog.Check(task);
     lock.lock();
     if (!status.ok() && (!group.empty() || Clock::now() - meeting.start >= kGraceOfUnknownGroup))
       Decide(meeting, status);

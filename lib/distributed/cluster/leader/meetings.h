@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/distributed/cluster/leader/vigil.h"
+#include "lib/distributed/cluster/leader/watchdog.h"
 
 namespace keen::cluster {
 
@@ -42,7 +42,7 @@ class Meetings {
   // Let go of the lock for a while.
   void Wait(Lock& lock, Meeting& meeting, const proto::Arrival& arrival, bool watches,
             Stream& member);
-  void Watch(Lock& lock, Meeting& meeting, Vigil& vigil);
+  void Watch(Lock& lock, Meeting& meeting, Watchdog& watchdog);
 
   // These need the lock.
   std::shared_ptr<Meeting> Enter(const proto::Arrival& arrival, const Device& device);

@@ -54,12 +54,12 @@ absl::Status Stream::Receive(google::protobuf::MessageLite& message, Millis time
   return WithContext(peer_, ParseInto(bytes.data(), bytes.size(), message));
 }
 
-absl::StatusOr<size_t> Stream::ReceiveChunk(char* data, size_t room, Millis timeout) {
+absl::StatusOr<size_t> Stream::ReceiveChunk(char* data, size_t capacity, Millis timeout) {
   KEEN_ASSIGN_OR_RETURN(const int64_t size, Expect(timeout));
-  const bool fits = size > 0 && size <= room;
+  const bool fits = size > 0 && size <= capacity;
   plugin_.take(stream_, fits ? data : nullptr);
   if (fits) return size;
-  return InvalidArgument(peer_, ": a chunk has ", size, " bytes; expected 1 to ", room);
+  return InvalidArgument(peer_, ": a chunk has ", size, " bytes; expected 1 to ", capacity);
 }
 
 proto::Outcome ToOutcome(const absl::Status& status) {

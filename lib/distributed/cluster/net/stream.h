@@ -34,8 +34,8 @@ class Stream {
   absl::StatusOr<bool> Poll(Millis timeout);
   // DEADLINE_EXCEEDED after the timeout, and INVALID_ARGUMENT for a malformed message.
   absl::Status Receive(google::protobuf::MessageLite& message, Millis timeout = kForever);
-  // Gives the size, which is 1 to `room`. Drops the bytes if `data` is null.
-  absl::StatusOr<size_t> ReceiveChunk(char* data, size_t room, Millis timeout = kForever);
+  // Gives the size, which is 1 to `capacity`. Drops the bytes if `data` is null.
+  absl::StatusOr<size_t> ReceiveChunk(char* data, size_t capacity, Millis timeout = kForever);
 
   void Cancel() { plugin_.cancel(stream_); }
 

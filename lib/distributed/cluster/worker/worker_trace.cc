@@ -74,17 +74,17 @@ absl::Status WorkerTrace::RunStep(CallSite site, const Step& step, const std::ve
   }
   const Op& op = ops_[step.op];
   site.node = step.node;
-  const auto room = static_cast<int>(step.output_count);
+  const auto capacity = static_cast<int>(step.output_count);
   if (op.builtin) {
-    KEEN_RETURN_IF_ERROR(Call(site, {op.builtin, op.attrs, inputs, room}, outputs));
+    KEEN_RETURN_IF_ERROR(Call(site, {op.builtin, op.attrs, inputs, capacity}, outputs));
   } else {
     KEEN_ASSIGN_OR_RETURN(const OpRef function, FindOp(site, op.named.name));
     KEEN_RETURN_IF_ERROR(
-        Call(site, {function, PositionAttrs(*function, op.named), inputs, room}, outputs));
+        Call(site, {function, PositionAttrs(*function, op.named), inputs, capacity}, outputs));
   }
   if (outputs.size() == step.output_count) return absl::OkStatus();
   return InvalidArgument(op.named.name, ": has ", outputs.size(), " outputs; the client expects ",
-                         room);
+                         capacity);
 }
 
 absl::Status WorkerTrace::Run(const CallSite& site, std::vector<Value>& values) const {

@@ -1,4 +1,4 @@
-#include "lib/compiler/room.h"
+#include "lib/compiler/resource_guard.h"
 
 #include <unistd.h>
 
@@ -10,7 +10,7 @@
 #include "lib/support/memory_pool.h"
 #include "lib/support/system_limits.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 // The longest chain of ops that fuses takes about 200 KB.
@@ -43,8 +43,8 @@ absl::Status RunOnNewThread(absl::FunctionRef<absl::Status()> work) {
 
 EndOfThreadWatch::~EndOfThreadWatch() { is_thread_ending = true; }
 
-absl::Status RunWithRoom(const Program& program, CompileOptions options,
-                         absl::FunctionRef<absl::Status(const CompileOptions&)> compile) {
+absl::Status RunGuarded(const Program& program, CompileOptions options,
+                        absl::FunctionRef<absl::Status(const CompileOptions&)> compile) {
   const bool runs_here = !is_thread_ending && FreeStackBytes(/*on_foreign_stack=*/0) >= kStackBytes;
   const bool is_on_main_thread = runs_here && gettid() == getpid();
   const size_t bytes = kHeapBytes + kHeapBytesPerInstruction * program.instructions.size() +
@@ -60,4 +60,4 @@ absl::Status RunWithRoom(const Program& program, CompileOptions options,
   return runs_here ? work() : RunOnNewThread(work);
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

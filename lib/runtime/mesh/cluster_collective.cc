@@ -1,4 +1,4 @@
-#include "lib/runtime/mesh/task_exchange.h"
+#include "lib/runtime/mesh/cluster_collective.h"
 
 #include <algorithm>
 #include <cstring>
@@ -76,7 +76,7 @@ absl::StatusOr<HostTensor> MergeSpread(const DeviceMesh& mesh, const Primitive& 
 }  // namespace
 
 // Every task takes the groups in the same order, so none waits for another in a circle.
-absl::StatusOr<sharding::Blocks> ExchangeBetweenTasks(const DeviceMesh& mesh,
+absl::StatusOr<sharding::Blocks> RunClusterCollective(const DeviceMesh& mesh,
                                                       const Primitive& collective,
                                                       const TensorType& operand_type,
                                                       sharding::Blocks operand,

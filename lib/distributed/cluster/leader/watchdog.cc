@@ -1,10 +1,10 @@
-#include "lib/distributed/cluster/leader/vigil.h"
+#include "lib/distributed/cluster/leader/watchdog.h"
 
 #include "lib/support/status.h"
 
 namespace keen::cluster {
 
-absl::Status Vigil::Check(const std::string& task) {
+absl::Status Watchdog::Check(const std::string& task) {
   const absl::StatusOr<std::shared_ptr<Peer>> peer = roster_.Find(task);
   if (!peer.ok()) return Error(absl::StatusCode::kUnavailable, task, " has left the cluster");
   Record& record = records_[task];

@@ -1,6 +1,6 @@
 // Watching the tasks that a meeting waits for.
-#ifndef KEEN_LIB_DISTRIBUTED_CLUSTER_LEADER_VIGIL_H_
-#define KEEN_LIB_DISTRIBUTED_CLUSTER_LEADER_VIGIL_H_
+#ifndef KEEN_LIB_DISTRIBUTED_CLUSTER_LEADER_WATCHDOG_H_
+#define KEEN_LIB_DISTRIBUTED_CLUSTER_LEADER_WATCHDOG_H_
 
 #include <map>
 #include <string>
@@ -10,9 +10,9 @@
 namespace keen::cluster {
 
 // For one thread.
-class Vigil {
+class Watchdog {
  public:
-  explicit Vigil(Roster& roster) : roster_(roster) {}
+  explicit Watchdog(Roster& roster) : roster_(roster) {}
 
   // Pings the task. UNAVAILABLE if it has died or been replaced, and DEADLINE_EXCEEDED once it has
   // been silent, or not yet running, for too long.
@@ -33,4 +33,4 @@ inline constexpr Millis kPingTimeout{500};
 
 }  // namespace keen::cluster
 
-#endif  // KEEN_LIB_DISTRIBUTED_CLUSTER_LEADER_VIGIL_H_
+#endif  // KEEN_LIB_DISTRIBUTED_CLUSTER_LEADER_WATCHDOG_H_

@@ -1,6 +1,6 @@
 // An exchange of a sharded plan, directly between the accelerators of its mesh.
-#ifndef KEEN_LIB_RUNTIME_MESH_DEVICE_EXCHANGE_H_
-#define KEEN_LIB_RUNTIME_MESH_DEVICE_EXCHANGE_H_
+#ifndef KEEN_LIB_RUNTIME_MESH_DEVICE_COLLECTIVE_H_
+#define KEEN_LIB_RUNTIME_MESH_DEVICE_COLLECTIVE_H_
 
 #include <optional>
 
@@ -9,10 +9,10 @@
 
 namespace keen {
 
-class DeviceExchange {
+class DeviceCollective {
  public:
-  DeviceExchange(const DeviceMesh& mesh, const Primitive& collective,
-                 const TensorType& operand_type);
+  DeviceCollective(const DeviceMesh& mesh, const Primitive& collective,
+                   const TensorType& operand_type);
 
   // As sharding::Exchange, but it returns no blocks if they have to go through the host.
   absl::StatusOr<sharding::Blocks> Run(sharding::Blocks blocks, int max_threads);
@@ -29,4 +29,4 @@ class DeviceExchange {
 
 }  // namespace keen
 
-#endif  // KEEN_LIB_RUNTIME_MESH_DEVICE_EXCHANGE_H_
+#endif  // KEEN_LIB_RUNTIME_MESH_DEVICE_COLLECTIVE_H_

@@ -6,7 +6,7 @@
 namespace keen::cuda {
 namespace {
 
-class ProductTest : public GpuTest {
+class MatmulTest : public GpuTest {
  protected:
   static constexpr const char* kGemm = "cublasGemmStridedBatchedEx";
 
@@ -32,7 +32,7 @@ class ProductTest : public GpuTest {
     GpuExecutable executable = CompileForGpu(program, {}).value();
     ASSERT_EQ(executable.launches.size(), 1);
     GpuLaunch& launch = executable.launches[0];
-    const auto matrix = [&](int buffer) -> PlainProduct::Matrix {
+    const auto matrix = [&](int buffer) -> PlainMatmul::Matrix {
       const Dims& shape = program.TypeOf(buffer < 2 ? buffer : program.results[0]).shape;
       const auto* argument = std::ranges::find(launch.arguments, buffer, &Launch::Argument::buffer);
       return {static_cast<int>(argument - launch.arguments.begin()),
@@ -54,7 +54,7 @@ class ProductTest : public GpuTest {
   }
 };
 
-TEST_F(ProductTest, GoesToCublasInEveryLayoutAndType) {
+TEST_F(MatmulTest, GoesToCublasInEveryLayoutAndType) {
   const Calls products(kGemm);
   const Calls launches("cuLaunchKernel");
   for (int transposed = 0; transposed < 4; ++transposed) Check(gpu, DType::kF32, transposed);
@@ -63,7 +63,7 @@ TEST_F(ProductTest, GoesToCublasInEveryLayoutAndType) {
   EXPECT_EQ(launches.count(), 0);
 }
 
-TEST_F(ProductTest, ALargeOneRunsBetweenGraphsOnNewAddresses) {
+TEST_F(MatmulTest, ALargeOneRunsBetweenGraphsOnNewAddresses) {
   constexpr int64_t kCount = int64_t{2} * 256 * 256;
   GpuExecutable executable = RepeatedSum(6, 8);
   GpuExecutable large =
@@ -90,7 +90,7 @@ TEST_F(ProductTest, ALargeOneRunsBetweenGraphsOnNewAddresses) {
                                 "CUBLAS_STATUS_EXECUTION_FAILED"));
 }
 
-TEST_F(ProductTest, RunsKeensKernelWithoutCublas) {
+TEST_F(MatmulTest, RunsKeensKernelWithoutCublas) {
   Gpu& fresh = FreshGpu();
   const Calls handles("cublasCreate");
   EXPECT_EQ(fresh.Compile(Sum(8), {}).status(), absl::OkStatus());
@@ -102,7 +102,7 @@ TEST_F(ProductTest, RunsKeensKernelWithoutCublas) {
   EXPECT_FALSE(fresh.blas.may_be_there());
 }
 
-TEST_F(ProductTest, RunsKeensKernelIfCublasDeclines) {
+TEST_F(MatmulTest, RunsKeensKernelIfCublasDeclines) {
   KeenEmuFailCall(kGemm, 1, 15 /* NOT_SUPPORTED */);
   const Calls launches("cuLaunchKernel");
   Check(gpu, DType::kF32, 0);

@@ -1,7 +1,7 @@
 // The exchanges of a mesh that spans tasks. Each task runs the same program for its own devices,
 // and has no blocks for the others.
-#ifndef KEEN_LIB_RUNTIME_MESH_TASK_EXCHANGE_H_
-#define KEEN_LIB_RUNTIME_MESH_TASK_EXCHANGE_H_
+#ifndef KEEN_LIB_RUNTIME_MESH_CLUSTER_COLLECTIVE_H_
+#define KEEN_LIB_RUNTIME_MESH_CLUSTER_COLLECTIVE_H_
 
 #include <string>
 
@@ -30,7 +30,7 @@ class MeshLink {
 };
 
 // As sharding::Exchange.
-absl::StatusOr<sharding::Blocks> ExchangeBetweenTasks(const DeviceMesh& mesh,
+absl::StatusOr<sharding::Blocks> RunClusterCollective(const DeviceMesh& mesh,
                                                       const Primitive& collective,
                                                       const TensorType& operand_type,
                                                       sharding::Blocks operand,
@@ -38,4 +38,4 @@ absl::StatusOr<sharding::Blocks> ExchangeBetweenTasks(const DeviceMesh& mesh,
 
 }  // namespace keen
 
-#endif  // KEEN_LIB_RUNTIME_MESH_TASK_EXCHANGE_H_
+#endif  // KEEN_LIB_RUNTIME_MESH_CLUSTER_COLLECTIVE_H_

@@ -1,4 +1,4 @@
-#include "lib/runtime/mesh/device_exchange.h"
+#include "lib/runtime/mesh/device_collective.h"
 
 #include <algorithm>
 
@@ -29,8 +29,8 @@ Program SwapFirstAxes(DType dtype, int64_t first, int64_t second, int64_t rest) 
 
 }  // namespace
 
-DeviceExchange::DeviceExchange(const DeviceMesh& mesh, const Primitive& collective,
-                               const TensorType& operand_type)
+DeviceCollective::DeviceCollective(const DeviceMesh& mesh, const Primitive& collective,
+                                   const TensorType& operand_type)
     : mesh_(mesh), op_(OpFor(collective)) {
   if (std::ranges::count(mesh.devices, nullptr, &Device::accelerator) != 0) return;
   std::vector<Dims> groups = sharding::GroupsOf(mesh, collective);
@@ -55,7 +55,7 @@ DeviceExchange::DeviceExchange(const DeviceMesh& mesh, const Primitive& collecti
   groups_ = std::move(groups);
 }
 
-absl::Status DeviceExchange::Reorder(sharding::Blocks& blocks, int max_threads) {
+absl::Status DeviceCollective::Reorder(sharding::Blocks& blocks, int max_threads) {
   for (size_t i = 0; reorder_ && i < blocks.size(); ++i) {
     const Ref<Buffer> block = std::move(blocks[i]);
     KEEN_RETURN_IF_ERROR(reorder_->RunAt(
@@ -65,7 +65,7 @@ absl::Status DeviceExchange::Reorder(sharding::Blocks& blocks, int max_threads) 
   return absl::OkStatus();
 }
 
-absl::StatusOr<sharding::Blocks> DeviceExchange::Run(sharding::Blocks blocks, int max_threads) {
+absl::StatusOr<sharding::Blocks> DeviceCollective::Run(sharding::Blocks blocks, int max_threads) {
   if (groups_.empty()) return sharding::Blocks();
   if (op_.kind == GroupOp::Kind::kReduceScatter) KEEN_RETURN_IF_ERROR(Reorder(blocks, max_threads));
   for (const Dims& group : groups_) {

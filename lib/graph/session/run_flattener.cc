@@ -1,4 +1,4 @@
-#include "lib/graph/session/program_writer.h"
+#include "lib/graph/session/run_flattener.h"
 
 #include <algorithm>
 
@@ -68,7 +68,7 @@ absl::Status Inline(const Recipe& recipe, absl::Span<const Tensor> inputs,
 
 }  // namespace
 
-absl::Status ProgramWriter::Add(const OpCall& call, HandleSpan outputs) {
+absl::Status RunFlattener::Add(const OpCall& call, HandleSpan outputs) {
   Call seen{.inputs = TensorsOf(call.inputs), .outputs = TensorsOf(outputs)};
   if (call.op->expand) {
     std::vector<const Tensor*> inputs;
@@ -87,11 +87,11 @@ absl::Status ProgramWriter::Add(const OpCall& call, HandleSpan outputs) {
   return absl::OkStatus();
 }
 
-void ProgramWriter::Observe(const OpCall& call, HandleSpan outputs) {
+void RunFlattener::Observe(const OpCall& call, HandleSpan outputs) {
   status_.Update(Add(call, outputs));
 }
 
-absl::StatusOr<Program> ProgramWriter::Finish(HandleSpan feeds, HandleSpan fetches) const {
+absl::StatusOr<Program> RunFlattener::Finish(HandleSpan feeds, HandleSpan fetches) const {
   KEEN_RETURN_IF_ERROR(status_);
   Program program;
   Values values(program);

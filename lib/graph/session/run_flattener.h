@@ -1,7 +1,7 @@
 // Watches a run's walk of the graph, and writes all its arithmetic as one program, for people to
 // read.
-#ifndef KEEN_LIB_GRAPH_SESSION_PROGRAM_WRITER_H_
-#define KEEN_LIB_GRAPH_SESSION_PROGRAM_WRITER_H_
+#ifndef KEEN_LIB_GRAPH_SESSION_RUN_FLATTENER_H_
+#define KEEN_LIB_GRAPH_SESSION_RUN_FLATTENER_H_
 
 #include <vector>
 
@@ -11,7 +11,7 @@
 namespace keen::session {
 
 // Loops are written out, and only the branches that were taken appear.
-class ProgramWriter : public CallObserver {
+class RunFlattener : public CallObserver {
  public:
   Interest InterestIn(const CallSite& /*site*/, const OpCall& /*call*/) override {
     return Interest::kInside;
@@ -39,4 +39,4 @@ class ProgramWriter : public CallObserver {
 
 }  // namespace keen::session
 
-#endif  // KEEN_LIB_GRAPH_SESSION_PROGRAM_WRITER_H_
+#endif  // KEEN_LIB_GRAPH_SESSION_RUN_FLATTENER_H_

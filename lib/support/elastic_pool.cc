@@ -1,4 +1,4 @@
-#include "lib/support/crew.h"
+#include "lib/support/elastic_pool.h"
 
 #include <pthread.h>
 
@@ -31,7 +31,7 @@ struct Job {
   std::condition_variable has_finished;
 };
 
-class Crew {
+class ElasticPool {
  public:
   absl::Status Run(Job& job) {
     Lock lock(mutex_);
@@ -84,13 +84,13 @@ class Crew {
   int idle_ = 0;  // never fewer than the vacancies
 };
 
-Crew& SharedCrew() {
-  static Crew* crew = [] {
-    // The parent's threads do not exist in the child, so their crew is started over in place.
-    pthread_atfork(nullptr, nullptr, [] { new (&SharedCrew()) Crew; });
-    return new Crew;
+ElasticPool& SharedElasticPool() {
+  static ElasticPool* pool = [] {
+    // The parent's threads do not exist in the child, so their pool is started over in place.
+    pthread_atfork(nullptr, nullptr, [] { new (&SharedElasticPool()) ElasticPool; });
+    return new ElasticPool;
   }();
-  return *crew;
+  return *pool;
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ absl::Status RunTogether(int count, int threads, absl::FunctionRef<void(int)> ta
   const auto sharers = static_cast<int>(
       std::min<int64_t>(int64_t{ScopedPoolShare::Sharers()} * threads, ThreadLimit()));
   Job job{task, count, sharers, threads - 1};
-  return SharedCrew().Run(job);
+  return SharedElasticPool().Run(job);
 }
 
 bool IsRunningTogether() { return is_in_task; }

@@ -1,6 +1,6 @@
 // The work of one collective in shared memory, which all its members' threads do together.
-#ifndef KEEN_LIB_DISTRIBUTED_COLLECTIVES_EXCHANGE_H_
-#define KEEN_LIB_DISTRIBUTED_COLLECTIVES_EXCHANGE_H_
+#ifndef KEEN_LIB_DISTRIBUTED_COLLECTIVES_SHARED_WORK_H_
+#define KEEN_LIB_DISTRIBUTED_COLLECTIVES_SHARED_WORK_H_
 
 #include <atomic>
 #include <functional>
@@ -11,7 +11,7 @@
 namespace keen {
 
 // Each result is a row of pieces of one size. Each byte is written once, straight from the inputs.
-struct Exchange {
+struct SharedWork {
   // Writes `size` bytes, at `offset` in one piece of one result, to `target`.
   using Fill =
       std::function<void(size_t result, size_t piece, size_t offset, size_t size, char* target)>;
@@ -38,4 +38,4 @@ void Divide(DType dtype, int64_t divisor, size_t size, char* elements);
 
 }  // namespace keen
 
-#endif  // KEEN_LIB_DISTRIBUTED_COLLECTIVES_EXCHANGE_H_
+#endif  // KEEN_LIB_DISTRIBUTED_COLLECTIVES_SHARED_WORK_H_

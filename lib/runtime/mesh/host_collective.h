@@ -1,6 +1,6 @@
 // The collectives of a partitioned program, between devices that share their memory.
-#ifndef KEEN_LIB_RUNTIME_MESH_EXCHANGE_H_
-#define KEEN_LIB_RUNTIME_MESH_EXCHANGE_H_
+#ifndef KEEN_LIB_RUNTIME_MESH_HOST_COLLECTIVE_H_
+#define KEEN_LIB_RUNTIME_MESH_HOST_COLLECTIVE_H_
 
 #include <vector>
 
@@ -17,8 +17,8 @@ using Blocks = std::vector<Ref<Buffer>>;
 std::vector<Dims> GroupsOf(const Mesh& mesh, const Primitive& collective);
 
 // Reductions combine in the order of the devices, whatever the number of threads.
-absl::StatusOr<Blocks> Exchange(const Mesh& mesh, const Primitive& collective,
-                                const TensorType& operand_type, const Blocks& operand);
+absl::StatusOr<Blocks> RunHostCollective(const Mesh& mesh, const Primitive& collective,
+                                         const TensorType& operand_type, const Blocks& operand);
 
 // The two halves of that for one group: gathering or reducing its blocks, and giving some devices
 // their results.
@@ -41,4 +41,4 @@ absl::StatusOr<HostTensor> PartOnDevice(const Mesh& mesh, const TensorType& type
 
 }  // namespace keen::sharding
 
-#endif  // KEEN_LIB_RUNTIME_MESH_EXCHANGE_H_
+#endif  // KEEN_LIB_RUNTIME_MESH_HOST_COLLECTIVE_H_

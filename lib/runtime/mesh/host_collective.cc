@@ -1,4 +1,4 @@
-#include "lib/runtime/mesh/exchange.h"
+#include "lib/runtime/mesh/host_collective.h"
 
 #include <cstring>
 
@@ -151,8 +151,8 @@ absl::Status HandOut(const Mesh& mesh, const Primitive& collective, const HostTe
   return absl::OkStatus();
 }
 
-absl::StatusOr<Blocks> Exchange(const Mesh& mesh, const Primitive& collective,
-                                const TensorType& operand_type, const Blocks& operand) {
+absl::StatusOr<Blocks> RunHostCollective(const Mesh& mesh, const Primitive& collective,
+                                         const TensorType& operand_type, const Blocks& operand) {
   Blocks results(operand.size());
   for (const Dims& group : GroupsOf(mesh, collective)) {
     KEEN_ASSIGN_OR_RETURN(const HostTensor merged,

@@ -1,7 +1,7 @@
 // Threads for tasks that run at the same time and may wait for each other, as replicas do. Unlike
-// the pool, the crew grows to fit. Its threads end when they have been idle for a moment.
-#ifndef KEEN_LIB_SUPPORT_CREW_H_
-#define KEEN_LIB_SUPPORT_CREW_H_
+// the thread pool, this one grows to fit. Its threads end when they have been idle for a moment.
+#ifndef KEEN_LIB_SUPPORT_ELASTIC_POOL_H_
+#define KEEN_LIB_SUPPORT_ELASTIC_POOL_H_
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -18,4 +18,4 @@ bool IsRunningTogether();
 
 }  // namespace keen
 
-#endif  // KEEN_LIB_SUPPORT_CREW_H_
+#endif  // KEEN_LIB_SUPPORT_ELASTIC_POOL_H_

@@ -1,17 +1,17 @@
-#include "lib/compiler/gpu/plain_product.h"
+#include "lib/compiler/gpu/plain_matmul.h"
 
 #include <limits>
 
 #include "dialects/keen/transforms/passes.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 namespace {
 
 bool FitsInt(int64_t size) { return size <= std::numeric_limits<int>::max(); }
 
 // Nothing unless rows or columns are contiguous and do not overlap, and batches are evenly spaced.
-std::optional<PlainProduct::Matrix> MatrixOf(const Kernel& kernel, int argument, const Index& index,
-                                             int row_loop, int column_loop) {
+std::optional<PlainMatmul::Matrix> MatrixOf(const Kernel& kernel, int argument, const Index& index,
+                                            int row_loop, int column_loop) {
   if (!index.terms.empty() || index.offset != 0) return std::nullopt;
   const bool is_transposed = index.strides[column_loop] != 1;
   if (is_transposed) std::swap(row_loop, column_loop);
@@ -20,12 +20,12 @@ std::optional<PlainProduct::Matrix> MatrixOf(const Kernel& kernel, int argument,
   if (index.strides[column_loop] != 1 || line_stride < kernel.loops[column_loop].extent ||
       !FitsInt(line_stride) || batch_stride < 0)
     return std::nullopt;
-  return PlainProduct::Matrix{argument, is_transposed, line_stride, batch_stride};
+  return PlainMatmul::Matrix{argument, is_transposed, line_stride, batch_stride};
 }
 
 }  // namespace
 
-std::optional<PlainProduct> AsPlainProduct(const Kernel& kernel) {
+std::optional<PlainMatmul> AsPlainMatmul(const Kernel& kernel) {
   enum : int { kBatches, kRows, kColumns, kRuns, kDepth, kLoopCount };
   const NodeId id = kernel.FindDot();
   if (id < 0 || kernel.loops.size() != kLoopCount || kernel.loops[kRuns].extent != 1 ||
@@ -47,9 +47,9 @@ std::optional<PlainProduct> AsPlainProduct(const Kernel& kernel) {
       MatrixOf(kernel, kernel.stores[0].argument, kernel.stores[0].index, kRows, kColumns);
   if (!lhs || !rhs || !result || result->is_transposed) return std::nullopt;
   const auto extent = [&](int loop) { return kernel.loops[loop].extent; };
-  return PlainProduct{
+  return PlainMatmul{
       dot.dtype, extent(kBatches), extent(kRows), extent(kColumns), extent(kDepth), *lhs,
       *rhs,      *result};
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler

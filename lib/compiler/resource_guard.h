@@ -1,12 +1,12 @@
 // Where the compiler may run. MLIR and LLVM end the process if they lack stack or memory.
-#ifndef KEEN_LIB_COMPILER_ROOM_H_
-#define KEEN_LIB_COMPILER_ROOM_H_
+#ifndef KEEN_LIB_COMPILER_RESOURCE_GUARD_H_
+#define KEEN_LIB_COMPILER_RESOURCE_GUARD_H_
 
 #include "absl/functional/function_ref.h"
 #include "lib/compiler/compiler.h"
 #include "lib/support/status.h"
 
-namespace keen::codegen {
+namespace keen::compiler {
 
 // MLIR's thread_local caches are destroyed before a host's exit handlers run, and before some of
 // its own thread_locals. A thread_local of this class, made after such a cache, goes just before
@@ -18,22 +18,22 @@ struct EndOfThreadWatch {
 // Calls `compile` with as many of the options' threads as have room, and on a thread of its own if
 // the caller's is ending or short of stack. RESOURCE_EXHAUSTED, which may pass, if there is room
 // for none.
-absl::Status RunWithRoom(const Program& program, CompileOptions options,
-                         absl::FunctionRef<absl::Status(const CompileOptions&)> compile);
+absl::Status RunGuarded(const Program& program, CompileOptions options,
+                        absl::FunctionRef<absl::Status(const CompileOptions&)> compile);
 
 // The same for a `compile` that has a result.
 template <typename Result>
-absl::StatusOr<Result> CompileWithRoom(
+absl::StatusOr<Result> CompileGuarded(
     const Program& program, const CompileOptions& options,
     absl::FunctionRef<absl::StatusOr<Result>(const CompileOptions&)> compile) {
   absl::StatusOr<Result> result;
-  KEEN_RETURN_IF_ERROR(RunWithRoom(program, options, [&](const CompileOptions& granted) {
+  KEEN_RETURN_IF_ERROR(RunGuarded(program, options, [&](const CompileOptions& granted) {
     result = compile(granted);
     return result.status();
   }));
   return result;
 }
 
-}  // namespace keen::codegen
+}  // namespace keen::compiler
 
-#endif  // KEEN_LIB_COMPILER_ROOM_H_
+#endif  // KEEN_LIB_COMPILER_RESOURCE_GUARD_H_

@@ -1,4 +1,4 @@
-#include "lib/distributed/collectives/exchange.h"
+#include "lib/distributed/collectives/shared_work.h"
 
 #include <algorithm>
 
@@ -68,19 +68,19 @@ void VisitReducedType(DType dtype, Visitor visit) {
 
 }  // namespace
 
-absl::Status Exchange::Allocate(const TensorType& type, size_t count) {
+absl::Status SharedWork::Allocate(const TensorType& type, size_t count) {
   while (results.size() < count) {
     KEEN_ASSIGN_OR_RETURN(results.emplace_back(), HostTensor::Allocate(type));
   }
   return absl::OkStatus();
 }
 
-size_t Exchange::task_count() const {
+size_t SharedWork::task_count() const {
   if (!fill) return 0;
   return (results.size() * results[0].type.byte_size() + kTaskBytes - 1) / kTaskBytes;
 }
 
-void Exchange::Help(int max_threads) {
+void SharedWork::Help(int max_threads) {
   const size_t result_bytes = results[0].type.byte_size();
   const size_t piece_bytes = result_bytes / pieces;
   const size_t tasks = task_count();

@@ -1,0 +1,16 @@
+// Recognises the kernels that a BLAS can compute.
+#ifndef KEEN_LIB_COMPILER_GPU_PLAIN_MATMUL_H_
+#define KEEN_LIB_COMPILER_GPU_PLAIN_MATMUL_H_
+
+#include <optional>
+
+#include "lib/compiler/gpu/gpu_executable.h"
+#include "lib/compiler/kernel/kernel.h"
+
+namespace keen::compiler {
+
+std::optional<PlainMatmul> AsPlainMatmul(const Kernel& kernel);
+
+}  // namespace keen::compiler
+
+#endif  // KEEN_LIB_COMPILER_GPU_PLAIN_MATMUL_H_
