@@ -92,8 +92,8 @@ absl::Status Membership::Join(Context& context, const ClusterSpec& spec,
   context.executor_for_thread()->Drain();
   Leave(Replaced(), next->server.get());
   next->server->UpdateCluster(spec, /*all_have_started=*/options.mode == Mode::kRemoteOps);
-  next->collectives = next->server->CarryCollectivesOf(context);
-  next->barriers = next->server->NewGroups();
+  next->collectives = next->server->collectives().Attach(context);
+  next->barriers = next->server->collectives().NewGroups();
   KEEN_RETURN_IF_ERROR(
       context.placement().SetCpus(spec.self().spec, context.placement().cpu_count()));
   context.set_remote_tasks(next->client);

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "lib/distributed/cluster/client/client.h"
-#include "lib/distributed/cluster/worker/server.h"
+#include "lib/distributed/cluster/server.h"
 
 namespace keen::cluster {
 

@@ -1,17 +1,13 @@
-// One task's server: it runs clients' ops, and is the leader if the cluster says so.
-#ifndef KEEN_LIB_DISTRIBUTED_CLUSTER_WORKER_SERVER_H_
-#define KEEN_LIB_DISTRIBUTED_CLUSTER_WORKER_SERVER_H_
+// One task's server: it accepts streams, and hands each request to the task's worker or its leader.
+#ifndef KEEN_LIB_DISTRIBUTED_CLUSTER_SERVER_H_
+#define KEEN_LIB_DISTRIBUTED_CLUSTER_SERVER_H_
 
 #include <condition_variable>
-#include <map>
 #include <memory>
 #include <mutex>
 
-#include "lib/distributed/cluster/groups/groups.h"
-#include "lib/distributed/cluster/leader/key_values.h"
-#include "lib/distributed/cluster/leader/meetings.h"
-#include "lib/distributed/cluster/worker/worker_session.h"
-#include "lib/distributed/collectives/transport.h"
+#include "lib/distributed/cluster/leader/leader.h"
+#include "lib/distributed/cluster/worker/worker.h"
 
 namespace keen::cluster {
 
@@ -42,11 +38,7 @@ class Server : public std::enable_shared_from_this<Server> {
   // With the port that was bound, where the spec has 0.
   ClusterSpec WithOwnPort(const ClusterSpec& spec) const;
   void UpdateCluster(const ClusterSpec& spec, bool all_have_started);
-
-  // For one context's barriers, or for its collectives.
-  std::shared_ptr<Groups> NewGroups() const { return std::make_shared<Groups>(roster_, inbox_); }
-  // Runs the context's collectives through this task, and aborts them if any task reports an error.
-  std::shared_ptr<Groups> CarryCollectivesOf(Context& context);
+  TaskCollectives& collectives() { return collectives_; }
 
  private:
   enum class State : uint8_t { kNew, kServing, kStopped };
@@ -59,34 +51,22 @@ class Server : public std::enable_shared_from_this<Server> {
   absl::Status Answer(const proto::Request& request, Stream& stream, proto::Reply& reply,
                       Attachments& attachments);
   absl::StatusOr<ClusterSpec> FollowClient(const std::string& server_def);
-  absl::StatusOr<std::shared_ptr<WorkerSession>> OpenSession(
-      const proto::Request::OpenSession& request);
-  absl::StatusOr<std::shared_ptr<WorkerSession>> FindSession(uint64_t id);
-  void CloseSessions();
-  void AbortCollectives(const absl::Status& error);
-  void SpreadError(const proto::Outcome& error);
 
   const KEEN_ClusterPlugin& plugin_;
   const std::shared_ptr<Roster> roster_;
   const Role role_;
-  const OpRegistry& ops_;
-  const ContextOptions options_;
   const uint64_t id_ = RandomId();
-  Meetings meetings_;
-  KeyValues keys_;
-  const std::shared_ptr<Inbox> inbox_ = std::make_shared<Inbox>();
+  TaskCollectives collectives_;
+  Leader leader_;
+  Worker worker_;
   std::atomic<int> stream_count_ = 0;
 
   std::mutex state_mutex_;
   std::condition_variable has_stopped_;
   State state_ = State::kNew;
   KEEN_Listener* listener_;
-
-  std::mutex mutex_;
-  std::map<uint64_t, std::shared_ptr<WorkerSession>> sessions_;
-  std::vector<std::weak_ptr<Transport>> transports_;
 };
 
 }  // namespace keen::cluster
 
-#endif  // KEEN_LIB_DISTRIBUTED_CLUSTER_WORKER_SERVER_H_
+#endif  // KEEN_LIB_DISTRIBUTED_CLUSTER_SERVER_H_

@@ -1,10 +1,7 @@
-#include "lib/distributed/cluster/worker/server.h"
+#include "lib/distributed/cluster/server.h"
 
-#include <cstdio>
-
-#include "absl/strings/escaping.h"
-#include "lib/distributed/cluster/groups/cluster_transport.h"
 #include "lib/distributed/cluster/net/plugin_loader.h"
+#include "lib/distributed/cluster/spec/log.h"
 #include "lib/distributed/cluster/worker/worker_lane.h"
 #include "lib/distributed/collectives/collective_ops.h"
 #include "lib/formats/serialization/wire.h"
@@ -18,12 +15,6 @@ namespace {
 constexpr int kMaxStreams = 16'384;
 // A client that is only paused, in a debugger say, should find its values again.
 constexpr int kPatienceWithClients = 20;
-
-void Log(const Roster& roster, absl::string_view text) {
-  if (CurrentOptions().cluster_log)
-    std::fprintf(stderr, "keen: %s: %s\n", roster.own_task().c_str(),
-                 absl::CHexEscape(text).c_str());
-}
 
 // Port 0 asks for any, and the other tasks have to be told which.
 ClusterSpec WithPort(const ClusterSpec& spec, int port) {
@@ -73,9 +64,9 @@ Server::Server(const KEEN_ClusterPlugin& plugin, KEEN_Listener* listener,
     : plugin_(plugin),
       roster_(std::move(roster)),
       role_(role),
-      ops_(ops),
-      options_(std::move(options)),
-      meetings_(roster_),
+      collectives_(roster_),
+      leader_(roster_),
+      worker_(*roster_, collectives_, ops, std::move(options)),
       listener_(listener) {}
 
 absl::Status Server::Start() {
@@ -91,10 +82,10 @@ void Server::Stop() {
   if (std::exchange(state_, State::kStopped) == State::kStopped) return;
   const absl::Status reason =
       Error(absl::StatusCode::kUnavailable, roster_->own_task(), " has stopped");
-  inbox_->Close(reason);
+  collectives_.inbox().Close(reason);
   plugin_.close_listener(std::exchange(listener_, nullptr));
-  meetings_.Abort(reason);
-  CloseSessions();
+  leader_.meetings().Abort(reason);
+  worker_.CloseSessions();
   has_stopped_.notify_all();
 }
 
@@ -109,17 +100,7 @@ ClusterSpec Server::WithOwnPort(const ClusterSpec& spec) const {
 
 void Server::UpdateCluster(const ClusterSpec& spec, bool all_have_started) {
   roster_->Update(WithOwnPort(spec), all_have_started);
-  meetings_.ForgetGroups();
-}
-
-std::shared_ptr<Groups> Server::CarryCollectivesOf(Context& context) {
-  std::shared_ptr<Groups> groups = NewGroups();
-  const std::shared_ptr<Transport> transport = MakeClusterTransport(groups);
-  SetTransport(context, transport);
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(transports_, [](const auto& other) { return other.expired(); });
-  transports_.push_back(transport);
-  return groups;
+  leader_.meetings().ForgetGroups();
 }
 
 int Server::Accept(void* server, KEEN_Stream* stream) {
@@ -147,14 +128,14 @@ absl::Status Server::Serve(Stream& stream) {
     KEEN_RETURN_IF_ERROR(stream.Receive(request));
     if (request.has_open_session()) return ServeSession(request.open_session(), stream);
     if (request.has_open_lane()) {
-      KEEN_ASSIGN_OR_RETURN(const auto session, FindSession(request.session()));
+      KEEN_ASSIGN_OR_RETURN(const auto session, worker_.FindSession(request.session()));
       return ServeLane(*session, request.open_lane(), stream);
     }
     if (request.has_arrival()) {
-      KEEN_RETURN_IF_ERROR(meetings_.Attend(request.arrival(), stream));
+      KEEN_RETURN_IF_ERROR(leader_.meetings().Attend(request.arrival(), stream));
     } else if (request.has_link()) {
       KEEN_RETURN_IF_ERROR(
-          inbox_->Lend(request.link(), stream, roster_->spec()->silence_timeout()));
+          collectives_.inbox().Lend(request.link(), stream, roster_->spec()->silence_timeout()));
     } else if (!request.has_withdraw()) {  // One that comes here has crossed its verdict.
       proto::Reply reply;
       Attachments attachments;
@@ -170,7 +151,7 @@ absl::Status Server::Answer(const proto::Request& request, Stream& stream, proto
                             Attachments& attachments) {
   std::shared_ptr<WorkerSession> session;
   if (request.session() != 0 || request.has_query() || request.has_update_session()) {
-    KEEN_ASSIGN_OR_RETURN(session, FindSession(request.session()));
+    KEEN_ASSIGN_OR_RETURN(session, worker_.FindSession(request.session()));
   }
   switch (request.kind_case()) {
     case proto::Request::kPing:
@@ -184,19 +165,18 @@ absl::Status Server::Answer(const proto::Request& request, Stream& stream, proto
     case proto::Request::kAbort: {
       const absl::Status error = ToStatus(request.abort());
       if (error.ok()) return InvalidArgument("an abort has no error");
-      session ? keen::AbortCollectives(session->context(), error) : AbortCollectives(error);
+      if (session) {
+        AbortCollectives(session->context(), error);
+      } else {
+        leader_.meetings().Abort(error);
+        collectives_.Abort(error);
+      }
       return absl::OkStatus();
     }
     case proto::Request::kBlame:
-      return meetings_.Blame(request.blame());
-    case proto::Request::kKey: {
-      KEEN_ASSIGN_OR_RETURN(*reply.mutable_value(), keys_.Serve(request.key(), stream));
-      return absl::OkStatus();
-    }
+    case proto::Request::kKey:
     case proto::Request::kReport:
-      if (request.report().code() == 0) return InvalidArgument("a report has no error");
-      SpreadError(request.report());
-      return absl::OkStatus();
+      return leader_.Answer(request, stream, reply);
     default:
       return InvalidArgument("a request is of no kind that this task knows");
   }
@@ -213,75 +193,14 @@ absl::StatusOr<ClusterSpec> Server::FollowClient(const std::string& server_def) 
   return spec;
 }
 
-absl::StatusOr<std::shared_ptr<WorkerSession>> Server::OpenSession(
-    const proto::Request::OpenSession& request) {
+absl::Status Server::ServeSession(const proto::Request::OpenSession& request, Stream& stream) {
   if (role_ == Role::kCollectives) {
     return Error(absl::StatusCode::kFailedPrecondition, roster_->own_task(),
                  " has joined for collectives only, and runs no client's ops");
   }
   KEEN_ASSIGN_OR_RETURN(const ClusterSpec spec, FollowClient(request.server_def()));
-  if (request.closes_others()) CloseSessions();
-  ContextOptions options = options_;
-  if (spec.config().isolate_session_state()) options.variables = nullptr;
-  if (const int64_t timeout = spec.config().operation_timeout_in_ms(); timeout > 0)
-    options.operation_timeout = Millis(timeout);
-  KEEN_ASSIGN_OR_RETURN(Ref<Context> context, Context::Create(ops_, options));
-  KEEN_RETURN_IF_ERROR(context->placement().SetCpus(spec.self().spec, options.cpu_count));
-  CarryCollectivesOf(*context);
-  return std::make_shared<WorkerSession>(std::move(context));
-}
-
-absl::Status Server::ServeSession(const proto::Request::OpenSession& request, Stream& stream) {
-  KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<WorkerSession> session, OpenSession(request));
-  proto::Reply reply;
-  reply.set_id(RandomId());
-  for (const Device* device : session->context().placement().devices())
-    reply.add_devices(device->name);
-  std::unique_lock lock(mutex_);
-  sessions_[reply.id()] = session;
-  lock.unlock();
-  Log(*roster_, absl::StrCat("client ", absl::Hex(reply.id()), " has come"));
-
-  absl::Status end = stream.Send(reply);
-  if (end.ok()) end = stream.Poll(kForever).status();
-  lock.lock();
-  const bool is_open = sessions_.erase(reply.id()) != 0;
-  lock.unlock();
-  if (is_open) session->Close();
-  Log(*roster_, absl::StrCat("client ", absl::Hex(reply.id()), " has gone; its values are freed"));
-  return end.ok() ? InvalidArgument("a session's own stream takes no message") : end;
-}
-
-absl::StatusOr<std::shared_ptr<WorkerSession>> Server::FindSession(uint64_t id) {
-  const std::scoped_lock lock(mutex_);
-  if (const auto found = sessions_.find(id); found != sessions_.end()) return found->second;
-  return Error(absl::StatusCode::kUnavailable, roster_->own_task(),
-               " does not know this client: it was restarted, or has dropped it");
-}
-
-void Server::CloseSessions() {
-  std::unique_lock lock(mutex_);
-  const auto sessions = std::exchange(sessions_, {});
-  lock.unlock();
-  for (const auto& [id, session] : sessions) session->Close();
-}
-
-void Server::AbortCollectives(const absl::Status& error) {
-  meetings_.Abort(error);
-  const std::scoped_lock lock(mutex_);
-  for (const std::weak_ptr<Transport>& weak : transports_) {
-    if (const std::shared_ptr<Transport> transport = weak.lock()) transport->Abort(error);
-  }
-}
-
-void Server::SpreadError(const proto::Outcome& error) {
-  proto::Request request;
-  *request.mutable_abort() = error;
-  const std::shared_ptr<const ClusterSpec> spec = roster_->spec();
-  for (const Task& task : spec->tasks) {
-    if (const auto peer = roster_->Find(task.name); peer.ok())
-      (*peer)->Ask(request, 2 * kPingTimeout).IgnoreError();
-  }
+  if (request.closes_others()) worker_.CloseSessions();
+  return worker_.ServeSession(spec, stream);
 }
 
 }  // namespace keen::cluster
