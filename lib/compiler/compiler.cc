@@ -35,7 +35,7 @@ absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const Schedule& 
   mlir::PassManager& lowering = bench->Pipeline(createLowerToLlvmPass);
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&bench->context()));
-  EmitKernel(mlir::OpBuilder::atBlockEnd(module->getBody()), kKernelSymbol, kernel, schedule,
+  EmitKernel(mlir::OpBuilder::atBlockEnd(module->getBody()), KEEN_KERNEL_SYMBOL, kernel, schedule,
              target);
   if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
   KEEN_RETURN_IF_ERROR(bench->Run(lowering, *module));

@@ -18,7 +18,7 @@ namespace {
 #if defined(__clang__)
 [[clang::no_sanitize("function")]]
 #endif
-void CallKernel(KernelFunction kernel, void* const* arguments, int64_t begin, int64_t end,
+void CallKernel(KEEN_CpuKernel kernel, void* const* arguments, int64_t begin, int64_t end,
                 void* scratch) {
   kernel(arguments, begin, end, scratch);
 }

@@ -12,14 +12,11 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/types/span.h"
+#include "lib/exec/kernel_abi.h"
 #include "lib/exec/packed_operand.h"
 #include "lib/support/buffer.h"
 
 namespace keen {
-
-// Runs the tasks [begin, end) of a kernel. `scratch` is for this thread alone. After the kernel's
-// pointers, `arguments` has that of a packed operand or null, and then the parameters.
-using KernelFunction = void (*)(void* const* arguments, int64_t begin, int64_t end, void* scratch);
 
 struct LaunchProfile {
   std::string name;
@@ -34,7 +31,7 @@ struct Launch {
     int64_t byte_offset;
   };
 
-  KernelFunction function = nullptr;
+  KEEN_CpuKernel function = nullptr;
   std::shared_ptr<const void> code;  // keeps `function` loaded
   absl::InlinedVector<Argument, 4> arguments;
   std::optional<PackedOperand> packed_operand;  // of an input

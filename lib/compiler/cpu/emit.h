@@ -11,7 +11,7 @@ namespace keen::compiler {
 void EmitLoops(Simd& simd, const Kernel& kernel, const LoopSchedule& schedule);
 void EmitDot(Simd& simd, const Kernel& kernel, const DotSchedule& schedule);
 
-// Returns a function with the signature of KernelFunction, made at the builder's position.
+// Returns a function with the signature of KEEN_CpuKernel, made at the builder's position.
 inline mlir::Operation* EmitKernel(mlir::OpBuilder builder, llvm::StringRef name,
                                    const Kernel& kernel, const Schedule& schedule,
                                    const CpuTarget& target) {

@@ -1,7 +1,7 @@
-// Compiling for a GPU.
+#include "lib/compiler/gpu/compiler.h"
+
 #include "lib/compiler/dump.h"
 #include "lib/compiler/gpu/emit.h"
-#include "lib/compiler/gpu/gpu_executable.h"
 #include "lib/compiler/gpu/passes.h"
 #include "lib/compiler/gpu/plain_matmul.h"
 #include "lib/compiler/gpu/ptx_compiler.h"
@@ -26,7 +26,7 @@ absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const GpuSchedul
   mlir::PassManager& lowering = bench->Pipeline(createLowerToNvvmPass);
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&bench->context()));
-  GpuThread thread(GpuThread::StartModule(*module), "kernel",
+  GpuThread thread(GpuThread::StartModule(*module), KEEN_KERNEL_SYMBOL,
                    static_cast<int>(kernel.arguments.size()));
   EmitGpuKernel(thread, kernel, schedule);
   if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
@@ -56,7 +56,7 @@ absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& tar
                                                    .parameters = planned.generic.parameters,
                                                    .blocks = static_cast<uint32_t>(schedule.blocks),
                                                    .is_copy = planned.kernel.IsCopy(),
-                                                   .product = AsPlainMatmul(planned.kernel),
+                                                   .matmul = AsPlainMatmul(planned.kernel),
                                                    .profile = std::move(planned.profile)});
     executable.is_generic |= !launch.parameters.empty();
     requests.push_back(

@@ -1,9 +1,9 @@
 // Elementwise loops, reductions, scans and scatters. After each sweep, the members of a team merge
 // their totals in a fixed order, so that all of them have the result.
 #include "lib/compiler/gpu/emit.h"
-#include "lib/compiler/gpu/gpu_executable.h"
 #include "lib/compiler/vector/shuffles.h"
 #include "lib/compiler/vector/sweeps.h"
+#include "lib/exec/gpu_executable.h"
 
 namespace keen::compiler {
 namespace {

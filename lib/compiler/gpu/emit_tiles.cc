@@ -2,10 +2,10 @@
 // memory, and fetches the next into registers while it multiplies. The sums go through shared
 // memory to the epilogue, which is then one loop with coalesced stores.
 #include "lib/compiler/gpu/emit.h"
-#include "lib/compiler/gpu/gpu_executable.h"
 #include "lib/compiler/vector/elementwise.h"
 #include "lib/compiler/vector/shuffles.h"
 #include "lib/compiler/vector/sweeps.h"
+#include "lib/exec/gpu_executable.h"
 
 namespace keen::compiler {
 namespace {

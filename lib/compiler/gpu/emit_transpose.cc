@@ -1,8 +1,8 @@
 // Elementwise loops whose loads and stores are contiguous along different loops. A block reads a
 // square along one, and then works along the other.
 #include "lib/compiler/gpu/emit.h"
-#include "lib/compiler/gpu/gpu_executable.h"
 #include "lib/compiler/vector/sweeps.h"
+#include "lib/exec/gpu_executable.h"
 
 namespace keen::compiler {
 

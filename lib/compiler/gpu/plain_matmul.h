@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "lib/compiler/gpu/gpu_executable.h"
 #include "lib/compiler/kernel/kernel.h"
+#include "lib/exec/gpu_executable.h"
 
 namespace keen::compiler {
 

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "absl/strings/str_join.h"
-#include "lib/compiler/gpu/gpu_executable.h"
+#include "lib/exec/gpu_executable.h"
 #include "lib/support/status.h"
 
 namespace keen::compiler {

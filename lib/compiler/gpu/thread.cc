@@ -1,7 +1,7 @@
 #include "lib/compiler/gpu/thread.h"
 
-#include "lib/compiler/gpu/gpu_executable.h"
 #include "lib/compiler/gpu/passes.h"
+#include "lib/exec/gpu_executable.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -86,9 +86,9 @@ class Loader {
     library.addToLinkOrder(runtime_);
     KEEN_RETURN_IF_ERROR(ToStatus(
         layer_.add(library, llvm::MemoryBuffer::getMemBufferCopy({object.data(), object.size()}))));
-    auto symbol = session_.lookup({&library}, kKernelSymbol);
+    auto symbol = session_.lookup({&library}, KEEN_KERNEL_SYMBOL);
     if (!symbol) return ToStatus(symbol.takeError());
-    kernel->function = symbol->getAddress().toPtr<KernelFunction>();
+    kernel->function = symbol->getAddress().toPtr<KEEN_CpuKernel>();
     return kernel;
   }
 

@@ -6,15 +6,13 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "lib/exec/executable.h"
+#include "lib/exec/kernel_abi.h"
 
 namespace keen::compiler {
 
-inline constexpr char kKernelSymbol[] = "kernel";
-
 // The code is unmapped with the last reference.
 struct LoadedKernel {
-  KernelFunction function;
+  KEEN_CpuKernel function;
 };
 
 absl::StatusOr<std::shared_ptr<const LoadedKernel>> LoadKernel(absl::string_view object);

@@ -12,8 +12,8 @@ namespace keen::compiler {
 namespace {
 
 uint64_t CodeBytes(absl::string_view object) {
-  auto file =
-      llvm::object::ObjectFile::createObjectFile({{object.data(), object.size()}, kKernelSymbol});
+  auto file = llvm::object::ObjectFile::createObjectFile(
+      {{object.data(), object.size()}, KEEN_KERNEL_SYMBOL});
   if (!file) {
     llvm::consumeError(file.takeError());
     return 0;

@@ -165,7 +165,9 @@ Pointer Simd::Argument(int index, DType dtype) {
 }
 
 Val Simd::HasPackedOperand() {
-  return Cast(Load(Pointer{this, parameters_[0], DType::kI64} + argument_count_), DType::kBool);
+  return Cast(Load(Pointer{this, parameters_[0], DType::kI64} +
+                   KEEN_KERNEL_PACKED_OPERAND_WORD(argument_count_)),
+              DType::kBool);
 }
 
 // At the function's start: LLVM could not tell that stores leave the parameters alone.
@@ -175,7 +177,7 @@ Val Simd::Parameter(int64_t parameter, DType dtype) {
   const mlir::OpBuilder::InsertionGuard guard(builder_);
   builder_.setInsertionPointToStart(&function_->getRegion(0).front());
   Pointer slot = Pointer{this, parameters_[0], DType::kI64} +
-                 (argument_count_ + 1 + parameter - kFirstParameter);
+                 (KEEN_KERNEL_FIRST_PARAMETER_WORD(argument_count_) + parameter - kFirstParameter);
   slot.dtype = dtype;
   return loaded = Load(slot);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lib/compiler/kernel/kernel.h"
+#include "lib/exec/kernel_abi.h"
 #include "lib/ir/opcode.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/Builders.h"
@@ -61,7 +62,7 @@ struct SimdTarget {
 
 class Simd {
  public:
-  // A builder before the return of a new function with the signature of KernelFunction.
+  // A builder before the return of a new function with the signature of KEEN_CpuKernel.
   static mlir::OpBuilder StartCpuFunction(mlir::OpBuilder builder, llvm::StringRef name);
 
   // `builder` is in a function whose first parameter is the table of its arguments.
@@ -79,7 +80,9 @@ class Simd {
   // These five are for a CPU function.
   Pointer Scratch(Val byte_offset, DType dtype);
   // The slot after the arguments, which may be null.
-  Pointer PackedOperand(DType dtype) { return Argument(argument_count_, dtype); }
+  Pointer PackedOperand(DType dtype) {
+    return Argument(KEEN_KERNEL_PACKED_OPERAND_WORD(argument_count_), dtype);
+  }
   Val HasPackedOperand();
   Val first_task() { return {this, parameters_[1], DType::kI64}; }
   Val end_task() { return {this, parameters_[2], DType::kI64}; }

@@ -61,17 +61,17 @@ bool Blas::Load() {
 }
 
 // cuBLAS is column-major, so to it each matrix is its transpose: it computes result' = rhs' * lhs'.
-absl::StatusOr<bool> Blas::Multiply(const PlainMatmul& product, const CUdeviceptr* addresses) {
+absl::StatusOr<bool> Blas::Multiply(const PlainMatmul& matmul, const CUdeviceptr* addresses) {
   static constexpr float kFloats[] = {1, 0};
   static constexpr double kDoubles[] = {1, 0};
-  const bool is_double = product.dtype == DType::kF64;
+  const bool is_double = matmul.dtype == DType::kF64;
   const auto factor = [&](int i) -> const void* {
     return is_double ? static_cast<const void*>(&kDoubles[i]) : &kFloats[i];
   };
   const auto operation = [](const PlainMatmul::Matrix& matrix) {
     return matrix.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
   };
-  const auto& [dtype, batches, rows, columns, depth, lhs, rhs, result] = product;
+  const auto& [dtype, batches, rows, columns, depth, lhs, rhs, result] = matmul;
   const cudaDataType type = TypeOf(dtype);
   const cublasStatus_t status = library_->gemm.call(
       handle_, operation(rhs), operation(lhs), columns, rows, depth, factor(0),

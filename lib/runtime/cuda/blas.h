@@ -5,7 +5,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "lib/compiler/gpu/gpu_executable.h"
+#include "lib/exec/gpu_executable.h"
 #include "lib/runtime/cuda/queue.h"
 
 struct cublasContext;
@@ -24,7 +24,7 @@ class Blas {
 
   // After Load, and for one thread at a time. `addresses` are those of the launch's arguments.
   // False if cuBLAS declines, and has queued nothing.
-  absl::StatusOr<bool> Multiply(const PlainMatmul& product, const CUdeviceptr* addresses);
+  absl::StatusOr<bool> Multiply(const PlainMatmul& matmul, const CUdeviceptr* addresses);
 
  private:
   struct Library;

@@ -1,5 +1,6 @@
 #include "lib/runtime/cuda/gpu.h"
 
+#include "lib/compiler/gpu/compiler.h"
 #include "lib/runtime/cuda/gpus.h"
 #include "lib/runtime/cuda/loaded_executable.h"
 #include "lib/runtime/cuda/nccl.h"

@@ -95,8 +95,10 @@ absl::Status LoadedExecutable::Load() {
   for (const GpuLaunch& launch : executable_.launches) {
     if (launch.blocks == 0) continue;
     KEEN_ASSIGN_OR_RETURN(std::shared_ptr<Module> module, gpu_.FindModule(launch.code));
-    steps_.push_back({launch, std::move(module), table_words_, launch.product && gpu_.blas.Load()});
-    table_words_ += WordsFor((launch.arguments.size() + 1 + launch.parameters.size()) * kWordBytes);
+    steps_.push_back({launch, std::move(module), table_words_, launch.matmul && gpu_.blas.Load()});
+    table_words_ += WordsFor(
+        (KEEN_KERNEL_FIRST_PARAMETER_WORD(launch.arguments.size()) + launch.parameters.size()) *
+        kWordBytes);
   }
   return absl::OkStatus();
 }
@@ -208,8 +210,8 @@ absl::Status LoadedExecutable::BuildGraphs() {
 absl::Status LoadedExecutable::Launch(const Step& step, CUdeviceptr frame) const {
   const CUdeviceptr* addresses = &gpu_.frame.words[step.table];
   if (step.launch.is_copy && addresses[0] == addresses[1]) return absl::OkStatus();
-  if (const std::optional<PlainMatmul>& product = step.launch.product; product && step.uses_blas) {
-    KEEN_ASSIGN_OR_RETURN(const bool is_queued, gpu_.blas.Multiply(*product, addresses));
+  if (const std::optional<PlainMatmul>& matmul = step.launch.matmul; matmul && step.uses_blas) {
+    KEEN_ASSIGN_OR_RETURN(const bool is_queued, gpu_.blas.Multiply(*matmul, addresses));
     if (is_queued) return absl::OkStatus();
   }
   return LaunchKernel(gpu_.queue, step.CallAt(frame));

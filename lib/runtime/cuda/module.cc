@@ -31,7 +31,7 @@ absl::Status Module::Assemble() {
 absl::Status Module::Load() {
   const ProfileSpan span("load", "PTX");
   if (module_ == nullptr) KEEN_RETURN_IF_ERROR(Assemble());
-  return queue_.Call(driver.ModuleGetFunction, &function_, module_, "kernel");
+  return queue_.Call(driver.ModuleGetFunction, &function_, module_, KEEN_KERNEL_SYMBOL);
 }
 
 absl::Status LaunchKernel(const Queue& queue, KernelCall call) {

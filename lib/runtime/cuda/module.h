@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "absl/types/span.h"
-#include "lib/compiler/gpu/gpu_executable.h"
+#include "lib/exec/gpu_executable.h"
 #include "lib/runtime/cuda/queue.h"
 
 namespace keen::cuda {

@@ -11,8 +11,7 @@ class MatmulTest : public GpuTest {
   static constexpr const char* kGemm = "cublasGemmStridedBatchedEx";
 
   // Bit i of `transposed` is for operand i.
-  static Program Product(DType dtype, int64_t rows, int64_t depth, int64_t columns,
-                         int transposed) {
+  static Program Matmul(DType dtype, int64_t rows, int64_t depth, int64_t columns, int transposed) {
     Program program{.inputs = {{dtype, {2, rows, depth}}, {dtype, {2, depth, columns}}}};
     Instruction dot{{Opcode::kDot, {dtype, {2, rows, columns}}}, {0, 1}};
     for (ValueId& operand : dot.operands) {
@@ -26,9 +25,9 @@ class MatmulTest : public GpuTest {
     return program;
   }
 
-  // Runs a product that is too small for the compiler to offer to cuBLAS, as if it had.
+  // Runs a matmul that is too small for the compiler to offer to cuBLAS, as if it had.
   static void Check(Gpu& gpu, DType dtype, int transposed) {
-    const Program program = Product(dtype, 5, 7, 3, transposed);
+    const Program program = Matmul(dtype, 5, 7, 3, transposed);
     GpuExecutable executable = CompileForGpu(program, {}).value();
     ASSERT_EQ(executable.launches.size(), 1);
     GpuLaunch& launch = executable.launches[0];
@@ -38,7 +37,7 @@ class MatmulTest : public GpuTest {
       return {static_cast<int>(argument - launch.arguments.begin()),
               (transposed >> buffer & 1) != 0, shape[2], shape[1] * shape[2]};
     };
-    launch.product = {dtype, 2, 5, 3, 7, matrix(0), matrix(1), matrix(2)};
+    launch.matmul = {dtype, 2, 5, 3, 7, matrix(0), matrix(1), matrix(2)};
 
     Buffers inputs;
     for (const TensorType& type : program.inputs) {
@@ -67,7 +66,7 @@ TEST_F(MatmulTest, ALargeOneRunsBetweenGraphsOnNewAddresses) {
   constexpr int64_t kCount = int64_t{2} * 256 * 256;
   GpuExecutable executable = RepeatedSum(6, 8);
   GpuExecutable large =
-      CompileForGpu(Product(DType::kF32, 256, 256, 256, 0), {.has_blas = true}).value();
+      CompileForGpu(Matmul(DType::kF32, 256, 256, 256, 0), {.has_blas = true}).value();
   // It multiplies the inputs into the result, of which the last sum overwrites the start.
   executable.results = {{large.results.at(0).bytes}};
   executable.launches.insert(executable.launches.begin() + 3, std::move(large.launches.at(0)));

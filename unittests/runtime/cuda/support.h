@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "lib/compiler/gpu/compiler.h"
 #include "lib/runtime/cuda/gpu.h"
 #include "lib/runtime/cuda/gpus.h"
 #include "lib/runtime/cuda/loaded_executable.h"

@@ -1,6 +1,6 @@
 // A program compiled for an NVIDIA GPU, as plain data. Nothing here needs the driver.
-#ifndef KEEN_LIB_COMPILER_GPU_GPU_EXECUTABLE_H_
-#define KEEN_LIB_COMPILER_GPU_GPU_EXECUTABLE_H_
+#ifndef KEEN_LIB_EXEC_GPU_EXECUTABLE_H_
+#define KEEN_LIB_EXEC_GPU_EXECUTABLE_H_
 
 #include <cstdint>
 #include <memory>
@@ -8,18 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "lib/compiler/compiler.h"
+#include "lib/exec/executable.h"
 #include "lib/support/dtype.h"
 
 namespace keen {
 
-// Every kernel is `.entry kernel(.param .u64 table)` in a module of its own, and takes blocks of
-// this many threads in a grid of one dimension, with no dynamic shared memory. The table is in
-// device memory: 64-bit words for the addresses of the arguments, then one that is not read, then
-// the parameters.
-inline constexpr int kThreadsPerBlock = 256;
-// Every buffer must start at a multiple of this.
-inline constexpr int kGpuAlignment = 16;
+inline constexpr int kThreadsPerBlock = KEEN_GPU_KERNEL_THREADS_PER_BLOCK;
+inline constexpr int kGpuAlignment = KEEN_GPU_KERNEL_ALIGNMENT;
 
 // Equal kernels are one object for as long as any executable or the memory cache has them.
 struct PtxKernel {
@@ -47,7 +42,7 @@ struct GpuLaunch {
   std::vector<int64_t> parameters;
   uint32_t blocks = 1;
   bool is_copy = false;  // so there is nothing to do if its first two addresses are equal
-  std::optional<PlainMatmul> product;  // A library may compute it in place of `code`.
+  std::optional<PlainMatmul> matmul;  // A library may compute it in place of `code`.
   std::unique_ptr<LaunchProfile> profile;
 };
 
@@ -60,14 +55,6 @@ struct GpuExecutable {
   bool is_generic = false;
 };
 
-struct GpuTarget {
-  int compute_capability = 80;  // 80 for sm_80, which is the least
-  bool has_blas = false;        // If so, large products are left unfused.
-};
-
-absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTarget& target,
-                                            const CompileOptions& options = {});
-
 }  // namespace keen
 
-#endif  // KEEN_LIB_COMPILER_GPU_GPU_EXECUTABLE_H_
+#endif  // KEEN_LIB_EXEC_GPU_EXECUTABLE_H_
