@@ -32,5 +32,10 @@ keen_precompiled_header(keen_gtest_pch ${keen_base_headers} <gmock/gmock.h> <gte
 target_link_libraries(keen_gtest_pch PRIVATE GTest::gmock)
 target_compile_options(keen_gtest_pch PRIVATE ${keen_test_options})
 
-keen_library(keen_test_main PCH keen_gtest_pch SOURCES unittests/common/main.cc DEPENDS GTest::gmock)
-target_compile_options(keen_test_main PRIVATE ${keen_test_options})
+# keen_test_library(NAME SOURCES ... DEPENDS ...) builds helpers that several suites share.
+function(keen_test_library name)
+  keen_library(${name} PCH keen_gtest_pch ${ARGN} GTest::gmock)
+  target_compile_options(${name} PRIVATE ${keen_test_options})
+endfunction()
+
+keen_test_library(keen_test_main SOURCES unittests/common/main.cc DEPENDS)

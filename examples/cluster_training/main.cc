@@ -30,7 +30,7 @@ int RunTask() try {
   const fashion_mnist::Batch batch{mesh.Shard(pixels, {"data"}), mesh.Shard(labels, {"data"})};
 
   for (int step = 1; step <= 30; ++step) {
-    // A read runs the exchanges, so every task reads.
+    // A read runs the collectives, so every task reads.
     const float loss = Train(model, adam, batch, 0.01).item() / kBatch;
     if (rank == 0 && step % 10 == 0)
       std::printf("%d tasks, step %d: loss %.2f\n", size, step, loss);

@@ -3,8 +3,10 @@
 
 #include "lib/compiler/cpu/emit.h"
 #include "lib/compiler/cpu/passes.h"
+#include "lib/compiler/dump.h"
 #include "lib/compiler/jit/loader.h"
 #include "lib/compiler/jit/perf_map.h"
+#include "lib/compiler/kernel/replace_fusions.h"
 #include "lib/compiler/kernel_store.h"
 #include "lib/compiler/planned_program.h"
 #include "lib/compiler/resource_guard.h"
@@ -19,20 +21,13 @@ namespace {
 // Each thread takes its tasks in about this many helpings, so that a late one can be helped.
 constexpr int64_t kHelpingsPerThread = 8;
 
-void AddEmission(mlir::OpPassManager& passes) {
-  passes.addPass(
-      createEmitCpuKernelsPass({.cpu = Name(CurrentOptions().cpu), .threads = ThreadLimit()}));
-}
-
-constexpr std::array<ir::Stage, 2> kKernelStages = {{
-    {"vectorised", AddEmission},
-    {"llvm", [](mlir::OpPassManager& passes) { passes.addPass(createLowerToLlvmPass()); }},
-}};
+constexpr ir::Stage kLowering = {
+    "llvm", [](mlir::OpPassManager& passes) { passes.addPass(createLowerToLlvmPass()); }};
 
 absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const Schedule& schedule,
                                           const CpuTarget& target) {
   const auto bench = Workbench::Borrow();
-  mlir::PassManager& lowering = bench->Pipeline(createLowerToLlvmPass);
+  mlir::PassManager& lowering = bench->Pipeline(kLowering.add_passes);
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&bench->context()));
   EmitKernel(mlir::OpBuilder::atBlockEnd(module->getBody()), KEEN_KERNEL_SYMBOL, kernel, schedule,
@@ -66,16 +61,16 @@ Launch LaunchOf(PlannedLaunch& planned, const Schedule& schedule, const Program&
 }
 
 absl::StatusOr<Executable> Build(const Program& program, const CompileOptions& options) {
-  KEEN_ASSIGN_OR_RETURN(PlannedProgram plan,
-                        PlanProgram(program, options, ir::PlanStages(), kKernelStages));
+  KEEN_ASSIGN_OR_RETURN(PlannedProgram plan, PlanProgram(program, options, ir::PlanStages()));
   const CpuTarget target = CpuTarget::For(CurrentOptions().cpu);
   Executable executable{.results = std::move(plan.results),
                         .temporaries = std::move(plan.temporaries),
                         .arena_bytes = plan.arena_bytes};
   std::vector<KernelRequest> requests;
+  std::vector<Schedule> schedules;
   for (PlannedLaunch& planned : plan.launches) {
-    const Schedule schedule =
-        ScheduleKernel(planned.kernel, planned.generic, target, ThreadLimit());
+    const Schedule& schedule = schedules.emplace_back(
+        ScheduleKernel(planned.kernel, planned.generic, target, ThreadLimit()));
     const Launch& launch = executable.launches.emplace_back(LaunchOf(planned, schedule, program));
     executable.threads = std::max(executable.threads, launch.threads);
     executable.scratch_bytes = std::max<size_t>(executable.scratch_bytes, schedule.scratch_bytes);
@@ -88,6 +83,15 @@ absl::StatusOr<Executable> Build(const Program& program, const CompileOptions& o
          launch.profile ? launch.profile->name : "", !launch.parameters.empty(),
          [&kernel, &target, schedule] { return CompileKernel(kernel, schedule, target); }});
   }
+  const auto emit_all = [&](mlir::ModuleOp module) {
+    for (const auto [number, planned, schedule] : llvm::enumerate(plan.launches, schedules)) {
+      Label({EmitKernel(mlir::OpBuilder::atBlockEnd(module.getBody()), KernelName("trace", number),
+                        planned.generic.kernel, schedule, target),
+             schedule.ToString()},
+            planned.generic);
+    }
+  };
+  KEEN_RETURN_IF_ERROR(DumpKernels(options.dump_id, "vectorised", emit_all, kLowering));
   KEEN_ASSIGN_OR_RETURN(const std::vector<KernelRef> kernels,
                         FindKernels(requests, Load, options.threads));
   for (const auto [launch, code] : llvm::zip(executable.launches, kernels)) {

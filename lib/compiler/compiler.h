@@ -4,7 +4,6 @@
 
 #include "absl/status/statusor.h"
 #include "lib/exec/executable.h"
-#include "lib/ir/mesh.h"
 #include "lib/ir/program.h"
 
 namespace keen {
@@ -21,15 +20,12 @@ struct CompileOptions {
 };
 
 // Takes each kernel from the memory cache, the disk cache or LLVM. RESOURCE_EXHAUSTED if the
-// process has no room for the compiler at this moment.
+// process lacks the memory for the compiler at this moment.
 absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options = {});
 
 // Writes the program into the KEEN_DUMP folder and returns its number there, or -1 if that option
 // is not set.
 int DumpProgram(const Program& program);
-
-// The same for a program that is about to be partitioned, with the sharding of each value.
-void DumpProgram(const Program& program, const Mesh& mesh, const std::vector<Sharding>& shardings);
 
 // A module of the dialect with one function, called `name`.
 std::string PrintProgram(const Program& program, const std::string& name);

@@ -6,11 +6,12 @@
 #include <fstream>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "dialects/keen/ir/program_conversion.h"
-#include "dialects/keen/ir/sharding.h"
 #include "lib/compiler/compiler.h"
 #include "lib/compiler/workbench.h"
 #include "lib/support/options.h"
+#include "lib/support/status.h"
 #include "lib/support/system_limits.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -25,11 +26,22 @@ mlir::OwningOpRef<mlir::ModuleOp> ModuleOn(compiler::Workbench& bench, const Pro
   return module;
 }
 
+// With each location that is known beside its op.
+std::string TextOf(mlir::ModuleOp module) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module.print(stream, mlir::OpPrintingFlags().enableDebugInfo().useLocalScope());
+  return absl::StrReplaceAll(text, {{" loc(unknown)", ""}}) + "\n";
+}
+
 }  // namespace
+
+int compiler::NewDumpId() { return CurrentOptions().dump_dir.empty() ? -1 : next_dump_id++; }
 
 void compiler::DumpText(llvm::StringRef text, int dump_id, llvm::StringRef ending) {
   const std::string& folder = CurrentOptions().dump_dir;
-  if (folder.empty() || !MayGrowFileTo(text.size()) || llvm::sys::fs::create_directories(folder))
+  if (dump_id < 0 || folder.empty() || !MayGrowFileTo(text.size()) ||
+      llvm::sys::fs::create_directories(folder))
     return;
   // Not LLVM's file stream, which ends the process if a write has failed.
   std::ofstream file(absl::StrCat(folder, "/trace-", getpid(), "-",
@@ -38,34 +50,39 @@ void compiler::DumpText(llvm::StringRef text, int dump_id, llvm::StringRef endin
 }
 
 void compiler::DumpStage(mlir::ModuleOp module, int dump_id, int number, llvm::StringRef stage) {
-  std::string text;
-  llvm::raw_string_ostream(text) << module << "\n";
-  DumpText(text, dump_id, absl::StrCat(number, "-", stage.str(), ".mlir"));
+  if (dump_id >= 0)
+    DumpText(TextOf(module), dump_id, absl::StrCat(number, "-", stage.str(), ".mlir"));
+}
+
+absl::Status compiler::DumpKernels(int dump_id, llvm::StringRef stage,
+                                   llvm::function_ref<void(mlir::ModuleOp)> emit,
+                                   const ir::Stage& lowered) {
+  if (dump_id < 0) return absl::OkStatus();
+  const auto bench = Workbench::Borrow();
+  mlir::PassManager& lowering = bench->Pipeline(lowered.add_passes);
+  const mlir::OwningOpRef<mlir::ModuleOp> module =
+      mlir::ModuleOp::create(mlir::UnknownLoc::get(&bench->context()));
+  emit(*module);
+  const int number = static_cast<int>(ir::PlanStages().size()) + 1;
+  DumpStage(*module, dump_id, number, stage);
+  KEEN_RETURN_IF_ERROR(bench->Run(lowering, *module));
+  DumpStage(*module, dump_id, number + 1, lowered.result);
+  return absl::OkStatus();
 }
 
 std::string PrintProgram(const Program& program, const std::string& name) {
   const auto bench = compiler::Workbench::Borrow();
   const mlir::OwningOpRef<mlir::ModuleOp> module = ModuleOn(*bench, program);
-  mlir::SymbolTable::setSymbolName(&module.get().front(), name);
-  std::string text;
-  llvm::raw_string_ostream(text) << *module << "\n";
-  return text;
+  ir::FirstFunctionOf(*module).setName(name);
+  return TextOf(*module);
 }
 
 int DumpProgram(const Program& program) {
-  if (CurrentOptions().dump_dir.empty()) return -1;
-  const int id = next_dump_id++;
+  const int id = compiler::NewDumpId();
+  if (id < 0) return id;
   const auto bench = compiler::Workbench::Borrow();
   compiler::DumpStage(*ModuleOn(*bench, program), id, 0, "traced");
   return id;
-}
-
-void DumpProgram(const Program& program, const Mesh& mesh, const std::vector<Sharding>& shardings) {
-  if (CurrentOptions().dump_dir.empty()) return;
-  const auto bench = compiler::Workbench::Borrow();
-  mlir::OwningOpRef<mlir::ModuleOp> module = ModuleOn(*bench, program);
-  ir::WriteShardings(*module->getOps<mlir::func::FuncOp>().begin(), mesh, shardings);
-  compiler::DumpStage(*module, next_dump_id++, 0, "sharded");
 }
 
 }  // namespace keen

@@ -13,8 +13,6 @@
 namespace keen::compiler {
 namespace {
 
-bool NeedsNames() { return IsProfiling() || CurrentOptions().perf_map; }
-
 // Reads a function whose buffers are planned.
 class PlanReader {
  public:
@@ -72,7 +70,7 @@ class PlanReader {
                                                    : fusion.getOperand(argument.position);
       launch.arguments.push_back({buffer_of_.lookup(value), argument.byte_offset});
     }
-    if (NeedsNames())
+    if (IsProfiling() || CurrentOptions().perf_map)
       launch.profile = std::make_unique<LaunchProfile>(ProfileOf(fusion, launch.kernel));
     plan_.launches.push_back(std::move(launch));
   }
@@ -84,29 +82,21 @@ class PlanReader {
 }  // namespace
 
 absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, const CompileOptions& options,
-                                           llvm::ArrayRef<ir::Stage> stages,
-                                           llvm::ArrayRef<ir::Stage> later_stages) {
+                                           llvm::ArrayRef<ir::Stage> stages) {
   const ScopedFloatMode float_mode(FloatMode::kStandard);
   const auto bench = Workbench::Borrow();
-  mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench->context(), NeedsNames());
+  mlir::OwningOpRef<mlir::ModuleOp> module = ir::ToModule(program, bench->context());
   if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
   int number = 1;
-  const auto run = [&](llvm::ArrayRef<ir::Stage> some_stages) -> absl::Status {
-    for (const ir::Stage& stage : some_stages) {
-      mlir::PassManager passes(&bench->context());
-      // It doubles the time of a plan.
-      passes.enableVerifier(CurrentOptions().verify);
-      stage.add_passes(passes);
-      KEEN_RETURN_IF_ERROR(bench->Run(passes, *module));
-      if (options.dump_id >= 0) DumpStage(*module, options.dump_id, number++, stage.result);
-    }
-    return absl::OkStatus();
-  };
-  KEEN_RETURN_IF_ERROR(run(stages));
-  absl::StatusOr<PlannedProgram> plan =
-      PlanReader().Read(*module->getOps<mlir::func::FuncOp>().begin(), options);
-  if (plan.ok() && options.dump_id >= 0) KEEN_RETURN_IF_ERROR(run(later_stages));
-  return plan;
+  for (const ir::Stage& stage : stages) {
+    mlir::PassManager passes(&bench->context());
+    // It doubles the time of a plan.
+    passes.enableVerifier(CurrentOptions().verify);
+    stage.add_passes(passes);
+    KEEN_RETURN_IF_ERROR(bench->Run(passes, *module));
+    DumpStage(*module, options.dump_id, number++, stage.result);
+  }
+  return PlanReader().Read(ir::FirstFunctionOf(*module), options);
 }
 
 }  // namespace keen::compiler

@@ -26,10 +26,8 @@ struct PlannedProgram {
   size_t arena_bytes = 0;
 };
 
-// Kernels may come from a cache, so for a dump they are made again, by `later_stages`.
 absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, const CompileOptions& options,
-                                           llvm::ArrayRef<ir::Stage> stages,
-                                           llvm::ArrayRef<ir::Stage> later_stages);
+                                           llvm::ArrayRef<ir::Stage> stages);
 
 }  // namespace keen::compiler
 

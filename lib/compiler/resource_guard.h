@@ -15,9 +15,9 @@ struct EndOfThreadWatch {
   ~EndOfThreadWatch();
 };
 
-// Calls `compile` with as many of the options' threads as have room, and on a thread of its own if
-// the caller's is ending or short of stack. RESOURCE_EXHAUSTED, which may pass, if there is room
-// for none.
+// Calls `compile` with as many of the options' threads as there is memory for, and on a thread of
+// its own if the caller's is ending or short of stack. RESOURCE_EXHAUSTED, which may pass, if there
+// is memory for none.
 absl::Status RunGuarded(const Program& program, CompileOptions options,
                         absl::FunctionRef<absl::Status(const CompileOptions&)> compile);
 

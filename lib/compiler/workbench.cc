@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "dialects/keen/ir/locations.h"
 #include "lib/compiler/resource_guard.h"
 #include "lib/support/mutex.h"
 #include "lib/support/status.h"
@@ -47,15 +48,20 @@ Workbench::Workbench() : context_(mlir::MLIRContext::Threading::DISABLED) {
   // The constructor's argument leaves the uniquers with their locks and their caches by thread.
   context_.disableMultithreading();
   context_.printOpOnDiagnostic(false);
-  context_.getDiagEngine().registerHandler(
-      [this](mlir::Diagnostic& diagnostic) { diagnostics_ += diagnostic.str(); });
+  context_.getDiagEngine().registerHandler([this](mlir::Diagnostic& diagnostic) {
+    const auto [op, node] = ir::OriginOf(diagnostic.getLocation());
+    if (!diagnostics_.empty()) diagnostics_ += "; ";
+    if (node != nullptr) absl::StrAppend(&diagnostics_, node, ": ");
+    if (op != nullptr) absl::StrAppend(&diagnostics_, op, ": ");
+    diagnostics_ += diagnostic.str();
+  });
 }
 
-mlir::PassManager& Workbench::Pipeline(PassMaker make) {
-  const auto [entry, is_new] = pipelines_.try_emplace(make, &context_);
+mlir::PassManager& Workbench::Pipeline(AddPasses add_passes) {
+  const auto [entry, is_new] = pipelines_.try_emplace(add_passes, &context_);
   mlir::PassManager& pipeline = entry->second;
   if (!is_new) return pipeline;
-  pipeline.addPass(make());
+  add_passes(pipeline);
   mlir::DialectRegistry registry;
   pipeline.getDependentDialects(registry);
   context_.appendDialectRegistry(registry);

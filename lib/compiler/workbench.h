@@ -25,21 +25,23 @@ class Workbench {
   mlir::MLIRContext& context() { return context_; }
   ObjectCompiler& object_compiler() { return object_compiler_; }
 
-  // A pipeline of one pass, built once, with the dialects loaded that the pass depends on.
-  using PassMaker = std::unique_ptr<mlir::Pass> (*)();
-  mlir::PassManager& Pipeline(PassMaker make);
+  // A pipeline that is built once, with the dialects loaded that its passes depend on.
+  using AddPasses = void (*)(mlir::OpPassManager&);
+  mlir::PassManager& Pipeline(AddPasses add_passes);
 
   // Counts a module towards the bench's work. Run does so itself.
   void CountWork(mlir::ModuleOp module);
   // What MLIR reports goes into the status, and is never printed.
   absl::Status Run(mlir::PassManager& passes, mlir::ModuleOp module);
   absl::Status Verify(mlir::ModuleOp module);
+  // What MLIR has reported during the latest of those, remarks included.
+  const std::string& diagnostics() const { return diagnostics_; }
 
  private:
   Workbench();
 
   mlir::MLIRContext context_;
-  std::map<PassMaker, mlir::PassManager> pipelines_;  // A warm process has none.
+  std::map<AddPasses, mlir::PassManager> pipelines_;  // A warm process has none.
   ObjectCompiler object_compiler_;
   std::string diagnostics_;
   size_t ops_seen_ = 0;

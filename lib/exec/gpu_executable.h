@@ -21,8 +21,8 @@ struct PtxKernel {
   std::string text;
 };
 
-// A launch that is nothing but a large product of row-major matrices: for each batch,
-// result[rows, columns] = lhs[rows, depth] * rhs[depth, columns]. Halves are summed in f32.
+// A launch that is nothing but a large matmul of row-major matrices: for each batch,
+// result[rows, columns] = lhs[rows, depth] * rhs[depth, columns]. f16 and bf16 are summed in f32.
 struct PlainMatmul {
   struct Matrix {
     int argument;          // of the launch

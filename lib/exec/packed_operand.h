@@ -1,4 +1,4 @@
-// The right operand of a matrix product as panels of columns, each with its rows adjacent.
+// The right operand of a matmul as panels of columns, each with its rows adjacent.
 #ifndef KEEN_LIB_EXEC_PACKED_OPERAND_H_
 #define KEEN_LIB_EXEC_PACKED_OPERAND_H_
 
@@ -10,7 +10,7 @@ namespace keen {
 
 // Counts are in elements.
 struct PackedOperand {
-  // The panels of the matrix in `source`, once it has stayed unchanged for a few products; else
+  // The panels of the matrix in `source`, once it has stayed unchanged for a few matmuls; else
   // null, and the kernel packs what it needs as it goes. `byte_offset` is that of the argument.
   Ref<Buffer> Find(Buffer& source, int64_t byte_offset) const;
 

@@ -7,7 +7,7 @@
 namespace keen::graph {
 namespace {
 
-// Bound the time of a fold, such as a product's, which its sizes alone do not.
+// Bound the time of a fold, such as a matmul's, which its sizes alone do not.
 constexpr double kNanosecondsPerElement = 100;
 constexpr double kSpareNanoseconds = 1e6;
 

@@ -3,4 +3,3 @@ keen_library(keen_ir PCH keen_base_pch
   DEPENDS keen_support)
 
 add_subdirectory(interpreter)
-add_subdirectory(sharding)

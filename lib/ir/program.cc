@@ -27,6 +27,11 @@ std::vector<ValueId> Program::AppendCall(const Program& callee,
   return returned;
 }
 
+void Program::SetOrigins(ValueId first, Origin origin) {
+  for (size_t i = first - inputs.size(); i < instructions.size(); ++i)
+    instructions[i].origin = origin;
+}
+
 void Program::RemoveDeadInstructions() {
   std::vector<bool> needed(value_count());
   for (ValueId result : results) needed[result] = true;
@@ -61,7 +66,8 @@ std::vector<int64_t> Encode(const Program& program) {
   for (const TensorType& input : program.inputs) add_type(input);
   add_list(program.results);
   for (const Instruction& instruction : program.instructions) {
-    words.push_back(static_cast<int64_t>(instruction.opcode));
+    words.push_back(static_cast<int64_t>(instruction.opcode) * 4 + (instruction.reverse ? 2 : 0) +
+                    (instruction.exclusive ? 1 : 0));
     words.push_back(static_cast<int64_t>(instruction.bits));
     add_type(instruction.type);
     add_list(instruction.operands);

@@ -14,14 +14,25 @@
 
 namespace keen {
 
-// One primitive with its attributes, named as in the dialect, and its result type.
+// One primitive with its attributes and its result type. ops.td says what each attribute means.
 struct Primitive {
   Opcode opcode;
   TensorType type;
-  Dims axes;     // iota, transpose, gather, scatters, scans, concatenate, reductions, collectives
-  Dims offsets;  // slice, affine_view, update_slice, pad; scans: [1] if exclusive, else [0]
-  Dims strides;  // slice, affine_view; scans: [-1] if backwards, else [1]
-  uint64_t bits = 0;  // constant: one element, in the low bytes
+  Dims axes;  // whichever the op has of axis, axes, permutation, split_axes and mesh_axes
+  Dims offsets;
+  Dims strides;
+  uint64_t bits = 0;  // of a constant: one element, in the low bytes
+  bool reverse = false;
+  bool exclusive = false;
+};
+
+// What an instruction was traced from, for locations and profiles. It is no part of the meaning.
+// Each name is null or comes from Intern.
+struct Origin {
+  bool operator==(const Origin&) const = default;
+
+  const char* op = nullptr;    // a TensorFlow op
+  const char* node = nullptr;  // the graph node that called it
 };
 
 // Values are numbered: first the inputs, then one for each instruction.
@@ -29,7 +40,7 @@ using ValueId = int32_t;
 
 struct Instruction : Primitive {
   absl::InlinedVector<ValueId, 4> operands;
-  const char* op_name = nullptr;  // For profiles. Lasts for good, and is no part of the meaning.
+  Origin origin;
 };
 
 struct Program {
@@ -48,6 +59,9 @@ struct Program {
   // Appends the instructions of `callee` and returns its results. An argument whose shape is not
   // the input's is reshaped.
   std::vector<ValueId> AppendCall(const Program& callee, absl::Span<const ValueId> arguments);
+
+  // Sets the origin of the values from `first` on.
+  void SetOrigins(ValueId first, Origin origin);
 
   // Removes the instructions that no result depends on. Inputs stay.
   void RemoveDeadInstructions();

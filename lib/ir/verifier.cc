@@ -145,10 +145,6 @@ absl::Status VerifyScatter(const Primitive& primitive, Operands operands) {
 absl::Status VerifyScan(const Primitive& primitive, Operands operands) {
   for (int i = 0; i < operands.size(); ++i)
     KEEN_RETURN_IF_ERROR(ExpectOperand(operands, i, primitive.type));
-  if (primitive.strides != Dims{1} && primitive.strides != Dims{-1})
-    return InvalidArgument("step is ", ToString(primitive.strides), "; expected [1] or [-1]");
-  if (primitive.offsets != Dims{0} && primitive.offsets != Dims{1})
-    return InvalidArgument("lag is ", ToString(primitive.offsets), "; expected [0] or [1]");
   return ExpectOneAxis(primitive);
 }
 

@@ -35,8 +35,6 @@ Program Derive(const Program& forward, DimSpan wanted) {
   }
   std::vector<Value> sources;
   for (int64_t input : wanted) {
-    ops::Require(input >= 0 && input < std::ssize(forward.inputs), "there is no argument ", input,
-                 " among ", forward.inputs.size());
     ops::Require(IsFloat(values[input].dtype()), "argument ", input, " is ", values[input].type(),
                  "; expected floats");
     sources.push_back(values[input]);

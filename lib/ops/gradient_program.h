@@ -8,8 +8,8 @@
 namespace keen {
 
 // A program that takes the inputs of `forward` and then a gradient for each of its float results,
-// and returns the gradient of each of the `wanted` inputs. Those must be floats. Every dtype is one
-// of kMachineTypes.
+// and returns the gradient of each of the `wanted` inputs. Those must exist, and be floats. Every
+// dtype is one of kMachineTypes.
 absl::StatusOr<Program> GradientProgram(const Program& forward, DimSpan wanted);
 
 }  // namespace keen

@@ -24,7 +24,7 @@ class RearrangedCopies {
   ~RearrangedCopies() { Clear(); }
 
   // The copy in `layout`, which `fill` writes the third time that it is asked for: contents that
-  // change in every step are never copied. Null until then, and if there is no room.
+  // change in every step are never copied. Null until then, and if the limit is reached.
   Ref<Buffer> Find(DimSpan layout, size_t bytes, absl::FunctionRef<void(void*)> fill);
   void Clear();
 

@@ -3,8 +3,7 @@ keen_unittest(api_checks
   SOURCES cancellation.cc collective.cc context.cc custom_device.cc dlpack.cc executor.cc
           function.cc handle.cc monitoring.cc op.cc placement.cc status.cc tensor.cc
           graph.cc parallel.cc thread.cc unified.cc variable.cc
-          support.cc ${PROJECT_SOURCE_DIR}/unittests/c_api/support/client.cc
-          ${PROJECT_SOURCE_DIR}/unittests/runtime/eager/support.cc
-  DEPENDS keen Threads::Threads)
+          support.cc
+  DEPENDS keen Threads::Threads keen_test_eager)
 set_property(SOURCE support.cc PROPERTY COMPILE_DEFINITIONS
              KEEN_FUNCTION_DEFS="${CMAKE_CURRENT_SOURCE_DIR}/data")

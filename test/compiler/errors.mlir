@@ -47,7 +47,7 @@ func.func @computed_factor(%x: !t) {
 // -----
 
 !t = tensor<4xf16>
-func.func @arithmetic_on_halves(%x: !t) {
+func.func @arithmetic_on_f16(%x: !t) {
   // expected-error @+1 {{is not a fusion that keen-prepare and keen-fuse make}}
   %0 = keen.fusion(%x) : (!t) -> !t {
   ^bb0(%a: !t):

@@ -96,9 +96,9 @@ func.func @bitcast_to_bool(%x: tensor<i8>) {
 
 // -----
 
-func.func @constant_with_data() {
-  // expected-error @+1 {{must have one value for all its elements}}
-  %0 = keen.constant dense<[1, 2]> : tensor<2xi32>
+func.func @sparse_constant() {
+  // expected-error @+1 {{must have its elements in a dense<...> attribute}}
+  %0 = keen.constant sparse<[[0]], [1]> : tensor<2xi32>
   return
 }
 
@@ -290,15 +290,15 @@ func.func @negative_padding(%x: tensor<4xf32>, %y: tensor<f32>) {
 
 func.func @concatenate_nothing() {
   // expected-error @+1 {{cannot take 0 operands}}
-  %0 = "keen.concatenate"() <{axes = array<i64: 0>}> : () -> tensor<0xf32>
+  %0 = "keen.concatenate"() <{axis = 0}> : () -> tensor<0xf32>
   return
 }
 
 // -----
 
 func.func @concatenate_along_two_axes(%x: tensor<2x3xf32>) {
-  // expected-error @+1 {{axes are [0,1]; expected one axis}}
-  %0 = keen.concatenate %x along [0, 1] : tensor<2x3xf32> -> tensor<2x3xf32>
+  // expected-error @+1 {{axes are [0, 1]; expected one axis}}
+  %0 = "keen.concatenate"(%x) {axes = array<i64: 0, 1>} : (tensor<2x3xf32>) -> tensor<2x3xf32>
   return
 }
 

@@ -48,7 +48,7 @@ func.func @view_of_a_constant() -> !m {
 }
 
 // CHECK-LABEL: func @data_of_another_dialect_is_no_splat
-// CHECK:         keen.neg
+// CHECK-NEXT:    keen.constant dense<[-1.000000e+00, -2.000000e+00, -3.000000e+00, -4.000000e+00]>
 func.func @data_of_another_dialect_is_no_splat() -> !v {
   %0 = arith.constant dense<[1.0, 2.0, 3.0, 4.0]> : !v
   %1 = keen.neg %0 : !v

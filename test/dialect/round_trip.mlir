@@ -173,9 +173,9 @@ func.func @fusion(%x: tensor<2xf32>) {
 
 // CHECK-LABEL: func @scans
 func.func @scans(%x: tensor<2x3xf32>) {
-  // CHECK-NEXT: keen.scan_sum %arg0 along [1] step [-1] lag [1] : tensor<2x3xf32>
-  %0 = keen.scan_sum %x along [1] step [-1] lag [1] : tensor<2x3xf32>
-  // CHECK-NEXT: keen.scan_linear %arg0, %arg0 along [0] step [1] lag [0] : tensor<2x3xf32>
-  %1 = keen.scan_linear %x, %x along [0] step [1] lag [0] : tensor<2x3xf32>
+  // CHECK-NEXT: keen.scan_sum %arg0 along [1] reverse exclusive : tensor<2x3xf32>
+  %0 = keen.scan_sum %x along [1] reverse exclusive : tensor<2x3xf32>
+  // CHECK-NEXT: keen.scan_linear %arg0, %arg0 along [0] : tensor<2x3xf32>
+  %1 = keen.scan_linear %x, %x along [0] : tensor<2x3xf32>
   return
 }

@@ -88,33 +88,33 @@ func.func @transpose(%x: !m) -> !m {
   return %0 : !m
 }
 
-// GPU-LABEL:   gpu.func @product_kernel0
+// GPU-LABEL:   gpu.func @matmul_kernel0
 // GPU-SAME:      "tiles, 64 blocks"
-// GPU-NOT:     product_kernel1
-// CHECK-LABEL: .entry product_kernel0
+// GPU-NOT:     matmul_kernel1
+// CHECK-LABEL: .entry matmul_kernel0
 // CHECK:         bar.sync
 // CHECK:         ld.shared.v4.b32
 // CHECK:         fma.rn.ftz.f32
 // CHECK:         sub.rn.ftz.f32
-func.func @product(%x: !m, %y: !m) -> !m {
+func.func @matmul(%x: !m, %y: !m) -> !m {
   %0 = keen.dot %x, %y : !m, !m -> !m
   %1 = keen.sub %0, %x : !m
   return %1 : !m
 }
 
-// GPU-LABEL:     gpu.func @product_of_f16_kernel0
+// GPU-LABEL:     gpu.func @matmul_of_f16_kernel0
 // GPU-SAME:        on tensor cores
-// GPU-NOT:       product_of_f16_kernel1
-// CHECK-LABEL:   .entry product_of_f16_kernel0
+// GPU-NOT:       matmul_of_f16_kernel1
+// CHECK-LABEL:   .entry matmul_of_f16_kernel0
 // CHECK-COUNT-8:   mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32
-func.func @product_of_f16(%x: tensor<99x99xf16>) -> tensor<99x99xf16> {
+func.func @matmul_of_f16(%x: tensor<99x99xf16>) -> tensor<99x99xf16> {
   %0 = keen.dot %x, %x : tensor<99x99xf16>, tensor<99x99xf16> -> tensor<99x99xf16>
   return %0 : tensor<99x99xf16>
 }
 
-// CHECK-LABEL:   .entry product_of_bf16_kernel0
+// CHECK-LABEL:   .entry matmul_of_bf16_kernel0
 // CHECK-COUNT-8:   mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32
-func.func @product_of_bf16(%x: tensor<99x99xbf16>) -> tensor<99x99xf32> {
+func.func @matmul_of_bf16(%x: tensor<99x99xbf16>) -> tensor<99x99xf32> {
   %0 = keen.convert %x : tensor<99x99xbf16> -> tensor<99x99xf32>
   %1 = keen.dot %0, %0 : tensor<99x99xf32>, tensor<99x99xf32> -> tensor<99x99xf32>
   return %1 : tensor<99x99xf32>

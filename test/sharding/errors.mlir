@@ -63,3 +63,16 @@ func.func @not_partitioned(%x: tensor<4xf32>) attributes {keen.mesh = #keen.mesh
   %0 = keen.all_reduce_sum %x across [0] : tensor<4xf32>
   return
 }
+
+// -----
+
+func.func @no_rule(%x: tensor<4xf32>) attributes {keen.mesh = #keen.mesh<["x"] = [2]>} {
+  // expected-error @+1 {{cannot be sharded: it has no factor rule}}
+  %0 = arith.negf %x : tensor<4xf32>
+  return
+}
+
+// -----
+
+// expected-error @+1 {{needs keen.whole_shape to be an array<i64>}}
+func.func private @whole_shape(tensor<4xf32> {keen.whole_shape = 4})

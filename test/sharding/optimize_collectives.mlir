@@ -1,7 +1,8 @@
 // RUN: keen-opt %s --keen-optimize-collectives | FileCheck %s --check-prefixes=CHECK,SMALL
 // RUN: keen-opt %s --keen-optimize-collectives=max-combined-bytes=8 | FileCheck %s --check-prefixes=CHECK,LARGE
 // RUN: not keen-opt %s --keen-plan 2>&1 | FileCheck %s --check-prefix=ALONE
-// RUN: not keen-run %s --function=independent --input=1 --input=2 --tier=interpreted 2>&1 | FileCheck %s --check-prefix=ALONE
+// RUN: sed 's/, keen.partitioned//' %s | not keen-run - --function=independent --input=1 --input=2 --tier=interpreted 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=ALONE
 // ALONE: cannot run on one device
 
 #mesh = #keen.mesh<["x", "y"] = [2, 2]>

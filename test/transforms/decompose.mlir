@@ -39,34 +39,34 @@ func.func @row_times_matrix_sums_columns(%x: !row, %y: !m) -> !row {
   return %0 : !row
 }
 
-// CHECK-LABEL: func @matrix_product_stays
+// CHECK-LABEL: func @matmul_stays
 // CHECK-NEXT:    keen.dot
-func.func @matrix_product_stays(%x: !m) -> !m {
+func.func @matmul_stays(%x: !m) -> !m {
   %0 = keen.dot %x, %x : !m, !m -> !m
   return %0 : !m
 }
 
-// CHECK-LABEL: func @product_of_halves_stays
+// CHECK-LABEL: func @matmul_of_f16_stays
 // CHECK-NEXT:    keen.dot
-func.func @product_of_halves_stays(%x: tensor<1x3xf16>, %y: tensor<3x3xf16>) -> tensor<1x3xf16> {
+func.func @matmul_of_f16_stays(%x: tensor<1x3xf16>, %y: tensor<3x3xf16>) -> tensor<1x3xf16> {
   %0 = keen.dot %x, %y : tensor<1x3xf16>, tensor<3x3xf16> -> tensor<1x3xf16>
   return %0 : tensor<1x3xf16>
 }
 
-// CHECK-LABEL: func @deep_product_with_few_columns_sums_along_its_depth
+// CHECK-LABEL: func @deep_matmul_with_few_columns_sums_along_its_depth
 // CHECK:         keen.transpose %arg1
 // CHECK-NEXT:    keen.update_slice
 // CHECK:         keen.reduce_sum {{.*}} over [2]
-func.func @deep_product_with_few_columns_sums_along_its_depth(
+func.func @deep_matmul_with_few_columns_sums_along_its_depth(
     %x: tensor<9x100xf32>, %y: tensor<100x3xf32>) -> tensor<9x3xf32> {
   %0 = keen.dot %x, %y : tensor<9x100xf32>, tensor<100x3xf32> -> tensor<9x3xf32>
   return %0 : tensor<9x3xf32>
 }
 
-// CHECK-LABEL: func @products_of_halves_into_f32_stay
+// CHECK-LABEL: func @matmuls_of_f16_into_f32_stay
 // CHECK-NEXT:    keen.dot
 // CHECK-NEXT:    keen.dot
-func.func @products_of_halves_into_f32_stay(
+func.func @matmuls_of_f16_into_f32_stay(
     %x: tensor<4x64xf16>, %y: tensor<64x1xf16>, %z: tensor<64x2xf16>)
     -> (tensor<4x1xf32>, tensor<4x2xf32>) {
   %0 = keen.dot %x, %y : tensor<4x64xf16>, tensor<64x1xf16> -> tensor<4x1xf32>

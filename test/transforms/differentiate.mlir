@@ -1,20 +1,20 @@
 // RUN: keen-opt %s --keen-differentiate -o %t.mlir
 // RUN: FileCheck %s < %t.mlir
-// RUN: keen-opt %s --keen-differentiate='function=product arguments=1' | FileCheck %s --check-prefix=CHOSEN
+// RUN: keen-opt %s --keen-differentiate='function=matmul arguments=1' | FileCheck %s --check-prefix=CHOSEN
 
 !a = tensor<2x3xf32>
 !b = tensor<3x4xf32>
 !c = tensor<2x4xf32>
 
-// CHECK-LABEL: func @product_gradient
+// CHECK-LABEL: func @matmul_gradient
 // CHECK-NEXT:    %0 = keen.transpose %arg1
 // CHECK-NEXT:    %1 = keen.dot %arg2, %0
 // CHECK-NEXT:    %2 = keen.transpose %arg0
 // CHECK-NEXT:    %3 = keen.dot %2, %arg2
 // CHECK-NEXT:    return %1, %3
-// CHOSEN:      func @product_gradient({{.*}}) -> tensor<3x4xf32> {
+// CHOSEN:      func @matmul_gradient({{.*}}) -> tensor<3x4xf32> {
 // CHOSEN-NOT:  _gradient
-func.func @product(%a: !a, %b: !b) -> !c {
+func.func @matmul(%a: !a, %b: !b) -> !c {
   %0 = keen.dot %a, %b : !a, !b -> !c
   return %0 : !c
 }

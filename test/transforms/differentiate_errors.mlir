@@ -24,8 +24,17 @@ func.func private @taken_gradient()
 
 // -----
 
-// expected-error @+1 {{func.call is not an op of the keen dialect}}
+func.func private @elsewhere(tensor<f32>, tensor<f32>) -> tensor<f32>
+
+// expected-error @+1 {{the call of @elsewhere is not inlined; expected a callee with a body}}
 func.func @calls(%x: tensor<f32>, %y: tensor<f32>) -> tensor<f32> {
-  %0 = call @calls(%x, %y) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  %0 = call @elsewhere(%x, %y) : (tensor<f32>, tensor<f32>) -> tensor<f32>
   return %0 : tensor<f32>
+}
+
+// -----
+
+// expected-error @+1 {{cannot be differentiated: differentiate before partitioning}}
+func.func @partitioned() attributes {keen.mesh = #keen.mesh<["x"] = [2]>, keen.partitioned} {
+  return
 }

@@ -5,11 +5,11 @@
 !column = tensor<1048576x1xf16>
 
 // Each pass enables the next: the dot is widened, then decomposed, and its sum is split.
-// CHECK-LABEL: func @long_inner_product_of_halves
+// CHECK-LABEL: func @long_inner_product_of_f16
 // CHECK:         keen.mul {{.*}}xf32>
 // CHECK-COUNT-2: keen.reduce_sum
 // CHECK:         keen.convert {{.*}} -> tensor<1x1xf16>
-func.func @long_inner_product_of_halves(%x: !row, %y: !column) -> tensor<1x1xf16> {
+func.func @long_inner_product_of_f16(%x: !row, %y: !column) -> tensor<1x1xf16> {
   %0 = keen.dot %x, %y : !row, !column -> tensor<1x1xf16>
   return %0 : tensor<1x1xf16>
 }

@@ -55,10 +55,10 @@ func.func @many_results_stay(%x: tensor<8192x4096xf32>) -> tensor<4096xf32> {
 }
 
 // A second step would round twice.
-// CHECK-LABEL: func @halves_stay
+// CHECK-LABEL: func @f16_stays
 // CHECK-NEXT:    keen.reduce_sum %arg0
 // CHECK-NEXT:    return
-func.func @halves_stay(%x: tensor<1048576xf16>) -> tensor<f16> {
+func.func @f16_stays(%x: tensor<1048576xf16>) -> tensor<f16> {
   %0 = keen.reduce_sum %x over [0] : tensor<1048576xf16> -> tensor<f16>
   return %0 : tensor<f16>
 }

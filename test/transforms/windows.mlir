@@ -1,7 +1,7 @@
 // Patches and windows are read in place.
 // RUN: keen-opt %s --keen-prepare --keen-fuse | FileCheck %s
 
-// Only the padded image is stored. The patches, the scale and the ReLU are in the product's kernel.
+// Only the padded image is stored. The patches, the scale and the ReLU are in the matmul's kernel.
 // CHECK-LABEL: func @convolution_scale_relu
 // CHECK:       keen.fusion
 // CHECK:         keen.pad

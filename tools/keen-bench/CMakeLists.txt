@@ -22,7 +22,7 @@ add_executable(keen-bench-traffic traffic.cc)
 target_link_libraries(keen-bench-traffic PRIVATE keen keen_common)
 
 add_executable(keen-bench-sharding partition_time.cc sharding.cc)
-target_link_libraries(keen-bench-sharding PRIVATE keen keen_ops keen_sharding)
+target_link_libraries(keen-bench-sharding PRIVATE keen keen_protos keen_runtime)
 
 add_executable(keen-bench-memory memory.cc)
 target_link_libraries(keen-bench-memory PRIVATE keen)

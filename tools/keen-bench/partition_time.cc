@@ -1,6 +1,6 @@
 #include "tools/keen-bench/partition_time.h"
 
-#include "lib/ir/sharding/passes.h"
+#include "lib/compiler/partition.h"
 #include "lib/ops/builder/differentiate.h"
 #include "lib/ops/op_context.h"
 #include "lib/runtime/mesh/stages.h"
@@ -18,12 +18,7 @@ std::function<void()> Partitioning(int64_t devices) {
     weights[i] = weights[i] - 0.1 * gradients[i].value_or(weights[i]);
 
   return [program = builder.Finish(weights).program, mesh = Mesh{{"data"}, {devices}}] {
-    std::vector<std::optional<Sharding>> given(program.value_count());
-    given[0] = Sharding{0};
-    std::vector<sharding::Remark> remarks;
-    const Program local =
-        sharding::Partition(mesh, program, sharding::Propagate(mesh, program, given), remarks);
-    sharding::SplitIntoStages(mesh, sharding::OptimizeCollectives(local));
+    sharding::SplitIntoStages(mesh, Partition(program, mesh, {Sharding{0}}).value().local);
   };
 }
 

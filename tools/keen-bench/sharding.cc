@@ -5,6 +5,7 @@
 #include "examples/fashion_mnist/mlp.h"
 #include "examples/fashion_mnist/steps.h"
 #include "keen/statistics.h"
+#include "lib/formats/protos/config.pb.h"
 #include "tools/keen-bench/partition_time.h"
 #include "tools/keen-bench/timing.h"
 
@@ -51,8 +52,10 @@ void MeasureBytes() {
 
 int main() try {
   TFE_ContextOptions* options = TFE_NewContextOptions();
-  const char one_thread[] = {0x10, 1};  // a ConfigProto with intra_op_parallelism_threads
-  keen::Checked(TFE_ContextOptionsSetConfig, options, one_thread, sizeof one_thread);
+  keen::proto::ConfigProto config;
+  config.set_intra_op_parallelism_threads(1);
+  const std::string one_thread = config.SerializeAsString();
+  keen::Checked(TFE_ContextOptionsSetConfig, options, one_thread.data(), one_thread.size());
   const keen::ContextScope scope(keen::Checked(TFE_NewContext, options));
   TFE_DeleteContextOptions(options);
   keen::SetCpuDevices(4);

@@ -34,6 +34,8 @@ struct Flags {
                               cl::value_desc("name"), cl::init("CPU:0"), cl::cat(category)};
   cl::opt<bool> print_all{"print-all", cl::desc("Print every element of large results"),
                           cl::cat(category)};
+  cl::opt<unsigned> time{"time", cl::desc("Time the first run, and so many more"),
+                         cl::value_desc("runs"), cl::cat(category)};
 
   cl::OptionCategory for_ir{"Options for IR"};
   cl::opt<std::string> function{"function", cl::desc("The function to run, if there are several"),
@@ -48,8 +50,6 @@ struct Flags {
   cl::list<std::string> fetches{
       "fetch", cl::desc("A tensor to compute, in place of the signature's outputs"),
       cl::value_desc("node:0"), cl::cat(for_models)};
-  cl::opt<unsigned> time{"time", cl::desc("Time the first run, and so many more"),
-                         cl::value_desc("runs"), cl::cat(for_models)};
   cl::opt<bool> print_ir{"print-ir", cl::desc("Print the model as keen IR, for the inputs' shapes"),
                          cl::cat(for_models)};
 };

@@ -1,9 +1,7 @@
 #include <algorithm>
-#include <chrono>
 #include <iostream>
 
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_format.h"
 #include "lib/compiler/compiler.h"
 #include "lib/support/string_elements.h"
 #include "tools/common/files.h"
@@ -11,6 +9,7 @@
 #include "tools/keen-run/literal.h"
 #include "tools/keen-run/model.h"
 #include "tools/keen-run/npy.h"
+#include "tools/keen-run/timing.h"
 #include "tools/keen-run/values.h"
 
 namespace keen::tools {
@@ -120,33 +119,16 @@ absl::StatusOr<Values> ReadFeeds(const Flags& flags, const Model& model,
   return feeds;
 }
 
-double MillisecondsOf(absl::FunctionRef<void()> work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
 absl::Status RunAndReport(const Flags& flags, session::Session& session,
                           const ModelSignature& signature, const Values& feeds) {
-  const session::RunSignature run = RunOf(signature);
-  absl::StatusOr<Values> results;
-  const double first = MillisecondsOf([&] { results = session.Run(run, feeds); });
-  KEEN_RETURN_IF_ERROR(results.status());
+  const session::RunSignature wanted = RunOf(signature);
   std::vector<std::string> names;
   names.reserve(signature.outputs.size());
   for (const Endpoint& output : signature.outputs) names.push_back(Shown(output.key));
-  KEEN_RETURN_IF_ERROR(Report(flags, names, *results));
-  if (flags.time == 0) return absl::OkStatus();
-  std::vector<double> times;
-  while (times.size() < flags.time && results.ok())
-    times.push_back(MillisecondsOf([&] { results = session.Run(run, feeds); }));
-  KEEN_RETURN_IF_ERROR(results.status());
-  std::ranges::sort(times);
-  std::cout << absl::StrFormat(
-      "first run %.3f ms; of %d more, median %.3f ms and fastest %.3f ms\n", first, times.size(),
-      times[times.size() / 2], times[0]);
-  return absl::OkStatus();
+  absl::StatusOr<Values> results;
+  return RunAndTime(
+      flags.time, [&] { return (results = session.Run(wanted, feeds)).status(); },
+      [&] { return Report(flags, names, *results); });
 }
 
 }  // namespace

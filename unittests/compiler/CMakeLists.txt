@@ -1,7 +1,4 @@
-add_library(keen_both_tiers STATIC both_tiers.cc random_program.cc)
-target_link_libraries(keen_both_tiers PUBLIC keen_cuda GTest::gmock)
-target_precompile_headers(keen_both_tiers REUSE_FROM keen_gtest_pch)
-target_compile_options(keen_both_tiers PRIVATE ${keen_test_options})
+keen_test_library(keen_both_tiers SOURCES both_tiers.cc random_program.cc DEPENDS keen_cuda)
 target_compile_definitions(keen_both_tiers PRIVATE KEEN_TEST_HAS_CUDA=$<BOOL:${KEEN_HAS_CUDA}>)
 
 keen_unittest(compiler

@@ -50,7 +50,7 @@ absl::StatusOr<std::vector<Ref<Buffer>>> RunOnCpu(const Program& program,
     return executable.Run(
         BuffersOf(copies), [&](int) { return may_overwrite; }, 3, absl::MakeSpan(results));
   };
-  // A product packs an operand that it has seen twice before.
+  // A matmul packs an operand that it has seen twice before.
   const bool packs = std::ranges::any_of(
       executable.launches, [](const Launch& launch) { return launch.packed_operand.has_value(); });
   std::vector<Ref<Buffer>> unpacked;

@@ -101,15 +101,15 @@ TEST_P(GenericKernelTest, ScansGathersAndScatters) {
   });
 }
 
-TEST_P(GenericKernelTest, Products) {
-  const Formula product = [](Inputs& input, int64_t a, int64_t b, int64_t c) {
+TEST_P(GenericKernelTest, Matmuls) {
+  const Formula matmul = [](Inputs& input, int64_t a, int64_t b, int64_t c) {
     return MatMul(input({a, b}), input({b, c})) + input({c});
   };
-  CheckRandomSizes(product);
-  for (const int64_t depth : {1100, 2500}) Check(product, depth / 100, depth, 70);
+  CheckRandomSizes(matmul);
+  for (const int64_t depth : {1100, 2500}) Check(matmul, depth / 100, depth, 70);
 }
 
-TEST_P(GenericKernelTest, TransposedProductsInBatches) {
+TEST_P(GenericKernelTest, TransposedMatmulsInBatches) {
   CheckRandomSizes(
       [](Inputs& input, int64_t a, int64_t b, int64_t c) {
         const int64_t batch = 2 + a % 3;

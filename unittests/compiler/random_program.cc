@@ -236,9 +236,9 @@ class Generator {
   ValueId Scan(ValueId x) {
     Primitive scan{Pick(std::array{Opcode::kScanSum, Opcode::kScanProd, Opcode::kScanLinear}),
                    Type(x),
-                   {Below(Type(x).rank())},
-                   {Below(2)},
-                   {2 * Below(2) - 1}};
+                   {Below(Type(x).rank())}};
+    scan.exclusive = Below(2) == 1;
+    scan.reverse = Below(2) == 0;
     if (scan.opcode == Opcode::kScanLinear && IsFloat(scan.type.dtype))
       return Emit(scan, {x, Any(scan.type)});
     if (scan.opcode == Opcode::kScanLinear) scan.opcode = Opcode::kScanSum;

@@ -2,6 +2,7 @@
 
 #include "dialects/keen/ir/dialect.h"
 #include "gmock/gmock.h"
+#include "lib/support/profile.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 
@@ -35,6 +36,27 @@ TEST_F(ProgramConversion, KeepsAttributesOperandsAndResults) {
   program.Append({{kReduceMax, {kU16, {4}}, {1}}, {1}});
   program.Append({{kLt, {kBool, {4}}}, {2, 2}});
   EXPECT_EQ(Encode(RoundTrip(program)), Encode(program));
+}
+
+TEST_F(ProgramConversion, KeepsTheOrderOfScans) {
+  Program program{.inputs = {{kF32, {4, 6}}}};
+  for (const int flags : {0, 1, 2, 3}) {
+    program.Append({{.opcode = kScanSum,
+                     .type = program.inputs[0],
+                     .axes = {1},
+                     .reverse = flags % 2 == 1,
+                     .exclusive = flags >= 2},
+                    {0}});
+  }
+  EXPECT_EQ(Encode(RoundTrip(program)), Encode(program));
+}
+
+TEST_F(ProgramConversion, KeepsOrigins) {
+  Program program{.inputs = {{kF32, {}}}};
+  const std::vector<Origin> origins = {{Intern("Neg")}, {}, {Intern("Neg"), Intern("a/\"b\"\n")}};
+  for (const Origin& origin : origins) program.Append({{kNeg, program.inputs[0]}, {0}, origin});
+  const Program copy = RoundTrip(program);
+  for (size_t i = 0; i < origins.size(); ++i) EXPECT_EQ(copy.instructions[i].origin, origins[i]);
 }
 
 TEST_F(ProgramConversion, KeepsTheBitsOfConstants) {
@@ -74,7 +96,7 @@ TEST_F(ProgramConversion, RefusesWhatAProgramCannotSay) {
   EXPECT_EQ(Parse("func.func @f(%x: tensor<?xf32>) { return }").status().message(),
             "argument 0 is not a tensor of the keen dialect");
   EXPECT_EQ(Parse("func.func @f() { call @f() : () -> () return }").status().message(),
-            "func.call is not an op of the keen dialect");
+            "the call of @f is not inlined; expected a callee with a body of one block");
 }
 
 }  // namespace

@@ -1,2 +1,2 @@
-keen_unittest(formats SOURCES serialization_test.cc ../ops/testing.cc
-  DEPENDS keen_serialization keen_interpreter)
+keen_unittest(formats SOURCES serialization_test.cc
+  DEPENDS keen_serialization keen_interpreter keen_test_ops)

@@ -94,7 +94,7 @@ TEST_F(BuilderTest, MeanOfIntegersDoesNotWrap) {
   EXPECT_THAT(Numbers(Mean(Input({kI8, {3}}, {-100, -100, -102}), 0)), ElementsAre(-100));
 }
 
-TEST_F(BuilderTest, BatchTimesOneMatrixIsOneTallProduct) {
+TEST_F(BuilderTest, BatchTimesOneMatrixIsOneTallMatmul) {
   const Program program =
       builder_.Finish({MatMul(Input({kF32, {5, 2, 3}}), Input({kF32, {3, 4}}))}).program;
   EXPECT_EQ(Mnemonics(program), "reshape dot");

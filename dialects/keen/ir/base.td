@@ -1,28 +1,38 @@
 #ifndef KEEN_BASE_TD
 #define KEEN_BASE_TD
 
-include "mlir/IR/OpBase.td"
+include "dialects/keen/ir/interfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Keen_Dialect : Dialect {
   let name = "keen";
   let cppNamespace = "::keen::ir";
-  let summary = "Primitives on statically shaped tensors, which every TensorFlow op expands into.";
+  let summary = "The primitives that every TensorFlow op expands into. They work on tensors with static shapes.";
   let description = [{
-    The interpreter, the passes and the back end are written per primitive, never per TensorFlow
-    op, so the set is small. What can be composed is left out: `rsqrt` is a division and a square
-    root, `argmax` two reductions, `reverse` a slice, and a complex tensor a real one with a last
-    axis of 2. Variables and control flow stay on the host and never appear.
+    The interpreter, the passes and the back ends are written for each primitive and never for a
+    TensorFlow op, so the set of primitives is kept small. Anything that can be composed from others
+    is left out. For example, `rsqrt` is a division and a square root, `argmax` is two reductions,
+    `reverse` is a slice, and a complex tensor is a real one with a last axis of size 2. Variables
+    and control flow stay on the host and never appear in the IR.
 
-    Every primitive is total. It has a defined result for every input and stays within its
-    operands, so kernels cannot fail. Operands never broadcast implicitly. `i8` to `i64` are
-    signed, `ui8` to `ui64` unsigned, and `i1` is a bool. Integer arithmetic wraps. Arithmetic on
-    `f16` and `bf16` is done in `f32` and rounded once. Denormal `f32` and `f64` operands of
-    arithmetic count as zero.
+    Every primitive has a defined result for every input and never reads outside its operands, so a
+    kernel cannot fail. These rules hold for all of them:
 
-    Simplification never changes a result: it neither reassociates nor assumes that values are
-    finite.
+    - Operands never broadcast implicitly.
+    - The types `i8` to `i64` are signed, `ui8` to `ui64` are unsigned, and `i1` is a bool.
+    - Integer arithmetic wraps around.
+    - Arithmetic on `f16` and `bf16` is done in `f32` and rounded once.
+    - A denormal `f32` or `f64` operand of arithmetic counts as zero.
+    - Simplification never changes a result. It does not reassociate, and it does not assume that
+      values are finite.
+
+    A program is a `func.func` with one block. It may call other functions with `func.call`, and
+    every pipeline starts by inlining those calls.
+
+    A traced op has a location that names its TensorFlow op, such as `loc("MatMul")`. If a graph node
+    called that op, the location names both, as in `loc("dense/MatMul"("MatMul"))`. Diagnostics and
+    profiles use these names.
   }];
   let hasConstantMaterializer = 1;
   let hasOperationAttrVerify = 1;
@@ -38,38 +48,53 @@ def Keen_Tensor : RankedTensorOf<
   let summary = "static tensor of bools, integers or floats";
 }
 
-def Keen_PrimitiveOpInterface : OpInterface<"PrimitiveOp"> {
-  let cppNamespace = "::keen::ir";
-  let description = "An op that stands for a `keen::Opcode`.";
-  let methods = [InterfaceMethod<"", "::keen::Opcode", "getOpcode">];
-}
-
-// `opcode` is the name in lib/ir/opcodes.def. The typing rule that the op builder checks
-// is the verifier, and the interpreter is the constant folder.
-class Keen_Primitive<string mnemonic, string opcode, list<Trait> traits = []>
-    : Op<Keen_Dialect, mnemonic, traits # [Pure, Keen_PrimitiveOpInterface]> {
+// `opcode` is the name in lib/ir/opcodes.def, and `rule` is a function of factor_rule.h. The typing
+// rule that the op builder checks is the verifier, and the interpreter is the constant folder.
+class Keen_Primitive<string mnemonic, string opcode, string rule, list<Trait> traits = []>
+    : Op<Keen_Dialect, mnemonic,
+         traits # [Pure, Keen_PrimitiveOpInterface, Keen_FactorRuleOpInterface]> {
   let results = (outs Keen_Tensor:$result);
   let hasVerifier = 1;
   let hasFolder = 1;
-  let extraClassDeclaration =
-      "::keen::Opcode getOpcode() { return ::keen::Opcode::k" # opcode # "; }";
-  let extraClassDefinition = [{
+
+  code commonDeclarations = [{
+    ::keen::Opcode getOpcode() { return ::keen::Opcode::k}] # opcode # [{; }
+    FactorRule getFactorRule() { return }] # rule # [{(*this); }
+  }];
+  code commonDefinitions = [{
     ::llvm::LogicalResult $cppClass::verify() { return VerifyPrimitive(*this); }
     ::mlir::OpFoldResult $cppClass::fold(FoldAdaptor adaptor) {
       return FoldPrimitive(*this, adaptor.getOperands());
     }
   }];
+  let extraClassDeclaration = commonDeclarations;
+  let extraClassDefinition = commonDefinitions;
+}
+
+// An op with an attribute `axis`. list_attributes.h says why it has an encoding of its own.
+class Keen_AxisOp<string mnemonic, string opcode, string rule, list<Trait> traits = []>
+    : Keen_Primitive<mnemonic, opcode, rule, traits> {
+  let useCustomPropertiesEncoding = 1;
+  let extraClassDefinition = commonDefinitions # [{
+    ::llvm::LogicalResult $cppClass::readProperties(::mlir::DialectBytecodeReader& reader,
+                                                    ::mlir::OperationState& state) {
+      return ReadLists<$cppClass>(reader, state);
+    }
+    void $cppClass::writeProperties(::mlir::DialectBytecodeWriter& writer) {
+      WriteLists(*this, writer);
+    }
+  }];
 }
 
 class Keen_UnaryOp<string mnemonic, string opcode, string text>
-    : Keen_Primitive<mnemonic, opcode, [SameOperandsAndResultType]> {
+    : Keen_Primitive<mnemonic, opcode, "ElementwiseRule", [SameOperandsAndResultType]> {
   let summary = text;
   let arguments = (ins Keen_Tensor:$operand);
   let assemblyFormat = "$operand attr-dict `:` type($result)";
 }
 
 class Keen_BinaryOp<string mnemonic, string opcode, string text>
-    : Keen_Primitive<mnemonic, opcode, [SameOperandsAndResultType]> {
+    : Keen_Primitive<mnemonic, opcode, "ElementwiseRule", [SameOperandsAndResultType]> {
   let summary = text;
   let arguments = (ins Keen_Tensor:$lhs, Keen_Tensor:$rhs);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
@@ -79,78 +104,95 @@ class Keen_BoolsLike<string source, string bools> : TypesMatchWith<
     bools # " is a tensor of i1 with the shape of " # source, source, bools, "BoolsLike($_self)">;
 
 class Keen_CompareOp<string mnemonic, string opcode, string text>
-    : Keen_Primitive<mnemonic, opcode, [SameTypeOperands, Keen_BoolsLike<"lhs", "result">]> {
+    : Keen_Primitive<mnemonic, opcode, "ElementwiseRule",
+                     [SameTypeOperands, Keen_BoolsLike<"lhs", "result">]> {
   let summary = text;
   let arguments = (ins Keen_Tensor:$lhs, Keen_Tensor:$rhs);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($lhs)";
 }
 
 // One operand, and a result whose type says the rest.
-class Keen_RetypeOp<string mnemonic, string opcode, string text>
-    : Keen_Primitive<mnemonic, opcode> {
+class Keen_RetypeOp<string mnemonic, string opcode, string rule, string text>
+    : Keen_Primitive<mnemonic, opcode, rule> {
   let summary = text;
   let arguments = (ins Keen_Tensor:$operand);
   let assemblyFormat = "$operand attr-dict `:` type($operand) `->` type($result)";
 }
 
 class Keen_ScatterBase<string mnemonic, string opcode, string text>
-    : Keen_Primitive<mnemonic, opcode, [AllTypesMatch<["base", "result"]>]> {
+    : Keen_AxisOp<mnemonic, opcode, "WholeAxisRule", [AllTypesMatch<["base", "result"]>]> {
   let summary = text;
   let description = [{
-    The dual of `gather`. `indices` and `updates` have one shape, which differs from that of `base`
-    only along the axis. Along axis 0 of a matrix, `updates[i][j]` goes to `result[indices[i][j]][j]`.
-    Updates apply in order, each with its own rounding, and those whose index is out of range are
-    dropped. Whole rows are scattered by broadcasting the indices.
+    A scatter is the reverse of `gather`. `indices` and `updates` have the same shape, which may
+    differ from that of `base` only along `axis`. Along axis 0 of a matrix, `updates[i][j]` goes to
+    `result[indices[i][j]][j]`. Updates are applied in order, and each is rounded on its own. An
+    update whose index is out of range is dropped. To scatter whole rows, broadcast the indices.
   }];
   let arguments = (ins Keen_Tensor:$base, Keen_Tensor:$indices, Keen_Tensor:$updates,
-                       DenseI64ArrayAttr:$axes);
+                       I64Attr:$axis);
   let assemblyFormat = [{
-    $base `at` $indices `along` $axes `with` $updates attr-dict `:` type($indices) `,` type($updates)
-    `into` type($base)
+    $base `at` $indices `along` ` ` `[` $axis `]` `with` $updates attr-dict
+    `:` type($indices) `,` type($updates) `into` type($base)
   }];
 }
 
 class Keen_ScanOp<string mnemonic, string opcode, string text>
-    : Keen_Primitive<mnemonic, opcode, [SameOperandsAndResultType]> {
+    : Keen_AxisOp<mnemonic, opcode, "WholeAxisRule", [SameOperandsAndResultType]> {
   let summary = text;
   let description = [{
-    Takes the elements along the axis into a total, strictly in order: forwards if `step` is `[1]`,
-    and backwards if it is `[-1]`. The result is the total after each element, or with `lag [1]`,
-    the total before it. Totals of f16 and bf16 are kept in f32.
+    A scan accumulates the elements along `axis` into a total, strictly in order. It starts from the
+    last element if it is marked `reverse`. Each result is the total after that element, or the total
+    before it if the scan is marked `exclusive`. Totals of `f16` and `bf16` are kept in `f32`.
+
+    ```mlir
+    %sums = keen.scan_sum %x along [0] reverse exclusive : tensor<8xf32>
+    ```
+
+    The parser also reads `step [-1]` as `reverse` and `lag [1]` as `exclusive`, when both `step` and
+    `lag` are given.
   }];
-  let arguments = (ins Variadic<Keen_Tensor>:$inputs, DenseI64ArrayAttr:$axes,
-                       DenseI64ArrayAttr:$strides, DenseI64ArrayAttr:$offsets);
+  let arguments = (ins Variadic<Keen_Tensor>:$inputs, I64Attr:$axis, UnitAttr:$reverse,
+                       UnitAttr:$exclusive);
   let assemblyFormat = [{
-    $inputs `along` $axes `step` $strides `lag` $offsets attr-dict `:` type($result)
+    $inputs `along` ` ` `[` $axis `]` `` custom<ScanOrder>($reverse, $exclusive) attr-dict
+    `:` type($result)
   }];
 }
 
 class Keen_ReduceOp<string mnemonic, string opcode, string text>
-    : Keen_Primitive<mnemonic, opcode> {
+    : Keen_Primitive<mnemonic, opcode, "ReductionRule"> {
   let summary = text;
-  let description = "`axes` increase, and the result lacks them. Elements combine in any order.";
+  let description = [{
+    `axes` must be in increasing order, and the result does not have those axes. The elements may be
+    combined in any order.
+  }];
   let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
   let assemblyFormat = "$operand `over` $axes attr-dict `:` type($operand) `->` type($result)";
 }
 
 class Keen_BlockOp<string mnemonic, string opcode, string text>
-    : Keen_Primitive<mnemonic, opcode> {
+    : Keen_Primitive<mnemonic, opcode, "WholeRule"> {
   let summary = text;
   let description = [{
-    `axes` is as in `shard`, and the devices that differ along its other mesh axes act apart. An axis
-    of size `n` that is split `k` ways has blocks of `ceil(n / k)`; what lies beyond `n` is zero when
-    it is made, and is dropped when it is gathered.
+    `split_axes` is as in `shard`. Devices that differ along a mesh axis marked -1 act independently.
+    When an axis of size `n` is split `k` ways, each block has size `ceil(n / k)`. The part of a block
+    that lies beyond `n` is zero when the block is made, and is dropped when it is gathered.
   }];
-  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
-  let assemblyFormat = "$operand `along` $axes attr-dict `:` type($operand) `->` type($result)";
+  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$split_axes);
+  let assemblyFormat = [{
+    $operand `along` $split_axes attr-dict `:` type($operand) `->` type($result)
+  }];
 }
 
 class Keen_AllReduceOp<string mnemonic, string opcode, string text>
-    : Keen_Primitive<mnemonic, opcode, [SameOperandsAndResultType]> {
+    : Keen_Primitive<mnemonic, opcode, "WholeRule", [SameOperandsAndResultType]> {
   let summary = text;
-  let description = "`axes` are the mesh's, by number. The devices' values combine in their order.";
-  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
-  let assemblyFormat = "$operand `across` $axes attr-dict `:` type($result)";
+  let description = [{
+    `mesh_axes` lists the axes of the mesh to combine across, by number. The values are combined in
+    the order of the devices.
+  }];
+  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$mesh_axes);
+  let assemblyFormat = "$operand `across` $mesh_axes attr-dict `:` type($result)";
 }
 
 #endif  // KEEN_BASE_TD

@@ -1,7 +1,8 @@
-// The `keen` dialect, and the interface through which most code sees its ops.
+// The `keen` dialect, and the interfaces through which most code sees its ops.
 #ifndef KEEN_DIALECTS_KEEN_IR_DIALECT_H_
 #define KEEN_DIALECTS_KEEN_IR_DIALECT_H_
 
+#include "dialects/keen/ir/factor_rule.h"
 #include "lib/ir/opcode.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"

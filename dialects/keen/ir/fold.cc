@@ -9,13 +9,39 @@
 namespace keen::ir {
 namespace {
 
-// Every constant is a splat, so the interpreter need compute only one element.
+// The most elements in an operand or the result of an op that is folded to a dense constant.
+constexpr int64_t kMaxFoldedElements = 4096;
+
+bool IsDense(mlir::Attribute constant) {
+  return constant && !mlir::isa<mlir::SplatElementsAttr>(constant);
+}
+
+mlir::Attribute EvaluateDense(PrimitiveOp op, llvm::ArrayRef<mlir::Attribute> constants) {
+  const Primitive primitive = Describe(op);
+  if (keen::FamilyOf(primitive.opcode) == Family::kCollective ||
+      primitive.type.element_count() > kMaxFoldedElements)
+    return nullptr;
+  std::vector<HostTensor> tensors;
+  std::vector<const HostTensor*> operands;
+  tensors.reserve(constants.size());
+  for (const mlir::Attribute constant : constants) {
+    const auto elements = mlir::dyn_cast_if_present<mlir::DenseElementsAttr>(constant);
+    if (!elements || elements.empty() || elements.size() > kMaxFoldedElements) return nullptr;
+    absl::StatusOr<HostTensor> tensor = ToHostTensor(elements);
+    if (!tensor.ok()) return nullptr;
+    operands.push_back(&tensors.emplace_back(*std::move(tensor)));
+  }
+  const absl::StatusOr<HostTensor> value = Evaluate(primitive, operands);
+  return value.ok() ? ToAttr(*value, op.getContext()) : nullptr;
+}
+
+// The interpreter need compute only one element.
 mlir::Attribute EvaluateSplats(PrimitiveOp op, llvm::ArrayRef<mlir::Attribute> constants) {
   std::vector<HostTensor> scalars;
   std::vector<const HostTensor*> operands;
   scalars.reserve(constants.size());
   for (const auto [constant, operand] : llvm::zip(constants, op->getOperands())) {
-    if (!constant) return nullptr;
+    if (!constant || IsDense(constant)) return nullptr;
     const uint64_t bits = BitsOfSplat(mlir::cast<mlir::DenseElementsAttr>(constant));
     absl::StatusOr<HostTensor> scalar = Evaluate(
         {.opcode = Opcode::kConstant, .type = {TypeOf(operand).dtype, {}}, .bits = bits}, {});
@@ -56,17 +82,16 @@ bool IsIdentity(const Primitive& primitive) {
 mlir::OpFoldResult FoldPrimitive(PrimitiveOp op, llvm::ArrayRef<mlir::Attribute> constants) {
   const Opcode opcode = op.getOpcode();
   if (opcode == Opcode::kConstant) return op->getAttr("value");
-  // Another dialect's constant need not be a splat.
-  const auto is_foreign = [](mlir::Attribute constant) {
-    return constant && !mlir::isa<mlir::SplatElementsAttr>(constant);
-  };
-  if (op->getNumOperands() == 0 || llvm::any_of(constants, is_foreign)) return nullptr;
+  if (op->getNumOperands() == 0) return nullptr;
   const mlir::Value first = op->getOperand(0);
   const auto type = mlir::cast<mlir::RankedTensorType>(op->getResult(0).getType());
   if (first.getType() == type && IsIdentity(Describe(op))) return first;
   if (TypeOf(op->getResult(0)).element_count() == 0) return nullptr;
 
-  const auto splat = mlir::dyn_cast_if_present<mlir::DenseElementsAttr>(constants[0]);
+  if (llvm::any_of(constants, IsDense)) {
+    if (const mlir::Attribute value = EvaluateDense(op, constants)) return value;
+  }
+  const auto splat = mlir::dyn_cast_if_present<mlir::SplatElementsAttr>(constants[0]);
   if (splat && opcode == Opcode::kSelect) return op->getOperand(BitsOfSplat(splat) != 0 ? 1 : 2);
   if (splat && keen::FamilyOf(opcode) == Family::kElementwise) return EvaluateSplats(op, constants);
   if (splat && (keen::FamilyOf(opcode) == Family::kView || opcode == Opcode::kGather))

@@ -1,8 +1,10 @@
 #include "dialects/keen/ir/ops.h"
 
 #include "dialects/keen/ir/fold.h"
+#include "dialects/keen/ir/list_attributes.h"
 #include "dialects/keen/ir/sharding.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/Transforms/InliningUtils.h"
 
 namespace keen::ir {
 namespace {
@@ -12,11 +14,44 @@ mlir::Type BoolsLike(mlir::Type type) {
   return tensor ? tensor.clone(mlir::IntegerType::get(type.getContext(), 1)) : type;
 }
 
+// NOLINTBEGIN(readability-identifier-naming): mlir-tblgen chooses these names.
+mlir::ParseResult parseScanOrder(mlir::OpAsmParser& parser, mlir::UnitAttr& reverse,
+                                 mlir::UnitAttr& exclusive) {
+  if (mlir::succeeded(parser.parseOptionalKeyword("step")))
+    return ParseStepAndLag(parser, reverse, exclusive);
+  const mlir::UnitAttr unit = parser.getBuilder().getUnitAttr();
+  if (mlir::succeeded(parser.parseOptionalKeyword("reverse"))) reverse = unit;
+  if (mlir::succeeded(parser.parseOptionalKeyword("exclusive"))) exclusive = unit;
+  return mlir::success();
+}
+
+void printScanOrder(mlir::OpAsmPrinter& printer, mlir::Operation* /*op*/, mlir::UnitAttr reverse,
+                    mlir::UnitAttr exclusive) {
+  printer << (reverse ? " reverse" : "") << (exclusive ? " exclusive" : "");
+}
+// NOLINTEND(readability-identifier-naming)
+
+// For MLIR's own inliner. keen-inline also carries meshes and shardings over to the caller.
+struct KeenInlinerInterface : mlir::DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  bool isLegalToInline(mlir::Operation* op, mlir::Region* /*destination*/, bool /*is_cloned*/,
+                       mlir::IRMapping& /*mapping*/) const override {
+    return !MeshOf(op->getParentOfType<mlir::func::FuncOp>());
+  }
+  // Of the body of a fusion.
+  bool isLegalToInline(mlir::Region* /*destination*/, mlir::Region* /*source*/, bool /*is_cloned*/,
+                       mlir::IRMapping& /*mapping*/) const override {
+    return true;
+  }
+};
+
 mlir::LogicalResult VerifyPrimitive(PrimitiveOp op) {
-  if (auto constant = mlir::dyn_cast<ConstantOp>(*op)) {
-    if (!mlir::isa<mlir::SplatElementsAttr>(constant.getValue())) {
-      return op.emitOpError("must have one value for all its elements");
-    }
+  if (auto constant = mlir::dyn_cast<ConstantOp>(*op); constant && constant.isDense()) {
+    if (!mlir::isa<mlir::DenseElementsAttr>(constant.getValue()))
+      return op.emitOpError("must have its elements in a dense<...> attribute");
+    const absl::Status status = CheckType(TypeOf(constant));
+    return status.ok() ? mlir::success() : op.emitOpError(std::string(status.message()));
   }
   // MLIR itself allows cycles in a module's body and in unreachable blocks.
   for (const mlir::Value operand : op->getOperands()) {
@@ -42,7 +77,9 @@ namespace keen::ir {
 
 void KeenDialect::initialize() {
   RegisterAttributes();
-  addOperations<
+  addInterfaces<KeenInlinerInterface>();
+  const auto add = [this]<typename... Ops>() { addOperations<Registered<Ops>...>(); };
+  add.operator()<
 #define GET_OP_LIST
 #include "dialects/keen/ir/ops.cc.inc"
       >();
@@ -50,8 +87,8 @@ void KeenDialect::initialize() {
 
 mlir::Operation* KeenDialect::materializeConstant(mlir::OpBuilder& builder, mlir::Attribute value,
                                                   mlir::Type type, mlir::Location loc) {
-  const auto splat = mlir::dyn_cast<mlir::SplatElementsAttr>(value);
-  return splat && splat.getType() == type ? ConstantOp::create(builder, loc, splat) : nullptr;
+  const auto dense = mlir::dyn_cast<mlir::DenseElementsAttr>(value);
+  return dense && dense.getType() == type ? ConstantOp::create(builder, loc, dense) : nullptr;
 }
 
 mlir::OperandRange FusionOp::getYielded() { return getBody()->getTerminator()->getOperands(); }

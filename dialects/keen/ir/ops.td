@@ -40,63 +40,75 @@ def Keen_NeOp : Keen_CompareOp<"ne", "Ne", "Not equal; true for NaN">;
 def Keen_LtOp : Keen_CompareOp<"lt", "Lt", "Less; false for NaN">;
 def Keen_LeOp : Keen_CompareOp<"le", "Le", "Less or equal; false for NaN">;
 
-def Keen_SelectOp : Keen_Primitive<"select", "Select",
+def Keen_SelectOp : Keen_Primitive<"select", "Select", "ElementwiseRule",
     [AllTypesMatch<["on_true", "on_false", "result"]>, Keen_BoolsLike<"result", "condition">]> {
   let summary = "Chooses each element by a condition";
   let arguments = (ins Keen_Tensor:$condition, Keen_Tensor:$on_true, Keen_Tensor:$on_false);
   let assemblyFormat = "$condition `,` $on_true `,` $on_false attr-dict `:` type($result)";
 }
 
-def Keen_ConvertOp : Keen_RetypeOp<"convert", "Convert", "Converts to another element type"> {
+def Keen_ConvertOp : Keen_RetypeOp<"convert", "Convert", "ElementwiseRule", "Converts to another element type"> {
   let description = [{
-    Floats round to nearest even, through `f32` if either type is a half. A float becomes an
-    integer by truncating and saturating, and NaN gives 0. Integers wrap. Everything but zero is
-    true.
+    A float is rounded to the nearest even value, by way of `f32` if either type is `f16` or `bf16`.
+    A float becomes an integer by truncating and saturating, and NaN becomes 0. Integers wrap around.
+    As a bool, everything but zero is true.
   }];
 }
 
-def Keen_BitcastOp : Keen_RetypeOp<"bitcast", "Bitcast", "Reads the bits as another type of the same width">;
+def Keen_BitcastOp : Keen_RetypeOp<"bitcast", "Bitcast", "ElementwiseRule", "Reads the bits as another type of the same width">;
 
 // Sources
 
-def Keen_ConstantOp : Keen_Primitive<"constant", "Constant",
+def Keen_ConstantOp : Keen_Primitive<"constant", "Constant", "SourceRule",
     [ConstantLike, AllTypesMatch<["value", "result"]>]> {
-  let summary = "A tensor whose elements are all the same";
+  let summary = "A tensor whose elements are written in the IR";
   let description = [{
-    Other data is an argument of the function, so that it never causes a compilation.
+    A constant whose elements are all the same (a splat) becomes part of the kernels that use it. Any
+    other constant is dense, and kernels read it from memory as they read an argument. The library
+    traces only splats and passes other data as arguments, so that new data never causes a
+    compilation.
 
     ```mlir
     %half = keen.constant dense<0.5> : tensor<2x3xf32>
+    %table = keen.constant dense<[2, 3, 5]> : tensor<3xi32>
     ```
   }];
   let arguments = (ins ElementsAttr:$value);
   let assemblyFormat = "attr-dict $value";
+  let extraClassDeclaration = commonDeclarations # [{
+    bool isDense() { return !::llvm::isa<::mlir::SplatElementsAttr>(getValue()); }
+  }];
 }
 
-def Keen_IotaOp : Keen_Primitive<"iota", "Iota"> {
+def Keen_IotaOp : Keen_AxisOp<"iota", "Iota", "SourceRule"> {
   let summary = "Each element's index along one axis";
-  let arguments = (ins DenseI64ArrayAttr:$axes);
-  let assemblyFormat = "`along` $axes attr-dict `:` type($result)";
+  let arguments = (ins I64Attr:$axis);
+  let assemblyFormat = "`along` ` ` `[` $axis `]` attr-dict `:` type($result)";
 }
 
-def Keen_EmptyOp : Keen_Primitive<"empty", "Empty"> {
+def Keen_EmptyOp : Keen_Primitive<"empty", "Empty", "SourceRule"> {
   let summary = "A tensor whose elements do not matter";
-  let description = "What `update_slice` ops fill, and the form of every tensor without elements.";
+  let description = [{
+    `update_slice` ops fill such a tensor. Simplification also writes every tensor that has no
+    elements this way.
+  }];
   let assemblyFormat = "attr-dict `:` type($result)";
 }
 
-// Views. In a kernel they change an index and cost nothing.
+// Views. Inside a kernel, a view only changes an index and copies nothing.
 
-def Keen_BroadcastOp : Keen_RetypeOp<"broadcast", "Broadcast", "Adds leading axes and stretches those of size 1, as NumPy does">;
-def Keen_ReshapeOp : Keen_RetypeOp<"reshape", "Reshape", "The same elements in row-major order, in another shape">;
+def Keen_BroadcastOp : Keen_RetypeOp<"broadcast", "Broadcast", "ViewRule", "Adds leading axes and stretches those of size 1, as NumPy does">;
+def Keen_ReshapeOp : Keen_RetypeOp<"reshape", "Reshape", "ReshapeRule", "The same elements in row-major order, in another shape">;
 
-def Keen_TransposeOp : Keen_Primitive<"transpose", "Transpose"> {
-  let summary = "Makes axis `axes[i]` of the operand axis `i`";
-  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
-  let assemblyFormat = "$operand `by` $axes attr-dict `:` type($operand) `->` type($result)";
+def Keen_TransposeOp : Keen_Primitive<"transpose", "Transpose", "ViewRule"> {
+  let summary = "Makes axis `permutation[i]` of the operand axis `i`";
+  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$permutation);
+  let assemblyFormat = [{
+    $operand `by` $permutation attr-dict `:` type($operand) `->` type($result)
+  }];
 }
 
-def Keen_SliceOp : Keen_Primitive<"slice", "Slice"> {
+def Keen_SliceOp : Keen_Primitive<"slice", "Slice", "ViewRule"> {
   let summary = "Element `i` is the operand's `offsets + strides * i`";
   let description = [{
     A negative stride reverses:
@@ -111,19 +123,20 @@ def Keen_SliceOp : Keen_Primitive<"slice", "Slice"> {
   }];
 }
 
-def Keen_DynamicSliceOp : Keen_Primitive<"dynamic_slice", "DynamicSlice"> {
+def Keen_DynamicSliceOp : Keen_Primitive<"dynamic_slice", "DynamicSlice", "ViewRule"> {
   let summary = "A window whose position is known only at run time";
   let description = "`starts` has an `i64` for each axis, which is clamped so that the window fits.";
   let arguments = (ins Keen_Tensor:$operand, Keen_Tensor:$starts);
   let assemblyFormat = "$operand `at` $starts attr-dict `:` type(operands) `->` type($result)";
 }
 
-def Keen_AffineViewOp : Keen_Primitive<"affine_view", "AffineView"> {
+def Keen_AffineViewOp : Keen_Primitive<"affine_view", "AffineView", "ViewRule"> {
   let summary = "Element `i` is the operand's `offsets + i * strides`, for a matrix of strides";
   let description = [{
-    `strides` has, for each axis of the result in turn, how far one step of it moves along each axis
-    of the operand. Elements may repeat. Convolution is a `dot` of such a view, and pooling a
-    reduction of one. These are the windows of three of a vector, and the diagonal of a matrix:
+    `strides` is a matrix in row-major order. It has a row for each axis of the result, which says how
+    far one step along that axis moves along each axis of the operand. Elements may repeat. A
+    convolution is a `dot` of such a view, and pooling is a reduction of one. The first view below
+    has the sliding windows of size 3 of a vector, and the second is the diagonal of a matrix.
 
     ```mlir
     %w = keen.affine_view %v at [0] step [1, 1] : tensor<8xf32> -> tensor<6x3xf32>
@@ -138,19 +151,19 @@ def Keen_AffineViewOp : Keen_Primitive<"affine_view", "AffineView"> {
 
 // Movement
 
-def Keen_GatherOp : Keen_Primitive<"gather", "Gather"> {
+def Keen_GatherOp : Keen_AxisOp<"gather", "Gather", "GatherRule"> {
   let summary = "Replaces one coordinate of each element by an index";
   let description = [{
     `indices` has the result's shape, and is clamped to the axis. Along axis 0 of a matrix,
-    `result[i][j] = operand[indices[i][j]][j]`. Whole rows are gathered by broadcasting the indices.
+    `result[i][j] = operand[indices[i][j]][j]`. To gather whole rows, broadcast the indices.
   }];
-  let arguments = (ins Keen_Tensor:$operand, Keen_Tensor:$indices, DenseI64ArrayAttr:$axes);
+  let arguments = (ins Keen_Tensor:$operand, Keen_Tensor:$indices, I64Attr:$axis);
   let assemblyFormat = [{
-    $operand `at` $indices `along` $axes attr-dict `:` type(operands) `->` type($result)
+    $operand `at` $indices `along` ` ` `[` $axis `]` attr-dict `:` type(operands) `->` type($result)
   }];
 }
 
-def Keen_UpdateSliceOp : Keen_Primitive<"update_slice", "UpdateSlice",
+def Keen_UpdateSliceOp : Keen_Primitive<"update_slice", "UpdateSlice", "WindowRule",
     [AllTypesMatch<["base", "result"]>]> {
   let summary = "`base` with a window replaced";
   let arguments = (ins Keen_Tensor:$base, Keen_Tensor:$update, DenseI64ArrayAttr:$offsets);
@@ -159,7 +172,7 @@ def Keen_UpdateSliceOp : Keen_Primitive<"update_slice", "UpdateSlice",
   }];
 }
 
-def Keen_PadOp : Keen_Primitive<"pad", "Pad"> {
+def Keen_PadOp : Keen_Primitive<"pad", "Pad", "WindowRule"> {
   let summary = "The operand at `offsets` in a tensor filled with the scalar `fill`";
   let arguments = (ins Keen_Tensor:$operand, Keen_Tensor:$fill, DenseI64ArrayAttr:$offsets);
   let assemblyFormat = [{
@@ -167,10 +180,12 @@ def Keen_PadOp : Keen_Primitive<"pad", "Pad"> {
   }];
 }
 
-def Keen_ConcatenateOp : Keen_Primitive<"concatenate", "Concatenate"> {
+def Keen_ConcatenateOp : Keen_AxisOp<"concatenate", "Concatenate", "WholeAxisRule"> {
   let summary = "Joins tensors along one axis";
-  let arguments = (ins Variadic<Keen_Tensor>:$pieces, DenseI64ArrayAttr:$axes);
-  let assemblyFormat = "$pieces `along` $axes attr-dict `:` type($pieces) `->` type($result)";
+  let arguments = (ins Variadic<Keen_Tensor>:$pieces, I64Attr:$axis);
+  let assemblyFormat = [{
+    $pieces `along` ` ` `[` $axis `]` attr-dict `:` type($pieces) `->` type($result)
+  }];
 }
 
 // Scatters
@@ -198,12 +213,12 @@ def Keen_ReduceProdOp : Keen_ReduceOp<"reduce_prod", "ReduceProd", "Product over
 def Keen_ReduceMaxOp : Keen_ReduceOp<"reduce_max", "ReduceMax", "Maximum over axes; NaN if any element is">;
 def Keen_ReduceMinOp : Keen_ReduceOp<"reduce_min", "ReduceMin", "Minimum over axes; NaN if any element is">;
 
-def Keen_DotOp : Keen_Primitive<"dot", "Dot"> {
-  let summary = "Batched matrix product, `[...,m,k] x [...,k,n] -> [...,m,n]`";
+def Keen_DotOp : Keen_Primitive<"dot", "Dot", "DotRule"> {
+  let summary = "Batched matmul, `[...,m,k] x [...,k,n] -> [...,m,n]`";
   let description = [{
-    Transposed and broadcast operands are written as views, which a kernel reads in place. Terms
-    add in any order, and may use fused multiply-adds. Halves are summed in f32, and the result
-    may be left in f32.
+    Transposed and broadcast operands are written as views, which a kernel reads in place. The terms
+    may be added in any order, and with fused multiply-adds. Operands of `f16` or `bf16` are summed
+    in `f32`, and the result may have either type.
   }];
   let arguments = (ins Keen_Tensor:$lhs, Keen_Tensor:$rhs);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type(operands) `->` type($result)";
@@ -211,12 +226,15 @@ def Keen_DotOp : Keen_Primitive<"dot", "Dot"> {
 
 // Meshes. Each of these belongs in a function that has a `keen.mesh`.
 
-def Keen_ShardOp : Keen_Primitive<"shard", "Shard", [SameOperandsAndResultType]> {
+def Keen_ShardOp : Keen_Primitive<"shard", "Shard", "WholeRule", [SameOperandsAndResultType]> {
   let summary = "The operand, split another way";
   let description = [{
-    `axes` has, for each axis of the mesh, the axis of the tensor that it splits, or -1. The attribute
-    `keen.sharding` says the same of any argument or op, by name and for each axis of the tensor. On
-    one device, neither has an effect.
+    `split_axes` has an entry for each axis of the mesh: the axis of the tensor that it splits, or -1
+    if the devices along it hold the same data.
+
+    The attribute `keen.sharding` says the same about an argument, an op or a result. It has a list
+    for each axis of the tensor, with the names of the mesh axes that split it. On one device,
+    neither the op nor the attribute has any effect.
 
     ```mlir
     func.func @f(%x: tensor<8x6xf32> {keen.sharding = #keen.sharding<[["data"], []]>})
@@ -226,11 +244,11 @@ def Keen_ShardOp : Keen_Primitive<"shard", "Shard", [SameOperandsAndResultType]>
     }
     ```
   }];
-  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$axes);
-  let assemblyFormat = "$operand `along` $axes attr-dict `:` type($result)";
+  let arguments = (ins Keen_Tensor:$operand, DenseI64ArrayAttr:$split_axes);
+  let assemblyFormat = "$operand `along` $split_axes attr-dict `:` type($result)";
 }
 
-def Keen_AllSliceOp : Keen_BlockOp<"all_slice", "AllSlice", "This device's block of the operand, which takes no exchange">;
+def Keen_AllSliceOp : Keen_BlockOp<"all_slice", "AllSlice", "This device's block of the operand, which needs no communication">;
 def Keen_AllGatherOp : Keen_BlockOp<"all_gather", "AllGather", "The devices' blocks, joined">;
 def Keen_ReduceScatterOp : Keen_BlockOp<"reduce_scatter", "ReduceScatter", "This device's block of the sum of the devices' operands">;
 
@@ -244,7 +262,7 @@ def Keen_AllReduceMinOp : Keen_AllReduceOp<"all_reduce_min", "AllReduceMin", "Mi
 def Keen_FusionOp : Op<Keen_Dialect, "fusion", [Pure, IsolatedFromAbove, SingleBlock]> {
   let summary = "Primitives that run as one kernel";
   let description = [{
-    Means the same as its body. Only the yielded values are stored.
+    A fusion means the same as its body. Only the values that it yields are stored in memory.
 
     ```mlir
     %y = keen.fusion(%x) : (tensor<8xf32>) -> tensor<8xf32> {

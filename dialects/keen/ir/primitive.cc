@@ -1,16 +1,70 @@
 #include "dialects/keen/ir/primitive.h"
 
-#include <array>
+#include <cstring>
 
+#include "dialects/keen/ir/ops.h"
 #include "lib/ir/verifier.h"
+#include "lib/support/status.h"
 
 namespace keen::ir {
 namespace {
 
-constexpr std::array<std::pair<llvm::StringLiteral, Dims Primitive::*>, 3> kListAttributes = {
-    {{"axes", &Primitive::axes},
-     {"offsets", &Primitive::offsets},
-     {"strides", &Primitive::strides}}};
+// Calls `visitor` with a null op of the opcode's class.
+template <typename Visitor>
+auto VisitOpClass(Opcode opcode, Visitor visitor) {
+  switch (opcode) {
+#define KEEN_PRIMITIVE(name, ...) \
+  case Opcode::k##name:           \
+    return visitor(name##Op());
+#include "lib/ir/opcodes.def"
+  }
+  llvm_unreachable("not an opcode");
+}
+
+// Calls `visitor` with each attribute of the op, and the member of `primitive` that stands for it.
+template <typename Description, typename Visitor>
+void VisitAttributes(mlir::Operation* op, Description& primitive, Visitor visitor) {
+  VisitOpClass(primitive.opcode, [&]<typename Op>(Op) {
+    auto& own = Op(op).getProperties();
+    if constexpr (requires { own.axis; }) visitor(own.axis, primitive.axes);
+    if constexpr (requires { own.axes; }) visitor(own.axes, primitive.axes);
+    if constexpr (requires { own.permutation; }) visitor(own.permutation, primitive.axes);
+    if constexpr (requires { own.split_axes; }) visitor(own.split_axes, primitive.axes);
+    if constexpr (requires { own.mesh_axes; }) visitor(own.mesh_axes, primitive.axes);
+    if constexpr (requires { own.offsets; }) visitor(own.offsets, primitive.offsets);
+    if constexpr (requires { own.strides; }) visitor(own.strides, primitive.strides);
+    if constexpr (requires { own.reverse; }) visitor(own.reverse, primitive.reverse);
+    if constexpr (requires { own.exclusive; }) visitor(own.exclusive, primitive.exclusive);
+    if constexpr (requires { own.value; }) visitor(own.value, primitive.bits);
+  });
+}
+
+struct AttributeReader {
+  void operator()(mlir::IntegerAttr axis, Dims& axes) const { axes = {axis.getInt()}; }
+  void operator()(mlir::DenseI64ArrayAttr list, Dims& dims) const {
+    dims.assign(list.asArrayRef().begin(), list.asArrayRef().end());
+  }
+  void operator()(mlir::UnitAttr unit, bool& flag) const { flag = unit != nullptr; }
+  void operator()(mlir::ElementsAttr splat, uint64_t& bits) const {
+    bits = BitsOfSplat(mlir::cast<mlir::DenseElementsAttr>(splat));
+  }
+};
+
+struct AttributeWriter {
+  void operator()(mlir::IntegerAttr& axis, const Dims& axes) const {
+    axis = builder.getI64IntegerAttr(axes[0]);
+  }
+  void operator()(mlir::DenseI64ArrayAttr& list, const Dims& dims) const {
+    list = builder.getDenseI64ArrayAttr({dims.data(), dims.size()});
+  }
+  void operator()(mlir::UnitAttr& unit, bool flag) const {
+    if (flag) unit = builder.getUnitAttr();
+  }
+  void operator()(mlir::ElementsAttr& splat, uint64_t bits) const { splat = SplatOf(type, bits); }
+
+  mlir::Builder& builder;
+  mlir::RankedTensorType type;
+};
 
 DType ToDType(mlir::Type type) {
   if (type.isF32()) return DType::kF32;
@@ -83,17 +137,35 @@ uint64_t BitsOfSplat(mlir::DenseElementsAttr splat) {
       .getZExtValue();
 }
 
+absl::StatusOr<HostTensor> ToHostTensor(mlir::DenseElementsAttr elements) {
+  KEEN_ASSIGN_OR_RETURN(HostTensor tensor, HostTensor::Allocate(*ToTensorType(elements.getType())));
+  const size_t width = ByteWidth(tensor.type.dtype);
+  const mlir::Type word =
+      mlir::IntegerType::get(elements.getContext(), elements.getType().getElementTypeBitWidth());
+  char* next = tensor.data();
+  for (const llvm::APInt& element : elements.bitcast(word).getValues<llvm::APInt>()) {
+    std::memcpy(next, element.getRawData(), width);
+    next += width;
+  }
+  return tensor;
+}
+
+mlir::DenseElementsAttr ToAttr(const HostTensor& tensor, mlir::MLIRContext* context) {
+  const mlir::RankedTensorType type = ToMlirType(tensor.type, context);
+  const llvm::ArrayRef<char> bytes(tensor.data(), tensor.type.byte_size());
+  if (tensor.type.dtype != DType::kBool)
+    return mlir::DenseElementsAttr::getFromRawBuffer(type, bytes);
+  return mlir::DenseElementsAttr::get(type, llvm::SmallVector<bool>(bytes.begin(), bytes.end()));
+}
+
+bool IsDenseConstant(mlir::Operation* op) {
+  auto constant = mlir::dyn_cast_if_present<ConstantOp>(op);
+  return constant && constant.isDense();
+}
+
 Primitive Describe(PrimitiveOp op) {
   Primitive primitive{op.getOpcode(), TypeOf(op->getResult(0))};
-  if (op->getPropertiesStorageSize() == 0) return primitive;
-  for (const auto& [name, member] : kListAttributes) {
-    if (const auto list = mlir::dyn_cast_if_present<mlir::DenseI64ArrayAttr>(
-            op->getInherentAttr(name).value_or(nullptr))) {
-      (primitive.*member).assign(list.asArrayRef().begin(), list.asArrayRef().end());
-    }
-  }
-  if (primitive.opcode == Opcode::kConstant)
-    primitive.bits = BitsOfSplat(op->getAttrOfType<mlir::DenseElementsAttr>("value"));
+  VisitAttributes(op, primitive, AttributeReader());
   return primitive;
 }
 
@@ -120,19 +192,16 @@ mlir::Value Create(mlir::OpBuilder& builder, mlir::Location location, const Prim
                    mlir::ValueRange operands) {
   const mlir::RankedTensorType type = ToMlirType(primitive.type, builder.getContext());
   // An attribute without elements could not hold the constant's value.
-  const bool is_void = primitive.opcode == Opcode::kConstant && primitive.type.element_count() == 0;
-  const Opcode opcode = is_void ? Opcode::kEmpty : primitive.opcode;
-  mlir::OperationState state(location, std::string("keen.") + InfoOf(opcode).mnemonic, operands,
-                             {type});
-  for (const mlir::StringAttr name : state.name.getAttributeNames()) {
-    if (name == "value") state.addAttribute(name, SplatOf(type, primitive.bits));
-    for (const auto& [list_name, member] : kListAttributes) {
-      const Dims& list = primitive.*member;
-      if (name == list_name)
-        state.addAttribute(name, builder.getDenseI64ArrayAttr({list.data(), list.size()}));
-    }
-  }
-  return builder.create(state)->getResult(0);
+  if (primitive.opcode == Opcode::kConstant && primitive.type.element_count() == 0)
+    return EmptyOp::create(builder, location, type);
+  const mlir::TypeID id =
+      VisitOpClass(primitive.opcode, []<typename Op>(Op) { return mlir::TypeID::get<Op>(); });
+  mlir::Operation* op = mlir::Operation::create(
+      location, *mlir::RegisteredOperationName::lookup(id, builder.getContext()), type, operands,
+      mlir::DictionaryAttr::get(builder.getContext()), /*properties=*/nullptr, /*successors=*/{},
+      /*numRegions=*/0);
+  VisitAttributes(op, primitive, AttributeWriter{builder, type});
+  return builder.insert(op)->getResult(0);
 }
 
 }  // namespace keen::ir

@@ -7,6 +7,7 @@
 #include "absl/status/status.h"
 #include "dialects/keen/ir/dialect.h"
 #include "lib/ir/program.h"
+#include "lib/support/host_tensor.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinAttributes.h"
 
@@ -24,6 +25,17 @@ TensorType TypeOf(mlir::Value value);
 
 mlir::DenseElementsAttr SplatOf(mlir::RankedTensorType type, uint64_t bits);
 uint64_t BitsOfSplat(mlir::DenseElementsAttr splat);
+
+// `elements` has a type that the dialect has.
+absl::StatusOr<HostTensor> ToHostTensor(mlir::DenseElementsAttr elements);
+mlir::DenseElementsAttr ToAttr(const HostTensor& tensor, mlir::MLIRContext* context);
+
+// `op` may be null. Such a constant is no PrimitiveOp.
+bool IsDenseConstant(mlir::Operation* op);
+// Whether the value is in memory from the start, and is never written.
+inline bool IsArgumentOrDenseConstant(mlir::Value value) {
+  return mlir::isa<mlir::BlockArgument>(value) || IsDenseConstant(value.getDefiningOp());
+}
 
 Primitive Describe(PrimitiveOp op);
 absl::Status Verify(PrimitiveOp op);

@@ -1,6 +1,8 @@
 #include "dialects/keen/ir/program_conversion.h"
 
+#include "dialects/keen/ir/locations.h"
 #include "dialects/keen/ir/ops.h"
+#include "dialects/keen/ir/sharding.h"
 #include "lib/support/status.h"
 
 namespace keen::ir {
@@ -8,11 +10,13 @@ namespace {
 
 class FunctionReader {
  public:
-  absl::StatusOr<Program> Read(mlir::Block& body) {
-    for (const mlir::BlockArgument argument : body.getArguments()) {
-      ids_[argument] = program_.value_count();
-      program_.inputs.push_back(TypeOf(argument));
-    }
+  absl::StatusOr<Program> Read(mlir::func::FuncOp function) {
+    mlir::Block& body = function.front();
+    const size_t op_count = body.getOperations().size();
+    ids_.reserve(body.getNumArguments() + op_count);
+    program_.instructions.reserve(op_count);
+    for (const mlir::Value argument : body.getArguments()) AddInput(argument);
+    for (mlir::Operation* constant : DenseConstantsOf(function)) AddInput(constant->getResult(0));
     KEEN_RETURN_IF_ERROR(ReadOps(body));
     for (const mlir::Value result : body.getTerminator()->getOperands())
       program_.results.push_back(ids_.lookup(result));
@@ -27,16 +31,30 @@ class FunctionReader {
         KEEN_RETURN_IF_ERROR(ReadOps(*fusion.getBody()));
         Alias(fusion.getResults(), fusion.getYielded());
       } else if (const auto primitive = mlir::dyn_cast<PrimitiveOp>(op)) {
-        Instruction instruction{Describe(primitive), {}};
-        for (const mlir::Value operand : op.getOperands())
-          instruction.operands.push_back(ids_.lookup(operand));
-        ids_[op.getResult(0)] = program_.Append(std::move(instruction));
-      } else {
+        AddInstruction(primitive);
+      } else if (auto call = mlir::dyn_cast<mlir::func::CallOp>(op)) {
+        return InvalidArgument("the call of @", call.getCallee().str(),
+                               " is not inlined; expected a callee with a body of one block");
+      } else if (!IsDenseConstant(&op)) {
         return InvalidArgument(op.getName().getStringRef().str(),
                                " is not an op of the keen dialect");
       }
     }
     return absl::OkStatus();
+  }
+
+  void AddInput(mlir::Value value) {
+    ids_[value] = program_.value_count();
+    program_.inputs.push_back(TypeOf(value));
+  }
+
+  void AddInstruction(PrimitiveOp op) {
+    const auto [origin, is_new] = origins_.try_emplace(op.getLoc());
+    if (is_new) origin->second = OriginOf(op.getLoc());
+    Instruction instruction{Describe(op), {}, origin->second};
+    for (const mlir::Value operand : op->getOperands())
+      instruction.operands.push_back(ids_.lookup(operand));
+    ids_[op->getResult(0)] = program_.Append(std::move(instruction));
   }
 
   void Alias(mlir::ValueRange names, mlir::ValueRange values) {
@@ -48,15 +66,15 @@ class FunctionReader {
 
   Program program_;
   llvm::DenseMap<mlir::Value, ValueId> ids_;
+  llvm::DenseMap<mlir::Location, Origin> origins_;
 };
 
 }  // namespace
 
-mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::MLIRContext& context,
-                                           bool keeps_op_names) {
+mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::Location location) {
+  mlir::MLIRContext& context = *location.getContext();
   context.loadDialect<KeenDialect, mlir::func::FuncDialect>();
   mlir::OpBuilder builder(&context);
-  const mlir::Location location = builder.getUnknownLoc();
   llvm::SmallVector<mlir::Type> inputs;
   llvm::SmallVector<mlir::Type> results;
   for (const TensorType& input : program.inputs) inputs.push_back(ToMlirType(input, &context));
@@ -72,10 +90,10 @@ mlir::OwningOpRef<mlir::ModuleOp> ToModule(const Program& program, mlir::MLIRCon
   const auto values_of = [&](const auto& ids) {
     return llvm::map_to_vector(ids, [&](ValueId id) { return values[id]; });
   };
+  Origin origin;
+  mlir::Location own = location;
   for (const Instruction& instruction : program.instructions) {
-    const mlir::Location own = keeps_op_names && instruction.op_name != nullptr
-                                   ? mlir::NameLoc::get(builder.getStringAttr(instruction.op_name))
-                                   : location;
+    if (instruction.origin != origin) own = LocationOf(origin = instruction.origin, location);
     values.push_back(Create(builder, own, instruction, values_of(instruction.operands)));
   }
   mlir::func::ReturnOp::create(builder, location, values_of(program.results));
@@ -96,7 +114,32 @@ absl::Status CheckStraightLine(mlir::func::FuncOp function) {
 
 absl::StatusOr<Program> ToProgram(mlir::func::FuncOp function) {
   KEEN_RETURN_IF_ERROR(CheckStraightLine(function));
-  return FunctionReader().Read(function.front());
+  return FunctionReader().Read(function);
+}
+
+llvm::SmallVector<mlir::Operation*> DenseConstantsOf(mlir::func::FuncOp function) {
+  return llvm::filter_to_vector(llvm::make_pointer_range(function.front()), IsDenseConstant);
+}
+
+absl::StatusOr<PartitionedProgram> ToPartitionedProgram(mlir::func::FuncOp function) {
+  std::optional<Mesh> mesh = MeshOf(function);
+  if (!mesh) return InvalidArgument("is marked keen.partitioned, but has no keen.mesh");
+  PartitionedProgram program{*std::move(mesh)};
+  KEEN_ASSIGN_OR_RETURN(program.local, ToProgram(function));
+  if (!function.getOps<ShardOp>().empty())
+    return InvalidArgument("keen.shard has no place in a partitioned function");
+  for (const auto [index, block] : llvm::enumerate(program.local.inputs)) {
+    const bool is_argument = index < function.getNumArguments();
+    KEEN_ASSIGN_OR_RETURN(
+        program.inputs.emplace_back(),
+        ShardedTypeOf(program.mesh, block, is_argument ? function.getArgAttrDict(index) : nullptr));
+  }
+  for (const auto [index, result] : llvm::enumerate(program.local.results)) {
+    KEEN_ASSIGN_OR_RETURN(program.results.emplace_back(),
+                          ShardedTypeOf(program.mesh, program.local.TypeOf(result),
+                                        function.getResultAttrDict(index)));
+  }
+  return program;
 }
 
 }  // namespace keen::ir

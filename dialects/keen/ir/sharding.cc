@@ -37,8 +37,18 @@ absl::StatusOr<Sharding> Parse(const Mesh& mesh, ShardingAttr attribute) {
   return mesh.Parse(axes);
 }
 
+absl::Status CheckBlock(const Mesh& mesh, const ShardedType& type, const TensorType& block) {
+  const TensorType expected = mesh.LocalType(type.whole, type.sharding);
+  if (expected == block) return absl::OkStatus();
+  return InvalidArgument("a block of ", ToString(type.whole), " is ", ToString(expected), ", not ",
+                         ToString(block));
+}
+
 mlir::LogicalResult VerifySharding(mlir::Operation* at, FuncOp function, mlir::Type type,
                                    mlir::NamedAttribute attribute) {
+  if (attribute.getName() == kWholeShapeAttr &&
+      !mlir::isa<mlir::DenseI64ArrayAttr>(attribute.getValue()))
+    return at->emitOpError("needs keen.whole_shape to be an array<i64>");
   if (attribute.getName() != kShardingAttr) return mlir::success();
   const auto sharding = mlir::dyn_cast<ShardingAttr>(attribute.getValue());
   const std::optional<Mesh> mesh = MeshOf(function);
@@ -106,36 +116,65 @@ std::optional<Mesh> MeshOf(FuncOp function) {
   return Mesh{NamesIn(mesh.getNames()), Dims(mesh.getSizes().begin(), mesh.getSizes().end())};
 }
 
-std::vector<std::optional<Sharding>> ReadShardings(FuncOp function, const Mesh& mesh) {
-  std::vector<std::optional<Sharding>> shardings;
-  const auto add = [&](ShardingAttr attribute) {
-    shardings.push_back(attribute ? std::optional(*Parse(mesh, attribute)) : std::nullopt);
-  };
-  for (unsigned i = 0; i < function.getNumArguments(); ++i)
-    add(function.getArgAttrOfType<ShardingAttr>(i, kShardingAttr));
-  for (mlir::Operation& op : function.front().without_terminator())
-    add(op.getAttrOfType<ShardingAttr>(kShardingAttr));
-  return shardings;
+MeshAttr ToAttr(const Mesh& mesh, mlir::MLIRContext* context) {
+  return MeshAttr::get(context, ToList(mesh.names, context),
+                       {mesh.sizes.data(), mesh.sizes.size()});
 }
 
-ShardingAttr ToAttr(const Mesh& mesh, const Sharding& sharding, int rank,
-                    mlir::MLIRContext* context) {
-  llvm::SmallVector<mlir::Attribute> axes;
-  for (int axis = 0; axis < rank; ++axis)
-    axes.push_back(ToList(mesh.NamesSplitting(sharding, axis), context));
-  return ShardingAttr::get(context, mlir::ArrayAttr::get(context, axes));
+std::optional<Sharding> ShardingIn(const Mesh& mesh, mlir::DictionaryAttr attributes) {
+  const auto attribute = attributes ? attributes.getAs<ShardingAttr>(kShardingAttr) : nullptr;
+  if (!attribute) return std::nullopt;
+  Sharding sharding = mesh.Replicated();
+  for (const auto [axis, list] :
+       llvm::enumerate(attribute.getAxes().getAsRange<mlir::ArrayAttr>())) {
+    for (const llvm::StringRef name : list.getAsValueRange<mlir::StringAttr>())
+      sharding[llvm::find(mesh.names, name) - mesh.names.begin()] = axis;
+  }
+  return sharding;
 }
 
-void WriteShardings(FuncOp function, const Mesh& mesh, const std::vector<Sharding>& shardings) {
-  mlir::MLIRContext* context = function.getContext();
-  function->setAttr(kMeshAttr, MeshAttr::get(context, ToList(mesh.names, context),
-                                             {mesh.sizes.data(), mesh.sizes.size()}));
-  auto next = shardings.begin();
-  for (const mlir::BlockArgument argument : function.getArguments())
-    function.setArgAttr(argument.getArgNumber(), kShardingAttr,
-                        ToAttr(mesh, *next++, TypeOf(argument).rank(), context));
-  for (mlir::Operation& op : function.front().without_terminator())
-    op.setAttr(kShardingAttr, ToAttr(mesh, *next++, TypeOf(op.getResult(0)).rank(), context));
+absl::StatusOr<ShardedType> ShardedTypeOf(const Mesh& mesh, const TensorType& block,
+                                          mlir::DictionaryAttr attributes) {
+  ShardedType type{block, ShardingIn(mesh, attributes).value_or(mesh.Replicated())};
+  Dims& shape = type.whole.shape;
+  if (const auto given =
+          attributes ? attributes.getAs<mlir::DenseI64ArrayAttr>(kWholeShapeAttr) : nullptr) {
+    shape.assign(given.asArrayRef().begin(), given.asArrayRef().end());
+  } else {
+    for (int axis = 0; axis < block.rank(); ++axis) {
+      if (__builtin_mul_overflow(shape[axis], mesh.BlockCount(type.sharding, axis), &shape[axis]))
+        return InvalidArgument("the blocks of ", ToString(block), " make too large a tensor");
+    }
+  }
+  KEEN_RETURN_IF_ERROR(CheckType(type.whole));
+  KEEN_RETURN_IF_ERROR(CheckBlock(mesh, type, block));
+  return type;
+}
+
+mlir::DictionaryAttr ShardingWriter::With(mlir::DictionaryAttr attributes, const Sharding& sharding,
+                                          int rank) {
+  auto entry = llvm::find_if(entries_, [&](const Entry& known) {
+    return known.rank == rank && known.sharding == sharding;
+  });
+  if (entry == entries_.end()) {
+    llvm::SmallVector<mlir::Attribute> axes;
+    for (int axis = 0; axis < rank; ++axis)
+      axes.push_back(ToList(mesh_.NamesSplitting(sharding, axis), context_));
+    const mlir::NamedAttribute named(
+        kShardingAttr, ShardingAttr::get(context_, mlir::ArrayAttr::get(context_, axes)));
+    entry = entries_.insert(entry, {sharding, rank, mlir::DictionaryAttr::get(context_, named)});
+  }
+  if (!attributes || attributes.empty() || attributes == entry->alone) return entry->alone;
+  mlir::NamedAttrList merged(attributes);
+  merged.set(kShardingAttr, entry->alone.begin()->getValue());
+  return merged.getDictionary(context_);
+}
+
+mlir::Value ShardAs(mlir::OpBuilder& builder, mlir::Location location, mlir::Value value,
+                    const Mesh& mesh, mlir::DictionaryAttr attributes) {
+  const std::optional<Sharding> sharding = ShardingIn(mesh, attributes);
+  return sharding ? Create(builder, location, {Opcode::kShard, TypeOf(value), *sharding}, value)
+                  : value;
 }
 
 absl::Status VerifyOnMesh(PrimitiveOp op) {
@@ -150,9 +189,7 @@ absl::Status VerifyOnMesh(PrimitiveOp op) {
   TensorType whole = TypeOf(op->getOperand(0));
   TensorType block = primitive.type;
   if (primitive.opcode == Opcode::kAllGather) std::swap(whole, block);
-  if (mesh->LocalType(whole, axes) == block) return absl::OkStatus();
-  return InvalidArgument("a block of ", ToString(whole), " is ",
-                         ToString(mesh->LocalType(whole, axes)), ", not ", ToString(block));
+  return CheckBlock(*mesh, {whole, axes}, block);
 }
 
 }  // namespace keen::ir

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "dialects/keen/ir/dialect.h"
-#include "lib/ir/mesh.h"
+#include "lib/ir/partitioned_program.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 #define GET_ATTRDEF_CLASSES
@@ -18,17 +18,44 @@ inline constexpr llvm::StringLiteral kMeshAttr = "keen.mesh";
 inline constexpr llvm::StringLiteral kShardingAttr = "keen.sharding";
 // On a function whose types are those of one device's blocks.
 inline constexpr llvm::StringLiteral kPartitionedAttr = "keen.partitioned";
+// On an argument or a result of such a function, if its last blocks are padded.
+inline constexpr llvm::StringLiteral kWholeShapeAttr = "keen.whole_shape";
 
 std::optional<Mesh> MeshOf(mlir::func::FuncOp function);
+MeshAttr ToAttr(const Mesh& mesh, mlir::MLIRContext* context);
 
-// These take a verified function of primitives alone, and have an entry for each value, in the
-// order of its Program.
-std::vector<std::optional<Sharding>> ReadShardings(mlir::func::FuncOp function, const Mesh& mesh);
-void WriteShardings(mlir::func::FuncOp function, const Mesh& mesh,
-                    const std::vector<Sharding>& shardings);
+// From the verified attributes of an op, an argument or a result, which may be null.
+std::optional<Sharding> ShardingIn(const Mesh& mesh, mlir::DictionaryAttr attributes);
+// The same for an argument or a result of a partitioned function. It is replicated by default.
+absl::StatusOr<ShardedType> ShardedTypeOf(const Mesh& mesh, const TensorType& block,
+                                          mlir::DictionaryAttr attributes);
 
-ShardingAttr ToAttr(const Mesh& mesh, const Sharding& sharding, int rank,
-                    mlir::MLIRContext* context);
+// Adds keen.sharding to attributes. A function has few distinct ones, so this remembers them.
+class ShardingWriter {
+ public:
+  ShardingWriter(const Mesh& mesh, mlir::MLIRContext* context) : mesh_(mesh), context_(context) {}
+
+  // `attributes` may be null.
+  mlir::DictionaryAttr With(mlir::DictionaryAttr attributes, const Sharding& sharding, int rank);
+  void Set(mlir::Operation* op, const Sharding& sharding, int rank) {
+    op->setDiscardableAttrs(With(op->getRawDictionaryAttrs(), sharding, rank));
+  }
+
+ private:
+  struct Entry {
+    Sharding sharding;
+    int rank;
+    mlir::DictionaryAttr alone;
+  };
+
+  const Mesh& mesh_;
+  mlir::MLIRContext* context_;
+  std::vector<Entry> entries_;
+};
+
+// A keen.shard of `value` if `attributes` give it a sharding, and else `value` itself.
+mlir::Value ShardAs(mlir::OpBuilder& builder, mlir::Location location, mlir::Value value,
+                    const Mesh& mesh, mlir::DictionaryAttr attributes);
 
 // A collective against the mesh of its function.
 absl::Status VerifyOnMesh(PrimitiveOp op);

@@ -83,7 +83,7 @@ mlir::Value Decomposed(PrimitiveOp op, const Emitter& emit) {
     case Opcode::kPad:
       return DecomposePad(Describe(op), operands[0], operands[1], emit);
     case Opcode::kDot:
-      // Halves would be rounded after each product, even if the result is in f32.
+      // f16 and bf16 would be rounded after each product, even if the result is in f32.
       if (IsHalf(TypeOf(operands[0]).dtype)) return nullptr;
       if (const mlir::Value sum =
               DecomposeVectorDot(Describe(op).type, operands[0], operands[1], emit))

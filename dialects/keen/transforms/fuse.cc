@@ -2,10 +2,10 @@
 #include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/transforms/emitter.h"
 #include "dialects/keen/transforms/fusion_groups.h"
+#include "dialects/keen/transforms/inline.h"
 #include "dialects/keen/transforms/passes.h"
 #include "llvm/ADT/SetVector.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/PatternMatch.h"
 
 namespace keen::ir {
 
@@ -14,18 +14,9 @@ namespace keen::ir {
 
 namespace {
 
-void DissolveFusions(mlir::Block& body) {
-  mlir::IRRewriter rewriter(body.getParentOp()->getContext());
-  for (FusionOp fusion : llvm::make_early_inc_range(body.getOps<FusionOp>())) {
-    mlir::Operation* yield = fusion.getBody()->getTerminator();
-    rewriter.inlineBlockBefore(fusion.getBody(), fusion, fusion.getInputs());
-    rewriter.replaceOp(fusion, yield->getOperands());
-    rewriter.eraseOp(yield);
-  }
-}
-
 mlir::LogicalResult CheckPrepared(mlir::Block& body) {
   for (mlir::Operation& op : body.without_terminator()) {
+    if (IsDenseConstant(&op)) continue;
     if (!mlir::isa<PrimitiveOp>(op))
       return op.emitOpError("cannot be fused: it is not a primitive");
     if (FamilyOf(op.getResult(0)) == Family::kCollective)
@@ -56,17 +47,16 @@ void CopyOperand(mlir::OpOperand& use) {
                        : emit.Emit({Opcode::kEmpty, type}));
 }
 
-// What is returned, and what is updated in place, must not be an argument or serve twice.
+// What is returned, and what is updated in place, must be computed here and serve only once.
 void InsertCopies(mlir::Block& body) {
   for (PrimitiveOp update : body.getOps<PrimitiveOp>()) {
     if (!IsUpdate(update.getOpcode())) continue;
     const mlir::Value base = update->getOperand(0);
-    if (mlir::isa<mlir::BlockArgument>(base) || !base.hasOneUse())
-      CopyOperand(update->getOpOperand(0));
+    if (IsArgumentOrDenseConstant(base) || !base.hasOneUse()) CopyOperand(update->getOpOperand(0));
   }
   llvm::DenseSet<mlir::Value> returned;
   for (mlir::OpOperand& use : body.getTerminator()->getOpOperands()) {
-    if (mlir::isa<mlir::BlockArgument>(use.get()) || !returned.insert(use.get()).second)
+    if (IsArgumentOrDenseConstant(use.get()) || !returned.insert(use.get()).second)
       CopyOperand(use);
   }
 }
@@ -81,7 +71,7 @@ class FusionWriter {
   }
 
   void Write(llvm::ArrayRef<llvm::SmallVector<int>> groups) {
-    const auto originals = llvm::to_vector(llvm::make_pointer_range(body_.without_terminator()));
+    const auto originals = llvm::to_vector(body_.getOps<PrimitiveOp>());
     const auto inputs =
         llvm::map_to_vector(groups, [&](llvm::ArrayRef<int> group) { return InputsOf(group); });
     for (const auto& values : inputs) read_outside_.insert_range(values);

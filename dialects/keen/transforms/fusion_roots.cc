@@ -100,8 +100,7 @@ class RootFinder {
         scattered_.insert(Viewed(op->getOperand(0)));
     }
     std::vector<Root> roots;
-    for (mlir::Operation& operation : body.without_terminator()) {
-      auto op = mlir::cast<PrimitiveOp>(operation);
+    for (PrimitiveOp op : body.getOps<PrimitiveOp>()) {
       const mlir::Value value = op->getResult(0);
       Size& size = sizes_[value] = SizeOf(op);
       if (!MustStore(op) && size.computing_ops < options_.max_ops / 2 &&
@@ -136,7 +135,7 @@ class RootFinder {
   }
 
   bool IsStored(mlir::Value value) const {
-    return mlir::isa<mlir::BlockArgument>(value) || stored_.contains(value);
+    return IsArgumentOrDenseConstant(value) || stored_.contains(value);
   }
 
   bool IsLookup(PrimitiveOp op) const {

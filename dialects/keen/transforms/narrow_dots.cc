@@ -15,8 +15,9 @@ bool OnlyMoves(mlir::Value value) {
   return fill && fill.getOpcode() == Opcode::kConstant && Describe(fill).bits == 0;
 }
 
-// The halves that an f32 value was converted from, before its views and its pads of zeros; or null.
-mlir::Value HalvesBeneath(mlir::Value value) {
+// The f16 or bf16 value that an f32 value was converted from, before its views and its pads of
+// zeros; or null.
+mlir::Value NarrowSource(mlir::Value value) {
   if (TypeOf(value).dtype != DType::kF32) return nullptr;
   while (OnlyMoves(value)) value = value.getDefiningOp()->getOperand(0);
   if (OpcodeOf(value) != Opcode::kConvert) return nullptr;
@@ -24,9 +25,9 @@ mlir::Value HalvesBeneath(mlir::Value value) {
   return IsHalf(TypeOf(source).dtype) ? source : nullptr;
 }
 
-// Those views and pads, of the halves.
+// Those views and pads, of that value.
 mlir::Value Narrowed(mlir::Value value, const Emitter& emit) {
-  mlir::Value narrow = HalvesBeneath(value);
+  mlir::Value narrow = NarrowSource(value);
   const DType dtype = TypeOf(narrow).dtype;
   llvm::SmallVector<PrimitiveOp> moves;
   for (; OnlyMoves(value); value = moves.back()->getOperand(0))
@@ -44,14 +45,14 @@ mlir::Value Narrowed(mlir::Value value, const Emitter& emit) {
 
 mlir::Value NarrowOperands(PrimitiveOp op, const Emitter& emit) {
   if (op.getOpcode() != Opcode::kDot) return nullptr;
-  const mlir::Value lhs = HalvesBeneath(op->getOperand(0));
-  const mlir::Value rhs = HalvesBeneath(op->getOperand(1));
+  const mlir::Value lhs = NarrowSource(op->getOperand(0));
+  const mlir::Value rhs = NarrowSource(op->getOperand(1));
   if (!lhs || !rhs || TypeOf(lhs).dtype != TypeOf(rhs).dtype) return nullptr;
   const mlir::Value left = Narrowed(op->getOperand(0), emit);
   return emit.Emit(Describe(op), {left, Narrowed(op->getOperand(1), emit)});
 }
 
-// A dot of halves rounds its result once, so it can stand for the conversion after it too.
+// A dot of f16 or bf16 rounds its result once, so it can stand for the conversion after it too.
 mlir::Value NarrowResult(PrimitiveOp op, const Emitter& emit) {
   if (op.getOpcode() != Opcode::kConvert) return nullptr;
   const TensorType result = Describe(op).type;

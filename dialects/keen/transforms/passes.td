@@ -7,76 +7,269 @@ class Keen_Pass<string flag> : Pass<flag, "::mlir::func::FuncOp"> {
   let dependentDialects = ["::keen::ir::KeenDialect"];
 }
 
+def InlinePass : Pass<"keen-inline", "::mlir::ModuleOp"> {
+  let summary = "Replace calls by the bodies of their callees";
+  let description = [{
+    The later passes work on one function at a time, so every pipeline starts with this one. An inlined
+    op keeps its own location and gains that of the call. A private function that is no longer used is
+    removed, and a call of a function that has no body stays as it is.
+
+    A caller takes on the mesh of its callee, and the shardings of the callee's arguments and results
+    become `keen.shard` ops. The pass fails if the two functions have different meshes, if a call is
+    recursive, or if inlining would add more than a million ops.
+
+    Before:
+
+    ```mlir
+    func.func private @square(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %0 = keen.mul %x, %x : tensor<4xf32>
+      return %0 : tensor<4xf32>
+    }
+    func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %0 = call @square(%x) : (tensor<4xf32>) -> tensor<4xf32>
+      return %0 : tensor<4xf32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<4xf32>) -> tensor<4xf32> {
+      %0 = keen.mul %arg0, %arg0 : tensor<4xf32>
+      return %0 : tensor<4xf32>
+    }
+    ```
+  }];
+  let dependentDialects = ["::keen::ir::KeenDialect"];
+}
+
 def SimplifyPass : Keen_Pass<"keen-simplify"> {
   let summary = "Fold constants, merge views, and remove repeated, dead and empty work";
   let description = [{
-    Changes no result's bits. Afterwards no primitive reads a tensor without elements, and a view or
-    reduction that moves nothing is a reshape, which the later passes rely on.
+    The pass never changes the bits of a result. Later passes rely on two things that it guarantees: no
+    primitive reads a tensor that has no elements, and a view or a reduction that moves no element is
+    written as a `reshape`.
+
+    Before:
+
+    ```mlir
+    func.func @f(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
+      %0 = keen.transpose %x by [1, 0] : tensor<2x3xf32> -> tensor<3x2xf32>
+      %1 = keen.transpose %0 by [1, 0] : tensor<3x2xf32> -> tensor<2x3xf32>
+      %2 = keen.constant dense<9.0> : tensor<2x3xf32>
+      %3 = keen.sqrt %2 : tensor<2x3xf32>
+      %4 = keen.add %1, %3 : tensor<2x3xf32>
+      return %4 : tensor<2x3xf32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<2x3xf32>) -> tensor<2x3xf32> {
+      %0 = keen.constant dense<3.000000e+00> : tensor<2x3xf32>
+      %1 = keen.add %arg0, %0 : tensor<2x3xf32>
+      return %1 : tensor<2x3xf32>
+    }
+    ```
   }];
 }
 
 def WidenHalvesPass : Keen_Pass<"keen-widen-halves"> {
   let summary = "Do arithmetic on f16 and bf16 in f32";
   let description = [{
-    Converts the operands of each arithmetic primitive and rounds its result, so that a back end
-    without half arithmetic only has to move and convert halves.
+    The pass converts the operands of each arithmetic primitive to `f32`, and rounds its result back. A
+    back end then only has to move and convert half-precision values.
+
+    Before:
+
+    ```mlir
+    func.func @f(%x: tensor<4xf16>) -> tensor<4xf16> {
+      %0 = keen.exp %x : tensor<4xf16>
+      return %0 : tensor<4xf16>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<4xf16>) -> tensor<4xf16> {
+      %0 = keen.convert %arg0 : tensor<4xf16> -> tensor<4xf32>
+      %1 = keen.exp %0 : tensor<4xf32>
+      %2 = keen.convert %1 : tensor<4xf32> -> tensor<4xf16>
+      return %2 : tensor<4xf16>
+    }
+    ```
   }];
 }
 
 def DecomposePass : Keen_Pass<"keen-decompose"> {
   let summary = "Rewrite the primitives that have no kernel of their own";
   let description = [{
-    `concatenate` becomes `update_slice` ops, so that each piece is computed straight into its
-    place. So does `pad`, unless its last axes are unpadded and hold eight elements or more; such a
-    pad fuses like a view. A `dot` with one row or one column becomes a product and a sum, since it
-    reads each element of the matrix once and has nothing to gain from packing. So does a deep one
-    with up to four columns, which would leave most lanes of a vector idle.
+    - A `concatenate` becomes `update_slice` ops, so that each piece is computed straight into its place.
+    - A `pad` does too, unless its last axes are unpadded and hold eight elements or more. Such a pad
+      stays, and fuses like a view.
+    - A `dot` with one row or one column becomes a multiplication and a sum. It reads each element of
+      the matrix only once, so it has nothing to gain from packing.
+    - So does a `dot` with a large K and at most four columns, which would leave most lanes of a vector
+      idle.
+
+    Before:
+
+    ```mlir
+    func.func @f(%x: tensor<2xf32>, %y: tensor<3xf32>) -> tensor<5xf32> {
+      %0 = keen.concatenate %x, %y along [0] : tensor<2xf32>, tensor<3xf32> -> tensor<5xf32>
+      return %0 : tensor<5xf32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<2xf32>, %arg1: tensor<3xf32>) -> tensor<5xf32> {
+      %0 = keen.empty : tensor<5xf32>
+      %1 = keen.update_slice %0 at [0] with %arg0 : tensor<2xf32> into tensor<5xf32>
+      %2 = keen.update_slice %1 at [2] with %arg1 : tensor<3xf32> into tensor<5xf32>
+      return %2 : tensor<5xf32>
+    }
+    ```
   }];
 }
 
 def SplitReductionsPass : Keen_Pass<"keen-split-reductions"> {
   let summary = "Reduce long axes in two steps";
   let description = [{
-    A kernel gives each result of a reduction to one thread. Reducing chunks first and then their
-    results lets threads share a long reduction, and limits its rounding error. The chunks depend
-    on the shape alone, so results do not depend on the number of threads. Where the chunks leave a
-    remainder, the elementwise ops that serve only such reductions are split with them, so that each
-    part still fuses.
+    A kernel gives each result of a reduction to one thread. This pass reduces chunks first and then
+    reduces their results, which lets threads share a long reduction and limits its rounding error. The
+    chunks depend only on the shape, so results do not depend on the number of threads. If the chunks
+    leave a remainder, the elementwise ops that feed only such reductions are split in the same way, so
+    that each part still fuses.
+
+    Before:
+
+    ```mlir
+    func.func @f(%x: tensor<1048576xf32>) -> tensor<f32> {
+      %0 = keen.reduce_sum %x over [0] : tensor<1048576xf32> -> tensor<f32>
+      return %0 : tensor<f32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<1048576xf32>) -> tensor<f32> {
+      %0 = keen.reshape %arg0 : tensor<1048576xf32> -> tensor<128x8192xf32>
+      %1 = keen.reduce_sum %0 over [1] : tensor<128x8192xf32> -> tensor<128xf32>
+      %2 = keen.reduce_sum %1 over [0] : tensor<128xf32> -> tensor<f32>
+      return %2 : tensor<f32>
+    }
+    ```
   }];
 }
 
 def SplitDotsPass : Keen_Pass<"keen-split-dots"> {
-  let summary = "Multiply a long depth in chunks, where the result is too small to fill a GPU";
+  let summary = "Split the K of a matmul whose result is too small to fill a GPU";
   let description = [{
-    The gradient of a filter is such a product. The chunks are a new batch axis, which is then summed.
+    This is known as split-K, and the gradient of a convolution's filter is a typical case. The chunks
+    of K become a new batch axis, which is then summed. Only the GPU pipelines run this pass.
+
+    Before:
+
+    ```mlir
+    func.func @f(%x: tensor<8x4096xf32>, %y: tensor<4096x8xf32>) -> tensor<8x8xf32> {
+      %0 = keen.dot %x, %y : tensor<8x4096xf32>, tensor<4096x8xf32> -> tensor<8x8xf32>
+      return %0 : tensor<8x8xf32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<8x4096xf32>, %arg1: tensor<4096x8xf32>) -> tensor<8x8xf32> {
+      %0 = keen.reshape %arg0 : tensor<8x4096xf32> -> tensor<1x8x8x512xf32>
+      %1 = keen.transpose %0 by [0, 2, 1, 3] : tensor<1x8x8x512xf32> -> tensor<1x8x8x512xf32>
+      %2 = keen.reshape %arg1 : tensor<4096x8xf32> -> tensor<1x8x512x8xf32>
+      %3 = keen.dot %1, %2 : tensor<1x8x8x512xf32>, tensor<1x8x512x8xf32> -> tensor<1x8x8x8xf32>
+      %4 = keen.reduce_sum %3 over [1] : tensor<1x8x8x8xf32> -> tensor<1x8x8xf32>
+      %5 = keen.reshape %4 : tensor<1x8x8xf32> -> tensor<8x8xf32>
+      return %5 : tensor<8x8xf32>
+    }
+    ```
   }];
 }
 
 def NarrowDotsPass : Keen_Pass<"keen-narrow-dots"> {
-  let summary = "Let a dot read halves that were only converted for it";
+  let summary = "Let a dot read the f16 or bf16 values that were converted only for it";
   let description = [{
-    For tensor cores, which multiply halves and sum in f32. The conversions may lie beneath views
-    and pads of zeros. If the sums are only converted back, the dot does that too.
+    Tensor cores multiply half-precision values and sum in `f32`, so this pass undoes
+    `keen-widen-halves` for a `dot`. It looks through views and through pads of zeros to find the
+    conversions. If the sums are only converted back, the `dot` does that too. Only the GPU pipelines
+    run this pass.
+
+    Before:
+
+    ```mlir
+    func.func @f(%x: tensor<8x8xf16>) -> tensor<8x8xf32> {
+      %0 = keen.convert %x : tensor<8x8xf16> -> tensor<8x8xf32>
+      %1 = keen.dot %0, %0 : tensor<8x8xf32>, tensor<8x8xf32> -> tensor<8x8xf32>
+      return %1 : tensor<8x8xf32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<8x8xf16>) -> tensor<8x8xf32> {
+      %0 = keen.convert %arg0 : tensor<8x8xf16> -> tensor<8x8xf32>
+      %1 = keen.dot %arg0, %arg0 : tensor<8x8xf16>, tensor<8x8xf16> -> tensor<8x8xf32>
+      return %1 : tensor<8x8xf32>
+    }
+    ```
   }];
 }
 
 def FusePass : Keen_Pass<"keen-fuse"> {
   let summary = "Group primitives into kernels";
   let description = [{
-    Expects a function of one block, after `keen-prepare`. Fusions that it already has are taken
-    apart first. Afterwards it holds only `keen.fusion` and `keen.empty`, and returns distinct
-    results of theirs. A fusion is one of:
+    The pass expects a function of one block that has been through `keen-prepare`. It first takes apart
+    any fusions that the function already has. Afterwards the function holds only `keen.fusion`,
+    `keen.empty` and dense constants, and each value that it returns is a different result of one of
+    the first two. A fusion is one of these:
 
     - a loop of elementwise primitives and gathers, with any number of results;
-    - reductions over the same axes, with what produces their operands and what uses their results;
+    - reductions over the same axes, with the ops that produce their operands and use their results;
     - one `dot` with an elementwise epilogue;
-    - one scan, with what produces its operands;
-    - one `update_slice` or scatter, with what produces the update and the indices.
+    - one scan, with the ops that produce its operands;
+    - one `update_slice` or scatter, with the ops that produce the update and the indices.
 
-    Views and constants are copied into every kernel that reads them. Nothing else is computed
-    twice. A gather of a part of what a scatter updates is a kernel of its own, so that it can run
-    first and leave the memory to the scatter. So is the transposition of a large left operand of a
-    `dot` with many columns.
+    Views and splat constants are copied into every kernel that reads them, and nothing else is computed
+    twice. Two things get a kernel of their own. One is a gather of a part of a tensor that a scatter
+    updates, so that the gather can run first and leave the memory to the scatter. The other is the
+    transposition of the large left operand of a `dot` that has many columns.
+
+    Before:
+
+    ```mlir
+    func.func @f(%x: tensor<8xf32>) -> tensor<f32> {
+      %0 = keen.exp %x : tensor<8xf32>
+      %1 = keen.reduce_sum %0 over [0] : tensor<8xf32> -> tensor<f32>
+      return %1 : tensor<f32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<8xf32>) -> tensor<f32> {
+      %0 = keen.fusion(%arg0) : (tensor<8xf32>) -> tensor<f32> {
+      ^bb0(%arg1: tensor<8xf32>):
+        %1 = keen.exp %arg1 : tensor<8xf32>
+        %2 = keen.reduce_sum %1 over [0] : tensor<8xf32> -> tensor<f32>
+        keen.yield %2 : tensor<f32>
+      }
+      return %0 : tensor<f32>
+    }
+    ```
   }];
   let options = [
     Option<"max_ops", "max-ops", "int", "160", "The most computing primitives in one kernel">,
@@ -90,11 +283,43 @@ def FusePass : Keen_Pass<"keen-fuse"> {
 def PlanBuffersPass : Keen_Pass<"keen-plan-buffers"> {
   let summary = "Lay out the memory of a fused function";
   let description = [{
-    Values that are not returned share one arena of `keen.arena_bytes`, where those whose lives do
-    not overlap may have the same place. `keen.arena_offsets` gives the place of each result of an
-    op, or -1 if it is returned, updates another value in place, or copies one that nothing reads
-    later and so takes its place. `keen.donor` on a function's result names an argument whose memory
-    it may take, if the caller has no further use for it.
+    The pass records its plan in three attributes.
+
+    - `keen.arena_bytes` on the function is the size of one arena that holds every value that is not
+      returned. Values whose lifetimes do not overlap may share a place in it.
+    - `keen.arena_offsets` on an op gives the place of each of its results. It is -1 for a result that
+      is returned, that updates another value in place, or that copies a value which nothing reads later
+      and so takes its place.
+    - `keen.donor` on a result of the function names an argument whose memory the result may take over,
+      if the caller has no further use for that argument.
+
+    Before:
+
+    ```mlir
+    func.func @f(%x: tensor<64xf32>) -> tensor<64xf32> {
+      %0 = keen.fusion(%x) : (tensor<64xf32>) -> tensor<64xf32> {
+      ^bb0(%a: tensor<64xf32>):
+        %1 = keen.neg %a : tensor<64xf32>
+        keen.yield %1 : tensor<64xf32>
+      }
+      return %0 : tensor<64xf32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<64xf32>) -> (tensor<64xf32> {keen.donor = 0 : i64})
+        attributes {keen.arena_bytes = 0 : i64} {
+      %0 = keen.fusion(%arg0) {keen.arena_offsets = array<i64: -1>} : (tensor<64xf32>) ->
+          tensor<64xf32> {
+      ^bb0(%arg1: tensor<64xf32>):
+        %1 = keen.neg %arg1 : tensor<64xf32>
+        keen.yield %1 : tensor<64xf32>
+      }
+      return %0 : tensor<64xf32>
+    }
+    ```
   }];
 }
 

@@ -12,6 +12,7 @@ namespace {
 using mlir::func::FuncOp;
 
 void AddPreparePasses(mlir::OpPassManager& passes) {
+  passes.addPass(createInlinePass());
   passes.addNestedPass<FuncOp>(createSimplifyPass());
   passes.addNestedPass<FuncOp>(createWidenHalvesPass());
   passes.addNestedPass<FuncOp>(createDecomposePass());

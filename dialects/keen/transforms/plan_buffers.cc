@@ -45,6 +45,7 @@ void PlanArena(mlir::func::FuncOp function) {
   int64_t arena_bytes = 0;
   mlir::Builder builder(function.getContext());
   for (mlir::Operation& op : function.front().without_terminator()) {
+    if (IsDenseConstant(&op)) continue;
     llvm::SmallVector<int64_t> offsets;
     for (const mlir::Value value : op.getResults()) {
       mlir::Operation* last_reader = InPlaceInput(&op) ? nullptr : LastReader(value);
@@ -157,11 +158,11 @@ mlir::LogicalResult CheckFused(mlir::func::FuncOp function) {
   if (const absl::Status status = CheckStraightLine(function); !status.ok())
     return function.emitOpError("cannot be planned: ") << std::string(status.message());
   for (mlir::Operation& op : function.front().without_terminator()) {
-    if (mlir::isa<EmptyOp>(op)) continue;
+    if (mlir::isa<EmptyOp>(op) || IsDenseConstant(&op)) continue;
     auto fusion = mlir::dyn_cast<FusionOp>(op);
     if (!fusion) return op.emitOpError("has no buffer before keen-fuse has run");
     const mlir::Value updated = fusion.getUpdatedInput();
-    if (updated && (mlir::isa<mlir::BlockArgument>(updated) || !updated.hasOneUse()))
+    if (updated && (IsArgumentOrDenseConstant(updated) || !updated.hasOneUse()))
       return op.emitOpError("updates an argument or a shared value, which keen-fuse would copy");
   }
   return mlir::success();

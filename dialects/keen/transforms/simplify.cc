@@ -67,6 +67,8 @@ struct SimplifyPrimitive : mlir::OpInterfaceRewritePattern<PrimitiveOp> {
 
   mlir::LogicalResult matchAndRewrite(PrimitiveOp op,
                                       mlir::PatternRewriter& rewriter) const override {
+    // The driver matches by interface alone.
+    if (op.isDense()) return mlir::failure();
     const mlir::Value replacement = Simplified(op, Emitter(rewriter, op));
     if (replacement) rewriter.replaceOp(op, replacement);
     return mlir::success(replacement != nullptr);

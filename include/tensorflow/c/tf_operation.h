@@ -170,7 +170,7 @@ TF_CAPI_EXPORT extern int TF_OperationGetAttrNameLength(TF_Operation* oper, int 
 TF_CAPI_EXPORT extern void TF_OperationGetAttrName(TF_Operation* oper, int index, char* name,
                                                    TF_Status* status);
 
-// Says which getter reads an attribute, and how much room it needs.
+// Says which getter reads an attribute, and how much space it needs.
 typedef struct TF_AttrMetadata {
   unsigned char is_list;
   int64_t list_size;  // set only for a list
@@ -184,8 +184,8 @@ TF_CAPI_EXPORT extern TF_AttrMetadata TF_OperationGetAttrMetadata(TF_Operation* 
                                                                   const char* attr_name,
                                                                   TF_Status* status);
 
-// An attribute that is absent or of another kind is INVALID_ARGUMENT. Getters stop at the room that
-// they are given.
+// An attribute that is absent or of another kind is INVALID_ARGUMENT. Getters stop at the capacity
+// that they are given.
 TF_CAPI_EXPORT extern void TF_OperationGetAttrString(TF_Operation* oper, const char* attr_name,
                                                      void* value, size_t max_length,
                                                      TF_Status* status);

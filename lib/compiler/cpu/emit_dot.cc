@@ -1,4 +1,4 @@
-// Matrix products. The left operand is read where it lies, an element at a time; the right one in
+// Matmuls. The left operand is read where it lies, an element at a time; the right one in
 // vectors, from a packed panel. A tile's sums go through scratch memory to the epilogue, which can
 // then be a loop, however many registers the tile has.
 #include "lib/compiler/cpu/emit.h"
@@ -187,7 +187,7 @@ class DotEmitter {
     return starts;
   }
 
-  // The `count` steps of a loop of the depth. Those of a shallow product cost less than a loop.
+  // The `count` steps of a loop of the depth. Those of a shallow matmul cost less than a loop.
   Vals Repeat(int loop, Val count, Vals sums, Simd::LoopBody body) {
     if (!schedule_.unrolls_depth) return simd_.For(Integer(0), count, 1, sums, body);
     for (int64_t step = 0; step < kernel_.loops[loop].extent; ++step)

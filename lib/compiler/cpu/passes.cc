@@ -35,7 +35,7 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
       if (const NodeId dot = kernel.FindDot();
           dot >= 0 && IsHalf(kernel.nodes[kernel.nodes[dot].operands[0]].dtype))
         return absl::InvalidArgumentError(
-            "multiplies halves, which keen-widen-halves would convert");
+            "multiplies f16 or bf16, which keen-widen-halves would convert");
       GenericKernel plain{kernel};
       const Schedule schedule = ScheduleKernel(kernel, plain, target, threads);
       return EmittedKernel{EmitKernel(mlir::OpBuilder(fused), name, kernel, schedule, target),

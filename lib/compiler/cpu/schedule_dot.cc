@@ -19,7 +19,7 @@ constexpr int64_t kMinBlockRows = 192;
 constexpr int64_t kMaxBlockRows = 1024;
 // A result that is no larger needs no prefetching.
 constexpr int64_t kCachedElements = 32768;
-constexpr int64_t kMaxUnrolledProducts = 256;
+constexpr int64_t kMaxUnrolledFmas = 256;
 constexpr double kNanosecondsPerCycle = 0.28;
 
 // For one step of the depth: two multiply-adds or two loads a cycle, with a latency of four, and a
@@ -74,8 +74,8 @@ int64_t BalanceRowBlocks(int64_t tiles, int64_t least, int64_t other_tasks, int 
 }
 
 // What the choices below depend on. Of a generic kernel, the extents may be parameters.
-struct Product {
-  explicit Product(const Kernel& kernel)
+struct Matmul {
+  explicit Matmul(const Kernel& kernel)
       : loops(kernel.dot_loops()),
         dot(kernel.nodes[kernel.FindDot()]),
         lhs(kernel.nodes[dot.operands[0]]),
@@ -102,88 +102,88 @@ struct Product {
 };
 
 // For extents that are parameters, a tile that suits most values, so that few codes serve all.
-DotSchedule ChooseGenericTile(const Product& product, const Product& generic,
+DotSchedule ChooseGenericTile(const Matmul& matmul, const Matmul& generic,
                               const CpuTarget& target) {
   constexpr int64_t kDivisibleByAll = 840;
-  const int64_t lanes = target.LanesOf(product.dot.dtype);
+  const int64_t lanes = target.LanesOf(matmul.dot.dtype);
   const int64_t typical_columns =
-      product.columns <= 2 * lanes ? RoundUp(product.columns, lanes) : 1024 * lanes;
-  return ChooseTile(IsParameter(generic.rows) ? kDivisibleByAll : product.rows,
-                    IsParameter(generic.columns) ? typical_columns : product.columns,
-                    product.dot.dtype, target);
+      matmul.columns <= 2 * lanes ? RoundUp(matmul.columns, lanes) : 1024 * lanes;
+  return ChooseTile(IsParameter(generic.rows) ? kDivisibleByAll : matmul.rows,
+                    IsParameter(generic.columns) ? typical_columns : matmul.columns,
+                    matmul.dot.dtype, target);
 }
 
-void ChooseDepthBlocks(const Product& product, const Product& generic, DotSchedule& tiling) {
-  const int64_t depth = product.depth();
+void ChooseDepthBlocks(const Matmul& matmul, const Matmul& generic, DotSchedule& tiling) {
+  const int64_t depth = matmul.depth();
   const int64_t max_depth =
-      std::abs(product.lhs.index.strides[product.loops.steps]) >= 16
+      std::abs(matmul.lhs.index.strides[matmul.loops.steps]) >= 16
           ? kMaxStridedDepth
-          : std::min(kMaxDepth, kPanelBytes / (tiling.panel_width() * product.element_bytes()));
+          : std::min(kMaxDepth, kPanelBytes / (tiling.panel_width() * matmul.element_bytes()));
   // A block is a part of the one run, or whole runs. For those it may be a little longer.
-  const int64_t max_runs = std::max<int64_t>(1, (max_depth + max_depth / 4) / product.steps);
-  tiling.block_depth = product.runs == 1
+  const int64_t max_runs = std::max<int64_t>(1, (max_depth + max_depth / 4) / matmul.steps);
+  tiling.block_depth = matmul.runs == 1
                            ? CeilDiv(depth, CeilDiv(depth, max_depth))
-                           : CeilDiv(product.runs, CeilDiv(product.runs, max_runs)) * product.steps;
+                           : CeilDiv(matmul.runs, CeilDiv(matmul.runs, max_runs)) * matmul.steps;
   tiling.splits_depth = tiling.block_depth < depth;
   tiling.unrolls_depth =
-      product.runs > 1 && depth * tiling.tile_rows * tiling.tile_vectors <= kMaxUnrolledProducts &&
+      matmul.runs > 1 && depth * tiling.tile_rows * tiling.tile_vectors <= kMaxUnrolledFmas &&
       !tiling.splits_depth && !IsParameter(generic.runs) && !IsParameter(generic.steps);
 }
 
 // Of a right operand that is one matrix, is not in panels as it lies, and is worth a look-up.
-std::optional<PackedOperand> PackingOf(const Product& product, const Product& generic,
+std::optional<PackedOperand> PackingOf(const Matmul& matmul, const Matmul& generic,
                                        const DotSchedule& tiling) {
   constexpr int64_t kMinElements = 1024;
-  const Node& rhs = product.rhs;
+  const Node& rhs = matmul.rhs;
   const int64_t width = tiling.panel_width();
-  const LoopSet batch_and_row_loops = LoopBit(product.loops.columns) - 1;
-  if (product.IsOnePanel(width) || product.columns * product.depth() < kMinElements ||
+  const LoopSet batch_and_row_loops = LoopBit(matmul.loops.columns) - 1;
+  if (matmul.IsOnePanel(width) || matmul.columns * matmul.depth() < kMinElements ||
       !rhs.index.terms.empty() || (rhs.loops & batch_and_row_loops) != 0)
     return std::nullopt;
   return PackedOperand{
       .argument = rhs.argument,
-      .element_bytes = product.element_bytes(),
+      .element_bytes = matmul.element_bytes(),
       .offset = rhs.index.offset,
-      .depth = product.depth(),
-      .depth_stride = product.rhs_depth_stride(),
-      .columns = product.columns,
-      .column_stride = product.rhs_column_stride(),
+      .depth = matmul.depth(),
+      .depth_stride = matmul.rhs_depth_stride(),
+      .columns = matmul.columns,
+      .column_stride = matmul.rhs_column_stride(),
       .panel_width = width,
       .last_panel_width = IsParameter(generic.columns)
                               ? width
-                              : RoundUp((product.columns - 1) % width + 1, tiling.lanes)};
+                              : RoundUp((matmul.columns - 1) % width + 1, tiling.lanes)};
 }
 
-void ChoosePacking(const Product& product, const Product& generic, DotSchedule& tiling) {
-  const bool is_transposed = product.rhs_column_stride() != 1;
+void ChoosePacking(const Matmul& matmul, const Matmul& generic, DotSchedule& tiling) {
+  const bool is_transposed = matmul.rhs_column_stride() != 1;
   const bool has_many_tiles =
-      CeilDiv(product.rows, tiling.tile_rows) > 2 || IsParameter(generic.rows);
+      CeilDiv(matmul.rows, tiling.tile_rows) > 2 || IsParameter(generic.rows);
   tiling.packs_panel = is_transposed ||
-                       (has_many_tiles && !product.IsOnePanel(tiling.panel_width())) ||
+                       (has_many_tiles && !matmul.IsOnePanel(tiling.panel_width())) ||
                        IsParameter(generic.columns);
-  const int64_t shortest_block = (product.depth() - 1) % tiling.block_depth + 1;
-  tiling.packs_by_squares = is_transposed && product.rhs_depth_stride() == 1 &&
+  const int64_t shortest_block = (matmul.depth() - 1) % tiling.block_depth + 1;
+  tiling.packs_by_squares = is_transposed && matmul.rhs_depth_stride() == 1 &&
                             shortest_block >= tiling.lanes && tiling.lanes <= 16;
-  tiling.packed_operand = PackingOf(product, generic, tiling);
+  tiling.packed_operand = PackingOf(matmul, generic, tiling);
 }
 
 // Each block of rows makes `tasks_per_block` tasks.
-int64_t ChooseBlockRows(const Product& product, const DotSchedule& tiling, int64_t tasks_per_block,
+int64_t ChooseBlockRows(const Matmul& matmul, const DotSchedule& tiling, int64_t tasks_per_block,
                         int threads) {
-  const int64_t tiles = CeilDiv(product.rows, tiling.tile_rows);
-  const int64_t cached_rows = kRowBlockBytes / (product.depth() * product.element_bytes());
+  const int64_t tiles = CeilDiv(matmul.rows, tiling.tile_rows);
+  const int64_t cached_rows = kRowBlockBytes / (matmul.depth() * matmul.element_bytes());
   const int64_t max_rows =
       cached_rows >= kMinBlockRows ? std::min(cached_rows, kMaxBlockRows) : kMaxBlockRows;
-  const int64_t blocks = BalanceRowBlocks(tiles, CeilDiv(product.rows, max_rows), tasks_per_block,
+  const int64_t blocks = BalanceRowBlocks(tiles, CeilDiv(matmul.rows, max_rows), tasks_per_block,
                                           threads, tiling.packs_panel ? 1.5 : 0.1);
   return CeilDiv(tiles, blocks) * tiling.tile_rows;
 }
 
 // Scratch holds the sums of one tile, or of the whole block if they must outlast a depth block, and
 // then the panel. Returns its size in bytes.
-int64_t LayOutScratch(const Product& product, DotSchedule& tiling) {
+int64_t LayOutScratch(const Matmul& matmul, DotSchedule& tiling) {
   const auto bytes_of_rows = [&](int64_t rows) {
-    return RoundUp(rows * tiling.panel_width() * product.element_bytes(), kCacheLine);
+    return RoundUp(rows * tiling.panel_width() * matmul.element_bytes(), kCacheLine);
   };
   tiling.panel_offset_bytes =
       bytes_of_rows(tiling.splits_depth ? tiling.block_rows : tiling.tile_rows);
@@ -194,29 +194,29 @@ int64_t LayOutScratch(const Product& product, DotSchedule& tiling) {
 
 Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
                      int threads) {
-  const Product product(kernel);
-  const Product generic_product(generic.kernel);
+  const Matmul matmul(kernel);
+  const Matmul generic_matmul(generic.kernel);
   const bool is_generic = !generic.parameters.empty();
-  const int64_t rows = product.rows;
+  const int64_t rows = matmul.rows;
   int64_t batches = 1;
-  for (int loop = 0; loop < product.loops.rows; ++loop) batches *= kernel.loops[loop].extent;
+  for (int loop = 0; loop < matmul.loops.rows; ++loop) batches *= kernel.loops[loop].extent;
 
-  DotSchedule tiling = ChooseGenericTile(product, generic_product, target);
-  ChooseDepthBlocks(product, generic_product, tiling);
-  ChoosePacking(product, generic_product, tiling);
+  DotSchedule tiling = ChooseGenericTile(matmul, generic_matmul, target);
+  ChooseDepthBlocks(matmul, generic_matmul, tiling);
+  ChoosePacking(matmul, generic_matmul, tiling);
   tiling.prefetches_for_epilogue =
-      !tiling.splits_depth && (is_generic || rows * product.columns > kCachedElements);
+      !tiling.splits_depth && (is_generic || rows * matmul.columns > kCachedElements);
 
   Schedule schedule;
-  const int64_t vectors = CeilDiv(product.columns, tiling.lanes);
+  const int64_t vectors = CeilDiv(matmul.columns, tiling.lanes);
   const double epilogue_cycles = 1.0 * BodyCost(kernel) * rows * vectors;
   schedule.nanoseconds = kNanosecondsPerCycle * batches *
-                         (Cycles(rows, vectors, tiling) * product.depth() + epilogue_cycles);
-  const int64_t tasks_per_block = batches * CeilDiv(product.columns, tiling.panel_width());
-  tiling.block_rows = ChooseBlockRows(product, tiling, tasks_per_block,
+                         (Cycles(rows, vectors, tiling) * matmul.depth() + epilogue_cycles);
+  const int64_t tasks_per_block = batches * CeilDiv(matmul.columns, tiling.panel_width());
+  tiling.block_rows = ChooseBlockRows(matmul, tiling, tasks_per_block,
                                       UsefulThreads(schedule.nanoseconds, threads));
   schedule.tasks = tasks_per_block * CeilDiv(rows, tiling.block_rows);
-  schedule.scratch_bytes = LayOutScratch(product, tiling);
+  schedule.scratch_bytes = LayOutScratch(matmul, tiling);
   if (is_generic) {
     for (int64_t* size : {&tiling.block_rows, &tiling.block_depth, &tiling.panel_offset_bytes})
       *size = generic.AddParameter(*size);

@@ -15,20 +15,16 @@ namespace keen {
 namespace compiler {
 namespace {
 
-constexpr std::array<ir::Stage, 2> kKernelStages = {{
-    {"gpu", [](mlir::OpPassManager& passes) { passes.addPass(createEmitGpuKernelsPass()); }},
-    {"nvvm", [](mlir::OpPassManager& passes) { passes.addPass(createLowerToNvvmPass()); }},
-}};
+constexpr ir::Stage kLowering = {
+    "nvvm", [](mlir::OpPassManager& passes) { passes.addPass(createLowerToNvvmPass()); }};
 
 absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const GpuSchedule& schedule,
                                           int architecture) {
   const auto bench = Workbench::Borrow();
-  mlir::PassManager& lowering = bench->Pipeline(createLowerToNvvmPass);
+  mlir::PassManager& lowering = bench->Pipeline(kLowering.add_passes);
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&bench->context()));
-  GpuThread thread(GpuThread::StartModule(*module), KEEN_KERNEL_SYMBOL,
-                   static_cast<int>(kernel.arguments.size()));
-  EmitGpuKernel(thread, kernel, schedule);
+  EmitGpuKernel(GpuThread::StartModule(*module), KEEN_KERNEL_SYMBOL, kernel, schedule);
   if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
   KEEN_RETURN_IF_ERROR(bench->Run(lowering, *module));
   return CompileToPtx(*module, architecture);
@@ -40,17 +36,18 @@ absl::StatusOr<KernelRef> Load(const KernelRequest& /*request*/, absl::string_vi
 
 absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& target,
                                     const CompileOptions& options) {
-  KEEN_ASSIGN_OR_RETURN(
-      PlannedProgram plan,
-      PlanProgram(program, options, ir::GpuPlanStages(target.has_blas), kKernelStages));
+  KEEN_ASSIGN_OR_RETURN(PlannedProgram plan,
+                        PlanProgram(program, options, ir::GpuPlanStages(target.has_blas)));
   const int architecture = PtxArchitectureFor(target.compute_capability);
   GpuExecutable executable{.results = std::move(plan.results),
                            .temporaries = std::move(plan.temporaries),
                            .arena_bytes = plan.arena_bytes};
   std::vector<KernelRequest> requests;
+  std::vector<GpuSchedule> schedules;
   for (PlannedLaunch& planned : plan.launches) {
     const Kernel& kernel = planned.generic.kernel;
     KEEN_ASSIGN_OR_RETURN(const GpuSchedule schedule, ScheduleForGpu(planned.kernel, kernel));
+    schedules.push_back(schedule);
     const GpuLaunch& launch =
         executable.launches.emplace_back(GpuLaunch{.arguments = planned.arguments,
                                                    .parameters = planned.generic.parameters,
@@ -66,12 +63,19 @@ absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& tar
            return CompileKernel(kernel, schedule, architecture);
          }});
   }
+  const auto emit_all = [&](mlir::ModuleOp module) {
+    const mlir::OpBuilder builder = GpuThread::StartModule(module);
+    for (const auto [number, planned, schedule] : llvm::enumerate(plan.launches, schedules)) {
+      Label(EmitGpuKernel(builder, KernelName("trace", number), planned.generic.kernel, schedule),
+            planned.generic);
+    }
+  };
+  KEEN_RETURN_IF_ERROR(DumpKernels(options.dump_id, "gpu", emit_all, kLowering));
   KEEN_ASSIGN_OR_RETURN(const std::vector<KernelRef> kernels,
                         FindKernels(requests, Load, options.threads));
   for (const auto [number, launch, code] : llvm::enumerate(executable.launches, kernels)) {
     launch.code = std::static_pointer_cast<const PtxKernel>(code);
-    if (options.dump_id >= 0)
-      DumpText(launch.code->text, options.dump_id, absl::StrCat("6-kernel", number, ".ptx"));
+    DumpText(launch.code->text, options.dump_id, absl::StrCat("6-kernel", number, ".ptx"));
   }
   return executable;
 }

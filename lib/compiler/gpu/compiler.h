@@ -9,7 +9,7 @@ namespace keen {
 
 struct GpuTarget {
   int compute_capability = 80;  // 80 for sm_80, which is the least
-  bool has_blas = false;        // If so, large products are left unfused.
+  bool has_blas = false;        // If so, large matmuls are left unfused.
 };
 
 absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTarget& target,

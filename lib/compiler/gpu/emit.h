@@ -4,6 +4,7 @@
 
 #include "lib/compiler/gpu/schedule.h"
 #include "lib/compiler/gpu/thread.h"
+#include "lib/compiler/kernel/replace_fusions.h"
 
 namespace keen::compiler {
 
@@ -12,7 +13,10 @@ void EmitTeams(GpuThread& thread, const Kernel& kernel, const TeamSchedule& sche
 void EmitTranspose(GpuThread& thread, const Kernel& kernel, const TransposeSchedule& schedule);
 void EmitTiles(GpuThread& thread, const Kernel& kernel, const TileSchedule& schedule);
 
-inline void EmitGpuKernel(GpuThread& thread, const Kernel& kernel, const GpuSchedule& schedule) {
+// `builder` comes from GpuThread::StartModule.
+inline EmittedKernel EmitGpuKernel(const mlir::OpBuilder& builder, const std::string& name,
+                                   const Kernel& kernel, const GpuSchedule& schedule) {
+  GpuThread thread(builder, name, static_cast<int>(kernel.arguments.size()));
   if (const auto* teams = std::get_if<TeamSchedule>(&schedule.tiling)) {
     EmitTeams(thread, kernel, *teams, schedule.task_dtype);
   } else if (const auto* squares = std::get_if<TransposeSchedule>(&schedule.tiling)) {
@@ -20,6 +24,8 @@ inline void EmitGpuKernel(GpuThread& thread, const Kernel& kernel, const GpuSche
   } else {
     EmitTiles(thread, kernel, std::get<TileSchedule>(schedule.tiling));
   }
+  return {thread.simd().function(),
+          absl::StrCat(schedule.ToString(), ", ", schedule.blocks, " blocks")};
 }
 
 }  // namespace keen::compiler

@@ -1,4 +1,4 @@
-// Matrix products, and convolutions as such. A block stages a slab of each operand in shared
+// Matmuls, and convolutions as such. A block stages a slab of each operand in shared
 // memory, and fetches the next into registers while it multiplies. The sums go through shared
 // memory to the epilogue, which is then one loop with coalesced stores.
 #include "lib/compiler/gpu/emit.h"

@@ -32,10 +32,7 @@ struct EmitGpuKernelsPass : impl::EmitGpuKernelsPassBase<EmitGpuKernelsPass> {
     const auto emit = [&](const Kernel& kernel, const std::string& name,
                           mlir::Operation*) -> absl::StatusOr<EmittedKernel> {
       KEEN_ASSIGN_OR_RETURN(const GpuSchedule schedule, ScheduleForGpu(kernel, kernel));
-      GpuThread thread(builder, name, static_cast<int>(kernel.arguments.size()));
-      EmitGpuKernel(thread, kernel, schedule);
-      return EmittedKernel{thread.simd().function(),
-                           absl::StrCat(schedule.ToString(), ", ", schedule.blocks, " blocks")};
+      return EmitGpuKernel(builder, name, kernel, schedule);
     };
     if (mlir::failed(ReplaceFusions(getOperation(), emit))) signalPassFailure();
   }

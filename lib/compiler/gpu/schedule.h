@@ -39,7 +39,7 @@ struct TransposeSchedule {
   std::vector<NodeId> turned_loads;
 };
 
-// A block takes a square of a product's result, and goes through the depth in shared memory.
+// A block takes a square of a matmul's result, and goes through the depth in shared memory.
 struct TileSchedule {
   static constexpr int kSide = 64;
 

@@ -30,8 +30,8 @@ class GpuThread {
   void Barrier();
   // The scalar of the thread whose number differs in the bits of `mask`. The whole warp must ask.
   Val FromPartner(Val value, int mask);
-  // The warp's 16x16 by 16x8 product of halves, added to f32 sums. The halves are in pairs, as i32,
-  // and all are spread over the threads as mma.m16n8k16 wants them.
+  // The warp's 16x16 by 16x8 matmul of f16 or bf16, added to f32 sums. The operands are in pairs,
+  // as i32, and all are spread over the threads as mma.m16n8k16 wants them.
   Vals MultiplyOnTensorCores(DType dtype, const Vals& lhs, const Vals& rhs, const Vals& sums);
 
  private:

@@ -17,6 +17,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "lib/exec/kernel_abi.h"
 #include "lib/support/system_limits.h"
 #include "lib/support/tensor_type.h"
 #include "llvm/ADT/StringExtras.h"
@@ -78,7 +79,7 @@ const std::string& BuildId() {
 
 struct Location {
   Location(absl::string_view folder, absl::string_view key)
-      : header(absl::StrCat(BuildId(), "\n", key) + '\0') {
+      : header(absl::StrCat(BuildId(), " abi ", KEEN_KERNEL_ABI_VERSION, "\n", key) + '\0') {
     const std::string hash = HashOf(header);
     shard = absl::StrCat(folder, "/", std::stoi(hash.substr(0, 2), nullptr, 16) % kShards);
     path = absl::StrCat(shard, "/", hash, kExtension);

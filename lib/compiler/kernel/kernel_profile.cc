@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "dialects/keen/ir/locations.h"
 #include "dialects/keen/ir/primitive.h"
 
 namespace keen::compiler {
@@ -11,11 +12,10 @@ namespace {
 std::string NameOf(ir::FusionOp fusion) {
   std::vector<std::string> names;
   for (ir::PrimitiveOp op : fusion.getBody()->getOps<ir::PrimitiveOp>()) {
-    const auto location = mlir::dyn_cast<mlir::NameLoc>(op.getLoc());
+    const char* name = ir::OriginOf(op.getLoc()).op;
     // Equal constants of different ops have been merged.
-    if (!location || op.getOpcode() == Opcode::kConstant) continue;
-    if (!llvm::is_contained(names, location.getName().getValue()))
-      names.push_back(location.getName().str());
+    if (name == nullptr || op.getOpcode() == Opcode::kConstant) continue;
+    if (!llvm::is_contained(names, name)) names.emplace_back(name);
   }
   return names.empty() ? "kernel" : absl::StrJoin(names, "+");
 }

@@ -96,7 +96,7 @@ class Lowering {
   void LowerScan(PrimitiveOp op) {
     const Primitive scan = ir::Describe(op);
     Position point = element_;
-    if (scan.strides[0] < 0) {
+    if (scan.reverse) {
       point.coordinates[1] = builder_.Zero();
       point.coordinates[1].offset = point.shape[1] - 1;
       point.coordinates[1].AddScaled(element_.coordinates[1], -1);
@@ -104,7 +104,7 @@ class Lowering {
     Node node{.kind = Node::kPrimitive,
               .dtype = scan.type.dtype,
               .opcode = scan.opcode,
-              .is_exclusive = scan.offsets[0] != 0};
+              .is_exclusive = scan.exclusive};
     for (const mlir::Value operand : op->getOperands())
       node.operands.push_back(Lower(operand, point));
     builder_.AddStore({builder_.Add(std::move(node)), builder_.ArgumentFor(/*is_result=*/true, 0),

@@ -11,26 +11,35 @@ mlir::LogicalResult Replace(mlir::func::FuncOp function, KernelEmitter emit) {
                     [](ir::PrimitiveOp op) { return op.getOpcode() == Opcode::kEmpty; })) {
     return function.emitOpError("has no kernels before keen-fuse has run");
   }
-  mlir::Builder builder(function.getContext());
   int count = 0;
   for (ir::FusionOp fusion : function.getOps<ir::FusionOp>()) {
     const absl::StatusOr<Kernel> kernel = LowerFusion(fusion);
     const absl::StatusOr<EmittedKernel> emitted =
-        kernel.ok()
-            ? emit(*kernel, absl::StrCat(function.getName().str(), "_kernel", count++), function)
-            : kernel.status();
+        kernel.ok() ? emit(*kernel, KernelName(function.getName(), count++), function)
+                    : kernel.status();
     if (!emitted.ok()) return fusion.emitOpError(std::string(emitted.status().message()));
-    llvm::SmallVector<llvm::StringRef> lines;
-    const std::string text = kernel->ToString();
-    llvm::StringRef(text).split(lines, '\n', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
-    emitted->function->setAttr("keen.kernel", builder.getStrArrayAttr(lines));
-    emitted->function->setAttr("keen.schedule", builder.getStringAttr(emitted->schedule));
+    Label(*emitted, {*kernel});
   }
   if (count != 0 || !function.getOps<ir::EmptyOp>().empty()) function.erase();
   return mlir::success();
 }
 
 }  // namespace
+
+std::string KernelName(llvm::StringRef function, int number) {
+  return absl::StrCat(function.str(), "_kernel", number);
+}
+
+void Label(const EmittedKernel& emitted, const GenericKernel& generic) {
+  mlir::Builder builder(emitted.function->getContext());
+  llvm::SmallVector<llvm::StringRef> lines;
+  const std::string text = generic.kernel.ToString();
+  llvm::StringRef(text).split(lines, '\n', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  emitted.function->setAttr("keen.kernel", builder.getStrArrayAttr(lines));
+  emitted.function->setAttr("keen.schedule", builder.getStringAttr(emitted.schedule));
+  if (!generic.parameters.empty())
+    emitted.function->setAttr("keen.parameters", builder.getDenseI64ArrayAttr(generic.parameters));
+}
 
 mlir::LogicalResult ReplaceFusions(mlir::ModuleOp module, KernelEmitter emit) {
   for (const mlir::func::FuncOp function : llvm::to_vector(module.getOps<mlir::func::FuncOp>())) {

@@ -1,11 +1,11 @@
-// What the passes that emit kernels share.
+// What the passes that emit kernels share with each other and with the dumps.
 #ifndef KEEN_LIB_COMPILER_KERNEL_REPLACE_FUSIONS_H_
 #define KEEN_LIB_COMPILER_KERNEL_REPLACE_FUSIONS_H_
 
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "lib/compiler/kernel/kernel.h"
+#include "lib/compiler/kernel/shape_history.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -15,6 +15,11 @@ struct EmittedKernel {
   mlir::Operation* function;
   std::string schedule;
 };
+
+std::string KernelName(llvm::StringRef function, int number);
+
+// Adds attributes that show the kernel, its schedule and the values of its parameters.
+void Label(const EmittedKernel& emitted, const GenericKernel& generic);
 
 // Makes a function called `name` for a kernel of `fused_function`.
 using KernelEmitter = llvm::function_ref<absl::StatusOr<EmittedKernel>(

@@ -6,7 +6,7 @@
 
 namespace keen::compiler {
 
-// Halves may only be selected, converted and bitcast.
+// f16 and bf16 may only be selected, converted and bitcast.
 Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> operands);
 
 }  // namespace keen::compiler

@@ -28,7 +28,7 @@ bool IsOnItsAccelerator(const Arrival& arrival) {
          (arrival.value == nullptr || arrival.value->location() == arrival.device->accelerator);
 }
 
-// Leaves the exchange without results if the values have to go through the host.
+// Leaves the work without results if the values have to go through the host.
 absl::Status TryOnAccelerators(const GroupOp& op, const TensorType& result, Arrivals arrivals,
                                SharedWork& work) {
   if (!std::ranges::all_of(arrivals, IsOnItsAccelerator)) return absl::OkStatus();

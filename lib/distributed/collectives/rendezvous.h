@@ -16,7 +16,7 @@ namespace keen {
 
 class Rendezvous : public std::enable_shared_from_this<Rendezvous> {
  public:
-  // Sets up the exchange, given the members in their order.
+  // Sets up the work, given the members in their order.
   using Planner = absl::FunctionRef<absl::Status(absl::Span<const Arrival>, SharedWork&)>;
 
   // Blocks until the group is there. Members must agree on `purpose` and `type`. The last to come

@@ -35,15 +35,7 @@ class GraphExpander {
 
   absl::Status AddNode(const Node& node) {
     if (values_.contains(Port{&node, 0})) return absl::OkStatus();
-    if (node.op->name == "Const") {
-      KEEN_ASSIGN_OR_RETURN(const HostTensor tensor, ConstantAt({&node, 0}));
-      KEEN_ASSIGN_OR_RETURN(const ValueId id, AppendConstant(tensor, program_));
-      values_[{&node, 0}] = {tensor.type, id};
-      return absl::OkStatus();
-    }
-    if (!node.op->expand)
-      return NotInDialect(node.op->name, " runs on the host, and has no form in the dialect");
-    return AddExpansion(node);
+    return node.op->name == "Const" ? AddConstant(node) : AddExpansion(node);
   }
 
   Program Finish(absl::Span<const Port> results) {
@@ -64,7 +56,16 @@ class GraphExpander {
     return NotInDialect("a shape depends on \"", port.node->name(), "\", which is not a constant");
   }
 
+  absl::Status AddConstant(const Node& node) {
+    KEEN_ASSIGN_OR_RETURN(const HostTensor tensor, ConstantAt({&node, 0}));
+    KEEN_ASSIGN_OR_RETURN(const ValueId id, AppendConstant(tensor, program_));
+    values_[{&node, 0}] = {tensor.type, id};
+    return absl::OkStatus();
+  }
+
   absl::Status AddExpansion(const Node& node) {
+    if (!node.op->expand)
+      return NotInDialect(node.op->name, " runs on the host, and has no form in the dialect");
     std::vector<DType> dtypes;
     std::vector<TensorType> types;
     std::vector<ValueId> operands;
@@ -99,14 +100,14 @@ class GraphExpander {
 absl::StatusOr<Program> ToProgram(const graph::Graph& graph, absl::Span<const Port> parameters,
                                   absl::Span<const Port> results) {
   const auto lock = graph.Lock();
-  GraphExpander writer(graph);
-  for (Port parameter : parameters) KEEN_RETURN_IF_ERROR(writer.AddParameter(parameter));
+  GraphExpander expander(graph);
+  for (Port parameter : parameters) KEEN_RETURN_IF_ERROR(expander.AddParameter(parameter));
   // A tracer adds each node after its inputs.
   for (int id = 0; id < graph.node_count(); ++id) {
     const Node& node = graph.node(id);
-    KEEN_RETURN_IF_ERROR(WithContext(node.name(), writer.AddNode(node)));
+    KEEN_RETURN_IF_ERROR(WithContext(node.name(), expander.AddNode(node)));
   }
-  return writer.Finish(results);
+  return expander.Finish(results);
 }
 
 }  // namespace keen

@@ -5,6 +5,7 @@
 #include "absl/hash/hash.h"
 #include "lib/host_ops/function_ops.h"
 #include "lib/ops/named_attrs.h"
+#include "lib/support/profile.h"
 
 namespace keen {
 
@@ -144,6 +145,7 @@ absl::Status Body::Run(const CallSite& site, Handles arguments, Handles& results
   Handles& values = arguments;
   values.resize(value_count_);
   CallSite step_site = site;
+  const bool names_nodes = site.node_name != nullptr || !CurrentOptions().dump_dir.empty();
   for (const Step& step : steps_) {
     KEEN_RETURN_IF_ERROR(CheckCancellation(site));
     Handles inputs;
@@ -151,6 +153,7 @@ absl::Status Body::Run(const CallSite& site, Handles arguments, Handles& results
     const OpRef function = step.builtin ? nullptr : step.function.lock();
     step_site.request = step.device.get();
     step_site.node = absl::HashOf(site.node, step.name_hash);
+    if (names_nodes) step_site.node_name = Intern(step.node_name);
     Handles outputs;
     const absl::Status status =
         Call(step_site, {function ? function : step.builtin, step.attrs, inputs}, outputs);

@@ -53,7 +53,8 @@ Replay::Operand Recorder::OperandFor(const Tensor& tensor) {
   return {slot, tensor.type};
 }
 
-CallObserver::Interest Recorder::InterestIn(const CallSite& /*site*/, const OpCall& call) {
+CallObserver::Interest Recorder::InterestIn(const CallSite& site, const OpCall& call) {
+  node_name_ = site.node_name;
   // An assertion can be made twice.
   if ((call.op->has_effects && !IsFunction(call.op) && call.op->name != "Assert") ||
       recording_.steps.size() > kMaxSteps) {
@@ -129,7 +130,7 @@ absl::Status Recorder::ObserveExpansion(const OpCall& call, const Inputs& inputs
   // Its results are constants, or inputs in another shape.
   if (recipe->program.results.empty()) return absl::OkStatus();
 
-  Replay::Step step{.action = recipe, .is_fixed = is_fixed};
+  Replay::Step step{.action = recipe, .is_fixed = is_fixed, .node_name = node_name_};
   step.inputs.resize(inputs.size(), {.slot = -1});
   for (const Source& source : recipe->inputs) {
     if (source.kind == Source::kOperand)

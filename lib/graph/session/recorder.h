@@ -39,6 +39,7 @@ class Recorder : public CallObserver {
   void AddRedispatch(const OpCall& call, const Inputs& inputs, HandleSpan outputs);
 
   bool is_finished_ = false;
+  const char* node_name_ = nullptr;  // of the latest call
   Replay::Recording recording_;
   std::vector<bool> is_fixed_;  // by slot
   // Computed cells are not kept, or the walk would store them. So an address may come to be

@@ -45,9 +45,9 @@ absl::StatusOr<bool> RunStep(const CallSite& site, const Replay::Step& step, Slo
     operands[i] = &inputs[i];
   }
   if (const auto* recipe = std::get_if<Ref<Recipe>>(&step.action)) {
-    Trace::Cells cells;
+    Cells cells;
     KEEN_RETURN_IF_ERROR(ThreadState::Current().trace.Record(
-        *recipe, operands, site.context->max_threads(), nullptr, cells));
+        *recipe, operands, site.context->max_threads(), nullptr, cells, step.node_name));
     for (size_t i = 0; i < cells.size(); ++i) slots[step.outputs[i].slot] = std::move(cells[i]);
     return true;
   }

@@ -37,8 +37,9 @@ class Replay {
     std::variant<Ref<Recipe>, Redispatch, SameValue> action;
     std::vector<Operand> inputs;
     std::vector<Operand> outputs;
-    bool is_fixed = false;      // It depends on no feed.
-    std::vector<int> finished;  // slots that nothing needs after it
+    bool is_fixed = false;            // It depends on no feed.
+    std::vector<int> finished;        // slots that nothing needs after it
+    const char* node_name = nullptr;  // as Origin::node
   };
   // Each run takes the value from the variable, so that between runs it can be updated in place.
   struct VariableRead {

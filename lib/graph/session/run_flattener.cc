@@ -69,7 +69,8 @@ absl::Status Inline(const Recipe& recipe, absl::Span<const Tensor> inputs,
 }  // namespace
 
 absl::Status RunFlattener::Add(const OpCall& call, HandleSpan outputs) {
-  Call seen{.inputs = TensorsOf(call.inputs), .outputs = TensorsOf(outputs)};
+  Call seen{
+      .inputs = TensorsOf(call.inputs), .outputs = TensorsOf(outputs), .node_name = node_name_};
   if (call.op->expand) {
     std::vector<const Tensor*> inputs;
     inputs.reserve(seen.inputs.size());
@@ -110,8 +111,11 @@ absl::StatusOr<Program> RunFlattener::Finish(HandleSpan feeds, HandleSpan fetche
         computed.insert(call.outputs[i].cell.get());
     }
   }
-  for (const Call& call : calls_)
+  for (const Call& call : calls_) {
+    const ValueId first = program.value_count();
     KEEN_RETURN_IF_ERROR(Inline(*call.recipe, call.inputs, call.outputs, values, program));
+    program.SetOrigins(first, {call.recipe->op_name, call.node_name});
+  }
   for (const Tensor& fetch : TensorsOf(fetches)) {
     if (!values.Has(fetch)) continue;
     KEEN_ASSIGN_OR_RETURN(program.results.emplace_back(), values.Get(fetch));

@@ -13,7 +13,8 @@ namespace keen::session {
 // Loops are written out, and only the branches that were taken appear.
 class RunFlattener : public CallObserver {
  public:
-  Interest InterestIn(const CallSite& /*site*/, const OpCall& /*call*/) override {
+  Interest InterestIn(const CallSite& site, const OpCall& /*call*/) override {
+    node_name_ = site.node_name;
     return Interest::kInside;
   }
   void Observe(const OpCall& call, HandleSpan outputs) override;
@@ -28,10 +29,12 @@ class RunFlattener : public CallObserver {
     Ref<Recipe> recipe;
     std::vector<Tensor> inputs;
     std::vector<Tensor> outputs;
+    const char* node_name;
   };
 
   absl::Status Add(const OpCall& call, HandleSpan outputs);
 
+  const char* node_name_ = nullptr;  // of the latest call
   std::vector<Call> calls_;
   std::vector<Tensor> read_by_host_;
   absl::Status status_;

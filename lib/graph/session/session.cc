@@ -183,13 +183,14 @@ absl::StatusOr<Program> Session::ToProgram(const RunSignature& run, const Values
   const auto lock = graph_->Lock();
   KEEN_RETURN_IF_ERROR(Admit(run, feeds));
   const Ref<FunctionTable> functions = context_->functions().Snapshot();
-  const CallSite site = SiteOfRun(*context_, *closing_, *functions);
+  CallSite site = SiteOfRun(*context_, *closing_, *functions);
+  site.node_name = "";
   KEEN_ASSIGN_OR_RETURN(const auto runner, FindRunner(site, {run, DTypesOf(arguments)}));
-  const auto writer = std::make_shared<RunFlattener>();
-  ObserveThisThread(writer);
-  const absl::Cleanup forget = [&] { std::erase(ThreadState::Current().observers, writer); };
+  const auto flattener = std::make_shared<RunFlattener>();
+  ObserveThisThread(flattener);
+  const absl::Cleanup forget = [&] { std::erase(ThreadState::Current().observers, flattener); };
   KEEN_ASSIGN_OR_RETURN(const Handles results, runner->Walk(site, arguments));
-  return writer->Finish(arguments, results);
+  return flattener->Finish(arguments, results);
 }
 
 absl::StatusOr<std::string> Session::StartPartialRun(const RunSignature& declared) {

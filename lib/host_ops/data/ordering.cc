@@ -26,7 +26,7 @@ uint64_t OrderKey(T stored) {
 }
 
 // Finds the best k of a row in linear time. It collects what beats the kth best so far, and drops
-// the worse part whenever its room is full.
+// the worse part whenever its buffer is full.
 class BestOfRow {
  public:
   BestOfRow(int64_t k, int64_t size) : k_(k), candidates_(std::min(size, 2 * k + kSpareCapacity)) {}

@@ -15,7 +15,7 @@ constexpr int64_t kSmallSize = 8;  // not worth halving
 constexpr int64_t kTileRows = 4;
 constexpr int64_t kTileBytes = 64;
 constexpr int64_t kPanelDepth = 256;
-constexpr double kMinParallelProducts = 1 << 19;
+constexpr double kMinParallelFmas = 1 << 19;
 
 template <typename T>
 T Conj(T x) {
@@ -46,8 +46,8 @@ int64_t Middle(int64_t size) { return size >= 32 ? size / 32 * 16 : size / 2; }
 
 // c -= a b, for a `b` of at most one tile's width, which is first copied to where it stays in L1.
 template <typename T>
-[[gnu::always_inline]] inline void SubtractPanelProduct(MatrixView<T> c, MatrixView<T> a,
-                                                        MatrixView<T> b) {
+[[gnu::always_inline]] inline void SubtractPanelMatmul(MatrixView<T> c, MatrixView<T> a,
+                                                       MatrixView<T> b) {
   constexpr int64_t kWidth = kTileBytes / sizeof(T);
   using Row = std::array<T, kWidth>;
   std::array<Row, kPanelDepth> panel;
@@ -74,14 +74,14 @@ template <typename T>
 }
 
 template <typename T>
-[[gnu::target("avx2")]] void SubtractPanelProductAvx2(MatrixView<T> c, MatrixView<T> a,
-                                                      MatrixView<T> b) {
-  SubtractPanelProduct(c, a, b);
+[[gnu::target("avx2")]] void SubtractPanelMatmulAvx2(MatrixView<T> c, MatrixView<T> a,
+                                                     MatrixView<T> b) {
+  SubtractPanelMatmul(c, a, b);
 }
 
 // c -= a b
 template <typename T>
-void SubtractProduct(MatrixView<T> c, MatrixView<T> a, MatrixView<T> b, int threads) {
+void SubtractMatmul(MatrixView<T> c, MatrixView<T> a, MatrixView<T> b, int threads) {
   if (b.rows < kSmallSize / 2) {
     for (int64_t i = 0; i < c.rows; ++i) {
       for (int64_t k = 0; k < b.rows; ++k) SubtractMultiple(c[i], a[i][k], b[k], c.columns);
@@ -90,10 +90,10 @@ void SubtractProduct(MatrixView<T> c, MatrixView<T> a, MatrixView<T> b, int thre
   }
   constexpr int64_t kWidth = kTileBytes / sizeof(T);
   const auto subtract =
-      __builtin_cpu_supports("avx2") ? SubtractPanelProductAvx2<T> : SubtractPanelProduct<T>;
+      __builtin_cpu_supports("avx2") ? SubtractPanelMatmulAvx2<T> : SubtractPanelMatmul<T>;
   for (int64_t near = 0; near < b.rows; near += kPanelDepth) {
     const int64_t far = std::min(near + kPanelDepth, b.rows);
-    const bool is_large = 1.0 * c.rows * c.columns * (far - near) >= kMinParallelProducts;
+    const bool is_large = 1.0 * c.rows * c.columns * (far - near) >= kMinParallelFmas;
     ParallelFor(CeilDiv(c.columns, kWidth), 1, is_large ? threads : 1,
                 [&](int64_t begin, int64_t end, int) {
                   for (int64_t left = begin * kWidth; left < end * kWidth; left += kWidth) {
@@ -139,8 +139,8 @@ int EliminateColumns(const Factorizer<T>& factorizer, MatrixView<T> a, MatrixVie
   const MatrixView<T> upper = a.Rows(begin, middle).Columns(middle, end);
   const MatrixView<T> below = a.Rows(middle, a.rows);
   factorizer.SolveTriangular(a.Square(begin, middle), Triangle::kLowerWithUnitDiagonal, upper);
-  SubtractProduct(below.Columns(middle, end), below.Columns(begin, middle), upper,
-                  factorizer.threads);
+  SubtractMatmul(below.Columns(middle, end), below.Columns(begin, middle), upper,
+                 factorizer.threads);
   return sign * EliminateColumns(factorizer, a, b, middle, end);
 }
 
@@ -159,7 +159,7 @@ bool TryCholesky(const Factorizer<T>& factorizer, MatrixView<T> a) {
   factorizer.CopyAdjoint(lower, upper);
   factorizer.SolveTriangular(a.Square(0, middle), Triangle::kLower, upper);
   factorizer.CopyAdjoint(upper, lower);
-  SubtractProduct(a.Square(middle, a.rows), lower, upper, factorizer.threads);
+  SubtractMatmul(a.Square(middle, a.rows), lower, upper, factorizer.threads);
   return TryCholesky(factorizer, a.Square(middle, a.rows));
 }
 
@@ -186,8 +186,8 @@ void Factorizer<T>::SolveTriangular(Matrix a, Triangle triangle, Matrix b) const
   const Matrix solved = b.Rows(first.first, first.second);
   const Matrix rest = b.Rows(second.first, second.second);
   SolveTriangular(a.Square(first.first, first.second), triangle, solved);
-  SubtractProduct(rest, a.Rows(second.first, second.second).Columns(first.first, first.second),
-                  solved, threads);
+  SubtractMatmul(rest, a.Rows(second.first, second.second).Columns(first.first, first.second),
+                 solved, threads);
   SolveTriangular(a.Square(second.first, second.second), triangle, rest);
 }
 

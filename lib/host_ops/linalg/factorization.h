@@ -1,5 +1,5 @@
 // Dense factorizations and triangular solves. Each halves its matrix until it is small, so that
-// nearly all of the work is in matrix products on blocks that fit some cache.
+// nearly all of the work is in matmuls on blocks that fit some cache.
 #ifndef KEEN_LIB_HOST_OPS_LINALG_FACTORIZATION_H_
 #define KEEN_LIB_HOST_OPS_LINALG_FACTORIZATION_H_
 

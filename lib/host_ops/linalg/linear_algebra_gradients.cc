@@ -14,8 +14,8 @@ class MatrixOps : public GradientOps {
   bool Flag(absl::string_view name) const {
     return Unwrap(BindCall({call_.op, call_.attrs, call_.inputs})).attr<bool>(name);
   }
-  Ref<Handle> Product(const Ref<Handle>& a, const Ref<Handle>& b,
-                      Adjoints adjoints = kNeither) const {
+  Ref<Handle> MatMul(const Ref<Handle>& a, const Ref<Handle>& b,
+                     Adjoints adjoints = kNeither) const {
     return (*this)("BatchMatMulV2", {a, b},
                    {{"adj_x", adjoints == kOfFirst}, {"adj_y", adjoints == kOfSecond}});
   }
@@ -41,8 +41,8 @@ class MatrixOps : public GradientOps {
   // The gradient of the matrix of a solve, from that of its right-hand side.
   Ref<Handle> OfSolvedMatrix(const Ref<Handle>& of_rhs) const {
     const Ref<Handle>& solution = call_.outputs[0];
-    return (*this)("Neg", {Flag("adjoint") ? Product(solution, of_rhs, kOfSecond)
-                                           : Product(of_rhs, solution, kOfSecond)});
+    return (*this)("Neg", {Flag("adjoint") ? MatMul(solution, of_rhs, kOfSecond)
+                                           : MatMul(of_rhs, solution, kOfSecond)});
   }
 
   // The gradient of a matrix, from that of the complex logarithm of its determinant.
@@ -61,11 +61,11 @@ void CholeskyGradient(BackwardCall& call) {
   const Ref<Handle>& factor = call.outputs[0];
   const Ref<Handle> inverse =
       op("MatrixTriangularSolve", {factor, op.Band(op("OnesLike", {factor}), 0, 0)});
-  const Ref<Handle> product = op.Product(factor, call.output_gradients[0], kOfFirst);
+  const Ref<Handle> product = op.MatMul(factor, call.output_gradients[0], kOfFirst);
   const Ref<Handle> middle = op("Sub", {op.Band(product, -1, 0), op.Half(op.Band(product, 0, 0))});
   const Ref<Handle> right =
-      op("AddV2", {op.Product(middle, inverse), op.Product(middle, inverse, kOfFirst)});
-  call.input_gradients[0] = op.Half(op.Product(inverse, right, kOfFirst));
+      op("AddV2", {op.MatMul(middle, inverse), op.MatMul(middle, inverse, kOfFirst)});
+  call.input_gradients[0] = op.Half(op.MatMul(inverse, right, kOfFirst));
 }
 
 void InverseGradient(BackwardCall& call) {
@@ -74,8 +74,8 @@ void InverseGradient(BackwardCall& call) {
   const Ref<Handle>& gradient = call.output_gradients[0];
   call.input_gradients[0] =
       op("Neg", {op.Flag("adjoint")
-                     ? op.Product(inverse, op.Product(gradient, inverse, kOfFirst))
-                     : op.Product(inverse, op.Product(gradient, inverse, kOfSecond), kOfFirst)});
+                     ? op.MatMul(inverse, op.MatMul(gradient, inverse, kOfFirst))
+                     : op.MatMul(inverse, op.MatMul(gradient, inverse, kOfSecond), kOfFirst)});
 }
 
 void SolveGradient(BackwardCall& call) {

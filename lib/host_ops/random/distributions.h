@@ -12,7 +12,7 @@ namespace keen::random {
 
 // Floats in [0, 1).
 ops::Value Uniform(const Stream<ops::Value>& stream, const TensorType& type);
-// Floats of mean 0 and variance 1. Halves are given as f32.
+// Floats of mean 0 and variance 1. f16 and bf16 are given as f32.
 ops::Value Normal(const Stream<ops::Value>& stream, const TensorType& type);
 // Every bit of an integer of the dtype's width, as u32 or u64.
 ops::Value UniformBits(const Stream<ops::Value>& stream, const TensorType& type);

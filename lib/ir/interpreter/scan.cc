@@ -21,7 +21,6 @@ template <typename T, typename Step>
 void Scan(const Primitive& scan, T* result, Step step) {
   const int64_t size = scan.type.shape[scan.axes[0]];
   const int64_t columns = RowMajorStrides(scan.type.shape)[scan.axes[0]];
-  const bool is_exclusive = scan.offsets[0] != 0;
   const uint64_t bits = IdentityBits(scan.opcode, scan.type.dtype);
   const auto identity = LoadScalar<Arithmetic<T>>(scan.type.dtype, &bits);
   std::array<Arithmetic<T>, kColumnsAtOnce> totals;
@@ -30,11 +29,11 @@ void Scan(const Primitive& scan, T* result, Step step) {
       const int64_t width = std::min(kColumnsAtOnce, columns - left);
       std::fill_n(totals.begin(), width, identity);
       for (int64_t i = 0; i < size; ++i) {
-        const int64_t start = block + (scan.strides[0] > 0 ? i : size - 1 - i) * columns + left;
+        const int64_t start = block + (scan.reverse ? size - 1 - i : i) * columns + left;
         for (int64_t j = 0; j < width; ++j) {
           const Arithmetic<T> before = totals[j];
           totals[j] = static_cast<Arithmetic<T>>(step(before, start + j));
-          result[start + j] = T(is_exclusive ? before : totals[j]);
+          result[start + j] = T(scan.exclusive ? before : totals[j]);
         }
       }
     }

@@ -1,4 +1,4 @@
-// Reductions and matrix products. Sums of f16 and bf16 accumulate in a wider type.
+// Reductions and matmuls. Sums of f16 and bf16 accumulate in a wider type.
 #ifndef KEEN_LIB_OPS_BUILDER_REDUCTION_H_
 #define KEEN_LIB_OPS_BUILDER_REDUCTION_H_
 

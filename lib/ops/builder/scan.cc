@@ -15,8 +15,8 @@ Value Scan(Opcode opcode, Values operands, ScanOrder order) {
   return x.builder().Emit({.opcode = opcode,
                            .type = x.type(),
                            .axes = {NormalizeAxis(order.axis, x.rank())},
-                           .offsets = {order.is_exclusive ? 1 : 0},
-                           .strides = {order.is_reverse ? -1 : 1}},
+                           .reverse = order.is_reverse,
+                           .exclusive = order.is_exclusive},
                           operands);
 }
 
@@ -57,8 +57,8 @@ Value CumulativeLogSumExp(Value x, ScanOrder order) {
 // so a product's is right at zeros too.
 Value ScanGradient(const Primitive& scan, Values operands, Value result, Value gradient, int i) {
   const int64_t axis = scan.axes[0];
-  const bool is_exclusive = scan.offsets[0] != 0;
-  const bool is_reverse = scan.strides[0] < 0;
+  const bool is_exclusive = scan.exclusive;
+  const bool is_reverse = scan.reverse;
   const Value g = Widen(gradient);
   if (scan.opcode == Opcode::kScanSum) return CumulativeSum(g, {axis, is_exclusive, !is_reverse});
 

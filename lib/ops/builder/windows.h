@@ -1,5 +1,5 @@
 // Sliding windows over images [batch, spatial..., channels], of any number of spatial axes.
-// Convolution and pooling are a product or a reduction of this view, which is never stored.
+// Convolution and pooling are a matmul or a reduction of this view, which is never stored.
 #ifndef KEEN_LIB_OPS_BUILDER_WINDOWS_H_
 #define KEEN_LIB_OPS_BUILDER_WINDOWS_H_
 

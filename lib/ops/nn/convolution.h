@@ -7,7 +7,7 @@
 namespace keen::ops {
 
 // The filter is [taps..., inputs, groups * outputs], where `inputs` and `outputs` count the
-// channels of one group. All three are matrix products of a view of patches, unless each group has
+// channels of one group. All three are matmuls of a view of patches, unless each group has
 // one input: then there is nothing to pack, and they are sums along the channels.
 struct Convolution {
   Value Forward(Value image, Value filter) const;

@@ -1,4 +1,4 @@
-// Plain matrix products by cuBLAS, where it is installed.
+// Plain matmuls by cuBLAS, where it is installed.
 #ifndef KEEN_LIB_RUNTIME_CUDA_BLAS_H_
 #define KEEN_LIB_RUNTIME_CUDA_BLAS_H_
 

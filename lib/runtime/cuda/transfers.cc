@@ -82,13 +82,13 @@ absl::Status Downloader::Start() {
   for (Event& event : is_filled_) KEEN_RETURN_IF_ERROR(queue_.Create(event));
   KEEN_RETURN_IF_ERROR(queue_.Create(is_computed_));
   KEEN_RETURN_IF_ERROR(queue_.Create(stream_));
-  return Pin(queue_, halves_, 2 * kPieceBytes);
+  return Pin(queue_, double_buffer_, 2 * kPieceBytes);
 }
 
 absl::Status Downloader::CopyPieces(char* target, CUdeviceptr source, size_t size) {
   const auto half = [&](size_t at) { return at / kPieceBytes % 2; };
   const auto pinned = [&](size_t at) {
-    return static_cast<char*>(halves_) + half(at) * kPieceBytes;
+    return static_cast<char*>(double_buffer_) + half(at) * kPieceBytes;
   };
   const auto length = [&](size_t at) { return std::min(kPieceBytes, size - at); };
   const auto request = [&](size_t at) {
@@ -109,7 +109,7 @@ absl::Status Downloader::CopyPieces(char* target, CUdeviceptr source, size_t siz
 absl::Status Downloader::Copy(void* target, CUdeviceptr source, size_t size) {
   if (size == 0) return absl::OkStatus();
   const std::scoped_lock lock(mutex_);
-  if (halves_ == nullptr) KEEN_RETURN_IF_ERROR(Start());
+  if (double_buffer_ == nullptr) KEEN_RETURN_IF_ERROR(Start());
   absl::Status status = CopyPieces(static_cast<char*>(target), source, size);
   // The caller may free the source next.
   if (!status.ok()) driver.StreamSynchronize.call(stream_);

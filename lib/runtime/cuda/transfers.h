@@ -54,7 +54,7 @@ class Downloader {
   CUstream stream_ = nullptr;
   Event is_computed_;
   // The host empties one half while the GPU fills the other.
-  void* halves_ = nullptr;
+  void* double_buffer_ = nullptr;
   std::array<Event, 2> is_filled_;
 };
 

@@ -1,4 +1,5 @@
-// Calling an op on handles. The C API, function bodies, sessions and gradients all come this way.
+// Calling an op on handles. The C API, function bodies, gradients and a session's walk of its graph
+// come this way.
 #ifndef KEEN_LIB_RUNTIME_EAGER_CALL_H_
 #define KEEN_LIB_RUNTIME_EAGER_CALL_H_
 
@@ -42,6 +43,9 @@ struct CallSite {
   // Tells a graph's node from all others, and from itself under another caller, as if every call
   // were inlined. It is the same in each run. 0 for a client's own call.
   uint64_t node = 0;
+  // That node's name, as Origin::node. Names cost time and memory, so a body sets this only for
+  // dumps, or if its caller has set it.
+  const char* node_name = nullptr;
 
   Trace* trace = nullptr;        // null: the calling thread's
   Executor* executor = nullptr;  // likewise

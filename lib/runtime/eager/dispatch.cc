@@ -9,7 +9,7 @@
 namespace keen {
 namespace {
 
-absl::Status InterpretNow(const Recipe& recipe, TensorRefs operands, Trace::Cells& results) {
+absl::Status InterpretNow(const Recipe& recipe, TensorRefs operands, Cells& results) {
   std::vector<HostTensor> values;
   std::vector<Buffer*> buffers;
   for (const Source& source : recipe.inputs) {
@@ -24,7 +24,7 @@ absl::Status InterpretNow(const Recipe& recipe, TensorRefs operands, Trace::Cell
 }
 
 absl::StatusOr<Ref<Cell>> CellOf(const Expansion::Result& result, const Recipe& recipe,
-                                 const HostCall& call, const Trace::Cells& computed) {
+                                 const HostCall& call, const Cells& computed) {
   const int index = result.source.index;
   if (result.source.kind == Source::kComputed) return computed[index];
   if (result.source.kind == Source::kLiteral) return MakeRef<Cell>(recipe.literals[index].buffer);
@@ -45,11 +45,11 @@ absl::Status RunHostFunction(HostCall& call) {
 }
 
 absl::Status Apply(const Ref<Recipe>& recipe, const HostCall& call, Trace& trace) {
-  Trace::Cells computed;
+  Cells computed;
   if (!recipe->program.results.empty()) {
     KEEN_RETURN_IF_ERROR(recipe->is_traceable
                              ? trace.Record(recipe, call.inputs, call.context().max_threads(),
-                                            call.device.accelerator, computed)
+                                            call.device.accelerator, computed, call.site.node_name)
                              : InterpretNow(*recipe, call.inputs, computed));
   }
   for (const Expansion::Result& result : recipe->results) {

@@ -32,9 +32,10 @@ bool TryQuickCall(const CallSite& site, const OpCall& call, Handles& outputs,
 
   // Copied now: recording may flush, and let go of the recipe.
   TensorType type = held->results[0].type;
-  Trace::Cells cells;
+  Cells cells;
   Trace& trace = site.trace != nullptr ? *site.trace : thread.trace;
-  status = trace.Record(std::move(held), inputs, context.max_threads(), device.accelerator, cells);
+  status = trace.Record(std::move(held), inputs, context.max_threads(), device.accelerator, cells,
+                        site.node_name);
   if (status.ok()) [[likely]] {
     outputs.push_back(MakeRef<Handle>(std::move(type), std::move(cells[0]), device));
   } else {

@@ -4,6 +4,7 @@
 #include "lib/runtime/context/context.h"
 #include "lib/runtime/device/residence.h"
 #include "lib/runtime/trace/thread_state.h"
+#include "lib/support/profile.h"
 #include "lib/support/thread_pool.h"
 
 namespace keen {
@@ -44,12 +45,13 @@ absl::StatusOr<Tensor> TransferBetweenMemories(const CallSite& site, Tensor valu
 absl::StatusOr<Tensor> RecordAlone(Trace& trace, int max_threads, const Tensor& tensor,
                                    Primitive primitive, const DeviceMesh* mesh,
                                    Accelerator* accelerator) {
+  const char* name = Intern(primitive.opcode == Opcode::kShard ? "_Shard" : "Identity");
   primitive.type = ops::StoredType(tensor.type);
   Expansion expansion{.inputs = {{Source::kOperand, 0}}};
   expansion.program = {{primitive.type}, {{std::move(primitive), {0}}}, {1}};
-  auto recipe = MakeRef<Recipe>(std::move(expansion));
+  auto recipe = MakeRef<Recipe>(std::move(expansion), name);
   recipe->mesh = mesh;
-  Trace::Cells cells;
+  Cells cells;
   KEEN_RETURN_IF_ERROR(trace.Record(std::move(recipe), {&tensor}, max_threads, accelerator, cells));
   return Tensor{tensor.type, std::move(cells[0]), tensor.device};
 }

@@ -1,4 +1,4 @@
-// The exchanges of a mesh that spans tasks. Each task runs the same program for its own devices,
+// The collectives of a mesh that spans tasks. Each task runs the same program for its own devices,
 // and has no blocks for the others.
 #ifndef KEEN_LIB_RUNTIME_MESH_CLUSTER_COLLECTIVE_H_
 #define KEEN_LIB_RUNTIME_MESH_CLUSTER_COLLECTIVE_H_
@@ -29,7 +29,7 @@ class MeshLink {
   virtual absl::StatusOr<HostTensor> AllGather(const Party& party, const HostTensor& value) = 0;
 };
 
-// As sharding::Exchange.
+// As sharding::RunHostCollective.
 absl::StatusOr<sharding::Blocks> RunClusterCollective(const DeviceMesh& mesh,
                                                       const Primitive& collective,
                                                       const TensorType& operand_type,

@@ -1,4 +1,4 @@
-// An exchange of a sharded plan, directly between the accelerators of its mesh.
+// A collective of a sharded plan, directly between the accelerators of its mesh.
 #ifndef KEEN_LIB_RUNTIME_MESH_DEVICE_COLLECTIVE_H_
 #define KEEN_LIB_RUNTIME_MESH_DEVICE_COLLECTIVE_H_
 
@@ -14,7 +14,7 @@ class DeviceCollective {
   DeviceCollective(const DeviceMesh& mesh, const Primitive& collective,
                    const TensorType& operand_type);
 
-  // As sharding::Exchange, but it returns no blocks if they have to go through the host.
+  // As sharding::RunHostCollective, but it returns no blocks if they have to go through the host.
   absl::StatusOr<sharding::Blocks> Run(sharding::Blocks blocks, int max_threads);
 
  private:

@@ -105,10 +105,11 @@ absl::StatusOr<HostTensor> ReduceGroup(Opcode opcode, const TensorType& type, co
   return total;
 }
 
-absl::StatusOr<Ref<Buffer>> TakeBlock(const Mesh& mesh, const Primitive& scatter,
-                                      const HostTensor& whole, int64_t device) {
-  KEEN_ASSIGN_OR_RETURN(HostTensor part, HostTensor::Allocate(scatter.type));
-  const Mesh::Block block = mesh.BlockOf(device, whole.type.shape, scatter.axes);
+absl::StatusOr<Ref<Buffer>> TakeBlock(const Mesh& mesh, const HostTensor& whole,
+                                      const Sharding& sharding, int64_t device) {
+  KEEN_ASSIGN_OR_RETURN(HostTensor part,
+                        HostTensor::Allocate(mesh.LocalType(whole.type, sharding)));
+  const Mesh::Block block = mesh.BlockOf(device, whole.type.shape, sharding);
   if (block.shape != part.type.shape) std::memset(part.data(), 0, part.type.byte_size());
   CopyBox({whole.data(), whole.type.shape, block.start},
           {part.data(), part.type.shape, Dims(block.start.size(), 0)}, block.shape,
@@ -145,7 +146,7 @@ absl::Status HandOut(const Mesh& mesh, const Primitive& collective, const HostTe
                      const Dims& devices, Blocks& results) {
   for (int64_t device : devices) {
     KEEN_ASSIGN_OR_RETURN(results[device], collective.opcode == Opcode::kReduceScatter
-                                               ? TakeBlock(mesh, collective, merged, device)
+                                               ? TakeBlock(mesh, merged, collective.axes, device)
                                                : merged.buffer);
   }
   return absl::OkStatus();
@@ -160,6 +161,14 @@ absl::StatusOr<Blocks> RunHostCollective(const Mesh& mesh, const Primitive& coll
     KEEN_RETURN_IF_ERROR(HandOut(mesh, collective, merged, group, results));
   }
   return results;
+}
+
+absl::StatusOr<Blocks> Split(const Mesh& mesh, const HostTensor& whole, const Sharding& sharding) {
+  Blocks blocks(mesh.device_count());
+  for (int64_t device = 0; device < std::ssize(blocks); ++device) {
+    KEEN_ASSIGN_OR_RETURN(blocks[device], TakeBlock(mesh, whole, sharding, device));
+  }
+  return blocks;
 }
 
 absl::StatusOr<HostTensor> Assemble(const Mesh& mesh, const TensorType& type,

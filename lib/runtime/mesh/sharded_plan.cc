@@ -1,12 +1,12 @@
 #include "lib/runtime/mesh/sharded_plan.h"
 
-#include "lib/compiler/compiler.h"
-#include "lib/ir/sharding/passes.h"
+#include "lib/compiler/partition.h"
 #include "lib/runtime/device/residence.h"
 #include "lib/runtime/mesh/cluster_collective.h"
 #include "lib/runtime/trace/tensor.h"
 #include "lib/support/float_mode.h"
 #include "lib/support/lru_cache.h"
+#include "lib/support/profile.h"
 #include "lib/support/statistics.h"
 #include "lib/support/thread_pool.h"
 #include "llvm/Support/xxhash.h"
@@ -41,23 +41,27 @@ absl::Status Distribute(const DeviceMesh& mesh, sharding::Blocks& blocks) {
 
 }  // namespace
 
-ShardedPlan::ShardedPlan(const DeviceMesh& mesh, const Program& program,
-                         const std::vector<std::optional<Sharding>>& inputs)
-    : mesh_(mesh) {
+absl::StatusOr<std::shared_ptr<ShardedPlan>> ShardedPlan::Create(
+    const DeviceMesh& mesh, const Program& program,
+    const std::vector<std::optional<Sharding>>& inputs) {
   const std::vector<bool> on_mesh = ValuesOnMesh(program, inputs);
   std::vector<std::optional<Sharding>> given = inputs;
   given.resize(program.value_count());
   for (ValueId result : program.results) {
     if (!on_mesh[result]) given[result] = mesh.Replicated();
   }
-  const std::vector<Sharding> shardings = sharding::Propagate(mesh, program, given);
-  DumpProgram(program, mesh, shardings);
-  std::vector<sharding::Remark> remarks;  // keen-opt shows them, from the dump
-  local_ = sharding::OptimizeCollectives(sharding::Partition(mesh, program, shardings, remarks));
-  for (ValueId result : program.results) {
-    result_types_.push_back(program.TypeOf(result));
-    result_shardings_.push_back(on_mesh[result] ? std::optional(shardings[result]) : std::nullopt);
-  }
+  KEEN_ASSIGN_OR_RETURN(PartitionedProgram partitioned, Partition(program, mesh, given));
+  auto plan = std::make_shared<ShardedPlan>(mesh, std::move(partitioned));
+  for (size_t i = 0; i < program.results.size(); ++i)
+    plan->is_result_sharded_[i] = on_mesh[program.results[i]];
+  return plan;
+}
+
+ShardedPlan::ShardedPlan(const DeviceMesh& mesh, PartitionedProgram program)
+    : mesh_(mesh),
+      local_(std::move(program.local)),
+      results_(std::move(program.results)),
+      is_result_sharded_(results_.size(), true) {
   if (mesh.spans_tasks) {
     const std::vector<int64_t> words = Encode(local_);
     fingerprint_ = llvm::xxh3_64bits(
@@ -98,6 +102,22 @@ absl::Status ShardedPlan::RunOnDevice(size_t index, int64_t device, int max_thre
   return absl::OkStatus();
 }
 
+absl::StatusOr<sharding::Blocks> ShardedPlan::RunCollective(ValueId id,
+                                                            const sharding::Blocks& operand,
+                                                            int max_threads) {
+  const Instruction& collective = local_.DefinitionOf(id);
+  ProfileSpan span("collective", InfoOf(collective.opcode).mnemonic);
+  if (span) {
+    if (collective.origin.op != nullptr) span.Add("op", collective.origin.op);
+    span.Add("bytes", local_.TypeOf(collective.operands[0]).byte_size());
+    span.Add("devices", sharding::GroupsOf(mesh_, collective).front().size());
+  }
+  KEEN_ASSIGN_OR_RETURN(sharding::Blocks blocks,
+                        device_collectives_.at(id).Run(operand, max_threads));
+  if (blocks.empty()) return RunThroughHost(id, operand);
+  return blocks;
+}
+
 absl::StatusOr<sharding::Blocks> ShardedPlan::RunThroughHost(
     ValueId id, const sharding::Blocks& operand) const {
   const Instruction& collective = local_.DefinitionOf(id);
@@ -132,9 +152,7 @@ absl::Status ShardedPlan::RunStage(size_t index, int max_threads, Values& values
 
   for (ValueId id : stage.collectives) {
     const ValueId operand = local_.DefinitionOf(id).operands[0];
-    KEEN_ASSIGN_OR_RETURN(values[id], device_collectives_.at(id).Run(values[operand], max_threads));
-    if (!values[id].empty()) continue;
-    KEEN_ASSIGN_OR_RETURN(values[id], RunThroughHost(id, values[operand]));
+    KEEN_ASSIGN_OR_RETURN(values[id], RunCollective(id, values[operand], max_threads));
   }
   for (ValueId value : stage.finished) values[value].clear();
   return absl::OkStatus();
@@ -143,17 +161,17 @@ absl::Status ShardedPlan::RunStage(size_t index, int max_threads, Values& values
 // A client may come to write to a plain buffer, so no block may share one.
 absl::StatusOr<Ref<Buffer>> ShardedPlan::Output(size_t index, sharding::Blocks blocks,
                                                 bool may_be_plain) const {
-  const TensorType& type = result_types_[index];
-  const std::optional<Sharding>& sharding = result_shardings_[index];
-  if (!sharding || may_be_plain) {
+  const auto& [type, sharding] = results_[index];
+  const bool is_sharded = is_result_sharded_[index];
+  if (!is_sharded || may_be_plain) {
     Accelerator* const place =
-        !sharding && IsShapeLike(type) ? nullptr : mesh_.devices[mesh_.first_local]->accelerator;
+        !is_sharded && IsShapeLike(type) ? nullptr : mesh_.devices[mesh_.first_local]->accelerator;
     KEEN_ASSIGN_OR_RETURN(Ref<Buffer> copy, CopyTo(place, *blocks[mesh_.first_local]));
-    if (!sharding) return copy;
+    if (!is_sharded) return copy;
     blocks.assign(blocks.size(), copy);
     KEEN_RETURN_IF_ERROR(Distribute(mesh_, blocks));
   }
-  return Buffer::Hold(std::make_shared<Shards>(Layout{&mesh_, *sharding}, type, std::move(blocks)));
+  return Buffer::Hold(std::make_shared<Shards>(Layout{&mesh_, sharding}, type, std::move(blocks)));
 }
 
 absl::Status ShardedPlan::Run(absl::Span<Buffer* const> inputs, int max_threads,
@@ -176,15 +194,15 @@ absl::Status ShardedPlan::Run(absl::Span<Buffer* const> inputs, int max_threads,
   return absl::OkStatus();
 }
 
-std::shared_ptr<ShardedPlan> FindShardedPlan(
-    const PlanKey& key, absl::FunctionRef<std::shared_ptr<ShardedPlan>()> build) {
+absl::StatusOr<std::shared_ptr<ShardedPlan>> FindShardedPlan(
+    const PlanKey& key, absl::FunctionRef<absl::StatusOr<std::shared_ptr<ShardedPlan>>()> build) {
   static auto* plans = new LruCache<PlanKey, ShardedPlan>(kMaxCachedInstructions);
   if (std::shared_ptr<ShardedPlan> plan = plans->Find(key)) {
     Count(KEEN_COUNTER_PLAN_CACHE_HITS);
     return plan;
   }
   const ScopedFloatMode float_mode(FloatMode::kStandard);
-  const std::shared_ptr<ShardedPlan> plan = build();
+  KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<ShardedPlan> plan, build());
   return plans->Insert(key, plan, kPlanWeight + plan->instruction_count());
 }
 

@@ -4,7 +4,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "lib/ir/sharding/passes.h"
 
 namespace keen::sharding {
 namespace {
@@ -15,6 +14,17 @@ constexpr int kNoStage = -1;
 bool IsFree(Opcode opcode) {
   return FamilyOf(opcode) == Family::kView || FamilyOf(opcode) == Family::kSource ||
          opcode == Opcode::kAllSlice;
+}
+
+// For each value, the most collectives on any path that leads to it.
+std::vector<int> CommunicationDepths(const Program& program) {
+  std::vector<int> depths(program.inputs.size());
+  for (const Instruction& op : program.instructions) {
+    int depth = 0;
+    for (ValueId operand : op.operands) depth = std::max(depth, depths[operand]);
+    depths.push_back(depth + (Communicates(op.opcode) ? 1 : 0));
+  }
+  return depths;
 }
 
 void AddOnce(std::vector<ValueId>& values, ValueId value) {
@@ -47,7 +57,7 @@ class Splitter {
   }
 
  private:
-  // By the caller or by an exchange.
+  // By the caller or by a collective.
   bool IsGiven(ValueId value) const {
     return program_.IsInput(value) || Communicates(program_.DefinitionOf(value).opcode);
   }
@@ -96,7 +106,7 @@ class Splitter {
       const ValueId zero = local.Append({{Opcode::kConstant, {padded.dtype, {}}}, {}});
       operand = local.Append({{Opcode::kPad, padded, {}, Dims(padded.rank(), 0)}, {operand, zero}});
     }
-    return local.Append({{Opcode::kDynamicSlice, slice.type}, {operand, starts}});
+    return local.Append({{Opcode::kDynamicSlice, slice.type}, {operand, starts}, slice.origin});
   }
 
   void WriteProgram(Stage& stage, const std::vector<ValueId>& body) const {

@@ -1,4 +1,4 @@
-// A partitioned program as ordinary programs, with exchanges between them.
+// A partitioned program as ordinary programs, with collectives between them.
 #ifndef KEEN_LIB_RUNTIME_MESH_STAGES_H_
 #define KEEN_LIB_RUNTIME_MESH_STAGES_H_
 

@@ -72,10 +72,13 @@ auto Plan::CompileWith(Compiler compile, bool may_be_generic, int max_threads) {
                                             : "these ops, or the values kept of them, are new");
     span.Add("primitives", instruction_count());
   }
-  auto executable = compile(CompileOptions{.dump_id = dump_id_,
-                                           .threads = max_threads,
-                                           .shapes = &family_->shapes,
-                                           .may_be_generic = may_be_generic});
+  // Each compilation has its own files, so that none replaces code that has run.
+  const int dump_id = dump_id_.exchange(-1);
+  auto executable =
+      compile(CompileOptions{.dump_id = dump_id >= 0 ? dump_id : DumpProgram(program_),
+                             .threads = max_threads,
+                             .shapes = &family_->shapes,
+                             .may_be_generic = may_be_generic});
   if (!executable.ok()) Count(KEEN_COUNTER_FAILED_COMPILATIONS);
   return executable;
 }

@@ -56,7 +56,7 @@ class Plan {
   absl::StatusOr<Executable> Compile(bool may_be_generic, int max_threads);
 
   const Program program_;
-  const int dump_id_;
+  std::atomic<int> dump_id_;  // until a compilation takes it
   const std::shared_ptr<PlanFamily> family_;
   const double interpretation_cost_;
   std::atomic<int> runs_before_compiling_;

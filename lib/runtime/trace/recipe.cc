@@ -27,9 +27,7 @@ absl::StatusOr<Ref<Recipe>> MakeRecipe(const Signature& signature, TensorRefs in
   std::vector<TensorType> types;
   for (const Tensor* input : inputs) types.push_back(input->type);
   KEEN_ASSIGN_OR_RETURN(Expansion expansion, Expand(signature, types, constants));
-  const char* name = Intern(signature.op->name);
-  for (Instruction& instruction : expansion.program.instructions) instruction.op_name = name;
-  return MakeRef<Recipe>(std::move(expansion));
+  return MakeRef<Recipe>(std::move(expansion), Intern(signature.op->name));
 }
 
 bool IsShapeArithmetic(const Expansion& expansion) {
@@ -50,7 +48,8 @@ bool IsShapeArithmetic(const Expansion& expansion) {
 
 }  // namespace
 
-Recipe::Recipe(Expansion expansion) : Expansion(std::move(expansion)) {
+Recipe::Recipe(Expansion expansion, const char* op_name)
+    : Expansion(std::move(expansion)), op_name(op_name) {
   const std::vector<int64_t> words = Encode(program);
   const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(
       {reinterpret_cast<const uint8_t*>(words.data()), words.size() * sizeof(int64_t)});

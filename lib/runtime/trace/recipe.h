@@ -18,8 +18,10 @@ namespace keen {
 struct DeviceMesh;
 
 struct Recipe : RefCounted<Recipe>, Expansion {
-  explicit Recipe(Expansion expansion);
+  // `op_name` is as Origin::op.
+  Recipe(Expansion expansion, const char* op_name);
 
+  const char* op_name;
   // A hash of the program alone: calls that differ only in their literals share their plans.
   std::array<uint64_t, 2> fingerprint{};
   size_t computed_bytes = 0;

@@ -17,8 +17,7 @@ list(TRANSFORM flaws PREPEND keen_flawed_plugin_)
 keen_unittest(cluster
   SOURCES collective_test.cc failure_test.cc membership_test.cc mesh_test.cc protocol_test.cc
           remote_op_test.cc safety_test.cc support.cc wiretap.cc
-          ../../c_api/support/client.cc ../../runtime/eager/support.cc ../../graph/functions/support.cc
-  DEPENDS keen keen_cluster Threads::Threads)
+  DEPENDS keen keen_cluster Threads::Threads keen_test_eager keen_test_functions)
 add_dependencies(cluster_test keen-worker ${flaws})
 set_property(SOURCE support.cc PROPERTY COMPILE_DEFINITIONS KEEN_BUILD_DIR="${PROJECT_BINARY_DIR}")
 

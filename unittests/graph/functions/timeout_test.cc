@@ -43,17 +43,17 @@ TEST_P(SessionTimeout, GivesWayToThatOfTheRun) {
 
 // Recording all these takes no time, and running them many seconds.
 TEST_P(SessionTimeout, EndsARunOfCostlyOpsBeforeAllHaveRun) {
-  constexpr int kProducts = 900;
+  constexpr int kMatmuls = 900;
   Def nodes = Def("").Const("shape", TF_INT32, {1024, 1024}, {2}).Const("zero", TF_FLOAT, {0});
   nodes.Node("p0", "Fill", {"shape", "zero"});
-  for (int i = 0; i < kProducts; ++i)
+  for (int i = 0; i < kMatmuls; ++i)
     nodes.Node("p" + std::to_string(i + 1), "MatMul", {"p" + std::to_string(i), "p0"});
   Import(nodes);
   Reopen(200);
   const ScopedOption compiled("KEEN_JIT", "always");
   const Counters counters;
-  EXPECT_THAT(Try({}, {"p" + std::to_string(kProducts)}).status, HasCode(TF_DEADLINE_EXCEEDED));
-  EXPECT_LT(counters[KEEN_COUNTER_LAUNCHES], kProducts);
+  EXPECT_THAT(Try({}, {"p" + std::to_string(kMatmuls)}).status, HasCode(TF_DEADLINE_EXCEEDED));
+  EXPECT_LT(counters[KEEN_COUNTER_LAUNCHES], kMatmuls);
 }
 
 TEST(EagerTimeout, EndsALoopAndACollectiveThatLacksAMember) {

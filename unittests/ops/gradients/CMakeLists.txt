@@ -5,5 +5,4 @@ keen_unittest(gradients
           wide_math_cases.cc
           image_cases.cc
           indexing_cases.cc
-          ../testing.cc
-  DEPENDS keen_ops keen_interpreter)
+  DEPENDS keen_ops keen_interpreter keen_test_ops)

@@ -30,7 +30,7 @@ void Set(Call& call, absl::string_view attr, AttrValue value) {
   call.attrs[call.op->FindAttr(attr)] = std::move(value);
 }
 
-TEST(GradientCodeTest, ProductGivesTwoProducts) {
+TEST(GradientCodeTest, MatmulGivesTwoMatmuls) {
   EXPECT_EQ(CodeOf(GradientOf("MatMul", {Floats({2, 3}), Floats({3, 4})})),
             "transpose dot transpose dot");
   const Call transposed = GradientOf("MatMul", {Floats({3, 2}), Floats({4, 3})},
@@ -54,7 +54,7 @@ TEST(GradientCodeTest, ReadsOutputsAndDoesNotRecomputeThem) {
   }
 }
 
-TEST(GradientCodeTest, HalvesAreComputedWideAndMovedAsTheyAre) {
+TEST(GradientCodeTest, F16IsComputedWideAndMovedAsItIs) {
   const HostTensor x = MakeTensor({kF16, {2}}, {1, 2});
   EXPECT_EQ(CodeOf(GradientOf("AddN", {x, x})), "");
   const Program program = Unwrap(GradientOf("Tanh", {x}).Expand()).program;

@@ -1,4 +1,4 @@
 keen_unittest(allocation
-  SOURCES failure_test.cc ../../c_api/support/client.cc
-  DEPENDS keen)
+  SOURCES failure_test.cc
+  DEPENDS keen keen_test_client)
 set_target_properties(allocation_test PROPERTIES ENABLE_EXPORTS ON)

@@ -1,4 +1,4 @@
-// Products that go to cuBLAS.
+// Matmuls that go to cuBLAS.
 #include "lib/ir/interpreter/interpreter.h"
 #include "lib/runtime/cuda/loaded_executable.h"
 #include "unittests/runtime/cuda/support.h"
@@ -54,11 +54,11 @@ class MatmulTest : public GpuTest {
 };
 
 TEST_F(MatmulTest, GoesToCublasInEveryLayoutAndType) {
-  const Calls products(kGemm);
+  const Calls matmuls(kGemm);
   const Calls launches("cuLaunchKernel");
   for (int transposed = 0; transposed < 4; ++transposed) Check(gpu, DType::kF32, transposed);
   for (const DType dtype : {DType::kF64, DType::kF16, DType::kBF16}) Check(other, dtype, 1);
-  EXPECT_EQ(products.count(), 7);
+  EXPECT_EQ(matmuls.count(), 7);
   EXPECT_EQ(launches.count(), 0);
 }
 
@@ -71,7 +71,7 @@ TEST_F(MatmulTest, ALargeOneRunsBetweenGraphsOnNewAddresses) {
   executable.results = {{large.results.at(0).bytes}};
   executable.launches.insert(executable.launches.begin() + 3, std::move(large.launches.at(0)));
   const auto loaded = Load(gpu, std::move(executable)).value();
-  const Calls products(kGemm);
+  const Calls matmuls(kGemm);
   const Calls graphs("cuGraphLaunch");
   for (int i = 0; i < kHotRuns; ++i) {
     Floats want(kCount, 256 * 2 * i);
@@ -79,7 +79,7 @@ TEST_F(MatmulTest, ALargeOneRunsBetweenGraphsOnNewAddresses) {
     const Buffers inputs = {On(gpu, Floats(kCount, i)), On(gpu, Floats(kCount, 2))};
     EXPECT_TRUE(Read(Execute(*loaded, inputs).value()[0]) == want);
   }
-  EXPECT_EQ(products.count(), kHotRuns);
+  EXPECT_EQ(matmuls.count(), kHotRuns);
   EXPECT_EQ(graphs.count(), 4);
 
   KeenEmuFailCall(kGemm, 1, 13 /* EXECUTION_FAILED */);
@@ -95,9 +95,9 @@ TEST_F(MatmulTest, RunsKeensKernelWithoutCublas) {
   EXPECT_EQ(fresh.Compile(Sum(8), {}).status(), absl::OkStatus());
   EXPECT_EQ(handles.count(), 0);
   for (const int nth : {1, 2}) KeenEmuFailCall("cublasCreate", nth, 1 /* NOT_INITIALIZED */);
-  const Calls products(kGemm);
+  const Calls matmuls(kGemm);
   Check(fresh, DType::kF32, 2);
-  EXPECT_EQ(products.count(), 0);
+  EXPECT_EQ(matmuls.count(), 0);
   EXPECT_FALSE(fresh.blas.may_be_there());
 }
 

@@ -1,4 +1,4 @@
-// Collectives and the exchanges of sharded tensors, by NCCL and through the host.
+// Collectives and the collectives of sharded tensors, by NCCL and through the host.
 #include <cmath>
 
 #include "keen/sharding.h"

@@ -1,9 +1,10 @@
 // Random programs with random shardings against the same programs on one device.
+#include "lib/compiler/partition.h"
+
 #include <cstring>
 
 #include "gmock/gmock.h"
 #include "lib/ir/interpreter/interpreter.h"
-#include "lib/ir/sharding/passes.h"
 #include "lib/ir/verifier.h"
 #include "lib/runtime/mesh/sharded_plan.h"
 #include "unittests/compiler/both_tiers.h"
@@ -53,7 +54,9 @@ Program WithRandomShards(const Program& program, const Mesh& mesh, std::mt19937&
 Ref<Buffer> Split(const DeviceMesh& mesh, const HostTensor& value, const Sharding& sharding) {
   const Program program{{value.type}, {{{Opcode::kShard, value.type, sharding}, {0}}}, {1}};
   Ref<Buffer> shards;
-  EXPECT_EQ(ShardedPlan(mesh, program, {std::nullopt}).Run({value.buffer.get()}, 1, {&shards, 1}),
+  EXPECT_EQ(ShardedPlan::Create(mesh, program, {std::nullopt})
+                .value()
+                ->Run({value.buffer.get()}, 1, {&shards, 1}),
             absl::OkStatus());
   return shards;
 }
@@ -75,8 +78,9 @@ void Check(const DeviceMesh& mesh, std::mt19937& random) {
   }
   const std::vector<HostTensor> expected = *Interpret(whole, plain);
   std::vector<Ref<Buffer>> outputs(expected.size());
-  ShardedPlan plan(mesh, WithRandomShards(whole, mesh, random), shardings);
-  ASSERT_EQ(plan.Run(inputs, 1, absl::MakeSpan(outputs)), absl::OkStatus());
+  const auto plan = ShardedPlan::Create(mesh, WithRandomShards(whole, mesh, random), shardings);
+  ASSERT_EQ(plan.status(), absl::OkStatus());
+  ASSERT_EQ((*plan)->Run(inputs, 1, absl::MakeSpan(outputs)), absl::OkStatus());
   for (size_t i = 0; i < outputs.size(); ++i) {
     const Shards* shards = ShardsOf(*outputs[i]);
     SCOPED_TRACE(testing::Message() << "result " << i);
@@ -104,9 +108,7 @@ TEST(Partition, ProgramDoesNotGrowWithTheMesh) {
   const Program sum{{rows}, {{{Opcode::kReduceSum, {DType::kF32, {8}}, {0}}, {0}}}, {1}};
   for (int64_t devices : {4, 1024}) {
     const Mesh mesh{{"x"}, {devices}};
-    std::vector<sharding::Remark> remarks;
-    const Program local =
-        sharding::Partition(mesh, sum, sharding::Propagate(mesh, sum, {Sharding{0}, {}}), remarks);
+    const Program local = Partition(sum, mesh, {Sharding{0}}).value().local;
     EXPECT_EQ(local.inputs[0].shape, (Dims{4096 / devices, 8}));
     EXPECT_EQ(local.instructions.size(), 2);
   }

@@ -69,7 +69,7 @@ TEST_P(Sharded, ValuesMoveBetweenMeshesAndToTheHost) {
   EXPECT_THAT(Line(2).Shard(Floats({}), {"x"}).shape(), ElementsAre(0));
 }
 
-TEST_P(Sharded, HalvesAreSummedBeforeTheyAreRounded) {
+TEST_P(Sharded, F16IsSummedBeforeItIsRounded) {
   const Tensor x = Cast(Floats({2048, 1, -2048, 0}), TF_HALF);
   EXPECT_EQ(Cast(Sum(Line(2).Shard(x, {"x"})), TF_FLOAT).item(), 1);
 }

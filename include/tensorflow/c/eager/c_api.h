@@ -244,9 +244,9 @@ TF_CAPI_EXPORT extern void TFE_OpSetAttrFunction(TFE_Op* op, const char* attr_na
 TF_CAPI_EXPORT extern void TFE_OpSetAttrFunctionList(TFE_Op* op, const char* attr_name,
                                                      const TFE_Op** values, int num_values);
 
-// Issues the op and writes new handles to `retvals`. `*num_retvals` is the room on entry and the
-// number of outputs on return; too little room is INVALID_ARGUMENT. The op drops its inputs and
-// keeps its attributes, so it can run again with new inputs.
+// Issues the op and writes new handles to `retvals`. `*num_retvals` is the capacity on entry and
+// the number of outputs on return; too small a capacity is INVALID_ARGUMENT. The op drops its
+// inputs and keeps its attributes, so it can run again with new inputs.
 //
 // A missing attribute (NOT_FOUND), a wrong input type and a request that no device meets
 // (INVALID_ARGUMENT) are always reported here. Errors of the computation itself, such as mismatched

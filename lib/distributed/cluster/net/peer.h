@@ -30,7 +30,7 @@ class Peer {
   absl::StatusOr<std::unique_ptr<Stream>> Open();
   // Lends a stream, and keeps it for the next call unless that one has failed.
   absl::Status Converse(Talk talk);
-  // The two halves of that. `outcome` is what the talk would have returned.
+  // The two steps of that. `outcome` is what the talk would have returned.
   absl::StatusOr<std::unique_ptr<Stream>> Borrow();
   void Return(std::unique_ptr<Stream> stream, const absl::Status& outcome);
   // The reply, or the error that it carries.
