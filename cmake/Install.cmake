@@ -8,7 +8,7 @@ set(private_dir ${CMAKE_INSTALL_LIBDIR}/keen)
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Keen)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 
-set(binaries keen keen-opt keen-run keen-worker)
+set(binaries keen keen-lsp-server keen-opt keen-run keen-worker)
 if(TARGET keen_cluster_plugin)
   list(APPEND binaries keen_cluster_plugin)
   install(TARGETS keen_cluster_plugin LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
@@ -17,7 +17,7 @@ endif()
 install(TARGETS keen EXPORT Keen INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/keen-${PROJECT_VERSION_MAJOR})
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/keen-${PROJECT_VERSION_MAJOR})
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/keen/compat DESTINATION ${private_dir})
-install(TARGETS keen-opt keen-run keen-worker)
+install(TARGETS keen-lsp-server keen-opt keen-run keen-worker)
 install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
@@ -50,9 +50,10 @@ keen_install_pkg_config(keen ${PROJECT_VERSION} ${CMAKE_INSTALL_LIBDIR} ${lib_to
 keen_install_pkg_config(tensorflow 2.19.1 ${private_dir}/compat ../../${lib_to_include})
 
 set(dialect_headers ${CMAKE_INSTALL_INCLUDEDIR}/keen-dialect)
-install(TARGETS keen_transforms keen_dialect keen_interpreter keen_ir keen_support
+install(TARGETS keen_sharding_passes keen_transforms keen_dialect keen_interpreter keen_ir
+        keen_support
         ARCHIVE DESTINATION ${private_dir}/dialect COMPONENT dialect)
-foreach(folder dialects/keen/ir dialects/keen/transforms lib/ir lib/support)
+foreach(folder dialects/keen/ir dialects/keen/sharding dialects/keen/transforms lib/ir lib/support)
   install(DIRECTORY ${folder}/ ${PROJECT_BINARY_DIR}/${folder}/ DESTINATION ${dialect_headers}/${folder}
           COMPONENT dialect FILES_MATCHING REGEX "\\.(h|def|td|h\\.inc)$" PATTERN CMakeFiles EXCLUDE)
 endforeach()

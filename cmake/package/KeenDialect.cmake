@@ -18,7 +18,7 @@ target_compile_features(Keen::dialect INTERFACE cxx_std_20)
 target_include_directories(Keen::dialect INTERFACE
   "${Keen_INCLUDE_ROOT}/keen-dialect" ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS}
   $<TARGET_PROPERTY:Keen::keen,INTERFACE_INCLUDE_DIRECTORIES>)
-foreach(archive transforms dialect interpreter ir support)
+foreach(archive sharding_passes transforms dialect interpreter ir support)
   target_link_libraries(Keen::dialect INTERFACE "${Keen_PRIVATE_DIR}/dialect/libkeen_${archive}.a")
 endforeach()
 target_link_libraries(Keen::dialect INTERFACE

@@ -1,15 +1,16 @@
 // Runs Keen's passes and pipelines on a file, like mlir-opt.
+#include "dialects/keen/conversion/passes.h"
 #include "dialects/keen/differentiation/passes.h"
 #include "dialects/keen/sharding/passes.h"
 #include "dialects/keen/transforms/passes.h"
 #include "lib/compiler/cpu/passes.h"
-#include "lib/compiler/vector/simd.h"
 #include "lib/support/status.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/ToolOutputFile.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
+#include "tools/common/dialects.h"
 #include "tools/common/files.h"
 
 #ifdef KEEN_HAS_CUDA
@@ -28,18 +29,20 @@ int Fail(const std::string& message) {
 int main(int argc, char** argv) {
   const llvm::InitLLVM init(argc, argv);
   keen::ir::RegisterPasses();
+  keen::ir::RegisterConversionPasses();
   keen::ir::RegisterDifferentiatePass();
   keen::ir::RegisterShardingPasses();
   keen::compiler::RegisterCpuPasses();
   mlir::registerCanonicalizerPass();
   mlir::registerCSEPass();
+  mlir::registerInlinerPass();
+  mlir::registerStripDebugInfoPass();
+  mlir::registerSymbolDCEPass();
 
   mlir::DialectRegistry registry;
-  registry.insert<keen::ir::KeenDialect>();
-  keen::compiler::Simd::RegisterDialects(registry);
+  keen::tools::RegisterAllDialects(registry);
 #ifdef KEEN_HAS_CUDA
   keen::compiler::RegisterGpuPasses();
-  keen::compiler::RegisterGpuDialects(registry);
 #endif
 
   const auto [input_path, output_path] =
