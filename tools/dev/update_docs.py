@@ -13,24 +13,46 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 NOTICE = "<!-- Generated from the source by `cmake --build build --target update-docs`. -->"
 PASS_FOLDERS = {
-    "For a mesh": "dialects/keen/sharding",
     "On the dialect": "dialects/keen/transforms",
+    "For a mesh": "dialects/keen/sharding",
     "For the CPU": "lib/compiler/cpu",
     "For a GPU": "lib/compiler/gpu",
-    "Only on request": "dialects/keen/differentiation",
+    "Gradients": "dialects/keen/differentiation",
+    "To other dialects": "dialects/keen/conversion",
+}
+PASSES_LEGEND = """\
+[keen-opt](tools.md#keen-opt) has a flag for each pass and each pipeline. The library runs the
+passes of these pipelines, in this order:
+
+| Pipeline | Passes |
+|---|---|
+{pipelines}
+
+A trace on a mesh goes through `keen-spmd` first, and is then cut at its collectives into ordinary
+programs. Each ordinary program goes through the pipeline for its device. The library never runs
+`keen-differentiate`, `keen-to-linalg` or `keen-print-ptx`. In the examples below, `...` stands for
+text that is left out."""
+# The test of this page compares them with what keen-opt runs.
+PREPARE = "inline simplify widen-halves decompose split-reductions"
+PIPELINES = {
+    "spmd": "inline propagate-shardings partition optimize-collectives",
+    "compile-cpu": f"{PREPARE} fuse plan-buffers emit-cpu-kernels lower-to-llvm",
+    "compile-gpu": f"{PREPARE} split-dots narrow-dots fuse plan-buffers emit-gpu-kernels "
+                   "lower-to-nvvm",
 }
 OPS_LEGEND = """\
 Keen has these {count} of TensorFlow's ops, with TensorFlow's names, arguments and attributes.
 [Compatibility](compatibility.md#ops) lists the differences.
 
-- **Dtypes** are those of the op's main type attribute. `floats` are f16, bf16, f32 and f64;
-  `complex`, c64 and c128; `integers`, the `signed` and `unsigned` ones of 8 to 64 bits; `values`,
-  all but resources and variants.
-- **Gradient** is `none` where none flows, as in TensorFlow, and `error` where asking for it is
-  NOT_FOUND.
-- A **compiled** op fuses with its neighbours. A **host call** is a C++ function, which first
-  computes the inputs that it reads; those on variables, random state and segments only look at
-  state or sizes, and leave the maths to compiled ops. A **composite** calls other ops."""
+- **Dtypes** are those of the op's main type attribute. `floats` means f16, bf16, f32 and f64, and
+  `complex` means c64 and c128. `integers` means the `signed` and `unsigned` ones of 8 to 64 bits.
+  `values` means every dtype except resources and variants.
+- **Gradient** is `none` if no gradient flows through the op, as in TensorFlow. It is `error` if
+  asking for the gradient fails with NOT_FOUND.
+- **Runs as** says how the op is implemented. A *compiled* op fuses with its neighbours. A *host
+  call* is a C++ function, and the inputs that it reads are computed before it runs. The host calls
+  on variables, random state and segments only look at state or sizes, and leave the arithmetic to
+  compiled ops. A *composite* calls other ops."""
 
 
 @dataclass
@@ -43,6 +65,8 @@ class Op:
 
 def tidy_syntax(syntax: str) -> str:
     words = " ".join(re.sub(r"attr-dict|`", "", syntax).split())
+    words = re.sub(r"custom<ScanOrder>\(.*?\)", "(reverse)? (exclusive)?", words)
+    words = words.replace("[ ", "[").replace(" ]", "]")
     return words.replace(" ,", ",").replace(" ( ", "(").replace(" )", ")")
 
 
@@ -93,7 +117,9 @@ def dialect_page(build: Path) -> Iterator[str]:
 
 def passes_page(build: Path) -> Iterator[str]:
     yield "# Passes"
-    yield "In the order in which they run. [keen-opt](tools.md#keen-opt) has each as a flag."
+    rows = (f"| `keen-{name}` | " + ", ".join(f"`keen-{each}`" for each in passes.split()) + " |"
+            for name, passes in PIPELINES.items())
+    yield PASSES_LEGEND.format(pipelines="\n".join(rows))
     for title, folder in PASS_FOLDERS.items():
         yield f"## {title}"
         generated = (build / folder / "passes.md").read_text()
