@@ -67,9 +67,6 @@ class Tape : public CallObserver {
   int backward_passes_ = 0;  // that are running
 };
 
-// SymbolicGradient.
-void DefineGradientOps(OpRegistry& registry);
-
 }  // namespace keen
 
 #endif  // KEEN_LIB_AUTODIFF_TAPE_H_

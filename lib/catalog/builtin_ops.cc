@@ -1,6 +1,5 @@
 #include "lib/catalog/builtin_ops.h"
 
-#include "lib/autodiff/tape.h"
 #include "lib/distributed/collectives/collective_ops.h"
 #include "lib/distributed/parallel_device/packing_ops.h"
 #include "lib/host_ops/families.h"

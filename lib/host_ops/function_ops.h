@@ -11,6 +11,7 @@ namespace keen {
 void DefineSourceOps(OpRegistry& registry);
 void DefineAssertOp(OpRegistry& registry);
 void DefineControlFlowOps(OpRegistry& registry);
+void DefineGradientOps(OpRegistry& registry);  // SymbolicGradient
 void DefineListOps(OpRegistry& registry);
 void DefineListPackingOps(OpRegistry& registry);
 void DefineVariantOps(OpRegistry& registry);

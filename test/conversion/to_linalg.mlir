@@ -61,3 +61,16 @@ func.func @calls_fusions_and_shardings_go(%x: tensor<4xf32> {keen.sharding = #ke
 func.func @partitioned() attributes {keen.mesh = #keen.mesh<["x"] = [2]>, keen.partitioned} {
   return
 }
+
+// -----
+
+func.func @collective(%x: tensor<4xf32>) attributes {keen.mesh = #keen.mesh<["x"] = [2]>} {
+  // expected-error @+1 {{cannot run on one device}}
+  %0 = keen.all_reduce_sum %x across [0] : tensor<4xf32>
+  return
+}
+
+// -----
+
+// expected-error @+1 {{failed to legalize operation 'keen.iota'}}
+%outside_a_function = keen.iota along [0] : tensor<4xi32>

@@ -4,7 +4,7 @@ keen_library(keen_tensor_formats PCH keen_base_pch
 
 keen_library(keen_ir_loader PCH keen_mlir_pch
   SOURCES load.cc
-  DEPENDS keen_compiler keen_tool_files MLIRParser)
+  DEPENDS keen_tool_dialects keen_tool_files MLIRParser)
 
 add_executable(keen-run main.cc model.cc run_function.cc run_model.cc runners.cc timing.cc
                values.cc)

@@ -5,10 +5,10 @@
 #include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/ir/sharding.h"
 #include "dialects/keen/transforms/inline.h"
-#include "lib/compiler/vector/simd.h"
 #include "lib/support/status.h"
 #include "llvm/Support/SourceMgr.h"
 #include "mlir/Parser/Parser.h"
+#include "tools/common/dialects.h"
 #include "tools/common/files.h"
 
 namespace keen::tools {
@@ -64,10 +64,9 @@ absl::StatusOr<LoadedFunction> LoadFunction(const std::string& path, const std::
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(text), llvm::SMLoc());
 
-  // With the back end's dialects, a dump of a later stage parses, and gets a plainer refusal.
+  // With the back ends' dialects, a dump of a later stage parses, and gets a plainer refusal.
   mlir::DialectRegistry registry;
-  registry.insert<ir::KeenDialect>();
-  compiler::Simd::RegisterDialects(registry);
+  RegisterAllDialects(registry);
   mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
   const mlir::SourceMgrDiagnosticHandler diagnostics(sources, &context);

@@ -35,7 +35,8 @@ mlir::Type ToSignless(mlir::Type type) {
 }
 
 struct ConvertPrimitive : mlir::OpInterfaceConversionPattern<PrimitiveOp> {
-  using OpInterfaceConversionPattern::OpInterfaceConversionPattern;
+  ConvertPrimitive(const mlir::TypeConverter& types, mlir::ModuleOp module)
+      : OpInterfaceConversionPattern(types, module.getContext()), module_(module) {}
 
   mlir::LogicalResult matchAndRewrite(PrimitiveOp op, llvm::ArrayRef<mlir::Value> operands,
                                       mlir::ConversionPatternRewriter& rewriter) const override {
@@ -44,11 +45,17 @@ struct ConvertPrimitive : mlir::OpInterfaceConversionPattern<PrimitiveOp> {
       auto elements = mlir::cast<mlir::DenseElementsAttr>(mlir::cast<ConstantOp>(*op).getValue());
       rewriter.replaceOpWithNewOp<mlir::arith::ConstantOp>(op,
                                                            elements.bitcast(type.getElementType()));
-    } else {
-      rewriter.replaceOp(op, LowerToLinalg(rewriter, op, operands));
+      return mlir::success();
     }
+    // Only the ops of the module's own functions have been checked and simplified.
+    const auto function = op->getParentOfType<FuncOp>();
+    if (!function || function->getParentOp() != module_) return mlir::failure();
+    rewriter.replaceOp(op, LowerToLinalg(rewriter, op, operands));
     return mlir::success();
   }
+
+ private:
+  const mlir::Operation* module_;
 };
 
 // Other tools could not parse some of them.
@@ -64,10 +71,12 @@ mlir::LogicalResult Prepare(FuncOp function) {
   if (function->hasAttr(kPartitionedAttr))
     return function.emitOpError("is partitioned; expected a function for one device");
   for (mlir::Block& block : function) DissolveFusions(block);
-  for (PrimitiveOp op : function.getOps<PrimitiveOp>()) {
-    if (keen::FamilyOf(op.getOpcode()) == Family::kCollective && op.getOpcode() != Opcode::kShard)
-      return op.emitOpError("cannot run on one device");
-  }
+  const auto refuse_collective = [](PrimitiveOp op) -> mlir::WalkResult {
+    if (keen::FamilyOf(op.getOpcode()) != Family::kCollective || op.getOpcode() == Opcode::kShard)
+      return mlir::WalkResult::advance();
+    return op.emitOpError("cannot run on one device");
+  };
+  if (function.walk(refuse_collective).wasInterrupted()) return mlir::failure();
   function.walk([](mlir::Operation* op) {
     op->setDiscardableAttrs(WithoutKeenAttributes(op->getRawDictionaryAttrs()));
   });
@@ -108,7 +117,7 @@ struct ToLinalgPass : impl::ToLinalgPassBase<ToLinalgPass> {
     target.markUnknownOpDynamicallyLegal([&](mlir::Operation* op) { return types.isLegal(op); });
 
     mlir::RewritePatternSet patterns(&getContext());
-    patterns.add<ConvertPrimitive>(types, &getContext());
+    patterns.add<ConvertPrimitive>(types, getOperation());
     mlir::populateFunctionOpInterfaceTypeConversionPattern<FuncOp>(patterns, types);
     mlir::populateCallOpTypeConversionPattern(patterns, types);
     mlir::populateReturnOpTypeConversionPattern(patterns, types);

@@ -1,6 +1,7 @@
 #include "dialects/keen/sharding/sharding_analysis.h"
 
 #include <bitset>
+#include <numeric>
 
 #include "dialects/keen/ir/ops.h"
 #include "dialects/keen/ir/program_conversion.h"
@@ -85,6 +86,11 @@ ShardingAnalysis::ShardingAnalysis(mlir::func::FuncOp function) : mesh(*MeshOf(f
       node.operands.push_back(positions.lookup(operand));
       has_elements &= nodes[node.operands.back()].type.element_count() != 0;
     }
+    node.largest_first.resize(node.operands.size());
+    std::iota(node.largest_first.begin(), node.largest_first.end(), 0);
+    std::ranges::sort(node.largest_first, {}, [&](int i) {
+      return std::pair(-nodes[node.operands[i]].type.element_count(), i);
+    });
     node.rule =
         has_elements ? mlir::cast<FactorRuleOpInterface>(op).getFactorRule() : WholeRule(&op);
   }
@@ -126,11 +132,7 @@ Assignment ShardingAnalysis::Choose(const Node& node, const Sharding& of_result)
     if (!splits.empty() && llvm::all_equal(splits)) offer(factor, splits[0]);
   }
   offer_all(rule.result, of_result);
-  if (!llvm::is_contained(assignment, kUnsplit)) return assignment;
-  Dims order = Sequence(node.operands.size());
-  std::ranges::sort(order, {},
-                    [&](int64_t i) { return std::pair(-operand(i).type.element_count(), i); });
-  for (int64_t i : order) offer_all(rule.operands[i], operand(i).sharding);
+  for (const int i : node.largest_first) offer_all(rule.operands[i], operand(i).sharding);
   return assignment;
 }
 

@@ -32,6 +32,7 @@ class ShardingAnalysis {
     Sharding sharding;
     bool is_fixed = false;  // It is an argument, or the IR says how it is split.
     absl::InlinedVector<int, 3> operands;
+    absl::InlinedVector<int, 3> largest_first;  // positions among those
     FactorRule rule;
   };
   struct Result {

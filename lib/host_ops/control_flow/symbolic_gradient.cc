@@ -4,6 +4,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "lib/autodiff/call_gradient.h"
 #include "lib/autodiff/tape.h"
+#include "lib/host_ops/function_ops.h"
 #include "lib/ops/named_attrs.h"
 
 namespace keen {

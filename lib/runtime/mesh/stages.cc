@@ -1,9 +1,7 @@
 #include "lib/runtime/mesh/stages.h"
 
 #include <algorithm>
-
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
+#include <utility>
 
 namespace keen::sharding {
 namespace {
@@ -34,7 +32,11 @@ void AddOnce(std::vector<ValueId>& values, ValueId value) {
 class Splitter {
  public:
   Splitter(const Mesh& mesh, const Program& program)
-      : mesh_(mesh), program_(program), home_(program.value_count(), kNoStage) {}
+      : mesh_(mesh),
+        program_(program),
+        home_(program.value_count(), kNoStage),
+        last_seen_in_(home_),
+        renamed_(program.value_count()) {}
 
   std::vector<Stage> Run() && {
     const std::vector<int> depths = CommunicationDepths(program_);
@@ -78,11 +80,10 @@ class Splitter {
       home_[target] = index;
       stack.push_back(target);
     }
-    absl::flat_hash_set<ValueId> seen;
     while (!stack.empty()) {
       const ValueId value = stack.back();
       stack.pop_back();
-      if (!seen.insert(value).second) continue;
+      if (std::exchange(last_seen_in_[value], index) == index) continue;
       if (IsGiven(value) || TakeFromEarlier(index, value)) {
         stage.inputs.push_back(value);
         continue;
@@ -109,26 +110,26 @@ class Splitter {
     return local.Append({{Opcode::kDynamicSlice, slice.type}, {operand, starts}, slice.origin});
   }
 
-  void WriteProgram(Stage& stage, const std::vector<ValueId>& body) const {
+  void WriteProgram(Stage& stage, const std::vector<ValueId>& body) {
     Program& local = stage.program;
-    absl::flat_hash_map<ValueId, ValueId> renamed;
+    local.instructions.reserve(body.size());
     for (ValueId input : stage.inputs) {
-      renamed[input] = local.value_count();
+      renamed_[input] = local.value_count();
       local.inputs.push_back(program_.TypeOf(input));
     }
     // Until its turn comes, a slice stands for its starts.
     for (ValueId slice : stage.slices) {
-      renamed[slice] = local.value_count();
+      renamed_[slice] = local.value_count();
       local.inputs.push_back({DType::kI64, {program_.TypeOf(slice).rank()}});
     }
     for (ValueId value : body) {
       Instruction op = program_.DefinitionOf(value);
-      for (ValueId& operand : op.operands) operand = renamed.at(operand);
-      const ValueId id = op.opcode == Opcode::kAllSlice ? AppendSlice(local, op, renamed.at(value))
+      for (ValueId& operand : op.operands) operand = renamed_[operand];
+      const ValueId id = op.opcode == Opcode::kAllSlice ? AppendSlice(local, op, renamed_[value])
                                                         : local.Append(std::move(op));
-      renamed[value] = id;
+      renamed_[value] = id;
     }
-    for (ValueId output : stage.outputs) local.results.push_back(renamed.at(output));
+    for (ValueId output : stage.outputs) local.results.push_back(renamed_[output]);
   }
 
   void FindLastUses() {
@@ -149,6 +150,8 @@ class Splitter {
   const Mesh& mesh_;
   const Program& program_;
   std::vector<int> home_;  // the stage that can store a value
+  std::vector<int> last_seen_in_;
+  std::vector<ValueId> renamed_;  // in the stage that is being written
   std::vector<Stage> stages_;
   std::vector<std::vector<ValueId>> bodies_;
 };
