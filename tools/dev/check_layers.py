@@ -30,7 +30,8 @@ def layers() -> list[str]:
 
 
 def layer_of(path: str, order: list[str]) -> str | None:
-    return max((layer for layer in order if path.startswith(layer + "/")), key=len, default=None)
+    """A folder comes after its parent, so the last match is the innermost."""
+    return next((layer for layer in reversed(order) if path.startswith(layer + "/")), None)
 
 
 def fault(layer: str, header: str, order: list[str]) -> str | None:

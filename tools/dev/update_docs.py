@@ -29,7 +29,8 @@ passes of these pipelines, in this order:
 {pipelines}
 
 A trace on a mesh goes through `keen-spmd` first, and is then cut at its collectives into ordinary
-programs. Each ordinary program goes through the pipeline for its device. The library never runs
+programs. Each ordinary program goes through the pipeline for its device. The library takes the last
+two steps for one kernel at a time, and only if no cache has that kernel. It never runs
 `keen-differentiate`, `keen-to-linalg` or `keen-print-ptx`. In the examples below, `...` stands for
 text that is left out."""
 # The test of this page compares them with what keen-opt runs.

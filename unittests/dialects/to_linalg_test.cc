@@ -119,9 +119,9 @@ TEST(ToLinalg, LogSumExpScans) {
 TEST(ToLinalg, SavedModels) {
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
   context.loadDialect<ir::KeenDialect, mlir::func::FuncDialect>();
-  std::mt19937 random(1);
   Cases cases;
   for (const std::string name : {"encoder_decoder", "recurrent"}) {
+    std::mt19937 random(cases.size());
     const auto module = mlir::parseSourceString<mlir::ModuleOp>(
         OutputOf({KEEN_TOOLS "keen-run", KEEN_MODELS + name, "--print-ir"}), &context);
     ASSERT_TRUE(module);

@@ -138,16 +138,17 @@ std::vector<std::vector<HostTensor>> RunUpstream(const std::vector<ProgramAndInp
   std::string text =
       OutputOf({KEEN_TOOLS "keen-opt", "--keen-to-linalg", "--mlir-disable-threading"}, functions);
   text.insert(std::min(text.rfind('}'), text.size()), main + "return\n}\n");
+  const std::string llvm_tools = KEEN_LLVM_TOOLS;
+  const std::string load = "--shared-libs=" KEEN_LLVM_LIBRARIES;
   // The same flags are in docs/tools.md.
-  text = OutputOf({KEEN_LLVM_TOOLS "mlir-opt", "--one-shot-bufferize=bufferize-function-boundaries",
+  text = OutputOf({llvm_tools + "mlir-opt", "--one-shot-bufferize=bufferize-function-boundaries",
                    "--convert-linalg-to-loops", "--expand-strided-metadata", "--lower-affine",
                    "--convert-math-to-funcs", "--convert-math-to-libm", "--convert-scf-to-cf",
                    "--convert-to-llvm", "--reconcile-unrealized-casts"},
                   text);
   std::istringstream printed(
-      OutputOf({KEEN_LLVM_TOOLS "mlir-runner", "--entry-point-result=void", "--O0",
-                "--shared-libs=" KEEN_LLVM_LIBRARIES "libmlir_runner_utils.so",
-                "--shared-libs=" KEEN_LLVM_LIBRARIES "libmlir_c_runner_utils.so"},
+      OutputOf({llvm_tools + "mlir-runner", "--entry-point-result=void", "--O0",
+                load + "libmlir_runner_utils.so", load + "libmlir_c_runner_utils.so"},
                text));
   std::vector<std::vector<HostTensor>> results(cases.size());
   for (const auto [one, tensors] : llvm::zip(cases, results)) {

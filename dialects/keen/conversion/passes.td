@@ -33,8 +33,8 @@ def ToLinalgPass : Pass<"keen-to-linalg", "::mlir::ModuleOp"> {
       %cst = arith.constant 0.000000e+00 : f32
       %0 = tensor.empty() : tensor<2x4xf32>
       %1 = linalg.fill ins(%cst : f32) outs(%0 : tensor<2x4xf32>) -> tensor<2x4xf32>
-      %2 = linalg.matmul ins(%arg0, %ar
-          g1 : tensor<2x3xf32>, tensor<3x4xf32>) outs(%1 : tensor<2x4xf32>) -> tensor<2x4xf32>
+      %2 = linalg.matmul ins(%arg0, %arg1 : tensor<2x3xf32>, tensor<3x4xf32>)
+          outs(%1 : tensor<2x4xf32>) -> tensor<2x4xf32>
       %3 = tensor.empty() : tensor<2x4xf32>
       %4 = linalg.generic {indexing_maps = [#map, #map], iterator_types = ["parallel", "parallel"]}
           ins(%2 : tensor<2x4xf32>) outs(%3 : tensor<2x4xf32>) {

@@ -56,7 +56,7 @@ void CopyShardings(FuncOp function, DimSpan wanted, FuncOp gradient) {
   for (; next < function.getNumArguments(); ++next)
     gradient.setArgAttrs(next, function.getArgAttrDict(next));
   for (const auto [index, type] : llvm::enumerate(function.getResultTypes())) {
-    if (!IsFloat(ToTensorType(type)->dtype)) continue;
+    if (!mlir::isa<mlir::FloatType>(mlir::cast<mlir::ShapedType>(type).getElementType())) continue;
     if (const mlir::Attribute sharding = function.getResultAttr(index, kShardingAttr))
       gradient.setArgAttr(next, kShardingAttr, sharding);
     ++next;

@@ -81,6 +81,11 @@ DType ToDType(mlir::Type type) {
   return DType::kInvalid;
 }
 
+TensorType Unchecked(mlir::RankedTensorType tensor) {
+  return {ToDType(tensor.getElementType()),
+          Dims(tensor.getShape().begin(), tensor.getShape().end())};
+}
+
 }  // namespace
 
 mlir::Type ToMlirType(DType dtype, mlir::MLIRContext* context) {
@@ -111,15 +116,12 @@ mlir::RankedTensorType ToMlirType(const TensorType& type, mlir::MLIRContext* con
 std::optional<TensorType> ToTensorType(mlir::Type type) {
   const auto tensor = mlir::dyn_cast<mlir::RankedTensorType>(type);
   if (!tensor || tensor.getEncoding()) return std::nullopt;
-  TensorType converted{ToDType(tensor.getElementType()),
-                       Dims(tensor.getShape().begin(), tensor.getShape().end())};
+  TensorType converted = Unchecked(tensor);
   return CheckType(converted).ok() ? std::optional(converted) : std::nullopt;
 }
 
 TensorType TypeOf(mlir::Value value) {
-  const auto tensor = mlir::cast<mlir::RankedTensorType>(value.getType());
-  return {ToDType(tensor.getElementType()),
-          Dims(tensor.getShape().begin(), tensor.getShape().end())};
+  return Unchecked(mlir::cast<mlir::RankedTensorType>(value.getType()));
 }
 
 mlir::DenseElementsAttr SplatOf(mlir::RankedTensorType type, uint64_t bits) {
@@ -138,7 +140,9 @@ uint64_t BitsOfSplat(mlir::DenseElementsAttr splat) {
 }
 
 absl::StatusOr<HostTensor> ToHostTensor(mlir::DenseElementsAttr elements) {
-  KEEN_ASSIGN_OR_RETURN(HostTensor tensor, HostTensor::Allocate(*ToTensorType(elements.getType())));
+  KEEN_ASSIGN_OR_RETURN(
+      HostTensor tensor,
+      HostTensor::Allocate(Unchecked(mlir::cast<mlir::RankedTensorType>(elements.getType()))));
   const size_t width = ByteWidth(tensor.type.dtype);
   const mlir::Type word =
       mlir::IntegerType::get(elements.getContext(), elements.getType().getElementTypeBitWidth());
@@ -196,10 +200,12 @@ mlir::Value Create(mlir::OpBuilder& builder, mlir::Location location, const Prim
     return EmptyOp::create(builder, location, type);
   const mlir::TypeID id =
       VisitOpClass(primitive.opcode, []<typename Op>(Op) { return mlir::TypeID::get<Op>(); });
-  mlir::Operation* op = mlir::Operation::create(
-      location, *mlir::RegisteredOperationName::lookup(id, builder.getContext()), type, operands,
-      mlir::DictionaryAttr::get(builder.getContext()), /*properties=*/nullptr, /*successors=*/{},
-      /*numRegions=*/0);
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the dialect is loaded.
+  const auto name = *mlir::RegisteredOperationName::lookup(id, builder.getContext());
+  mlir::Operation* op = mlir::Operation::create(location, name, type, operands,
+                                                mlir::DictionaryAttr::get(builder.getContext()),
+                                                /*properties=*/nullptr, /*successors=*/{},
+                                                /*numRegions=*/0);
   VisitAttributes(op, primitive, AttributeWriter{builder, type});
   return builder.insert(op)->getResult(0);
 }

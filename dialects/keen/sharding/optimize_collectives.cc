@@ -168,11 +168,11 @@ struct OptimizeCollectivesPass : impl::OptimizeCollectivesPassBase<OptimizeColle
   using OptimizeCollectivesPassBase::OptimizeCollectivesPassBase;
 
   void runOnOperation() override {
-    const mlir::FailureOr<bool> applies = IsOnMesh(getOperation(), Form::kBlocks);
-    if (mlir::failed(applies)) return signalPassFailure();
-    if (!*applies) return;
-    DelaySums(getOperation().front());
-    CombineAllReduces(getOperation().front(), max_combined_bytes);
+    const auto optimize = [&] {
+      DelaySums(getOperation().front());
+      CombineAllReduces(getOperation().front(), max_combined_bytes);
+    };
+    if (mlir::failed(RewriteOnMesh(getOperation(), Form::kBlocks, optimize))) signalPassFailure();
   }
 };
 

@@ -289,9 +289,11 @@ class Partitioner {
 
 struct PartitionPass : impl::PartitionPassBase<PartitionPass> {
   void runOnOperation() override {
-    const mlir::FailureOr<bool> applies = IsOnMesh(getOperation(), Form::kWholeTensors);
-    if (mlir::failed(applies)) return signalPassFailure();
-    if (*applies) Partitioner(getOperation(), getAnalysis<ShardingAnalysis>()).Run();
+    const auto partition = [&] {
+      Partitioner(getOperation(), getAnalysis<ShardingAnalysis>()).Run();
+    };
+    if (mlir::failed(RewriteOnMesh(getOperation(), Form::kWholeTensors, partition)))
+      signalPassFailure();
   }
 };
 

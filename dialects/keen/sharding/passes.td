@@ -27,8 +27,8 @@ def PropagateShardingsPass : Pass<"keen-propagate-shardings", "::mlir::func::Fun
     After:
 
     ```mlir
-    func.func @f(%arg0: tensor<8x4xf32> {keen.sharding = #keen.sharding<[["x"], []]>}) ->
-        tensor<4x8xf32> attributes {keen.mesh = #keen.mesh<["x"] = [2]>} {
+    func.func @f(%arg0: tensor<8x4xf32> {keen.sharding = #keen.sharding<[["x"], []]>})
+        -> tensor<4x8xf32> attributes {keen.mesh = #keen.mesh<["x"] = [2]>} {
       %0 = keen.transpose %arg0 by [1, 0]
           {keen.sharding = #keen.sharding<[[], ["x"]]>} : tensor<8x4xf32> -> tensor<4x8xf32>
       return %0 : tensor<4x8xf32>

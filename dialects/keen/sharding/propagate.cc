@@ -86,13 +86,14 @@ void WriteShardings(mlir::func::FuncOp function, ShardingAnalysis& analysis) {
 
 struct PropagateShardingsPass : impl::PropagateShardingsPassBase<PropagateShardingsPass> {
   void runOnOperation() override {
-    const mlir::FailureOr<bool> applies = IsOnMesh(getOperation(), Form::kWholeTensors);
-    if (mlir::failed(applies)) return signalPassFailure();
-    if (!*applies) return;
-    auto& analysis = getAnalysis<ShardingAnalysis>();
-    Propagation(analysis).Run();
-    WriteShardings(getOperation(), analysis);
-    markAnalysesPreserved<ShardingAnalysis>();
+    const auto propagate = [&] {
+      auto& analysis = getAnalysis<ShardingAnalysis>();
+      Propagation(analysis).Run();
+      WriteShardings(getOperation(), analysis);
+      markAnalysesPreserved<ShardingAnalysis>();
+    };
+    if (mlir::failed(RewriteOnMesh(getOperation(), Form::kWholeTensors, propagate)))
+      signalPassFailure();
   }
 };
 

@@ -40,16 +40,18 @@ AxisSet AxesSplitting(int64_t factor, const Dims& names, const Sharding& shardin
 
 }  // namespace
 
-mlir::FailureOr<bool> IsOnMesh(mlir::func::FuncOp function, Form form) {
+mlir::LogicalResult RewriteOnMesh(mlir::func::FuncOp function, Form form,
+                                  llvm::function_ref<void()> rewrite) {
   if (!function->hasAttr(kMeshAttr) || function.isDeclaration() ||
       function->hasAttr(kPartitionedAttr) != (form == Form::kBlocks))
-    return false;
+    return mlir::success();
   if (const absl::Status status = CheckStraightLine(function); !status.ok())
     return function.emitOpError("cannot be sharded: ") << std::string(status.message());
   for (mlir::Operation& op : function.front().without_terminator()) {
     if (mlir::failed(CheckOp(op, form))) return mlir::failure();
   }
-  return true;
+  rewrite();
+  return mlir::success();
 }
 
 Sharding ShardingOf(const Dims& names, const Assignment& assignment) {
@@ -61,7 +63,8 @@ Sharding ShardingOf(const Dims& names, const Assignment& assignment) {
   return sharding;
 }
 
-ShardingAnalysis::ShardingAnalysis(mlir::func::FuncOp function) : mesh(*MeshOf(function)) {
+ShardingAnalysis::ShardingAnalysis(mlir::func::FuncOp function)
+    : mesh(MeshOf(function).value_or(Mesh())) {
   mlir::Block& body = function.front();
   const size_t count = body.getNumArguments() + body.getOperations().size();
   nodes.reserve(count);

@@ -12,9 +12,10 @@ namespace keen::ir {
 
 enum class Form : uint8_t { kWholeTensors, kBlocks };
 
-// Whether a pass for functions of this form has work to do on `function`. A failure, with a
-// diagnostic, if it has but the function holds something that it cannot handle.
-mlir::FailureOr<bool> IsOnMesh(mlir::func::FuncOp function, Form form);
+// Calls `rewrite` if the function has a mesh and is of this form. Fails instead, with a diagnostic,
+// if such a function holds something that the passes cannot handle.
+mlir::LogicalResult RewriteOnMesh(mlir::func::FuncOp function, Form form,
+                                  llvm::function_ref<void()> rewrite);
 
 // For each axis of the mesh, the factor that it splits, or kUnsplit.
 using Assignment = Dims;
@@ -22,7 +23,7 @@ using Assignment = Dims;
 // The sharding of a tensor whose axes have these names.
 Sharding ShardingOf(const Dims& names, const Assignment& assignment);
 
-// For a function on whole tensors that has passed IsOnMesh. Propagation keeps it up to date.
+// For a function on whole tensors inside RewriteOnMesh. Propagation keeps it up to date.
 class ShardingAnalysis {
  public:
   // An argument, or an op and its result. They refer to each other by position.

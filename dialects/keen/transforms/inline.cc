@@ -43,13 +43,12 @@ class CallGraph {
   }
 
   // Each call comes after the calls in its callee.
-  mlir::FailureOr<std::vector<Call>> BottomUp() {
+  mlir::LogicalResult SortBottomUp(std::vector<Call>& order) {
     llvm::SmallVector<FuncOp> ready;
     for (auto& [function, node] : nodes_) {
       node.waiting = node.calls.size();
       if (node.waiting == 0) ready.push_back(function);
     }
-    std::vector<Call> order;
     int64_t inlined = 0;
     while (!ready.empty()) {
       FuncOp function = ready.pop_back_val();
@@ -73,7 +72,7 @@ class CallGraph {
           return call.op.emitOpError("cannot be inlined: it leads to a recursive call");
       }
     }
-    return order;
+    return mlir::success();
   }
 
  private:
@@ -123,27 +122,25 @@ void Inline(CallOp call, FuncOp callee) {
   call.erase();
 }
 
-// Gives the callees.
-mlir::FailureOr<llvm::SetVector<FuncOp>> InlineAll(mlir::ModuleOp module) {
-  const mlir::FailureOr<std::vector<CallGraph::Call>> calls = CallGraph(module).BottomUp();
-  if (mlir::failed(calls)) return mlir::failure();
-  llvm::SetVector<FuncOp> callees;
-  for (const auto [call, callee] : *calls) {
+mlir::LogicalResult InlineAll(mlir::ModuleOp module, llvm::SetVector<FuncOp>& callees) {
+  std::vector<CallGraph::Call> calls;
+  if (mlir::failed(CallGraph(module).SortBottomUp(calls))) return mlir::failure();
+  for (const auto [call, callee] : calls) {
     if (mlir::failed(ShareMesh(call, callee))) return mlir::failure();
     Inline(call, callee);
     callees.insert(callee);
   }
-  return callees;
+  return mlir::success();
 }
 
 struct InlinePass : impl::InlinePassBase<InlinePass> {
   void runOnOperation() override {
-    const mlir::FailureOr<llvm::SetVector<FuncOp>> callees = InlineAll(getOperation());
-    if (mlir::failed(callees)) return signalPassFailure();
-    if (callees->empty()) return markAllAnalysesPreserved();
+    llvm::SetVector<FuncOp> callees;
+    if (mlir::failed(InlineAll(getOperation(), callees))) return signalPassFailure();
+    if (callees.empty()) return markAllAnalysesPreserved();
     mlir::SymbolTableCollection symbols;
     const mlir::SymbolUserMap users(symbols, getOperation());
-    for (FuncOp callee : *callees) {
+    for (FuncOp callee : callees) {
       if (callee.isPrivate() && users.useEmpty(callee)) callee.erase();
     }
   }
@@ -151,7 +148,10 @@ struct InlinePass : impl::InlinePassBase<InlinePass> {
 
 }  // namespace
 
-mlir::LogicalResult InlineCalls(mlir::ModuleOp module) { return InlineAll(module); }
+mlir::LogicalResult InlineCalls(mlir::ModuleOp module) {
+  llvm::SetVector<FuncOp> callees;
+  return InlineAll(module, callees);
+}
 
 void DissolveFusions(mlir::Block& body) {
   mlir::IRRewriter rewriter(body.getParentOp()->getContext());

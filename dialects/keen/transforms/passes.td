@@ -311,8 +311,8 @@ def PlanBuffersPass : Keen_Pass<"keen-plan-buffers"> {
     ```mlir
     func.func @f(%arg0: tensor<64xf32>) -> (tensor<64xf32> {keen.donor = 0 : i64})
         attributes {keen.arena_bytes = 0 : i64} {
-      %0 = keen.fusion(%arg0) {keen.arena_offsets = array<i64: -1>} : (tensor<64xf32>) ->
-          tensor<64xf32> {
+      %0 = keen.fusion(%arg0) {keen.arena_offsets = array<i64: -1>}
+          : (tensor<64xf32>) -> tensor<64xf32> {
       ^bb0(%arg1: tensor<64xf32>):
         %1 = keen.neg %arg1 : tensor<64xf32>
         keen.yield %1 : tensor<64xf32>

@@ -3,6 +3,9 @@
 
 #include <cstring>
 
+#include "dialects/keen/ir/program_conversion.h"
+#include "dialects/keen/ir/sharding.h"
+#include "dialects/keen/sharding/passes.h"
 #include "gmock/gmock.h"
 #include "lib/ir/interpreter/interpreter.h"
 #include "lib/ir/verifier.h"
@@ -52,13 +55,8 @@ Program WithRandomShards(const Program& program, const Mesh& mesh, std::mt19937&
 }
 
 Ref<Buffer> Split(const DeviceMesh& mesh, const HostTensor& value, const Sharding& sharding) {
-  const Program program{{value.type}, {{{Opcode::kShard, value.type, sharding}, {0}}}, {1}};
-  Ref<Buffer> shards;
-  EXPECT_EQ(ShardedPlan::Create(mesh, program, {std::nullopt})
-                .value()
-                ->Run({value.buffer.get()}, 1, {&shards, 1}),
-            absl::OkStatus());
-  return shards;
+  return Buffer::Hold(std::make_shared<Shards>(Layout{&mesh, sharding}, value.type,
+                                               sharding::Split(mesh, value, sharding).value()));
 }
 
 void Check(const DeviceMesh& mesh, std::mt19937& random) {
@@ -89,19 +87,77 @@ void Check(const DeviceMesh& mesh, std::mt19937& random) {
   }
 }
 
-void CheckSeeds(const char* tier, int first, int count) {
+// As hand-written IR has them: on arguments, ops and results. Each pass runs alone.
+void CheckAnnotations(const DeviceMesh& mesh, std::mt19937& random) {
+  const Program whole = RandomProgram(random);
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  const auto module = ir::ToModule(whole, context);
+  mlir::func::FuncOp function = ir::FirstFunctionOf(*module);
+  function->setAttr(ir::kMeshAttr, ir::ToAttr(mesh, &context));
+  ir::ShardingWriter writer(mesh, &context);
+  const auto any_for = [&](ValueId value) {
+    const TensorType& type = whole.TypeOf(value);
+    return writer.With(nullptr, RandomSharding(mesh, type, random), type.rank());
+  };
+  ValueId value = 0;
+  for (; whole.IsInput(value); ++value) function.setArgAttrs(value, any_for(value));
+  for (mlir::Operation& op : function.front().without_terminator()) {
+    if (random() % 8 == 0) op.setDiscardableAttrs(any_for(value));
+    ++value;
+  }
+  std::vector<std::optional<Sharding>> wanted;
+  for (const auto [index, result] : llvm::enumerate(whole.results)) {
+    function.setResultAttrs(index, any_for(result));
+    wanted.push_back(ir::ShardingIn(mesh, function.getResultAttrDict(index)));
+  }
+  const auto run = [&](std::unique_ptr<mlir::Pass> pass) {
+    mlir::PassManager passes(&context, mlir::func::FuncOp::getOperationName());
+    passes.addPass(std::move(pass));
+    return mlir::succeeded(passes.run(function));
+  };
+  const mlir::ScopedDiagnosticHandler without_remarks(&context, [](mlir::Diagnostic& diagnostic) {
+    return mlir::success(diagnostic.getSeverity() == mlir::DiagnosticSeverity::Remark);
+  });
+  ASSERT_TRUE(run(ir::createPropagateShardingsPass()) && run(ir::createPartitionPass()) &&
+              run(ir::createOptimizeCollectivesPass()));
+  const PartitionedProgram partitioned = ir::ToPartitionedProgram(function).value();
+
+  const std::vector<HostTensor> values = SmallIntegerInputs(whole, random);
+  std::vector<Buffer*> plain;
+  std::vector<Ref<Buffer>> owners;
+  std::vector<Buffer*> inputs;
+  for (const auto [input, type] : llvm::zip(values, partitioned.inputs)) {
+    ASSERT_EQ(type.whole, input.type);
+    plain.push_back(input.buffer.get());
+    inputs.push_back(owners.emplace_back(Split(mesh, input, type.sharding)).get());
+  }
+  std::vector<Ref<Buffer>> outputs(whole.results.size());
+  ASSERT_EQ(ShardedPlan(mesh, partitioned).Run(inputs, 1, absl::MakeSpan(outputs)),
+            absl::OkStatus());
+  const std::vector<HostTensor> expected = *Interpret(whole, plain);
+  for (const auto [output, want, sharding] : llvm::zip(outputs, expected, wanted)) {
+    const Shards& shards = *ShardsOf(*output);
+    EXPECT_EQ(shards.layout.sharding, sharding);
+    ExpectSameBits({shards.type, *shards.Assemble()}, want);
+  }
+}
+
+void CheckSeeds(const char* tier, int first, int count,
+                void (*check)(const DeviceMesh&, std::mt19937&) = Check) {
   ASSERT_EQ(SetOption("KEEN_JIT", tier), absl::OkStatus());
   ASSERT_EQ(SetOption("KEEN_GUARD_PAGES", "1"), absl::OkStatus());
   const std::vector<Dims> meshes = {{2}, {3}, {4}, {2, 2}, {2, 1, 3}};
   for (int seed = first; seed < first + count && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed << "; KEEN_DUMP shows the program");
     std::mt19937 random(seed);
-    Check(MeshOf(meshes[seed % meshes.size()]), random);
+    check(MeshOf(meshes[seed % meshes.size()]), random);
   }
 }
 
 TEST(Partition, InterpretedEqualsUnsharded) { CheckSeeds("never", 0, 1500); }
 TEST(Partition, CompiledEqualsUnsharded) { CheckSeeds("always", 2000, 50); }
+
+TEST(Partition, AnnotatedEqualsUnsharded) { CheckSeeds("never", 3000, 400, CheckAnnotations); }
 
 TEST(Partition, ProgramDoesNotGrowWithTheMesh) {
   const TensorType rows{DType::kF32, {4096, 8}};
