@@ -51,7 +51,7 @@ keen_install_pkg_config(tensorflow 2.19.1 ${private_dir}/compat ../../${lib_to_i
 
 set(dialect_headers ${CMAKE_INSTALL_INCLUDEDIR}/keen-dialect)
 install(TARGETS keen_sharding_passes keen_transforms keen_dialect keen_interpreter keen_ir
-        keen_support
+                keen_support
         ARCHIVE DESTINATION ${private_dir}/dialect COMPONENT dialect)
 foreach(folder dialects/keen/ir dialects/keen/sharding dialects/keen/transforms lib/ir lib/support)
   install(DIRECTORY ${folder}/ ${PROJECT_BINARY_DIR}/${folder}/ DESTINATION ${dialect_headers}/${folder}

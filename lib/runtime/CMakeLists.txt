@@ -4,7 +4,6 @@ keen_library(keen_runtime PCH keen_base_pch
           mesh/device_collective.cc mesh/host_collective.cc mesh/sharded_plan.cc mesh/shards.cc
           mesh/stages.cc mesh/cluster_collective.cc
           trace/call_key.cc trace/recipe.cc trace/tensor.cc trace/thread_state.cc trace/trace.cc
-          
           trace/cut_policy.cc trace/device_schedule.cc trace/evaluator.cc trace/memory_check.cc
           trace/pending_ops.cc trace/selection.cc trace/trace_team.cc
           context/context.cc context/custom_device.cc context/function_library.cc

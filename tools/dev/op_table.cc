@@ -70,7 +70,7 @@ int main() {
   std::vector<std::string> rows;
   for (const keen::OpDef& op : keen::BuiltinOps().ops()) {
     if (op.name.starts_with('_')) continue;
-    const char* kind = op.expand ? "compiled" : op.host_function ? "host call" : "composite";
+    const char* kind = op.expand ? "compiled" : op.host_function ? "host op" : "composite";
     rows.push_back(absl::StrCat("| ", op.name, " | ", keen::MainDTypes(op), " | ",
                                 keen::Gradient(op), " | ", kind, " |"));
   }

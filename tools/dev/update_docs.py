@@ -51,7 +51,7 @@ Keen has these {count} of TensorFlow's ops, with TensorFlow's names, arguments a
 - **Gradient** is `none` if no gradient flows through the op, as in TensorFlow. It is `error` if
   asking for the gradient fails with NOT_FOUND.
 - **Runs as** says how the op is implemented. A *compiled* op fuses with its neighbours. A *host
-  call* is a C++ function, and the inputs that it reads are computed before it runs. The host calls
+  op* is a C++ function, and the inputs that it reads are computed before it runs. The host ops
   on variables, random state and segments only look at state or sizes, and leave the arithmetic to
   compiled ops. A *composite* calls other ops."""
 
