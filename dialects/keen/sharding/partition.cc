@@ -1,6 +1,7 @@
 #include "dialects/keen/ir/ops.h"
 #include "dialects/keen/sharding/passes.h"
 #include "dialects/keen/sharding/sharding_analysis.h"
+#include "dialects/keen/transforms/dead_ops.h"
 
 namespace keen::ir {
 
@@ -70,10 +71,7 @@ class Partitioner {
     function_.setAllArgAttrs(arguments);
     RewriteReturn();
     function_->setDiscardableAttr(kPartitionedAttr, builder_.getUnitAttr());
-    for (mlir::Operation& op : llvm::make_early_inc_range(
-             llvm::drop_begin(llvm::reverse(function_.front().getOperations())))) {
-      if (op.use_empty()) op.erase();
-    }
+    EraseDeadOps(function_.front());
   }
 
  private:

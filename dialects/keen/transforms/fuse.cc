@@ -1,5 +1,6 @@
 #include "dialects/keen/ir/ops.h"
 #include "dialects/keen/ir/program_conversion.h"
+#include "dialects/keen/transforms/dead_ops.h"
 #include "dialects/keen/transforms/emitter.h"
 #include "dialects/keen/transforms/fusion_groups.h"
 #include "dialects/keen/transforms/inline.h"
@@ -28,13 +29,6 @@ mlir::LogicalResult CheckPrepared(mlir::Block& body) {
       return op.emitOpError("cannot be fused before keen-prepare has run");
   }
   return mlir::success();
-}
-
-void EraseDeadOps(mlir::Block& body) {
-  const auto ops = llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
-  for (mlir::Operation* op : llvm::reverse(ops)) {
-    if (op->use_empty()) op->erase();
-  }
 }
 
 // Makes `use` read a value that has memory of its own. A reshape that is stored is a copy.

@@ -45,7 +45,9 @@ absl::StatusOr<Tensor> TransferBetweenMemories(const CallSite& site, Tensor valu
 absl::StatusOr<Tensor> RecordAlone(Trace& trace, int max_threads, const Tensor& tensor,
                                    Primitive primitive, const DeviceMesh* mesh,
                                    Accelerator* accelerator) {
-  const char* name = Intern(primitive.opcode == Opcode::kShard ? "_Shard" : "Identity");
+  static const char* const shard = Intern("_Shard");
+  static const char* const identity = Intern("Identity");
+  const char* name = primitive.opcode == Opcode::kShard ? shard : identity;
   primitive.type = ops::StoredType(tensor.type);
   Expansion expansion{.inputs = {{Source::kOperand, 0}}};
   expansion.program = {{primitive.type}, {{std::move(primitive), {0}}}, {1}};
