@@ -18,9 +18,9 @@ typedef enum KEEN_Counter {
   KEEN_COUNTER_PLAN_CACHE_HITS = 3,      // flushes of a trace that was seen before
   KEEN_COUNTER_KERNEL_CACHE_HITS = 4,    // kernels that a new plan found in memory
   KEEN_COUNTER_DISK_CACHE_HITS = 5,      // kernels that a new plan found on disk
-  KEEN_COUNTER_LAUNCHES = 6,             // runs of a compiled kernel
+  KEEN_COUNTER_LAUNCHES = 6,             // runs of a fused kernel
   KEEN_COUNTER_INTERPRETED_FLUSHES = 7,  // flushes that the interpreter ran
-  KEEN_COUNTER_FAILED_COMPILATIONS = 8,  // plans that the compiler could not build
+  KEEN_COUNTER_FAILED_COMPILATIONS = 8,  // plans and kernels that the compiler could not build
   KEEN_COUNTER_LIVE_BYTES = 9,           // tensor memory that Keen allocated and is still in use
   KEEN_COUNTER_GPU_LAUNCHES = 10,        // those of the launches that ran on a GPU
   KEEN_COUNTER_GPU_GRAPH_LAUNCHES = 11,  // plans that ran as one CUDA graph
@@ -28,6 +28,10 @@ typedef enum KEEN_Counter {
   KEEN_COUNTER_GPU_LIVE_BYTES = 13,      // tensor memory on all GPUs that is still in use
   KEEN_COUNTER_RPC_MESSAGES = 14,        // sent to other tasks, apart from the data of collectives
   KEEN_COUNTER_RPC_BYTES = 15,           // in those
+  KEEN_COUNTER_PLANS = 16,               // plans that were made; each serves any number of shapes
+  KEEN_COUNTER_FUSIONS = 17,             // times that the compiler's passes fused a trace
+  KEEN_COUNTER_INTERPRETED_LAUNCHES = 18,  // launches of a kernel that had no machine code yet
+  KEEN_COUNTER_PENDING_COMPILATIONS = 19,  // kernels that the background compiler has yet to finish
 } KEEN_Counter;
 
 // Returns -1 for a counter that this release does not have. Never flushes or blocks.

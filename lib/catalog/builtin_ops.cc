@@ -2,6 +2,7 @@
 
 #include "lib/distributed/collectives/collective_ops.h"
 #include "lib/distributed/parallel_device/packing_ops.h"
+#include "lib/graph/functions/control_flow_ops.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/function_ops.h"
 #include "lib/host_ops/lists/stack_ops.h"
@@ -28,6 +29,7 @@ const OpRegistry& BuiltinOps() {
     DefineCollectiveOps(*registry);
     DefinePackingOps(*registry);
     DefineFunctionOps(*registry);
+    DefineControlFlowOps(*registry);
     DefineHostOps(*registry);
     return registry;
   }();

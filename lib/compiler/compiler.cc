@@ -1,113 +1,84 @@
 // Compiling for the CPU.
 #include "lib/compiler/compiler.h"
 
-#include "lib/compiler/cpu/emit.h"
-#include "lib/compiler/cpu/passes.h"
-#include "lib/compiler/dump.h"
-#include "lib/compiler/jit/loader.h"
-#include "lib/compiler/jit/perf_map.h"
-#include "lib/compiler/kernel/replace_fusions.h"
-#include "lib/compiler/kernel_store.h"
-#include "lib/compiler/planned_program.h"
-#include "lib/compiler/resource_guard.h"
-#include "lib/compiler/workbench.h"
+#include "absl/container/flat_hash_set.h"
+#include "lib/compiler/cpu/tiered_kernel.h"
+#include "lib/compiler/symbolic/symbolic_program.h"
+#include "lib/support/statistics.h"
 #include "lib/support/status.h"
 #include "lib/support/thread_pool.h"
 
 namespace keen {
-namespace compiler {
 namespace {
 
-// Each thread takes its tasks in about this many helpings, so that a late one can be helped.
-constexpr int64_t kHelpingsPerThread = 8;
+using compiler::KernelCode;
+using compiler::TieredKernel;
 
-constexpr ir::Stage kLowering = {
-    "llvm", [](mlir::OpPassManager& passes) { passes.addPass(createLowerToLlvmPass()); }};
+// Runs of compiled code. The interpreter takes a few times as long for each.
+constexpr double kRunsWorthWaiting = 600;
 
-absl::StatusOr<std::string> CompileKernel(const Kernel& kernel, const Schedule& schedule,
-                                          const CpuTarget& target) {
-  const auto bench = Workbench::Borrow();
-  mlir::PassManager& lowering = bench->Pipeline(kLowering.add_passes);
-  mlir::OwningOpRef<mlir::ModuleOp> module =
-      mlir::ModuleOp::create(mlir::UnknownLoc::get(&bench->context()));
-  EmitKernel(mlir::OpBuilder::atBlockEnd(module->getBody()), KEEN_KERNEL_SYMBOL, kernel, schedule,
-             target);
-  if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
-  KEEN_RETURN_IF_ERROR(bench->Run(lowering, *module));
-  return bench->object_compiler().Compile(*module, target);
+const TieredKernel& KernelOf(const Launch& launch) {
+  return static_cast<const TieredKernel&>(*launch.kernel);
 }
 
-absl::StatusOr<KernelRef> Load(const KernelRequest& request, absl::string_view object) {
-  KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const LoadedKernel> loaded, LoadKernel(object));
-  if (CurrentOptions().perf_map) AddToPerfMap(*loaded, object, request.name);
-  return loaded;
-}
-
-// All but its code.
-Launch LaunchOf(PlannedLaunch& planned, const Schedule& schedule, const Program& program) {
-  Launch launch{.arguments = planned.arguments,
-                .parameters = planned.generic.parameters,
-                .tasks = schedule.tasks,
-                .is_copy = planned.kernel.IsCopy(),
-                .profile = std::move(planned.profile)};
-  const auto* dot = std::get_if<DotSchedule>(&schedule.tiling);
-  if (dot != nullptr && dot->packed_operand &&
-      program.IsInput(launch.arguments[dot->packed_operand->argument].buffer))
-    launch.packed_operand = dot->packed_operand;
-  launch.threads = static_cast<int>(
-      std::min<int64_t>(UsefulThreads(schedule.nanoseconds, ThreadLimit()), schedule.tasks));
-  launch.grain = std::max<int64_t>(1, schedule.tasks / (launch.threads * kHelpingsPerThread));
-  return launch;
-}
-
-absl::StatusOr<Executable> Build(const Program& program, const CompileOptions& options) {
-  KEEN_ASSIGN_OR_RETURN(PlannedProgram plan, PlanProgram(program, options, ir::PlanStages()));
-  const CpuTarget target = CpuTarget::For(CurrentOptions().cpu);
-  Executable executable{.results = std::move(plan.results),
-                        .temporaries = std::move(plan.temporaries),
-                        .arena_bytes = plan.arena_bytes};
-  std::vector<KernelRequest> requests;
-  std::vector<Schedule> schedules;
-  for (PlannedLaunch& planned : plan.launches) {
-    const Schedule& schedule = schedules.emplace_back(
-        ScheduleKernel(planned.kernel, planned.generic, target, ThreadLimit()));
-    const Launch& launch = executable.launches.emplace_back(LaunchOf(planned, schedule, program));
-    executable.threads = std::max(executable.threads, launch.threads);
-    executable.scratch_bytes = std::max<size_t>(executable.scratch_bytes, schedule.scratch_bytes);
-    executable.is_generic |= !launch.parameters.empty();
-    executable.nanoseconds += schedule.nanoseconds;
-    const Kernel& kernel = planned.generic.kernel;
-    requests.push_back(
-        {absl::StrCat(ObjectCompiler::Describe(target), "\n", schedule.ToString(), "\n",
-                      kernel.ToString()),
-         launch.profile ? launch.profile->name : "", !launch.parameters.empty(),
-         [&kernel, &target, schedule] { return CompileKernel(kernel, schedule, target); }});
+absl::Status DumpKernels(const PlannedProgram& plan, int dump_id) {
+  const auto target = compiler::CpuTarget::For(CurrentOptions().cpu);
+  std::vector<KernelCode::Dumped> kernels;
+  for (const PlannedProgram::Launch& launch : plan.launches) {
+    auto& [generic, schedule] = kernels.emplace_back(KernelCode::Dumped{launch.kernel->generic});
+    schedule = ScheduleKernel(*launch.kernel->kernel, generic, target, ThreadLimit());
   }
-  const auto emit_all = [&](mlir::ModuleOp module) {
-    for (const auto [number, planned, schedule] : llvm::enumerate(plan.launches, schedules)) {
-      Label({EmitKernel(mlir::OpBuilder::atBlockEnd(module.getBody()), KernelName("trace", number),
-                        planned.generic.kernel, schedule, target),
-             schedule.ToString()},
-            planned.generic);
-    }
-  };
-  KEEN_RETURN_IF_ERROR(DumpKernels(options.dump_id, "vectorised", emit_all, kLowering));
-  KEEN_ASSIGN_OR_RETURN(const std::vector<KernelRef> kernels,
-                        FindKernels(requests, Load, options.threads));
-  for (const auto [launch, code] : llvm::zip(executable.launches, kernels)) {
-    launch.function = static_cast<const LoadedKernel*>(code.get())->function;
-    launch.code = code;
-  }
-  return executable;
+  return KernelCode::Dump(dump_id, kernels, target);
 }
 
 }  // namespace
-}  // namespace compiler
+
+absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, PlanTarget target, int dump_id) {
+  return SymbolicProgram(target).Add(program, SizesOf(program), dump_id);
+}
+
+absl::StatusOr<Executable> ToExecutable(PlannedProgram plan, int dump_id) {
+  if (dump_id >= 0) KEEN_RETURN_IF_ERROR(DumpKernels(plan, dump_id));
+  Executable executable{.results = std::move(plan.results),
+                        .temporaries = std::move(plan.temporaries),
+                        .arena_bytes = plan.arena_bytes};
+  executable.launches.reserve(plan.launches.size());
+  int64_t compiled = 0;
+  for (auto& [planned, arguments] : plan.launches) {
+    std::call_once(planned->once,
+                   [&] { planned->for_cpu = std::make_shared<TieredKernel>(*planned); });
+    executable.launches.push_back({planned->for_cpu, std::move(arguments)});
+    compiled += KernelOf(executable.launches.back()).shared_code().is_done() ? 1 : 0;
+  }
+  Count(KEEN_COUNTER_KERNEL_CACHE_HITS, compiled);
+  return executable;
+}
+
+absl::Status CompileKernels(const Executable& executable, int threads) {
+  std::vector<KernelCode*> codes;
+  codes.reserve(executable.launches.size());
+  for (const Launch& launch : executable.launches) codes.push_back(&KernelOf(launch).shared_code());
+  return KernelCode::CompileAll(codes, threads);
+}
+
+bool IsWorthWaitingFor(const Executable& executable) {
+  absl::flat_hash_set<const KernelCode*> missing;
+  double balance = 0;
+  for (const Launch& launch : executable.launches) {
+    const KernelCode& code = KernelOf(launch).shared_code();
+    if (code.is_done()) continue;
+    balance += kRunsWorthWaiting * KernelOf(launch).nanoseconds();
+    if (missing.insert(&code).second) balance -= code.cost();
+  }
+  return balance > 0;
+}
 
 absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options) {
-  return compiler::CompileGuarded<Executable>(program, options, [&](const CompileOptions& granted) {
-    return compiler::Build(program, granted);
-  });
+  KEEN_ASSIGN_OR_RETURN(PlannedProgram plan,
+                        PlanProgram(program, PlanTarget::kCpu, options.dump_id));
+  KEEN_ASSIGN_OR_RETURN(Executable executable, ToExecutable(std::move(plan), options.dump_id));
+  KEEN_RETURN_IF_ERROR(CompileKernels(executable, options.threads));
+  return executable;
 }
 
 }  // namespace keen

@@ -3,24 +3,33 @@
 #define KEEN_LIB_COMPILER_COMPILER_H_
 
 #include "absl/status/statusor.h"
+#include "lib/compiler/planned_program.h"
 #include "lib/exec/executable.h"
 #include "lib/ir/program.h"
 
 namespace keen {
 
-namespace compiler {
-class ShapeHistory;
-}
-
 struct CompileOptions {
   int dump_id = -1;  // With one from DumpProgram, the later stages are written beside the first.
   int threads = 1;   // that may compile
-  compiler::ShapeHistory* shapes = nullptr;  // is told of the kernels
-  bool may_be_generic = false;               // in the sizes that it has seen change
+  bool may_be_generic = true;  // in the sizes that have varied
 };
 
-// Takes each kernel from the memory cache, the disk cache or LLVM. RESOURCE_EXHAUSTED if the
+// Fuses a program for the one set of sizes that it has. RESOURCE_EXHAUSTED, here and below, if the
 // process lacks the memory for the compiler at this moment.
+absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, PlanTarget target,
+                                           int dump_id = -1);
+
+// It can run at once. Each kernel is interpreted until it has earned its code, and has got it.
+absl::StatusOr<Executable> ToExecutable(PlannedProgram plan, int dump_id = -1);
+
+// These are for what ToExecutable has made. The first waits for the code of every kernel, from the
+// disk cache or LLVM.
+absl::Status CompileKernels(const Executable& executable, int threads);
+// Whether its kernels have so much work that waiting for their code is soon repaid.
+bool IsWorthWaitingFor(const Executable& executable);
+
+// All three steps, for the CPU.
 absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options = {});
 
 // Writes the program into the KEEN_DUMP folder and returns its number there, or -1 if that option

@@ -3,6 +3,7 @@
 #include "dialects/keen/ir/program_conversion.h"
 #include "dialects/keen/ir/sharding.h"
 #include "dialects/keen/sharding/passes.h"
+#include "lib/compiler/compiler.h"
 #include "lib/compiler/dump.h"
 #include "lib/compiler/resource_guard.h"
 #include "lib/compiler/workbench.h"
@@ -57,7 +58,7 @@ absl::StatusOr<PartitionedProgram> RunSpmd(const Program& program, const Mesh& m
 absl::StatusOr<PartitionedProgram> Partition(const Program& program, const Mesh& mesh,
                                              absl::Span<const std::optional<Sharding>> given) {
   return compiler::CompileGuarded<PartitionedProgram>(
-      program, {}, [&](const CompileOptions&) { return compiler::RunSpmd(program, mesh, given); });
+      program.instructions.size(), 1, [&](int) { return compiler::RunSpmd(program, mesh, given); });
 }
 
 }  // namespace keen

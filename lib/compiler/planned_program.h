@@ -1,34 +1,38 @@
-// A program after the passes on the dialect: kernels over buffers, for any back end.
+// A fused program at one set of sizes: kernels over buffers, for any back end.
 #ifndef KEEN_LIB_COMPILER_PLANNED_PROGRAM_H_
 #define KEEN_LIB_COMPILER_PLANNED_PROGRAM_H_
 
 #include <memory>
 #include <vector>
 
-#include "dialects/keen/transforms/passes.h"
-#include "lib/compiler/compiler.h"
-#include "lib/compiler/kernel/shape_history.h"
+#include "lib/exec/executable.h"
 
-namespace keen::compiler {
+namespace keen {
 
-struct PlannedLaunch {
-  Kernel kernel;
-  GenericKernel generic;  // the same, with parameters if it is to have any
-  absl::InlinedVector<Launch::Argument, 4> arguments;
-  std::unique_ptr<LaunchProfile> profile;
-};
+namespace compiler {
+struct PlannedKernel;
+}
 
-// The members mean what Executable's do.
+// Which passes fuse a program.
+enum class PlanTarget : uint8_t { kCpu, kGpu, kGpuWithBlas };
+
 struct PlannedProgram {
-  std::vector<PlannedLaunch> launches;
+  struct Launch {
+    std::shared_ptr<compiler::PlannedKernel> kernel;
+    absl::InlinedVector<keen::Launch::Argument, 4> arguments;
+  };
+
+  // These mean what Executable's do.
+  std::vector<Launch> launches;
   std::vector<Executable::Result> results;
   std::vector<Executable::Temporary> temporaries;
   size_t arena_bytes = 0;
+
+  // Constants that depend on the sizes. They are inputs, after those of the program.
+  std::vector<Ref<Buffer>> constants;
+  bool has_symbols = false;  // Its kernels were planned for other sizes too.
 };
 
-absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, const CompileOptions& options,
-                                           llvm::ArrayRef<ir::Stage> stages);
-
-}  // namespace keen::compiler
+}  // namespace keen
 
 #endif  // KEEN_LIB_COMPILER_PLANNED_PROGRAM_H_

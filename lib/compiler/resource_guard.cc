@@ -20,8 +20,6 @@ constexpr size_t kHeapBytesPerInstruction = size_t{4} << 10;
 // Beside the main thread, malloc needs this to start an arena. Without one it spends a page on each
 // allocation.
 constexpr size_t kArenaBytes = size_t{128} << 20;
-// Each needs a workbench, and with it a few megabytes.
-constexpr int kMaxCompilingThreads = 4;
 
 thread_local bool is_thread_ending = false;
 
@@ -43,20 +41,19 @@ absl::Status RunOnNewThread(absl::FunctionRef<absl::Status()> work) {
 
 EndOfThreadWatch::~EndOfThreadWatch() { is_thread_ending = true; }
 
-absl::Status RunGuarded(const Program& program, CompileOptions options,
-                        absl::FunctionRef<absl::Status(const CompileOptions&)> compile) {
+absl::Status RunGuarded(size_t instructions, int threads,
+                        absl::FunctionRef<absl::Status(int threads)> compile) {
   const bool runs_here = !is_thread_ending && FreeStackBytes(/*on_foreign_stack=*/0) >= kStackBytes;
   const bool is_on_main_thread = runs_here && gettid() == getpid();
-  const size_t bytes = kHeapBytes + kHeapBytesPerInstruction * program.instructions.size() +
-                       (is_on_main_thread ? 0 : kArenaBytes);
+  const size_t bytes =
+      kHeapBytes + kHeapBytesPerInstruction * instructions + (is_on_main_thread ? 0 : kArenaBytes);
   if (!CanMapAfterTrimming(bytes)) {
     return Error(absl::StatusCode::kResourceExhausted, "compiling needs ", bytes,
                  " free bytes of address space");
   }
-  options.threads = std::min(options.threads, kMaxCompilingThreads);
-  if (options.threads > 1 && !CanMap(bytes + (options.threads - 1) * (kHeapBytes + kArenaBytes)))
-    options.threads = 1;
-  const auto work = [&] { return CatchExceptions([&] { return compile(options); }); };
+  threads = std::min(threads, kMaxCompilingThreads);
+  if (threads > 1 && !CanMap(bytes + (threads - 1) * (kHeapBytes + kArenaBytes))) threads = 1;
+  const auto work = [&] { return CatchExceptions([&] { return compile(threads); }); };
   return runs_here ? work() : RunOnNewThread(work);
 }
 

@@ -3,10 +3,13 @@
 #define KEEN_LIB_COMPILER_RESOURCE_GUARD_H_
 
 #include "absl/functional/function_ref.h"
-#include "lib/compiler/compiler.h"
+#include "absl/status/statusor.h"
 #include "lib/support/status.h"
 
 namespace keen::compiler {
+
+// Each needs a workbench, and with it a few megabytes.
+inline constexpr int kMaxCompilingThreads = 4;
 
 // MLIR's thread_local caches are destroyed before a host's exit handlers run, and before some of
 // its own thread_locals. A thread_local of this class, made after such a cache, goes just before
@@ -15,19 +18,19 @@ struct EndOfThreadWatch {
   ~EndOfThreadWatch();
 };
 
-// Calls `compile` with as many of the options' threads as there is memory for, and on a thread of
-// its own if the caller's is ending or short of stack. RESOURCE_EXHAUSTED, which may pass, if there
-// is memory for none.
-absl::Status RunGuarded(const Program& program, CompileOptions options,
-                        absl::FunctionRef<absl::Status(const CompileOptions&)> compile);
+// Calls `compile` with as many of `threads` as there is memory for, and on a thread of its own if
+// the caller's is ending or short of stack. RESOURCE_EXHAUSTED, which may pass, if there is memory
+// for none. `instructions` is the size of what it compiles.
+absl::Status RunGuarded(size_t instructions, int threads,
+                        absl::FunctionRef<absl::Status(int threads)> compile);
 
 // The same for a `compile` that has a result.
 template <typename Result>
 absl::StatusOr<Result> CompileGuarded(
-    const Program& program, const CompileOptions& options,
-    absl::FunctionRef<absl::StatusOr<Result>(const CompileOptions&)> compile) {
+    size_t instructions, int threads,
+    absl::FunctionRef<absl::StatusOr<Result>(int threads)> compile) {
   absl::StatusOr<Result> result;
-  KEEN_RETURN_IF_ERROR(RunGuarded(program, options, [&](const CompileOptions& granted) {
+  KEEN_RETURN_IF_ERROR(RunGuarded(instructions, threads, [&](int granted) {
     result = compile(granted);
     return result.status();
   }));

@@ -18,9 +18,10 @@ namespace {
 #if defined(__clang__)
 [[clang::no_sanitize("function")]]
 #endif
-void CallKernel(KEEN_CpuKernel kernel, void* const* arguments, int64_t begin, int64_t end,
-                void* scratch) {
-  kernel(arguments, begin, end, scratch);
+void CallKernel(const KernelCall& call, void* const* arguments, int64_t begin, int64_t end,
+                char* scratch) {
+  if (call.function == nullptr) return call.host_kernel->Run(arguments, begin, end, scratch);
+  call.function(arguments, begin, end, scratch);
 }
 
 // Memory that lives for one run.
@@ -36,10 +37,25 @@ class Workspace {
   absl::InlinedVector<Ref<Buffer>, 2> buffers_;
 };
 
-Ref<Buffer> FindPackedOperand(const Launch& launch, absl::Span<Buffer* const> inputs) {
-  if (!launch.packed_operand) return nullptr;
-  const auto [buffer, byte_offset] = launch.arguments[launch.packed_operand->argument];
-  return launch.packed_operand->Find(*inputs[buffer], byte_offset);
+Ref<Buffer> FindPackedOperand(const Launch& launch, const KernelCall& call,
+                              absl::Span<Buffer* const> inputs) {
+  if (!call.packed_operand) return nullptr;
+  const auto [buffer, byte_offset] = launch.arguments[call.packed_operand->argument];
+  if (buffer >= std::ssize(inputs)) return nullptr;
+  return call.packed_operand->Find(*inputs[buffer], byte_offset);
+}
+
+// `donor` is null unless the result may overwrite it.
+absl::StatusOr<Ref<Buffer>> MemoryFor(const Executable::Result& result, Buffer* donor) {
+  if (donor == nullptr) return Buffer::Allocate(result.bytes);
+  if (result.appends ? donor->capacity() >= result.bytes : donor->size() == result.bytes)
+    return Ref<Buffer>::Share(donor);
+  // A value that grows by little is likely to grow again. With room for that, each of its bytes is
+  // copied a constant number of times.
+  if (const size_t roomy = donor->size() * 3 / 2; result.appends && roomy > result.bytes) {
+    if (auto buffer = Buffer::AllocateWithRoom(result.bytes, roomy); buffer.ok()) return buffer;
+  }
+  return Buffer::Allocate(result.bytes);
 }
 
 void RunProfiled(const LaunchProfile& profile, int threads, absl::FunctionRef<void()> run) {
@@ -61,12 +77,10 @@ absl::Status Executable::Run(absl::Span<Buffer* const> inputs,
   absl::InlinedVector<char*, 64> addresses;
   for (Buffer* input : inputs) addresses.push_back(static_cast<char*>(input->data()));
   for (size_t i = 0; i < results.size(); ++i) {
-    const auto [bytes, donor] = results[i];
-    if (donor >= 0 && inputs[donor]->size() == bytes && may_overwrite(donor)) {
-      outputs[i] = Ref<Buffer>::Share(inputs[donor]);
-    } else {
-      KEEN_ASSIGN_OR_RETURN(outputs[i], Buffer::Allocate(bytes));
-    }
+    const int donor = results[i].donor;
+    KEEN_ASSIGN_OR_RETURN(
+        outputs[i],
+        MemoryFor(results[i], donor >= 0 && may_overwrite(donor) ? inputs[donor] : nullptr));
     addresses.push_back(static_cast<char*>(outputs[i]->data()));
   }
 
@@ -80,29 +94,42 @@ absl::Status Executable::Run(absl::Span<Buffer* const> inputs,
       addresses.push_back(arena + temporary.arena_offset);
     }
   }
-  max_threads = std::min(max_threads, threads);
-  KEEN_ASSIGN_OR_RETURN(char* const scratch, workspace.Allocate(scratch_bytes * max_threads));
+  absl::InlinedVector<const KernelCall*, 64> calls;
+  size_t scratch_bytes = 0;
+  for (const Launch& launch : launches) {
+    const KernelCall*& call = calls.emplace_back(launch.kernel->settled());
+    if (call == nullptr) {
+      KEEN_ASSIGN_OR_RETURN(call, launch.kernel->Choose(max_threads));
+    }
+    scratch_bytes =
+        std::max(scratch_bytes, call->scratch_bytes * std::min(call->threads, max_threads));
+  }
+  KEEN_ASSIGN_OR_RETURN(char* const scratch, workspace.Allocate(scratch_bytes));
 
   const ScopedFloatMode float_mode;
   absl::InlinedVector<void*, 64> arguments;
-  for (const Launch& launch : launches) {
+  for (size_t i = 0; i < launches.size(); ++i) {
+    const Launch& launch = launches[i];
+    const KernelCall& call = *calls[i];
     arguments.clear();
     for (const auto [buffer, byte_offset] : launch.arguments)
       arguments.push_back(addresses[buffer] + byte_offset);
-    if (launch.is_copy && arguments[0] == arguments[1]) continue;
-    const Ref<Buffer> packed = FindPackedOperand(launch, inputs);
+    if (launch.kernel->is_copy && arguments[0] == arguments[1]) continue;
+    const Ref<Buffer> packed = FindPackedOperand(launch, call, inputs);
     arguments.push_back(packed ? packed->data() : nullptr);
-    for (int64_t parameter : launch.parameters)
-      arguments.push_back(std::bit_cast<void*>(parameter));
-    const int threads = std::min(launch.threads, max_threads);
+    for (int64_t parameter : call.parameters) arguments.push_back(std::bit_cast<void*>(parameter));
+    const int threads = std::min(call.threads, max_threads);
     const auto run = [&] {
-      ParallelFor(launch.tasks, launch.grain, threads, [&](int64_t begin, int64_t end, int thread) {
-        CallKernel(launch.function, arguments.data(), begin, end, scratch + scratch_bytes * thread);
+      ParallelFor(call.tasks, call.grain, threads, [&](int64_t begin, int64_t end, int thread) {
+        CallKernel(call, arguments.data(), begin, end, scratch + call.scratch_bytes * thread);
       });
     };
-    launch.profile ? RunProfiled(*launch.profile, threads, run) : run();
+    launch.kernel->profile ? RunProfiled(*launch.kernel->profile, threads, run) : run();
   }
-  for (const Ref<Buffer>& output : outputs) output->ForgetCopies();
+  for (size_t i = 0; i < results.size(); ++i) {
+    outputs[i]->ForgetCopies();
+    if (results[i].appends) outputs[i]->Grow(results[i].bytes);
+  }
   Count(KEEN_COUNTER_LAUNCHES, static_cast<int64_t>(launches.size()));
   return absl::OkStatus();
 }

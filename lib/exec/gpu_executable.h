@@ -43,7 +43,7 @@ struct GpuLaunch {
   uint32_t blocks = 1;
   bool is_copy = false;  // so there is nothing to do if its first two addresses are equal
   std::optional<PlainMatmul> matmul;  // A library may compute it in place of `code`.
-  std::unique_ptr<LaunchProfile> profile;
+  std::shared_ptr<const LaunchProfile> profile;
 };
 
 // The members mean what Executable's do.

@@ -1,6 +1,6 @@
 keen_library(keen_host_ops PCH keen_base_pch
   SOURCES checked_call.cc
-          control_flow/assert_op.cc control_flow/control_flow_ops.cc control_flow/source_ops.cc
+          control_flow/assert_op.cc control_flow/source_ops.cc
           control_flow/symbolic_gradient.cc
           data/lookup_tables.cc data/ordering.cc data/ragged.cc data/segments.cc data/selection.cc
           data/suppression.cc

@@ -10,7 +10,6 @@ namespace keen {
 
 void DefineSourceOps(OpRegistry& registry);
 void DefineAssertOp(OpRegistry& registry);
-void DefineControlFlowOps(OpRegistry& registry);
 void DefineGradientOps(OpRegistry& registry);  // SymbolicGradient
 void DefineListOps(OpRegistry& registry);
 void DefineListPackingOps(OpRegistry& registry);
@@ -19,7 +18,6 @@ void DefineVariantOps(OpRegistry& registry);
 inline void DefineFunctionOps(OpRegistry& registry) {
   DefineSourceOps(registry);
   DefineAssertOp(registry);
-  DefineControlFlowOps(registry);
   DefineListOps(registry);
   DefineListPackingOps(registry);
   DefineVariantOps(registry);

@@ -52,28 +52,39 @@ void Program::RemoveDeadInstructions() {
   for (ValueId& result : results) result = renamed[result];
 }
 
-std::vector<int64_t> Encode(const Program& program) {
+std::vector<int64_t> EncodeForm(const Program& program) {
   std::vector<int64_t> words;
+  words.reserve(6 * static_cast<size_t>(program.value_count()));
   const auto add_list = [&](const auto& list) {
     words.push_back(list.size());
     words.insert(words.end(), list.begin(), list.end());
   };
-  const auto add_type = [&](const TensorType& type) {
-    words.push_back(static_cast<int64_t>(type.dtype));
-    add_list(type.shape);
+  const auto word_of = [](const TensorType& type) {
+    return static_cast<int64_t>(type.dtype) << 8 | type.rank();
   };
-  words.push_back(program.inputs.size());
-  for (const TensorType& input : program.inputs) add_type(input);
+  words.push_back(std::ssize(program.inputs));
+  for (const TensorType& input : program.inputs) words.push_back(word_of(input));
   add_list(program.results);
-  for (const Instruction& instruction : program.instructions) {
-    words.push_back(static_cast<int64_t>(instruction.opcode) * 4 + (instruction.reverse ? 2 : 0) +
-                    (instruction.exclusive ? 1 : 0));
-    words.push_back(static_cast<int64_t>(instruction.bits));
-    add_type(instruction.type);
-    add_list(instruction.operands);
-    add_list(instruction.axes);
-    add_list(instruction.offsets);
-    add_list(instruction.strides);
+  words.push_back(std::ssize(program.instructions));
+  for (const Instruction& op : program.instructions) {
+    words.push_back(word_of(op.type) << 10 | static_cast<int64_t>(op.opcode) << 2 |
+                    (op.reverse ? 2 : 0) | (op.exclusive ? 1 : 0));
+    words.push_back(std::ssize(op.offsets) << 32 | std::ssize(op.strides));
+    add_list(op.operands);
+    add_list(op.axes);
+  }
+  return words;
+}
+
+std::vector<int64_t> Encode(const Program& program) {
+  std::vector<int64_t> words = EncodeForm(program);
+  const auto add = [&](const Dims& list) { words.insert(words.end(), list.begin(), list.end()); };
+  for (const TensorType& input : program.inputs) add(input.shape);
+  for (const Instruction& op : program.instructions) {
+    words.push_back(static_cast<int64_t>(op.bits));
+    add(op.type.shape);
+    add(op.offsets);
+    add(op.strides);
   }
   return words;
 }

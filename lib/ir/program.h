@@ -73,6 +73,8 @@ struct Program {
 
 // Words that are equal for two programs only if the programs are.
 std::vector<int64_t> Encode(const Program& program);
+// The same, but for their sizes, strides, offsets and constants.
+std::vector<int64_t> EncodeForm(const Program& program);
 
 }  // namespace keen
 

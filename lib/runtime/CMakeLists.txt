@@ -1,6 +1,6 @@
 keen_library(keen_runtime PCH keen_base_pch
   SOURCES device/device.cc device/residence.cc
-          plan/plan.cc plan/plan_family.cc
+          plan/plan.cc plan/plan_cache.cc
           mesh/device_collective.cc mesh/host_collective.cc mesh/sharded_plan.cc mesh/shards.cc
           mesh/stages.cc mesh/cluster_collective.cc
           trace/call_key.cc trace/recipe.cc trace/tensor.cc trace/thread_state.cc trace/trace.cc

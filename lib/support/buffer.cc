@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstring>
 #include <new>
+#include <utility>
 
 #include "lib/support/memory_pool.h"
 #include "lib/support/options.h"
@@ -33,20 +34,28 @@ Ref<Buffer> Buffer::Create(Origin origin, void* data, size_t size) {
   return Ref<Buffer>::Adopt(new (memory) Buffer(origin, data, size));
 }
 
-absl::StatusOr<Ref<Buffer>> Buffer::Allocate(size_t size) {
-  Origin origin = size < kPooledBytes ? Origin::kInline : Origin::kPool;
-  if (CurrentOptions().guard_pages) origin = Origin::kGuarded;
+absl::StatusOr<Ref<Buffer>> Buffer::AllocateWithRoom(size_t size, size_t capacity) {
+  Origin origin = capacity < kPooledBytes ? Origin::kInline : Origin::kPool;
+  if (CurrentOptions().guard_pages) {
+    origin = Origin::kGuarded;
+    capacity = size;
+  }
   void* data = nullptr;
   if (origin != Origin::kInline) {
-    KEEN_RETURN_IF_ERROR(CheckMemoryAvailable(size));
-    data = origin == Origin::kPool ? AllocateBlock(size) : AllocateGuardedBlock(size);
+    KEEN_RETURN_IF_ERROR(CheckMemoryAvailable(capacity));
+    data = origin == Origin::kPool ? AllocateBlock(capacity) : AllocateGuardedBlock(capacity);
     if (data == nullptr) {
-      return Error(absl::StatusCode::kResourceExhausted, "cannot allocate ", size, " bytes");
+      return Error(absl::StatusCode::kResourceExhausted, "cannot allocate ", capacity, " bytes");
     }
   }
-  Ref<Buffer> buffer = Create(origin, data, size);
+  Ref<Buffer> buffer = Create(origin, data, capacity);
+  buffer->size_ = size;
   Count(KEEN_COUNTER_LIVE_BYTES, static_cast<int64_t>(size));
   return buffer;
+}
+
+void Buffer::Grow(size_t size) {
+  Count(KEEN_COUNTER_LIVE_BYTES, static_cast<int64_t>(size - std::exchange(size_, size)));
 }
 
 absl::StatusOr<Ref<Buffer>> Buffer::AllocateStrings(size_t size) {
@@ -75,12 +84,12 @@ void Buffer::Destroy() {
     auto* cells = static_cast<TF_TString*>(data_);
     for (size_t i = 0; i < size_ / sizeof(TF_TString); ++i) TF_TString_Dealloc(&cells[i]);
   }
-  if (origin_ == Origin::kPool) FreeBlock(data_, size_);
+  if (origin_ == Origin::kPool) FreeBlock(data_, capacity_);
   if (origin_ == Origin::kGuarded) FreeGuardedBlock(data_, size_);
   if (origin_ != Origin::kBorrowed) Count(KEEN_COUNTER_LIVE_BYTES, -static_cast<int64_t>(size_));
   if (deallocator_ != nullptr) deallocator_(data_, size_, deallocator_argument_);
   delete copies_.load(std::memory_order_relaxed);
-  const size_t bytes = BlockBytes(origin_, size_);
+  const size_t bytes = BlockBytes(origin_, capacity_);
   this->~Buffer();
   FreeSmall(this, bytes);
 }

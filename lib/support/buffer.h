@@ -25,7 +25,9 @@ class Buffer : public RefCounted<Buffer> {
   using Deallocator = void (*)(void* data, size_t size, void* argument);
 
   // Uninitialised memory, or RESOURCE_EXHAUSTED.
-  static absl::StatusOr<Ref<Buffer>> Allocate(size_t size);
+  static absl::StatusOr<Ref<Buffer>> Allocate(size_t size) { return AllocateWithRoom(size, size); }
+  // The same, with room to grow to `capacity`.
+  static absl::StatusOr<Ref<Buffer>> AllocateWithRoom(size_t size, size_t capacity);
   // Empty TF_TString cells. The buffer frees what they come to own.
   static absl::StatusOr<Ref<Buffer>> AllocateStrings(size_t size);
   // A client's memory. `deallocator`, which may be null, runs with the last reference.
@@ -35,6 +37,9 @@ class Buffer : public RefCounted<Buffer> {
 
   void* data() const { return data_; }
   size_t size() const { return size_; }
+  size_t capacity() const { return capacity_; }
+  // To at most the capacity. Only for whoever holds the one reference.
+  void Grow(size_t size);
   bool is_borrowed() const { return origin_ == Origin::kBorrowed; }
   const std::shared_ptr<HostObject>& object() const { return object_; }
 
@@ -63,7 +68,8 @@ class Buffer : public RefCounted<Buffer> {
   friend RefCounted;
   enum class Origin : uint8_t { kInline, kPool, kGuarded, kBorrowed };
 
-  Buffer(Origin origin, void* data, size_t size) : data_(data), size_(size), origin_(origin) {}
+  Buffer(Origin origin, void* data, size_t size)
+      : data_(data), size_(size), capacity_(size), origin_(origin) {}
   ~Buffer() = default;
   static Ref<Buffer> Create(Origin origin, void* data, size_t size);
   static size_t BlockBytes(Origin origin, size_t size);
@@ -75,6 +81,7 @@ class Buffer : public RefCounted<Buffer> {
   std::atomic<RearrangedCopies*> copies_ = nullptr;
   void* data_;
   size_t size_;
+  size_t capacity_;
   Origin origin_;
   bool owns_strings_ = false;
   Deallocator deallocator_ = nullptr;

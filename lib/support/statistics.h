@@ -11,7 +11,7 @@
 
 namespace keen {
 
-inline constexpr int kCounterCount = KEEN_COUNTER_RPC_BYTES + 1;
+inline constexpr int kCounterCount = KEEN_COUNTER_PENDING_COMPILATIONS + 1;
 
 namespace detail {
 inline constinit std::array<std::atomic<int64_t>, kCounterCount> counters{};

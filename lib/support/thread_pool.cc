@@ -172,6 +172,7 @@ Pools& SharedPools() {
 }
 
 thread_local int pool_sharers = 1;
+constinit std::atomic<int> reserved_cores = 0;
 
 }  // namespace
 
@@ -186,9 +187,13 @@ int ThreadLimit() {
   return requested > 0 ? requested : AvailableCpus();
 }
 
+void ReserveCores(int change) { reserved_cores += change; }
+
 void ParallelFor(int64_t count, int64_t grain, int threads, TaskRange run) {
   threads = static_cast<int>(std::min<int64_t>(threads, count));
   if (threads > 1) {
+    if (const int reserved = reserved_cores.load(std::memory_order_relaxed); reserved > 0)
+      threads = std::min(threads, AvailableCpus() - reserved);
     const int sharers = pool_sharers;
     if (sharers > 1) threads = std::min(threads, ThreadLimit() / sharers);
     Pools& pools = SharedPools();

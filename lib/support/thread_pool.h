@@ -37,6 +37,10 @@ class ScopedPoolShare {
   int outer_;
 };
 
+// Says that a thread outside the pool has begun, or with -1 has ceased, to keep a core busy. The
+// pool then leaves that core to it: a worker that shared it would hold up every kernel.
+void ReserveCores(int change);
+
 }  // namespace keen
 
 #endif  // KEEN_LIB_SUPPORT_THREAD_POOL_H_

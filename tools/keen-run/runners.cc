@@ -45,7 +45,10 @@ class CompiledProgram {
 
   absl::Status RunOnGpu(absl::Span<Buffer* const> inputs, Buffers& outputs) {
     if (!for_gpu_) {
-      KEEN_ASSIGN_OR_RETURN(for_gpu_, gpu_->Compile(program_, {.dump_id = DumpProgram(program_)}));
+      const int dump_id = DumpProgram(program_);
+      KEEN_ASSIGN_OR_RETURN(const PlannedProgram plan,
+                            PlanProgram(program_, gpu_->plan_target(), dump_id));
+      KEEN_ASSIGN_OR_RETURN(for_gpu_, gpu_->Compile(plan, {.dump_id = dump_id}));
     }
     KEEN_RETURN_IF_ERROR(for_gpu_->Run(inputs, NeverOverwrite, absl::MakeSpan(outputs)));
     for (Ref<Buffer>& output : outputs) {

@@ -29,14 +29,14 @@ class RecipeCacheTest : public testing::Test {
 TEST_F(RecipeCacheTest, KeysOnTypesAndNotOnData) {
   const Ref<Recipe> recipe = Find("Neg", {Ints({1}, {5})});
   EXPECT_EQ(Find("Neg", {Ints({1}, {6})}).get(), recipe.get());
-  EXPECT_NE(Find("Neg", {Ints({2})})->fingerprint, recipe->fingerprint);
-  EXPECT_NE(Find("Abs", {Ints({1})})->fingerprint, recipe->fingerprint);
+  EXPECT_NE(Find("Neg", {Ints({2})})->fingerprints.whole, recipe->fingerprints.whole);
+  EXPECT_NE(Find("Abs", {Ints({1})})->fingerprints.whole, recipe->fingerprints.whole);
 }
 
 TEST_F(RecipeCacheTest, KeysOnTheValuesOfConstants) {
   const auto sum = [&](int axis) { return Find("Sum", {Ints({2, 2}), Ints({}, {axis})}); };
   const Ref<Recipe> columns = sum(0);
-  EXPECT_NE(sum(1)->fingerprint, columns->fingerprint);
+  EXPECT_NE(sum(1)->fingerprints.whole, columns->fingerprints.whole);
   EXPECT_EQ(sum(0).get(), columns.get());
 }
 
@@ -46,7 +46,7 @@ TEST_F(RecipeCacheTest, IsBoundedAndFingerprintsSurviveIt) {
   };
   const Ref<Recipe> first = slice(0);
   for (int offset = 1; offset < 12000; ++offset)
-    ASSERT_EQ(slice(offset)->fingerprint, first->fingerprint);
+    ASSERT_EQ(slice(offset)->fingerprints.whole, first->fingerprints.whole);
   EXPECT_TRUE(first->HasOneReference());
 }
 

@@ -10,13 +10,14 @@ namespace {
 
 class FunctionReader {
  public:
-  absl::StatusOr<Program> Read(mlir::func::FuncOp function) {
-    mlir::Block& body = function.front();
+  absl::StatusOr<Program> Read(mlir::Block& body) {
     const size_t op_count = body.getOperations().size();
     ids_.reserve(body.getNumArguments() + op_count);
     program_.instructions.reserve(op_count);
     for (const mlir::Value argument : body.getArguments()) AddInput(argument);
-    for (mlir::Operation* constant : DenseConstantsOf(function)) AddInput(constant->getResult(0));
+    for (mlir::Operation& op : body) {
+      if (IsDenseConstant(&op)) AddInput(op.getResult(0));
+    }
     KEEN_RETURN_IF_ERROR(ReadOps(body));
     for (const mlir::Value result : body.getTerminator()->getOperands())
       program_.results.push_back(ids_.lookup(result));
@@ -114,7 +115,11 @@ absl::Status CheckStraightLine(mlir::func::FuncOp function) {
 
 absl::StatusOr<Program> ToProgram(mlir::func::FuncOp function) {
   KEEN_RETURN_IF_ERROR(CheckStraightLine(function));
-  return FunctionReader().Read(function);
+  return FunctionReader().Read(function.front());
+}
+
+absl::StatusOr<Program> ToProgram(FusionOp fusion) {
+  return FunctionReader().Read(*fusion.getBody());
 }
 
 llvm::SmallVector<mlir::Operation*> DenseConstantsOf(mlir::func::FuncOp function) {

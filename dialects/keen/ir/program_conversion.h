@@ -3,6 +3,7 @@
 #define KEEN_DIALECTS_KEEN_IR_PROGRAM_CONVERSION_H_
 
 #include "absl/status/statusor.h"
+#include "dialects/keen/ir/ops.h"
 #include "lib/ir/partitioned_program.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -27,6 +28,8 @@ absl::Status CheckStraightLine(mlir::func::FuncOp function);
 // Fusions are replaced by their bodies, and dense constants by inputs that follow the arguments.
 // INVALID_ARGUMENT if the function holds anything else.
 absl::StatusOr<Program> ToProgram(mlir::func::FuncOp function);
+// The body of a fusion.
+absl::StatusOr<Program> ToProgram(FusionOp fusion);
 // In the order of those inputs.
 llvm::SmallVector<mlir::Operation*> DenseConstantsOf(mlir::func::FuncOp function);
 

@@ -1,5 +1,6 @@
 #include "dialects/keen/transforms/emitter.h"
 #include "dialects/keen/transforms/passes.h"
+#include "dialects/keen/transforms/size_rules.h"
 
 namespace keen::ir {
 
@@ -51,16 +52,13 @@ mlir::Value DecomposeVectorDot(const TensorType& result, mlir::Value lhs, mlir::
                       result.shape);
 }
 
-// With few columns, most lanes of a tile would be idle, so vectors run along the depth instead.
 mlir::Value DecomposeNarrowDot(const TensorType& result, mlir::Value lhs, mlir::Value rhs,
                                const Emitter& emit) {
-  constexpr int64_t kMaxColumns = 4;
-  constexpr int64_t kMinDepthPerColumn = 32;
   const int64_t depth = TypeOf(lhs).shape.back();
   mlir::Value source = lhs;
   while (OpcodeOf(source) == Opcode::kReshape) source = source.getDefiningOp()->getOperand(0);
-  if (result.rank() != 2 || FamilyOf(source) == Family::kView || result.shape[1] > kMaxColumns ||
-      depth < kMinDepthPerColumn * result.shape[1])
+  if (result.rank() != 2 || FamilyOf(source) == Family::kView ||
+      !IsNarrowDot(depth, result.shape[1]))
     return nullptr;
   const TensorType turned{result.dtype, {result.shape[1], depth}};
   // An update is stored, where a view would be read with a stride.

@@ -16,6 +16,7 @@ namespace keen::ir {
 inline constexpr llvm::StringLiteral kArenaBytesAttr = "keen.arena_bytes";
 inline constexpr llvm::StringLiteral kArenaOffsetsAttr = "keen.arena_offsets";
 inline constexpr llvm::StringLiteral kDonorAttr = "keen.donor";
+inline constexpr llvm::StringLiteral kAppendsAttr = "keen.appends";
 
 // A step from a traced module to a planned one.
 struct Stage {

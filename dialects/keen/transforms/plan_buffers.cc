@@ -1,11 +1,9 @@
 #include "dialects/keen/transforms/plan_buffers.h"
 
-#include <map>
-
 #include "dialects/keen/ir/ops.h"
 #include "dialects/keen/ir/program_conversion.h"
+#include "dialects/keen/transforms/arena.h"
 #include "dialects/keen/transforms/passes.h"
-#include "lib/support/buffer.h"
 
 namespace keen::ir {
 
@@ -13,9 +11,6 @@ namespace keen::ir {
 #include "dialects/keen/transforms/passes.h.inc"
 
 namespace {
-
-// An arena this large could not be allocated anyway; stopping here keeps sums from overflowing.
-constexpr int64_t kMaxArenaBytes = int64_t{1} << 60;
 
 // Or the op that defines it, if it has no user.
 mlir::Operation* LastUser(mlir::Value value) {
@@ -35,40 +30,47 @@ mlir::Operation* LastReader(mlir::Value value) {
   }
 }
 
-// Gives each value the lowest place that is free for as long as it lives.
 void PlanArena(mlir::func::FuncOp function) {
-  struct Tenant {
-    int64_t end;
-    mlir::Operation* last_reader;
-  };
-  std::map<int64_t, Tenant> tenants;  // by offset
-  int64_t arena_bytes = 0;
+  llvm::DenseMap<mlir::Operation*, int> steps;
+  for (mlir::Operation& op : function.front()) steps.try_emplace(&op, steps.size());
+  ArenaPlanner arena;
   mlir::Builder builder(function.getContext());
   for (mlir::Operation& op : function.front().without_terminator()) {
     if (IsDenseConstant(&op)) continue;
     llvm::SmallVector<int64_t> offsets;
     for (const mlir::Value value : op.getResults()) {
       mlir::Operation* last_reader = InPlaceInput(&op) ? nullptr : LastReader(value);
-      if (last_reader == nullptr || last_reader == function.front().getTerminator()) {
-        offsets.push_back(-1);
-        continue;
-      }
-      const int64_t bytes =
-          RoundUp(std::min<int64_t>(TypeOf(value).byte_size(), kMaxArenaBytes), Buffer::kAlignment);
-      int64_t offset = 0;
-      for (const auto& [start, tenant] : tenants) {
-        if (start - offset >= bytes) break;
-        offset = tenant.end;
-      }
-      const int64_t end = std::min(offset + bytes, kMaxArenaBytes);
-      if (end > offset) tenants[offset] = {end, last_reader};
-      arena_bytes = std::max(arena_bytes, end);
-      offsets.push_back(offset);
+      offsets.push_back(last_reader == nullptr || last_reader == function.front().getTerminator()
+                            ? -1
+                            : arena.Place(TypeOf(value).byte_size(), steps.lookup(&op),
+                                          steps.lookup(last_reader)));
     }
     op.setDiscardableAttr(kArenaOffsetsAttr, builder.getDenseI64ArrayAttr(offsets));
-    std::erase_if(tenants, [&](const auto& entry) { return entry.second.last_reader == &op; });
   }
-  function->setDiscardableAttr(kArenaBytesAttr, builder.getI64IntegerAttr(arena_bytes));
+  function->setDiscardableAttr(kArenaBytesAttr, builder.getI64IntegerAttr(arena.bytes()));
+}
+
+// The argument that `first_update` copies to the start of an empty value, as the first piece of a
+// concatenation along the outermost axis. Null if it does something else.
+mlir::Value AppendedTo(mlir::Operation* first_update) {
+  auto fusion = mlir::dyn_cast<FusionOp>(first_update);
+  if (!fusion || !fusion.getUpdatedInput()) return nullptr;
+  auto update = fusion.getYielded()[0].getDefiningOp<UpdateSliceOp>();
+  if (!update || llvm::any_of(update.getOffsets(), [](int64_t offset) { return offset != 0; }))
+    return nullptr;
+  mlir::Value piece = update->getOperand(1);
+  const Dims part = TypeOf(piece).shape;
+  const Dims whole = TypeOf(update->getResult(0)).shape;
+  const size_t axis = llvm::mismatch(part, whole).first - part.begin();
+  if (axis == part.size() || ElementCount(DimSpan(part).first(axis)) != 1 ||
+      DimSpan(part).subspan(axis + 1) != DimSpan(whole).subspan(axis + 1))
+    return nullptr;
+  while (OpcodeOf(piece) == Opcode::kReshape) piece = piece.getDefiningOp()->getOperand(0);
+  const auto inner = mlir::dyn_cast<mlir::BlockArgument>(piece);
+  const mlir::Value input = inner ? fusion.getInputs()[inner.getArgNumber()] : nullptr;
+  return input && mlir::isa<mlir::BlockArgument>(input) && LastUser(input) == first_update
+             ? input
+             : nullptr;
 }
 
 // Whether the kernel reads each element of `input` only to compute the results' elements at the
@@ -113,9 +115,13 @@ class DonationPlanner {
     for (mlir::OpOperand& use : function_.front().getTerminator()->getOpOperands()) {
       const unsigned index = use.getOperandNumber();
       function_.removeResultAttr(index, mlir::StringAttr::get(function_.getContext(), kDonorAttr));
+      function_.removeResultAttr(index,
+                                 mlir::StringAttr::get(function_.getContext(), kAppendsAttr));
       // The memory of an update is that of the value which it started from.
       mlir::Value origin = use.get();
       while (const mlir::Value base = InPlaceInput(origin.getDefiningOp())) origin = base;
+      if (origin.getDefiningOp<EmptyOp>() && Give(AppendedTo(LastUser(origin)), index))
+        function_.setResultAttr(index, kAppendsAttr, mlir::UnitAttr::get(function_.getContext()));
       if (!origin.getDefiningOp<FusionOp>()) continue;
       const auto result = mlir::cast<mlir::OpResult>(origin);
       if (!Donate(LeadingInput(result), result, index)) lacking.emplace_back(index, result);
@@ -141,9 +147,12 @@ class DonationPlanner {
     auto producer = mlir::cast<FusionOp>(result.getOwner());
     const bool fits = TypeOf(input).element_count() == TypeOf(result).element_count() &&
                       TypeOf(input).byte_size() == TypeOf(result).byte_size();
-    if (!fits || LastReader(input) != producer || !ReadsOnlyInPlace(producer, input) ||
-        !donated_.insert(input).second)
-      return false;
+    return fits && LastReader(input) == producer && ReadsOnlyInPlace(producer, input) &&
+           Give(input, index);
+  }
+
+  bool Give(mlir::Value input, unsigned index) {
+    if (!input || !donated_.insert(input).second) return false;
     function_.setResultAttr(
         index, kDonorAttr,
         mlir::Builder(function_.getContext()).getI64IntegerAttr(NumberOf(input)));

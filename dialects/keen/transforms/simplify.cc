@@ -1,3 +1,4 @@
+#include "dialects/keen/ir/ops.h"
 #include "dialects/keen/transforms/emitter.h"
 #include "dialects/keen/transforms/passes.h"
 #include "mlir/IR/Dominance.h"
@@ -44,6 +45,26 @@ bool OnlyReshapes(const Primitive& primitive, const TensorType& operand) {
       primitive.axes, [&](int64_t axis) { return operand.shape[axis] > 1; }));
 }
 
+// The concatenation that only `op` reads, as its first piece along the same axis. Or null.
+ConcatenateOp ExtendedBy(mlir::Operation* op) {
+  auto outer = mlir::dyn_cast<ConcatenateOp>(op);
+  auto inner = outer ? outer->getOperand(0).getDefiningOp<ConcatenateOp>() : nullptr;
+  return inner && inner->hasOneUse() && inner.getAxis() == outer.getAxis() ? inner : nullptr;
+}
+
+// A chain of appends is joined once, at its end, so that each piece is copied once.
+mlir::Value JoinedAppends(PrimitiveOp op, const Emitter& emit) {
+  if (!ExtendedBy(op) || (op->hasOneUse() && ExtendedBy(*op->user_begin()) == op.getOperation()))
+    return nullptr;
+  llvm::SmallVector<mlir::Value> pieces;
+  mlir::Operation* link = op;
+  for (; ExtendedBy(link); link = ExtendedBy(link))
+    llvm::append_range(pieces, llvm::reverse(link->getOperands().drop_front()));
+  llvm::append_range(pieces, llvm::reverse(link->getOperands()));
+  std::ranges::reverse(pieces);
+  return emit.Emit(Describe(op), pieces);
+}
+
 mlir::Value Simplified(PrimitiveOp op, const Emitter& emit) {
   Primitive primitive = Describe(op);
   if (primitive.opcode == Opcode::kEmpty) return nullptr;
@@ -59,7 +80,7 @@ mlir::Value Simplified(PrimitiveOp op, const Emitter& emit) {
     primitive.axes = Permute(Describe(inner).axes, primitive.axes);
     return emit.Emit(primitive, inner->getOperand(0));
   }
-  return nullptr;
+  return JoinedAppends(op, emit);
 }
 
 struct SimplifyPrimitive : mlir::OpInterfaceRewritePattern<PrimitiveOp> {

@@ -1,5 +1,6 @@
 #include "dialects/keen/transforms/emitter.h"
 #include "dialects/keen/transforms/passes.h"
+#include "dialects/keen/transforms/size_rules.h"
 
 namespace keen::ir {
 
@@ -7,18 +8,6 @@ namespace keen::ir {
 #include "dialects/keen/transforms/passes.h.inc"
 
 namespace {
-
-// What a block of the GPU back end computes of a result, as in its TileSchedule.
-constexpr int64_t kTileSide = 64;
-constexpr int64_t kTilesToFill = 256;
-constexpr int64_t kMinChunkDepth = 512;
-
-// The greatest that divides the depth, of those that there is a use for.
-int64_t ChooseChunkCount(int64_t tiles, int64_t depth) {
-  int64_t chunks = std::min(kTilesToFill / tiles, depth / kMinChunkDepth);
-  while (chunks > 1 && depth % chunks != 0) --chunks;
-  return chunks;
-}
 
 mlir::Value Split(PrimitiveOp op, const Emitter& emit) {
   if (op.getOpcode() != Opcode::kDot) return nullptr;
@@ -29,10 +18,8 @@ mlir::Value Split(PrimitiveOp op, const Emitter& emit) {
   const int64_t columns = result.shape.back();
   const int64_t batches = result.element_count() / (rows * columns);
   const int64_t depth = TypeOf(op->getOperand(0)).shape.back();
-  const int64_t chunks =
-      ChooseChunkCount(batches * CeilDiv(rows, kTileSide) * CeilDiv(columns, kTileSide), depth);
-  if (chunks < 4) return nullptr;
-
+  const int64_t chunks = DepthChunks(result.shape, depth);
+  if (chunks == 1) return nullptr;
   const int64_t length = depth / chunks;
   const mlir::Value lhs =
       emit.Emit({Opcode::kTranspose, {dtype, {batches, chunks, rows, length}}, {0, 2, 1, 3}},

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "dialects/keen/transforms/emitter.h"
-#include "dialects/keen/transforms/index_analysis.h"
 #include "dialects/keen/transforms/passes.h"
+#include "dialects/keen/transforms/size_rules.h"
 #include "llvm/ADT/SetVector.h"
 #include "mlir/IR/Iterators.h"
 
@@ -16,52 +16,11 @@ namespace keen::ir {
 
 namespace {
 
-// The most elements that one result gathers in one step. Along the last axis a kernel adds in
-// many lanes at once, so it can take more before either time or error matter.
-constexpr int64_t kMaxColumnLength = 4096;
-constexpr int64_t kMaxRowLength = 32768;
-// With this many results, threads have enough to share, and splitting would only undo fusion.
-constexpr int64_t kManyResults = 1024;
-constexpr int64_t kMaxLengthWithManyResults = 65536;
-
-// A number of chunks near `wanted` that divides `size`, or else `wanted`.
-int64_t ChooseChunkCount(int64_t size, int64_t wanted) {
-  if (size <= 4 * wanted) return size;
-  constexpr int64_t kMaxTrials = 4096;
-  for (int64_t count = wanted; count <= std::min(4 * wanted, wanted + kMaxTrials); ++count) {
-    if (size % count == 0) return count;
-  }
-  return wanted;
-}
-
-// How a reduction is split. The chunks divide its first reduced axis, and may leave a remainder.
-struct Chunking {
-  Dims shape;  // of the operand, with neighbouring axes of one kind merged
-  Dims axes;
-  int64_t chunks = 0;
-
-  int64_t size() const { return shape[axes[0]]; }
-  int64_t remainder() const { return size() % chunks; }
-};
-
 std::optional<Chunking> ChunkingOf(PrimitiveOp op) {
   if (keen::FamilyOf(op.getOpcode()) != Family::kReduction) return std::nullopt;
-  const Primitive reduction = Describe(op);
-  const RowLayout layout = RowLayout::Of(TypeOf(op->getOperand(0)).shape, reduction.axes);
-  const int64_t length = layout.row_length();
-  if (length <= kMaxColumnLength || layout.row_count() == 0 || IsHalf(reduction.type.dtype))
-    return std::nullopt;
-  const int64_t limit = layout.runs.back().is_reduced ? kMaxRowLength : kMaxColumnLength;
-  if (length <= (layout.row_count() >= kManyResults ? kMaxLengthWithManyResults : limit))
-    return std::nullopt;
-
-  Chunking chunking;
-  for (const RowLayout::Run& run : layout.runs) {
-    if (run.is_reduced) chunking.axes.push_back(chunking.shape.size());
-    chunking.shape.push_back(run.size);
-  }
-  chunking.chunks = ChooseChunkCount(chunking.size(), CeilDiv(length, limit / 4));
-  return chunking;
+  const TensorType operand = TypeOf(op->getOperand(0));
+  if (IsHalf(operand.dtype)) return std::nullopt;
+  return Chunking::Of(operand.shape, Describe(op).axes);
 }
 
 // Cuts the operands of reductions into chunks and a remainder. Fusion would store a computed value
@@ -132,7 +91,7 @@ class Cutter {
       primitive.strides.assign(primitive.type.rank(), 1);
       return emit.Emit(primitive, whole);
     };
-    const int64_t covered = chunking.size() - chunking.remainder();
+    const int64_t covered = chunking.covered();
     return {slice(0, covered), slice(covered, chunking.remainder())};
   }
 

@@ -67,34 +67,41 @@ bool ApplyMap(const AffineMap& map, DimSpan from, DimSpan to, StridedView& view)
 
 }  // namespace
 
+StridedView StridedView::Dense(DimSpan shape) {
+  StridedView view;
+  for (const auto [size, stride] : llvm::zip(shape, RowMajorStrides(shape)))
+    view.axes.push_back(Even(size, stride));
+  return view;
+}
+
+bool StridedView::Apply(const Primitive& view, DimSpan from) {
+  if (view.opcode == Opcode::kReshape) return Reshape(view.type.shape, *this);
+  return view.opcode != Opcode::kDynamicSlice &&
+         ApplyMap(AffineMap::Of(view, from), from, view.type.shape, *this);
+}
+
+bool StridedView::SuitsDot(unsigned operand) const {
+  return operand == 0 || llvm::all_of(llvm::ArrayRef(axes).take_back(2),
+                                      [](const Axis& axis) { return axis.size() <= 1; });
+}
+
 std::optional<StridedView> ResolveViews(mlir::Value value, IsStored is_stored) {
   llvm::SmallVector<PrimitiveOp> views;
   for (; !is_stored(value); value = views.back()->getOperand(0)) {
     if (FamilyOf(value) != Family::kView || TypeOf(value).element_count() == 0) return std::nullopt;
     views.push_back(value.getDefiningOp<PrimitiveOp>());
   }
-  StridedView view{value};
-  const Dims shape = TypeOf(value).shape;
-  for (const auto [size, stride] : llvm::zip(shape, RowMajorStrides(shape)))
-    view.axes.push_back(Even(size, stride));
+  StridedView view = StridedView::Dense(TypeOf(value).shape);
+  view.source = value;
   for (const PrimitiveOp op : llvm::reverse(views)) {
-    const Primitive primitive = Describe(op);
-    const Dims from = TypeOf(op->getOperand(0)).shape;
-    const Dims& to = primitive.type.shape;
-    const bool is_strided = primitive.opcode == Opcode::kReshape
-                                ? Reshape(to, view)
-                                : primitive.opcode != Opcode::kDynamicSlice &&
-                                      ApplyMap(AffineMap::Of(primitive, from), from, to, view);
-    if (!is_strided) return std::nullopt;
+    if (!view.Apply(Describe(op), TypeOf(op->getOperand(0)).shape)) return std::nullopt;
   }
   return view;
 }
 
 std::optional<StridedView> ResolveDotOperand(mlir::OpOperand& use, IsStored is_stored) {
   std::optional<StridedView> view = ResolveViews(use.get(), is_stored);
-  if (!view || use.getOperandNumber() == 0) return view;
-  const auto is_even = [](const Axis& axis) { return axis.size() <= 1; };
-  return llvm::all_of(llvm::ArrayRef(view->axes).take_back(2), is_even) ? view : std::nullopt;
+  return view && view->SuitsDot(use.getOperandNumber()) ? view : std::nullopt;
 }
 
 }  // namespace keen::ir

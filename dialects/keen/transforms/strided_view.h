@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "lib/support/tensor_type.h"
+#include "lib/ir/program.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "mlir/IR/Value.h"
@@ -22,7 +22,14 @@ struct StridedView {
   };
   using Axis = llvm::SmallVector<Digit, 2>;
 
-  mlir::Value source;
+  // A stored value as it lies.
+  static StridedView Dense(DimSpan shape);
+  // Goes on through a view of a value of shape `from`. False if no strides describe the result.
+  bool Apply(const Primitive& view, DimSpan from);
+  // The right operand of a dot is read in vectors, so its matrices must be evenly spaced.
+  bool SuitsDot(unsigned operand) const;
+
+  mlir::Value source;  // if it is of IR
   int64_t offset = 0;
   std::vector<Axis> axes;
 };
@@ -33,8 +40,7 @@ using IsStored = llvm::function_ref<bool(mlir::Value)>;
 // is in the way, or if no strides describe them.
 std::optional<StridedView> ResolveViews(mlir::Value value, IsStored is_stored);
 
-// The same for an operand of a dot, if the kernel can read it so. The right one is read in
-// vectors, so its matrices must be evenly spaced.
+// The same for an operand of a dot, if the kernel can read it so.
 std::optional<StridedView> ResolveDotOperand(mlir::OpOperand& use, IsStored is_stored);
 
 }  // namespace keen::ir

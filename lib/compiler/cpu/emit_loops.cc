@@ -94,18 +94,21 @@ class LoopEmitter {
     if (loops.empty())
       return lane_loop_.is_reduced ? EmitRow(scope, sweep, totals)
                                    : sweep.Step(scope, totals, false);
+    if (loops.size() > 1 || !schedule_.sums_lines_apart)
+      return EmitLoop(scope, sweep, loops, totals);
+    Vals line = EmitLoop(scope, sweep, loops, sweep.Identities(simd_, schedule_.width));
+    for (size_t i = 0; i < line.size(); ++i) line[i] = sweep.Combine(i, line[i], totals[i]);
+    return line;
+  }
+
+  // The first of `loops`, with the others inside.
+  Vals EmitLoop(const Scope& scope, const Sweep& sweep, llvm::ArrayRef<int> loops,
+                const Vals& totals) {
     if (loops.size() <= schedule_.unrolled_loops) {
       Vals carried = totals;
       for (int64_t step = 0; step < kernel_.loops[loops[0]].extent; ++step) {
         Scope inner = scope.At(loops[0], simd_.Integer(step));
-        if (loops.size() == 1 || step == 0 || kernel_.IsSequential()) {
-          carried = EmitReducedLoops(inner, sweep, loops.drop_front(), carried);
-          continue;
-        }
-        // Each line of a window has totals of its own, so that none waits for another.
-        const Vals line = EmitReducedLoops(inner, sweep, loops.drop_front(),
-                                           sweep.Identities(simd_, schedule_.width));
-        for (size_t i = 0; i < line.size(); ++i) carried[i] = sweep.Combine(i, line[i], carried[i]);
+        carried = EmitReducedLoops(inner, sweep, loops.drop_front(), carried);
       }
       return carried;
     }

@@ -36,7 +36,7 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
           dot >= 0 && IsHalf(kernel.nodes[kernel.nodes[dot].operands[0]].dtype))
         return absl::InvalidArgumentError(
             "multiplies f16 or bf16, which keen-widen-halves would convert");
-      GenericKernel plain{kernel};
+      GenericKernel plain = GenericKernel::Exact(kernel);
       const Schedule schedule = ScheduleKernel(kernel, plain, target, threads);
       return EmittedKernel{EmitKernel(mlir::OpBuilder(fused), name, kernel, schedule, target),
                            schedule.ToString()};

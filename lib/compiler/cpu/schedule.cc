@@ -20,6 +20,7 @@ std::string Schedule::ToString() const {
   return absl::StrCat("i", loops.lane_loop, " in ", loops.width, " lanes, block ", loops.block,
                       ", tasks [", absl::StrJoin(loops.task_loops, ","), "], kept [",
                       absl::StrJoin(loops.kept_nodes, ","), "], unrolled ", loops.unrolled_loops,
+                      loops.sums_lines_apart ? ", lines apart" : "",
                       loops.prefetches ? ", prefetched" : "");
 }
 

@@ -1,5 +1,8 @@
 // How a kernel's loops map to threads, vectors and registers. A function of the kernel and the
 // target, and never of values or timings. For a generic kernel, sizes here may be parameters too.
+//
+// The order in which a sum adds follows from the kernel at its real sizes alone. So generic code,
+// exact code and the kernel interpreter give the same bits.
 #ifndef KEEN_LIB_COMPILER_CPU_SCHEDULE_H_
 #define KEEN_LIB_COMPILER_CPU_SCHEDULE_H_
 
@@ -25,6 +28,8 @@ struct LoopSchedule {
   std::vector<int> task_loops;
   // How many of the innermost reduced loops are unrolled, if the vectorised loop is parallel.
   int unrolled_loops = 0;
+  // Whether each pass of the innermost one has totals of its own, so that none waits for another.
+  bool sums_lines_apart = false;
   // Costly nodes that one sweep over a row leaves in scratch memory for a later one.
   std::vector<NodeId> kept_nodes;
   int64_t kept_stride_bytes = 0;

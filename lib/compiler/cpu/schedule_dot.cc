@@ -113,12 +113,16 @@ DotSchedule ChooseGenericTile(const Matmul& matmul, const Matmul& generic,
                     matmul.dot.dtype, target);
 }
 
-void ChooseDepthBlocks(const Matmul& matmul, const Matmul& generic, DotSchedule& tiling) {
+// The blocks order the sums, so they are chosen for a tile that suits the real sizes.
+void ChooseDepthBlocks(const Matmul& matmul, const Matmul& generic, const CpuTarget& target,
+                       DotSchedule& tiling) {
   const int64_t depth = matmul.depth();
+  const int64_t panel_width =
+      ChooseTile(matmul.rows, matmul.columns, matmul.dot.dtype, target).panel_width();
   const int64_t max_depth =
       std::abs(matmul.lhs.index.strides[matmul.loops.steps]) >= 16
           ? kMaxStridedDepth
-          : std::min(kMaxDepth, kPanelBytes / (tiling.panel_width() * matmul.element_bytes()));
+          : std::min(kMaxDepth, kPanelBytes / (panel_width * matmul.element_bytes()));
   // A block is a part of the one run, or whole runs. For those it may be a little longer.
   const int64_t max_runs = std::max<int64_t>(1, (max_depth + max_depth / 4) / matmul.steps);
   tiling.block_depth = matmul.runs == 1
@@ -195,14 +199,14 @@ int64_t LayOutScratch(const Matmul& matmul, DotSchedule& tiling) {
 Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
                      int threads) {
   const Matmul matmul(kernel);
-  const Matmul generic_matmul(generic.kernel);
+  const Matmul generic_matmul(generic.kernel());
   const bool is_generic = !generic.parameters.empty();
   const int64_t rows = matmul.rows;
   int64_t batches = 1;
   for (int loop = 0; loop < matmul.loops.rows; ++loop) batches *= kernel.loops[loop].extent;
 
   DotSchedule tiling = ChooseGenericTile(matmul, generic_matmul, target);
-  ChooseDepthBlocks(matmul, generic_matmul, tiling);
+  ChooseDepthBlocks(matmul, generic_matmul, target, tiling);
   ChoosePacking(matmul, generic_matmul, tiling);
   tiling.prefetches_for_epilogue =
       !tiling.splits_depth && (is_generic || rows * matmul.columns > kCachedElements);

@@ -188,11 +188,13 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   tiling.width = static_cast<int>(extent < lanes || (sweeps_per_vector && extent < wanted)
                                       ? std::bit_ceil(extent)
                                       : std::min<int64_t>(wanted, std::bit_floor(extent)));
-  // Otherwise every small size would have code of its own.
-  if (IsParameter(generic.kernel.loops[tiling.lane_loop].extent))
+  tiling.sums_lines_apart = sweeps_per_vector && !kernel.IsSequential() &&
+                            LoopsWorthUnrolling(kernel, tiling.width / lanes) >= 2;
+  // Otherwise every small size would have code of its own. Lanes that add up cannot change.
+  if (IsParameter(generic.kernel().loops[tiling.lane_loop].extent) && !lane_loop.is_reduced)
     tiling.width = static_cast<int>(extent <= lanes ? std::min<int64_t>(lanes, wanted) : wanted);
   if (sweeps_per_vector)
-    tiling.unrolled_loops = LoopsWorthUnrolling(generic.kernel, tiling.width / lanes);
+    tiling.unrolled_loops = LoopsWorthUnrolling(generic.kernel(), tiling.width / lanes);
   tiling.block = kernel.ReducedLoops() != 0 ? tiling.width : kBlockElements;
   OrderTasks(kernel, tiling);
   KeepCostlyNodes(kernel, tiling);

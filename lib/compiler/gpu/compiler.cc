@@ -6,8 +6,8 @@
 #include "lib/compiler/gpu/plain_matmul.h"
 #include "lib/compiler/gpu/ptx_compiler.h"
 #include "lib/compiler/kernel_store.h"
-#include "lib/compiler/planned_program.h"
 #include "lib/compiler/resource_guard.h"
+#include "lib/compiler/symbolic/symbolic_fusion.h"
 #include "lib/compiler/workbench.h"
 #include "lib/support/status.h"
 
@@ -34,30 +34,31 @@ absl::StatusOr<KernelRef> Load(const KernelRequest& /*request*/, absl::string_vi
   return std::make_shared<PtxKernel>(std::string(ptx));
 }
 
-absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& target,
+absl::StatusOr<GpuExecutable> Build(const PlannedProgram& plan, int compute_capability,
                                     const CompileOptions& options) {
-  KEEN_ASSIGN_OR_RETURN(PlannedProgram plan,
-                        PlanProgram(program, options, ir::GpuPlanStages(target.has_blas)));
-  const int architecture = PtxArchitectureFor(target.compute_capability);
-  GpuExecutable executable{.results = std::move(plan.results),
-                           .temporaries = std::move(plan.temporaries),
-                           .arena_bytes = plan.arena_bytes};
+  const int architecture = PtxArchitectureFor(compute_capability);
+  GpuExecutable executable{
+      .results = plan.results, .temporaries = plan.temporaries, .arena_bytes = plan.arena_bytes};
   std::vector<KernelRequest> requests;
+  std::vector<GenericKernel> generics;
   std::vector<GpuSchedule> schedules;
-  for (PlannedLaunch& planned : plan.launches) {
-    const Kernel& kernel = planned.generic.kernel;
-    KEEN_ASSIGN_OR_RETURN(const GpuSchedule schedule, ScheduleForGpu(planned.kernel, kernel));
+  for (const auto& [planned, arguments] : plan.launches) {
+    const Kernel& sized = *planned->kernel;
+    const GenericKernel& generic = generics.emplace_back(
+        options.may_be_generic ? planned->generic : GenericKernel::Exact(sized));
+    const Kernel& kernel = generic.kernel();
+    KEEN_ASSIGN_OR_RETURN(const GpuSchedule schedule, ScheduleForGpu(sized, kernel));
     schedules.push_back(schedule);
     const GpuLaunch& launch =
-        executable.launches.emplace_back(GpuLaunch{.arguments = planned.arguments,
-                                                   .parameters = planned.generic.parameters,
+        executable.launches.emplace_back(GpuLaunch{.arguments = arguments,
+                                                   .parameters = generic.parameters,
                                                    .blocks = static_cast<uint32_t>(schedule.blocks),
-                                                   .is_copy = planned.kernel.IsCopy(),
-                                                   .matmul = AsPlainMatmul(planned.kernel),
-                                                   .profile = std::move(planned.profile)});
+                                                   .is_copy = sized.IsCopy(),
+                                                   .matmul = AsPlainMatmul(sized),
+                                                   .profile = planned->profile});
     executable.is_generic |= !launch.parameters.empty();
     requests.push_back(
-        {absl::StrCat("sm_", architecture, "\n", schedule.ToString(), "\n", kernel.ToString()),
+        {absl::StrCat("sm_", architecture, "\n", schedule.ToString(), "\n", generic.form->text),
          launch.profile ? launch.profile->name : "", !launch.parameters.empty(),
          [&kernel, schedule, architecture] {
            return CompileKernel(kernel, schedule, architecture);
@@ -65,10 +66,9 @@ absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& tar
   }
   const auto emit_all = [&](mlir::ModuleOp module) {
     const mlir::OpBuilder builder = GpuThread::StartModule(module);
-    for (const auto [number, planned, schedule] : llvm::enumerate(plan.launches, schedules)) {
-      Label(EmitGpuKernel(builder, KernelName("trace", number), planned.generic.kernel, schedule),
-            planned.generic);
-    }
+    for (const auto [number, generic, schedule] : llvm::enumerate(generics, schedules))
+      Label(EmitGpuKernel(builder, KernelName("trace", number), generic.kernel(), schedule),
+            generic);
   };
   KEEN_RETURN_IF_ERROR(DumpKernels(options.dump_id, "gpu", emit_all, kLowering));
   KEEN_ASSIGN_OR_RETURN(const std::vector<KernelRef> kernels,
@@ -83,11 +83,12 @@ absl::StatusOr<GpuExecutable> Build(const Program& program, const GpuTarget& tar
 }  // namespace
 }  // namespace compiler
 
-absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTarget& target,
+absl::StatusOr<GpuExecutable> CompileForGpu(const PlannedProgram& plan, int compute_capability,
                                             const CompileOptions& options) {
-  return compiler::CompileGuarded<GpuExecutable>(
-      program, options,
-      [&](const CompileOptions& granted) { return compiler::Build(program, target, granted); });
+  return compiler::CompileGuarded<GpuExecutable>(0, options.threads, [&](int granted) {
+    return compiler::Build(plan, compute_capability,
+                           {options.dump_id, granted, options.may_be_generic});
+  });
 }
 
 }  // namespace keen

@@ -7,12 +7,8 @@
 
 namespace keen {
 
-struct GpuTarget {
-  int compute_capability = 80;  // 80 for sm_80, which is the least
-  bool has_blas = false;        // If so, large matmuls are left unfused.
-};
-
-absl::StatusOr<GpuExecutable> CompileForGpu(const Program& program, const GpuTarget& target,
+// `compute_capability` is 80 for sm_80, which is the least.
+absl::StatusOr<GpuExecutable> CompileForGpu(const PlannedProgram& plan, int compute_capability,
                                             const CompileOptions& options = {});
 
 }  // namespace keen

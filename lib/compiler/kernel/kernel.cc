@@ -80,7 +80,7 @@ bool Kernel::IsSequential() const {
 
 bool Kernel::IsCopy() const {
   return arguments.size() == 2 && nodes.size() == 1 && nodes[0].kind == Node::kLoad &&
-         stores.size() == 1 && nodes[0].index.ToString() == stores[0].index.ToString();
+         stores.size() == 1 && nodes[0].index == stores[0].index;
 }
 
 std::string Kernel::ToString() const {

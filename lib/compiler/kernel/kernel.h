@@ -35,10 +35,12 @@ struct Index {
   struct Term {
     NodeId node;  // an i64
     int64_t scale;
+    friend bool operator==(const Term&, const Term&) = default;
   };
 
   void AddScaled(const Index& other, int64_t scale);
   std::string ToString() const;
+  friend bool operator==(const Index&, const Index&) = default;
 
   int64_t offset = 0;
   Dims strides;
@@ -60,6 +62,7 @@ struct Node {
   // The operands and the nodes in the index.
   absl::InlinedVector<NodeId, 3> Dependencies() const;
   std::string ToString() const;
+  friend bool operator==(const Node&, const Node&) = default;
 
   Kind kind;
   DType dtype;
@@ -106,6 +109,11 @@ struct Kernel {
   DotLoops dot_loops() const {
     const int count = static_cast<int>(loops.size());
     return {count - 4, count - 3, count - 2, count - 1};
+  }
+  // The product that a sum takes in with one rounding, or null if the reduction is no such sum.
+  const Node* SummedProduct(const Node& reduction) const {
+    const Node& term = nodes[reduction.operands[0]];
+    return reduction.Is(Opcode::kReduceSum) && term.Is(Opcode::kMul) ? &term : nullptr;
   }
   // A scatter loads from its result. Its reduced loops are those whose steps may meet in one
   // element, so they must run in order, one step at a time.

@@ -189,9 +189,10 @@ void KernelBuilder::RequestSplit(const Index& index, int64_t divisor) {
 }
 
 NodeId KernelBuilder::Add(Node node) {
-  const auto [entry, is_new] = node_ids_.try_emplace(node.ToString(), kernel_.nodes.size());
-  if (is_new) kernel_.nodes.push_back(std::move(node));
-  return entry->second;
+  const auto id =
+      static_cast<NodeId>(std::ranges::find(kernel_.nodes, node) - kernel_.nodes.begin());
+  if (id == std::ssize(kernel_.nodes)) kernel_.nodes.push_back(std::move(node));
+  return id;
 }
 
 NodeId KernelBuilder::Compute(Opcode opcode, DType dtype, absl::InlinedVector<NodeId, 3> operands) {

@@ -3,11 +3,9 @@
 #define KEEN_LIB_COMPILER_KERNEL_KERNEL_BUILDER_H_
 
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "lib/compiler/kernel/kernel.h"
 
 namespace keen::compiler {
@@ -67,7 +65,6 @@ class KernelBuilder {
   std::vector<Axis> axes_;
   std::optional<std::vector<Axis>> finer_axes_;
   Kernel kernel_;
-  absl::flat_hash_map<std::string, NodeId> node_ids_;
 };
 
 }  // namespace keen::compiler

@@ -2,19 +2,18 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "dialects/keen/ir/locations.h"
-#include "dialects/keen/ir/primitive.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace keen::compiler {
 namespace {
 
 // Each op once, in the order of the program.
-std::string NameOf(ir::FusionOp fusion) {
+std::string NameOf(const Program& fusion) {
   std::vector<std::string> names;
-  for (ir::PrimitiveOp op : fusion.getBody()->getOps<ir::PrimitiveOp>()) {
-    const char* name = ir::OriginOf(op.getLoc()).op;
+  for (const Instruction& op : fusion.instructions) {
+    const char* name = op.origin.op;
     // Equal constants of different ops have been merged.
-    if (name == nullptr || op.getOpcode() == Opcode::kConstant) continue;
+    if (name == nullptr || op.opcode == Opcode::kConstant) continue;
     if (!llvm::is_contained(names, name)) names.emplace_back(name);
   }
   return names.empty() ? "kernel" : absl::StrJoin(names, "+");
@@ -40,7 +39,7 @@ double Operations(const Kernel& kernel) {
 }
 
 // An element that is read many times counts once.
-double Bytes(ir::FusionOp fusion, const Kernel& kernel) {
+double Bytes(const Program& fusion, const Kernel& kernel) {
   std::vector<double> touched(kernel.arguments.size());
   for (const Node& node : kernel.nodes) {
     if (node.kind == Node::kLoad) touched[node.argument] += PointsOf(kernel, node.loops);
@@ -49,8 +48,8 @@ double Bytes(ir::FusionOp fusion, const Kernel& kernel) {
     touched[store.argument] += PointsOf(kernel, kernel.LoopsOf(store.index));
   double bytes = 0;
   for (const auto [argument, elements] : llvm::zip(kernel.arguments, touched)) {
-    const TensorType type = ir::TypeOf(argument.is_result ? fusion.getResult(argument.position)
-                                                          : fusion.getOperand(argument.position));
+    const TensorType& type =
+        fusion.TypeOf(argument.is_result ? fusion.results[argument.position] : argument.position);
     bytes += std::min<double>(elements, type.element_count()) * ByteWidth(type.dtype);
   }
   return bytes;
@@ -58,7 +57,7 @@ double Bytes(ir::FusionOp fusion, const Kernel& kernel) {
 
 }  // namespace
 
-LaunchProfile ProfileOf(ir::FusionOp fusion, const Kernel& kernel) {
+LaunchProfile ProfileOf(const Program& fusion, const Kernel& kernel) {
   const auto append_extent = [](std::string* text, const Loop& loop) {
     absl::StrAppend(text, loop.extent);
   };

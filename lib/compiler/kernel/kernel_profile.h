@@ -2,14 +2,14 @@
 #ifndef KEEN_LIB_COMPILER_KERNEL_KERNEL_PROFILE_H_
 #define KEEN_LIB_COMPILER_KERNEL_KERNEL_PROFILE_H_
 
-#include "dialects/keen/ir/ops.h"
 #include "lib/compiler/kernel/kernel.h"
 #include "lib/exec/executable.h"
+#include "lib/ir/program.h"
 
 namespace keen::compiler {
 
-// `kernel` is made from `fusion`, whose ops have the names of TensorFlow's as their locations.
-LaunchProfile ProfileOf(ir::FusionOp fusion, const Kernel& kernel);
+// `kernel` is made from `fusion`.
+LaunchProfile ProfileOf(const Program& fusion, const Kernel& kernel);
 
 }  // namespace keen::compiler
 

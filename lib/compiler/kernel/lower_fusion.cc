@@ -6,16 +6,37 @@
 #include "lib/ir/affine_map.h"
 #include "lib/ir/verifier.h"
 #include "lib/support/status.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace keen::compiler {
 namespace {
 
-using ir::PrimitiveOp;
 using ir::RowLayout;
-using ir::TypeOf;
 
-std::optional<ir::StridedView> ViewOfInput(mlir::OpOperand& use) {
-  return ir::ResolveDotOperand(use, llvm::IsaPred<mlir::BlockArgument>);
+std::optional<Family> FamilyIn(const Program& fusion, ValueId value) {
+  if (fusion.IsInput(value)) return std::nullopt;
+  return FamilyOf(fusion.DefinitionOf(value).opcode);
+}
+
+// An operand of a dot as strides in an input of the fusion.
+struct DotOperand {
+  ValueId input;
+  ir::StridedView view;
+};
+
+std::optional<DotOperand> ResolveOperand(const Program& fusion, const Instruction& dot,
+                                         unsigned number) {
+  absl::InlinedVector<const Instruction*, 8> views;
+  ValueId value = dot.operands[number];
+  for (; FamilyIn(fusion, value) == Family::kView; value = views.back()->operands[0])
+    views.push_back(&fusion.DefinitionOf(value));
+  if (!fusion.IsInput(value)) return std::nullopt;
+  ir::StridedView view = ir::StridedView::Dense(fusion.TypeOf(value).shape);
+  for (const Instruction* step : llvm::reverse(views)) {
+    if (!view.Apply(*step, fusion.TypeOf(step->operands[0]).shape)) return std::nullopt;
+  }
+  if (!view.SuitsDot(number)) return std::nullopt;
+  return DotOperand{value, std::move(view)};
 }
 
 bool IsSequential(std::optional<Family> family) {
@@ -23,78 +44,93 @@ bool IsSequential(std::optional<Family> family) {
 }
 
 // The value whose elements a result's loops count: of an update, only the new ones are written.
-mlir::Value StoredPart(mlir::Value result) {
-  auto op = result.getDefiningOp<PrimitiveOp>();
-  return op && IsUpdate(op.getOpcode()) ? op->getOperands().back() : result;
+ValueId StoredPart(const Program& fusion, ValueId result) {
+  const bool is_update = !fusion.IsInput(result) && IsUpdate(fusion.DefinitionOf(result).opcode);
+  return is_update ? fusion.DefinitionOf(result).operands.back() : result;
+}
+
+RowLayout RowsOf(const Program& fusion, const Instruction& reduction) {
+  return RowLayout::Of(fusion.TypeOf(reduction.operands[0]).shape, reduction.axes);
 }
 
 // The axes of the reduction, dot, scan or scatter, if the fusion has one.
-std::vector<Axis> IterationSpace(ir::FusionOp fusion) {
+struct Space {
   std::vector<Axis> axes;
-  for (PrimitiveOp op : fusion.getBody()->getOps<PrimitiveOp>()) {
-    if (op.getOpcode() == Opcode::kDot) {
-      const Dims lhs = TypeOf(op->getOperand(0)).shape;
-      const int64_t batches = ElementCount(DimSpan(lhs).first(lhs.size() - 2));
-      const std::optional<ir::StridedView> view = ViewOfInput(op->getOpOperand(0));
-      const int64_t steps =
-          view && !view->axes.back().empty() ? view->axes.back().back().extent : 1;
-      return {{{batches}},
-              {{lhs[lhs.size() - 2]}, false, false},
-              {{TypeOf(op->getResult(0)).shape.back()}, false, false},
-              {{lhs.back() / steps, steps}, true, false}};
+  std::optional<RowLayout> rows;
+  std::vector<DotOperand> dot_operands;  // those that a kernel can read
+};
+
+Space IterationSpace(const Program& fusion) {
+  Space space;
+  for (const Instruction& op : fusion.instructions) {
+    if (op.opcode == Opcode::kDot) {
+      for (const unsigned number : {0U, 1U}) {
+        if (std::optional<DotOperand> operand = ResolveOperand(fusion, op, number))
+          space.dot_operands.push_back(*std::move(operand));
+      }
+      const Dims& lhs = fusion.TypeOf(op.operands[0]).shape;
+      int64_t steps = 1;
+      if (space.dot_operands.size() == 2 && !space.dot_operands[0].view.axes.back().empty())
+        steps = space.dot_operands[0].view.axes.back().back().extent;
+      space.axes = {{{ElementCount(DimSpan(lhs).first(lhs.size() - 2))}},
+                    {{lhs[lhs.size() - 2]}, false, false},
+                    {{op.type.shape.back()}, false, false},
+                    {{lhs.back() / steps, steps}, true, false}};
+      return space;
     }
-    if (IsSequential(FamilyOf(op.getOpcode()))) {
-      const Dims shape = TypeOf(op->getOperands().back()).shape;
-      const int64_t axis = ir::Describe(op).axes[0];
-      return {{{ElementCount(DimSpan(shape).first(axis))}},
-              {{shape[axis]}, true},
-              {{ElementCount(DimSpan(shape).subspan(axis + 1))}}};
+    if (IsSequential(FamilyOf(op.opcode))) {
+      const DimSpan shape = fusion.TypeOf(op.operands.back()).shape;
+      space.axes = {{{ElementCount(shape.first(op.axes[0]))}},
+                    {{shape[op.axes[0]]}, true},
+                    {{ElementCount(shape.subspan(op.axes[0] + 1))}}};
+      return space;
     }
-    if (FamilyOf(op.getOpcode()) != Family::kReduction || !axes.empty()) continue;
-    for (const RowLayout::Run& run :
-         RowLayout::Of(TypeOf(op->getOperand(0)).shape, ir::Describe(op).axes).runs) {
-      axes.push_back({{run.size}, run.is_reduced});
-    }
+    if (FamilyOf(op.opcode) != Family::kReduction || space.rows) continue;
+    for (const RowLayout::Run& run : space.rows.emplace(RowsOf(fusion, op)).runs)
+      space.axes.push_back({{run.size}, run.is_reduced});
   }
-  if (axes.empty()) axes.push_back({{TypeOf(StoredPart(fusion.getYielded()[0])).element_count()}});
-  return axes;
+  if (space.axes.empty())
+    space.axes.push_back({{fusion.TypeOf(StoredPart(fusion, fusion.results[0])).element_count()}});
+  return space;
 }
 
 class Lowering {
  public:
-  Lowering(KernelBuilder& builder, const std::vector<Axis>& axes, bool has_dot)
-      : builder_(builder) {
+  Lowering(const Program& fusion, const Space& space, KernelBuilder& builder)
+      : fusion_(fusion), space_(space), builder_(builder), lowered_(fusion.value_count()) {
     Dims parallel_axes;
-    for (size_t axis = 0; axis < axes.size(); ++axis) {
-      if (!axes[axis].is_reduced) parallel_axes.push_back(axis);
+    for (size_t axis = 0; axis < space.axes.size(); ++axis) {
+      if (!space.axes[axis].is_reduced) parallel_axes.push_back(axis);
     }
     row_ = builder.PointIn(parallel_axes);
-    element_ = has_dot ? row_ : builder.PointIn(Sequence(axes.size()));
+    element_ = space.dot_operands.empty() ? builder.PointIn(Sequence(space.axes.size())) : row_;
   }
 
-  void LowerResult(mlir::Value result, int position) {
-    if (ir::FamilyOf(result) == Family::kScatter)
-      return LowerScatter(result.getDefiningOp<PrimitiveOp>());
-    if (ir::FamilyOf(result) == Family::kScan)
-      return LowerScan(result.getDefiningOp<PrimitiveOp>());
-    const mlir::Value stored = StoredPart(result);
-    const TensorType type = TypeOf(stored);
+  void LowerResult(ValueId result, int position) {
+    if (FamilyIn(fusion_, result) == Family::kScatter)
+      return LowerScatter(fusion_.DefinitionOf(result));
+    if (FamilyIn(fusion_, result) == Family::kScan) return LowerScan(fusion_.DefinitionOf(result));
+    const ValueId stored = StoredPart(fusion_, result);
+    const TensorType& type = fusion_.TypeOf(stored);
     Position point = type.element_count() == ElementCount(element_.shape) ? element_ : row_;
     const NodeId value = Lower(stored, point);
-    if (auto update = result.getDefiningOp<ir::UpdateSliceOp>()) {
+    if (stored != result) {
+      const Instruction& update = fusion_.DefinitionOf(result);
       point = builder_.Reshaped(point, type.shape);
-      point.shape = TypeOf(result).shape;
-      for (const auto [coordinate, offset] : llvm::zip(point.coordinates, update.getOffsets()))
+      point.shape = update.type.shape;
+      for (const auto [coordinate, offset] : llvm::zip(point.coordinates, update.offsets))
         coordinate.offset += offset;
     }
     builder_.AddStore(
         {value, builder_.ArgumentFor(/*is_result=*/true, position), builder_.Flatten(point)});
   }
 
+  // Whether a reduction or a dot is read anywhere but at the point where the kernel has it.
+  bool reads_other_rows() const { return reads_other_rows_; }
+
  private:
   // The loops always count up, so a backward scan mirrors its position.
-  void LowerScan(PrimitiveOp op) {
-    const Primitive scan = ir::Describe(op);
+  void LowerScan(const Instruction& scan) {
     Position point = element_;
     if (scan.reverse) {
       point.coordinates[1] = builder_.Zero();
@@ -105,18 +141,16 @@ class Lowering {
               .dtype = scan.type.dtype,
               .opcode = scan.opcode,
               .is_exclusive = scan.exclusive};
-    for (const mlir::Value operand : op->getOperands())
-      node.operands.push_back(Lower(operand, point));
+    for (const ValueId operand : scan.operands) node.operands.push_back(Lower(operand, point));
     builder_.AddStore({builder_.Add(std::move(node)), builder_.ArgumentFor(/*is_result=*/true, 0),
                        builder_.Flatten(point)});
   }
 
   // An update that is out of range stores back what the nearest element holds, so nothing branches.
-  void LowerScatter(PrimitiveOp op) {
-    const Primitive scatter = ir::Describe(op);
+  void LowerScatter(const Instruction& scatter) {
     const DType dtype = scatter.type.dtype;
     const int64_t size = scatter.type.shape[scatter.axes[0]];
-    const NodeId index = builder_.Convert(Lower(op->getOperand(1), element_), DType::kI64);
+    const NodeId index = builder_.Convert(Lower(scatter.operands[1], element_), DType::kI64);
     Position target = element_;
     target.shape[1] = size;
     target.coordinates[1] = builder_.Clamped(index, size - 1);
@@ -125,7 +159,7 @@ class Lowering {
     const NodeId old =
         builder_.Add({.kind = Node::kLoad, .dtype = dtype, .argument = result, .index = place});
 
-    NodeId updated = Lower(op->getOperand(2), element_);
+    NodeId updated = Lower(scatter.operands[2], element_);
     if (scatter.opcode != Opcode::kScatter) {
       const DType wide = IsHalf(dtype) ? DType::kF32 : dtype;
       updated = builder_.Compute(CombinerOf(scatter.opcode), wide,
@@ -137,39 +171,42 @@ class Lowering {
          result, place});
   }
 
-  NodeId Lower(mlir::Value value, const Position& position) {
-    Index flat = builder_.Flatten(position);
-    if (mlir::isa<mlir::BlockArgument>(value)) return Load(value, std::move(flat));
-    const std::pair key(value.getAsOpaquePointer(), flat.ToString());
-    if (const auto found = lowered_.find(key); found != lowered_.end()) return found->second;
-    const NodeId node = LowerOp(value.getDefiningOp<PrimitiveOp>(), position);
-    return lowered_[key] = node;
+  NodeId Lower(ValueId value, const Position& position) {
+    return Lower(value, position, builder_.Flatten(position));
   }
 
-  NodeId Load(mlir::Value input, Index index) {
-    const int position = static_cast<int>(mlir::cast<mlir::BlockArgument>(input).getArgNumber());
+  NodeId Lower(ValueId value, const Position& position, const Index& flat) {
+    if (fusion_.IsInput(value)) return Load(value, flat);
+    for (const auto& [index, node] : lowered_[value]) {
+      if (index == flat) return node;
+    }
+    const NodeId node = LowerOp(fusion_.DefinitionOf(value), position, flat);
+    return lowered_[value].emplace_back(flat, node).second;
+  }
+
+  NodeId Load(ValueId input, Index index) {
     return builder_.Add({.kind = Node::kLoad,
-                         .dtype = TypeOf(input).dtype,
-                         .argument = builder_.ArgumentFor(/*is_result=*/false, position),
+                         .dtype = fusion_.TypeOf(input).dtype,
+                         .argument = builder_.ArgumentFor(/*is_result=*/false, input),
                          .index = std::move(index)});
   }
 
-  NodeId LowerOp(PrimitiveOp op, const Position& position) {
-    const Primitive primitive = ir::Describe(op);
+  NodeId LowerOp(const Instruction& primitive, const Position& position, const Index& flat) {
     const DType dtype = primitive.type.dtype;
     const auto compute = [&](auto lower_operand) {
       absl::InlinedVector<NodeId, 3> operands;
-      for (mlir::OpOperand& use : op->getOpOperands()) operands.push_back(lower_operand(use));
+      for (size_t i = 0; i < primitive.operands.size(); ++i) operands.push_back(lower_operand(i));
       return builder_.Compute(primitive.opcode, dtype, std::move(operands));
     };
     switch (FamilyOf(primitive.opcode)) {
       case Family::kElementwise:
-        return compute([&](mlir::OpOperand& use) { return Lower(use.get(), position); });
-      // Fusion has made sure that these two are only ever read at the current point.
+        return compute([&](size_t i) { return Lower(primitive.operands[i], position, flat); });
       case Family::kReduction:
-        return compute([&](mlir::OpOperand& use) { return Lower(use.get(), element_); });
+        reads_other_rows_ |= flat != builder_.Flatten(row_);
+        return compute([&](size_t i) { return Lower(primitive.operands[i], element_); });
       case Family::kContraction:
-        return compute([&](mlir::OpOperand& use) { return LoadDotOperand(use); });
+        reads_other_rows_ |= flat != builder_.Flatten(row_);
+        return compute([&](size_t i) { return LoadDotOperand(i); });
       case Family::kSource:
         if (primitive.opcode == Opcode::kIota) {
           const Index coordinate =
@@ -178,15 +215,17 @@ class Lowering {
         }
         return builder_.Add({.kind = Node::kPrimitive, .dtype = dtype, .bits = primitive.bits});
       default:
-        if (primitive.opcode == Opcode::kPad) return LowerPad(op, primitive, position);
-        return Lower(op->getOperand(0), SourcePosition(op, primitive, position));
+        if (primitive.opcode == Opcode::kPad) return LowerPad(primitive, position);
+        if (primitive.opcode == Opcode::kReshape)
+          return Lower(primitive.operands[0], position, flat);
+        return Lower(primitive.operands[0], SourcePosition(primitive, position));
     }
   }
 
   // Outside the operand, the nearest element is loaded and then not used.
-  NodeId LowerPad(PrimitiveOp op, const Primitive& pad, const Position& position) {
+  NodeId LowerPad(const Instruction& pad, const Position& position) {
     // The unpadded axes at the end stay one, so that their loop is never split.
-    Position source{TypeOf(op->getOperand(0)).shape};
+    Position source{fusion_.TypeOf(pad.operands[0]).shape};
     Dims padded = pad.type.shape;
     while (padded.size() > 1 &&
            std::equal(padded.end() - 2, padded.end(), source.shape.end() - 2)) {
@@ -208,7 +247,7 @@ class Lowering {
     }
     return builder_.Compute(
         Opcode::kSelect, pad.type.dtype,
-        {is_inside, Lower(op->getOperand(0), source), Lower(op->getOperand(1), {})});
+        {is_inside, Lower(pad.operands[0], source), Lower(pad.operands[1], {})});
   }
 
   NodeId IsInRange(NodeId index, int64_t size) {
@@ -217,9 +256,8 @@ class Lowering {
                              builder_.Convert(builder_.Constant(size), DType::kU64)});
   }
 
-  NodeId LoadDotOperand(mlir::OpOperand& use) {
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): CheckOps has looked.
-    const ir::StridedView view = *ViewOfInput(use);
+  NodeId LoadDotOperand(size_t number) {
+    const auto& [input, view] = space_.dot_operands[number];
     Dims extents;
     Dims strides;
     for (const ir::StridedView::Axis& axis : view.axes) {
@@ -229,21 +267,19 @@ class Lowering {
       }
     }
     // The space's axes are the batches, the rows, the columns and the depth.
-    const Position point =
-        builder_.PointIn(use.getOperandNumber() == 0 ? Dims{0, 1, 3} : Dims{0, 3, 2});
+    const Position point = builder_.PointIn(number == 0 ? Dims{0, 1, 3} : Dims{0, 3, 2});
     Index index = builder_.Zero();
     index.offset = view.offset;
     for (const auto [coordinate, stride] :
          llvm::zip(builder_.Reshaped(point, extents).coordinates, strides)) {
       index.AddScaled(coordinate, stride);
     }
-    return Load(view.source, std::move(index));
+    return Load(input, std::move(index));
   }
 
   // Which element of its first operand a view or gather reads.
-  Position SourcePosition(PrimitiveOp op, const Primitive& primitive, const Position& position) {
-    const Dims from = TypeOf(op->getOperand(0)).shape;
-    if (primitive.opcode == Opcode::kReshape) return position;
+  Position SourcePosition(const Instruction& primitive, const Position& position) {
+    const Dims& from = fusion_.TypeOf(primitive.operands[0]).shape;
     if (primitive.opcode == Opcode::kBroadcast)
       return BroadcastSource(RowLayout::OfBroadcast(from, primitive.type.shape), position);
 
@@ -252,7 +288,7 @@ class Lowering {
     if (primitive.opcode == Opcode::kGather) {
       const int64_t axis = primitive.axes[0];
       source.coordinates[axis] =
-          builder_.Clamped(Lower(op->getOperand(1), position), from[axis] - 1);
+          builder_.Clamped(Lower(primitive.operands[1], position), from[axis] - 1);
       return source;
     }
     const AffineMap map = AffineMap::Of(primitive, from);
@@ -267,7 +303,8 @@ class Lowering {
       Position start{{static_cast<int64_t>(from.size())}, {builder_.Zero()}};
       start.coordinates[0].offset = axis;
       coordinate.AddScaled(
-          builder_.Clamped(Lower(op->getOperand(1), start), from[axis] - result.shape[axis]), 1);
+          builder_.Clamped(Lower(primitive.operands[1], start), from[axis] - result.shape[axis]),
+          1);
     }
     return source;
   }
@@ -285,70 +322,75 @@ class Lowering {
     return source;
   }
 
+  const Program& fusion_;
+  const Space& space_;
   KernelBuilder& builder_;
   Position row_;      // where results of the reductions or the dot are
   Position element_;  // where operands of the reductions are
-  absl::flat_hash_map<std::pair<void*, std::string>, NodeId> lowered_;
+  std::vector<absl::InlinedVector<std::pair<Index, NodeId>, 1>> lowered_;  // by value
+  bool reads_other_rows_ = false;
 };
 
-// Refuses what hand-written IR may hold and keen-fuse never makes.
-absl::Status CheckOps(ir::FusionOp fusion, const std::vector<Axis>& axes) {
+absl::Status NotAFusion() {
+  return InvalidArgument("is not a fusion that keen-prepare and keen-fuse make");
+}
+
+// Refuses what hand-written IR may hold, or a fusion at other sizes than it was made for.
+absl::Status CheckOps(const Program& fusion, const Space& space) {
   Dims all;
   Dims parallel;
-  for (const Axis& axis : axes) {
+  for (const Axis& axis : space.axes) {
     all.push_back(ElementCount(axis.extents));
     if (!axis.is_reduced) parallel.push_back(axis.extents[0]);
   }
-  const bool has_dot = !axes.back().may_split;
-  const bool is_sequential = IsSequential(ir::FamilyOf(fusion.getYielded()[0]));
-  const auto fits = [&](mlir::Value value) {
-    const int64_t count = TypeOf(value).element_count();
+  const bool has_dot = !space.axes.back().may_split;
+  const bool is_sequential = IsSequential(FamilyIn(fusion, fusion.results[0]));
+  bool is_valid = llvm::all_of(fusion.results, [&](ValueId result) {
+    const int64_t count = fusion.TypeOf(StoredPart(fusion, result)).element_count();
     return count == ElementCount(parallel) || (!has_dot && count == ElementCount(all));
-  };
-  bool is_valid = llvm::all_of(fusion.getYielded(),
-                               [&](mlir::Value result) { return fits(StoredPart(result)); });
+  });
   int dots = 0;
-  for (PrimitiveOp op : fusion.getBody()->getOps<PrimitiveOp>()) {
-    const Opcode opcode = op.getOpcode();
-    const Family family = FamilyOf(opcode);
-    const mlir::Value result = op->getResult(0);
-    if (opcode == Opcode::kDot)
-      is_valid &= !is_sequential && ++dots == 1 && ViewOfInput(op->getOpOperand(0)) &&
-                  ViewOfInput(op->getOpOperand(1));
+  for (const Instruction& op : fusion.instructions) {
+    const Family family = FamilyOf(op.opcode);
+    if (op.opcode == Opcode::kDot)
+      is_valid &= !is_sequential && ++dots == 1 && space.dot_operands.size() == 2;
     if (family == Family::kReduction)
-      is_valid &= !has_dot && !is_sequential &&
-                  TypeOf(op->getOperand(0)).element_count() == ElementCount(all);
-    if (family == Family::kScan)
-      is_valid &=
-          fusion.getNumResults() == 1 && result.hasOneUse() && fusion.getYielded()[0] == result;
-    if (IsUpdate(opcode))
-      is_valid &=
-          fusion.getUpdatedInput() && result.hasOneUse() && fusion.getYielded()[0] == result;
-    is_valid &= opcode != Opcode::kConcatenate && family != Family::kCollective;
-    is_valid &= llvm::all_of(
-        op->getOperands(), [](mlir::Value operand) { return TypeOf(operand).element_count() > 0; });
-    is_valid &=
-        !IsArithmetic(opcode) || opcode == Opcode::kDot || !IsHalf(TypeOf(op->getOperand(0)).dtype);
+      is_valid &= !has_dot && !is_sequential && RowsOf(fusion, op) == space.rows;
+    if (family == Family::kScan || IsUpdate(op.opcode)) {
+      is_valid &= &op == &fusion.instructions.back() && fusion.results.size() == 1 &&
+                  fusion.results[0] == fusion.value_count() - 1;
+    }
+    if (IsUpdate(op.opcode)) is_valid &= fusion.IsInput(op.operands[0]);
+    is_valid &= op.opcode != Opcode::kConcatenate && family != Family::kCollective;
+    is_valid &= !IsArithmetic(op.opcode) || op.opcode == Opcode::kDot ||
+                !IsHalf(fusion.TypeOf(op.operands[0]).dtype);
   }
   if (ElementCount(all) >= kFirstParameter) return InvalidArgument("has too many elements");
-  if (is_valid && ElementCount(all) > 0) return absl::OkStatus();
-  return InvalidArgument("is not a fusion that keen-prepare and keen-fuse make");
+  return is_valid && ElementCount(all) > 0 ? absl::OkStatus() : NotAFusion();
 }
 
 }  // namespace
 
-absl::StatusOr<Kernel> LowerFusion(ir::FusionOp fusion) {
-  if (fusion.getNumResults() == 0) return InvalidArgument("has no results");
-  std::vector<Axis> axes = IterationSpace(fusion);
-  KEEN_RETURN_IF_ERROR(CheckOps(fusion, axes));
+absl::StatusOr<Kernel> LowerFusion(const Program& fusion) {
+  if (fusion.results.empty()) return InvalidArgument("has no results");
+  for (const Instruction& op : fusion.instructions) {
+    for (const ValueId operand : op.operands) {
+      if (fusion.TypeOf(operand).element_count() == 0) return NotAFusion();
+    }
+  }
+  Space space = IterationSpace(fusion);
+  KEEN_RETURN_IF_ERROR(CheckOps(fusion, space));
   while (true) {
-    KernelBuilder builder(axes);
-    Lowering lowering(builder, axes, /*has_dot=*/!axes.back().may_split);
-    for (const auto [position, result] : llvm::enumerate(fusion.getYielded()))
+    KernelBuilder builder(space.axes);
+    Lowering lowering(fusion, space, builder);
+    for (const auto [position, result] : llvm::enumerate(fusion.results))
       lowering.LowerResult(result, position);
-    const std::optional<std::vector<Axis>>& finer_axes = builder.finer_axes();
-    if (!finer_axes) return std::move(builder).Finish();
-    axes = *finer_axes;
+    if (const std::optional<std::vector<Axis>>& finer_axes = builder.finer_axes()) {
+      space.axes = *finer_axes;
+      continue;
+    }
+    if (lowering.reads_other_rows()) return NotAFusion();
+    return std::move(builder).Finish();
   }
 }
 

@@ -3,13 +3,14 @@
 #define KEEN_LIB_COMPILER_KERNEL_LOWER_FUSION_H_
 
 #include "absl/status/statusor.h"
-#include "dialects/keen/ir/ops.h"
 #include "lib/compiler/kernel/kernel.h"
+#include "lib/ir/program.h"
 
 namespace keen::compiler {
 
-// The fusion must be of a kind that keen-fuse makes.
-absl::StatusOr<Kernel> LowerFusion(ir::FusionOp fusion);
+// `fusion` is the body of a fusion, whose primitives have passed Verify. INVALID_ARGUMENT unless it
+// is of a kind that keen-fuse makes.
+absl::StatusOr<Kernel> LowerFusion(const Program& fusion);
 
 }  // namespace keen::compiler
 

@@ -1,5 +1,6 @@
 #include "lib/compiler/kernel/replace_fusions.h"
 
+#include "dialects/keen/ir/program_conversion.h"
 #include "lib/compiler/kernel/lower_fusion.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -13,12 +14,13 @@ mlir::LogicalResult Replace(mlir::func::FuncOp function, KernelEmitter emit) {
   }
   int count = 0;
   for (ir::FusionOp fusion : function.getOps<ir::FusionOp>()) {
-    const absl::StatusOr<Kernel> kernel = LowerFusion(fusion);
+    const absl::StatusOr<Program> body = ir::ToProgram(fusion);
+    const absl::StatusOr<Kernel> kernel = body.ok() ? LowerFusion(*body) : body.status();
     const absl::StatusOr<EmittedKernel> emitted =
         kernel.ok() ? emit(*kernel, KernelName(function.getName(), count++), function)
                     : kernel.status();
     if (!emitted.ok()) return fusion.emitOpError(std::string(emitted.status().message()));
-    Label(*emitted, {*kernel});
+    Label(*emitted, GenericKernel::Exact(*kernel));
   }
   if (count != 0 || !function.getOps<ir::EmptyOp>().empty()) function.erase();
   return mlir::success();
@@ -33,8 +35,7 @@ std::string KernelName(llvm::StringRef function, int number) {
 void Label(const EmittedKernel& emitted, const GenericKernel& generic) {
   mlir::Builder builder(emitted.function->getContext());
   llvm::SmallVector<llvm::StringRef> lines;
-  const std::string text = generic.kernel.ToString();
-  llvm::StringRef(text).split(lines, '\n', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
+  llvm::StringRef(generic.form->text).split(lines, '\n', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
   emitted.function->setAttr("keen.kernel", builder.getStrArrayAttr(lines));
   emitted.function->setAttr("keen.schedule", builder.getStringAttr(emitted.schedule));
   if (!generic.parameters.empty())

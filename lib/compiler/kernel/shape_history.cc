@@ -1,92 +1,97 @@
 #include "lib/compiler/kernel/shape_history.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 namespace keen::compiler {
 namespace {
 
-// Per kernel of a program. Small shapes give kernels of other forms, but never this many.
+// Small shapes give kernels of other forms, but never this many.
 constexpr size_t kMaxForms = 64;
 
-// Calls `replace` on each size that could be a parameter, and stores what it returns. Loops of one
-// step and strides of 0 and 1 shape the code, so they are not among them.
-template <typename Replace>
-void ReplaceSizes(Kernel& kernel, Replace replace) {
-  const auto replace_in = [&](Index& index) {
-    index.offset = replace(index.offset);
-    for (int64_t& stride : index.strides) {
-      if (std::abs(stride) > 1) stride = replace(stride);
-    }
-    for (Index::Term& term : index.terms) term.scale = replace(term.scale);
+// Calls `on_size` for each number that could be a parameter, and `on_form` for the others. Loops of
+// one step and strides of 0 and 1 shape the code, so they are of the form.
+template <typename AnyKernel, typename OnSize, typename OnForm>
+void VisitNumbers(AnyKernel& kernel, OnSize on_size, OnForm on_form) {
+  const auto size_unless_small = [&](auto& size) {
+    const bool is_small = std::abs(size) <= 1;
+    on_form(is_small ? size : 2);
+    if (!is_small) on_size(size);
   };
-  for (Loop& loop : kernel.loops) {
-    if (loop.extent > 1) loop.extent = replace(loop.extent);
+  const auto visit_index = [&](auto& index) {
+    on_size(index.offset);
+    for (auto& stride : index.strides) size_unless_small(stride);
+    on_form(std::ssize(index.terms));
+    for (auto& term : index.terms) {
+      on_form(term.node);
+      on_size(term.scale);
+    }
+  };
+  on_form(std::ssize(kernel.loops));
+  for (auto& loop : kernel.loops) {
+    on_form(loop.is_reduced ? 1 : 0);
+    size_unless_small(loop.extent);
   }
-  for (Node& node : kernel.nodes) {
-    if (node.kind == Node::kLoad || node.kind == Node::kIndex) replace_in(node.index);
+  on_form(std::ssize(kernel.nodes));
+  for (auto& node : kernel.nodes) {
+    on_form(node.kind | static_cast<int>(node.opcode) << 2 | (node.is_exclusive ? 1 << 10 : 0) |
+            static_cast<int>(node.dtype) << 11);
+    on_form(node.argument);
+    for (const NodeId operand : node.operands) on_form(operand);
+    if (node.kind == Node::kLoad || node.kind == Node::kIndex) visit_index(node.index);
   }
-  for (Store& store : kernel.stores) replace_in(store.index);
+  for (auto& store : kernel.stores) {
+    on_form(store.value);
+    on_form(store.argument);
+    visit_index(store.index);
+  }
 }
 
-// The same for the bits of constants. `replace` gives a parameter, or nothing to keep one.
-template <typename Replace>
-void ReplaceConstants(Kernel& kernel, Replace replace) {
+// `symbols` are for the kernel's sizes, and then its constants.
+Kernel WithParameters(Kernel kernel, const Symbols& symbols) {
+  size_t position = 0;
+  VisitNumbers(
+      kernel,
+      [&](int64_t& size) {
+        if (const int symbol = symbols.at(position++); symbol != Symbols::kFixed)
+          size = kFirstParameter + symbol;
+      },
+      [](int64_t) {});
   for (Node& node : kernel.nodes) {
     if (!node.Is(Opcode::kConstant)) continue;
-    if (const std::optional<int64_t> parameter = replace(static_cast<int64_t>(node.bits))) {
+    if (const int symbol = symbols.at(position++); symbol != Symbols::kFixed) {
       node.kind = Node::kParameter;
-      node.bits = *parameter;
+      node.bits = kFirstParameter + symbol;
     }
   }
-}
-
-// The kernel's text without its sizes, which are appended to `sizes`.
-std::string FormOf(Kernel kernel, std::vector<int64_t>& sizes) {
-  const auto take = [&](int64_t size) {
-    sizes.push_back(size);
-    return kFirstParameter;
-  };
-  ReplaceSizes(kernel, take);
-  ReplaceConstants(kernel, take);
-  return kernel.ToString();
-}
-
-// Equal sizes share a parameter, and with it a register.
-GenericKernel WithParameters(const Kernel& kernel, const std::vector<bool>& has_changed) {
-  GenericKernel generic{kernel};
-  size_t position = 0;
-  const auto parameter_for = [&](int64_t size) -> std::optional<int64_t> {
-    if (!has_changed[position++]) return std::nullopt;
-    const auto known = std::ranges::find(generic.parameters, size);
-    if (known == generic.parameters.end()) return generic.AddParameter(size);
-    return kFirstParameter + (known - generic.parameters.begin());
-  };
-  ReplaceSizes(generic.kernel, [&](int64_t size) { return parameter_for(size).value_or(size); });
-  ReplaceConstants(generic.kernel, parameter_for);
-  return generic;
+  return kernel;
 }
 
 }  // namespace
 
-std::vector<GenericKernel> ShapeHistory::Generalize(const std::vector<Kernel>& kernels) {
-  const std::scoped_lock lock(mutex_);
-  if (sizes_.size() > kMaxForms * kernels.size()) sizes_.clear();
-  absl::flat_hash_map<std::string, size_t> times_seen;
-  std::vector<GenericKernel> generic;
-  for (const Kernel& kernel : kernels) {
-    std::vector<int64_t> sizes;
-    const std::string form = FormOf(kernel, sizes);
-    std::vector<Sizes>& of_form = sizes_[form];
-    const size_t number = times_seen[form]++;
-    if (number == of_form.size()) of_form.push_back({sizes, std::vector<bool>(sizes.size())});
-    Sizes& known = of_form[number];
-    for (size_t i = 0; i < sizes.size(); ++i) {
-      if (sizes[i] != known.first[i]) known.has_changed[i] = true;
-    }
-    generic.push_back(WithParameters(kernel, known.has_changed));
+GenericKernel ShapeHistory::Generalize(const Kernel& kernel) {
+  std::vector<int64_t> form;
+  std::vector<int64_t> sizes;
+  form.reserve(8 * kernel.nodes.size() + 32);
+  sizes.reserve(2 * kernel.nodes.size() + 16);
+  VisitNumbers(
+      kernel, [&](int64_t size) { sizes.push_back(size); },
+      [&](int64_t word) { form.push_back(word); });
+  for (const Node& node : kernel.nodes) {
+    if (node.Is(Opcode::kConstant)) sizes.push_back(static_cast<int64_t>(node.bits));
   }
-  return generic;
+
+  const std::scoped_lock lock(mutex_);
+  auto found = entries_.find(form);
+  if (found == entries_.end()) {
+    if (entries_.size() == kMaxForms) entries_.clear();
+    found = entries_.emplace(std::move(form), Entry{Symbols(sizes)}).first;
+  }
+  Entry& entry = found->second;
+  if (!entry.form || entry.sizes.FindMismatch(sizes)) {
+    entry.sizes = entry.sizes.With(sizes);
+    entry.form = GenericKernel::Exact(WithParameters(kernel, entry.sizes)).form;
+  }
+  return {entry.form, entry.sizes.Bind(sizes)};
 }
 
 }  // namespace keen::compiler

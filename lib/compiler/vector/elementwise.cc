@@ -101,24 +101,25 @@ Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> opera
     case Opcode::kRound:
       return RoundToInteger(opcode, a);
     case Opcode::kExp:
-      return Exp(a);
+      return formulas::Exp(a);
     case Opcode::kExpm1:
-      return Expm1(a);
+      return formulas::Expm1(a);
     case Opcode::kLog:
       return Log(a);
     case Opcode::kLog1p:
-      return Log1p(a);
+      return formulas::Log1p(a);
     case Opcode::kTanh:
-      return Tanh(a);
+      return formulas::Tanh(a);
     case Opcode::kSin:
-      return Sin(a);
     case Opcode::kCos:
-      return Cos(a);
+      return formulas::SineOrCosine(opcode, a);
     case Opcode::kDiv:
     case Opcode::kRem:
       return is_float ? Apply(opcode, a, b) : DivideIntegers(opcode, a, b);
     case Opcode::kPow:
-      return is_float ? Pow(a, b) : IntegerPower(a, b);
+      // f64 has nothing wider to work in, and calls libm.
+      if (a.dtype == DType::kF64) return Apply(opcode, a, b);
+      return is_float ? formulas::Pow(a, b) : IntegerPower(a, b);
     case Opcode::kMax:
       return is_float ? Select(IsNan(a), a, Greater(a, b)) : Greater(a, b);
     case Opcode::kMin:

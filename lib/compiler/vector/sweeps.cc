@@ -1,36 +1,23 @@
 #include "lib/compiler/vector/sweeps.h"
 
 #include "lib/compiler/vector/elementwise.h"
+#include "lib/compiler/vector/transcendentals.h"
 
 namespace keen::compiler {
 namespace {
 
 // The total once it has taken in the scan's operands.
 Val ScanStep(const Node& scan, Scope& scope, Val total) {
-  const auto apply = [&](Opcode opcode, const Vals& operands) {
-    return EmitElementwise(opcode, scan.dtype, operands);
-  };
-  const Val x = scope.Evaluate(scan.operands[0]);
-  switch (scan.opcode) {
-    case Opcode::kScanSum:
-      return total + x;
-    case Opcode::kScanProd:
-      return total * x;
-    case Opcode::kScanLinear:
-      return total * x + scope.Evaluate(scan.operands[1]);
-    default: {
-      const Val gap = Select(Equal(x, total), x.Like(0), apply(Opcode::kAbs, {x - total}));
-      return Greater(x, total) + apply(Opcode::kLog1p, {apply(Opcode::kExp, {-gap})});
-    }
-  }
+  const Val x = scope.Evaluate(scan.operands.front());
+  if (scan.opcode == Opcode::kScanLogSumExp) return formulas::LogAddExp(total, x);
+  return formulas::ScanStep(scan.opcode, total, x, scope.Evaluate(scan.operands.back()));
 }
 
 Val ReductionStep(const Sweep& sweep, size_t i, Scope& scope, Val total) {
   const Node& reduction = sweep.kernel->nodes[sweep.reductions[i]];
-  const Node& term = sweep.kernel->nodes[reduction.operands[0]];
-  if (reduction.Is(Opcode::kReduceSum) && term.Is(Opcode::kMul)) {
-    const Val first = scope.Evaluate(term.operands[0]);
-    return MultiplyAdd(first, scope.Evaluate(term.operands[1]), total);
+  if (const Node* product = sweep.kernel->SummedProduct(reduction)) {
+    const Val first = scope.Evaluate(product->operands[0]);
+    return MultiplyAdd(first, scope.Evaluate(product->operands[1]), total);
   }
   // The total goes last: the test for NaN that max and min make is then off its chain.
   return sweep.Combine(i, scope.Evaluate(reduction.operands[0]), total);

@@ -1,168 +1,140 @@
 #include "lib/graph/functions/body.h"
 
-#include <algorithm>
-
-#include "absl/hash/hash.h"
-#include "lib/host_ops/function_ops.h"
-#include "lib/ops/named_attrs.h"
+#include "lib/support/options.h"
 #include "lib/support/profile.h"
 
 namespace keen {
+namespace {
 
-class BodyBuilder {
+using Step = StepList::Step;
+
+// Orders steps so that pure ones make long runs. A step without effects goes before the run that is
+// open, or after it if it needs that.
+class Scheduler {
  public:
-  BodyBuilder(BodyGraph& graph, Body& body)
-      : graph_(graph), body_(body), outputs_(graph.nodes.size()) {}
-
-  absl::Status Build() {
-    KEEN_ASSIGN_OR_RETURN(const std::vector<int> order, OrderNodes(graph_));
-    for (DType dtype : graph_.argument_dtypes) arguments_.push_back(NewValue(dtype));
-    // Pruned nodes count too: another callee might have been stateful.
-    for (const BodyGraph::Node& node : graph_.nodes) {
-      if (IsFunction(node.op)) body_.callees_[node.op->name] = node.op;
-    }
-    for (const OpRef& function : graph_.consulted) body_.callees_[function->name] = function;
-    for (int node : order) KEEN_RETURN_IF_ERROR(AtNode(graph_.nodes[node].name, AddNode(node)));
-    for (const BodyGraph::Value& value : graph_.results) {
-      KEEN_ASSIGN_OR_RETURN(const Typed result, Find(value));
-      body_.results_.push_back(result.operand);
-      body_.result_dtypes_.push_back(result.dtype);
-    }
-    MarkLastUses();
-    return absl::OkStatus();
+  explicit Scheduler(StepList& list) : list_(list), places_(list.values.size(), kDone) {
+    for (Step& step : std::exchange(list.steps, {})) Add(std::move(step));
+    Close();
   }
+
+  std::vector<std::pair<int, int>> runs;  // where each begins and ends
 
  private:
-  using Operand = Body::Operand;
-  struct Typed {
-    Operand operand;
-    DType dtype;
-  };
+  enum Place : uint8_t { kDone, kInRun, kAfterRun };
 
-  Typed NewValue(DType dtype) { return {{Operand::kValue, body_.value_count_++}, dtype}; }
-
-  absl::StatusOr<Typed> Find(BodyGraph::Value value) const {
-    const auto& values = value.node == BodyGraph::kArguments ? arguments_ : outputs_[value.node];
-    if (value.index >= 0 && value.index < std::ssize(values)) return values[value.index];
-    return InvalidArgument("uses output ", value.index, " of a node that has ", values.size());
+  void Add(Step step) {
+    Place needs = kDone;
+    for (const int input : step.inputs) needs = std::max(needs, places_[input]);
+    const OpRef& op = step.node->builtin;
+    // A call may have effects inside.
+    const bool is_barrier = !op || op->has_effects || op->may_block;
+    const bool is_pure = FitsRegion(list_, step);
+    if (is_barrier || (is_pure && needs == kAfterRun)) Close();
+    const Place place = is_pure ? kInRun : is_barrier || needs == kDone ? kDone : kAfterRun;
+    for (const int output : step.outputs) places_[output] = place;
+    (place == kDone ? list_.steps : place == kInRun ? run_ : after_).push_back(std::move(step));
   }
 
-  static void UseVariantForm(BodyGraph::Node& node) {
-    const OpDef* form = FindVariantForm(node.op->name);
-    if (form == nullptr) return;
-    node.attrs = PositionAttrs(*form, NameAttrs(*node.op, node.attrs));
-    node.op = BuiltinRef(*form);
-  }
-
-  absl::Status AddNode(int index) {
-    BodyGraph::Node& node = graph_.nodes[index];
-    Body::Step step{.node_name = node.name, .name_hash = absl::HashOf(node.name)};
-    std::vector<DType> dtypes;
-    for (const BodyGraph::Value& value : node.inputs) {
-      KEEN_ASSIGN_OR_RETURN(const Typed input, Find(value));
-      step.inputs.push_back(input.operand);
-      dtypes.push_back(input.dtype);
-    }
-    if (!dtypes.empty() && dtypes[0] == DType::kVariant) UseVariantForm(node);
-    KEEN_ASSIGN_OR_RETURN(const Signature signature, Bind(*node.op, node.attrs, dtypes));
-    if (!node.device.empty()) {
-      KEEN_ASSIGN_OR_RETURN(DeviceSpec device, DeviceSpec::Parse(node.device));
-      step.device = std::make_unique<DeviceSpec>(std::move(device));
-    }
-    if (IsConstantOp(*node.op)) return AddConstant(index, signature);
-    if (node.op->name == "NoOp") return absl::OkStatus();
-
-    if (IsFunction(node.op)) {
-      step.function = node.op;
-    } else {
-      step.builtin = node.op;
-    }
-    step.attrs = std::move(node.attrs);
-    for (DType dtype : signature.output_dtypes)
-      step.outputs.push_back(outputs_[index].emplace_back(NewValue(dtype)).operand.index);
-    body_.steps_.push_back(std::move(step));
-    return absl::OkStatus();
-  }
-
-  absl::Status AddConstant(int node, const Signature& signature) {
-    KEEN_ASSIGN_OR_RETURN(Tensor value, ConstantValue(signature, Device::Host()));
-    outputs_[node].push_back(
-        {{Operand::kConstant, static_cast<int>(body_.constants_.size())}, value.type.dtype});
-    body_.constants_.push_back(MakeRef<Handle>(std::move(value)));
-    return absl::OkStatus();
-  }
-
-  void MarkLastUses() {
-    std::vector<bool> is_used_later(body_.value_count_);
-    const auto mark = [&](Operand& operand) {
-      if (operand.kind == Operand::kConstant || is_used_later[operand.index]) return;
-      operand.kind = Operand::kLastUseOfValue;
-      is_used_later[operand.index] = true;
-    };
-    std::for_each(body_.results_.rbegin(), body_.results_.rend(), mark);
-    std::for_each(body_.steps_.rbegin(), body_.steps_.rend(), [&](Body::Step& step) {
-      for (int& output : step.outputs) {
-        if (!is_used_later[output]) output = Body::kUnused;
+  void Close() {
+    const int begin = static_cast<int>(list_.steps.size());
+    if (run_.size() > 1) runs.emplace_back(begin, begin + run_.size());
+    for (std::vector<Step>* steps : {&run_, &after_}) {
+      for (Step& step : *steps) {
+        for (const int output : step.outputs) places_[output] = kDone;
+        list_.steps.push_back(std::move(step));
       }
-      std::for_each(step.inputs.rbegin(), step.inputs.rend(), mark);
-    });
+      steps->clear();
+    }
   }
 
-  BodyGraph& graph_;
-  Body& body_;
-  std::vector<Typed> arguments_;
-  std::vector<std::vector<Typed>> outputs_;  // by node
+  StepList& list_;
+  std::vector<Place> places_;  // by value
+  std::vector<Step> run_;
+  std::vector<Step> after_;
 };
 
+bool IsPlainValue(const Ref<Handle>& handle) {
+  return handle->direct() != nullptr && handle->dtype() != DType::kResource;
+}
+
+}  // namespace
+
 absl::StatusOr<std::shared_ptr<const Body>> Body::Create(BodyGraph graph) {
-  auto body = std::make_shared<Body>();
-  KEEN_RETURN_IF_ERROR(BodyBuilder(graph, *body).Build());
-  return body;
+  KEEN_ASSIGN_OR_RETURN(StepList list, StepList::From(std::move(graph)));
+  return std::make_shared<Body>(std::move(list));
+}
+
+Body::Body(StepList list) : list_(std::move(list)), last_uses_(list_.values.size(), -1) {
+  const Scheduler scheduler(list_);
+  const int count = static_cast<int>(list_.steps.size());
+  for (int index = 0; index < count; ++index) {
+    for (const int input : list_.steps[index].inputs) last_uses_[input] = index;
+  }
+  for (const int result : list_.results) last_uses_[result] = count;
+  for (const auto& [begin, end] : scheduler.runs)
+    regions_.emplace_back(list_, last_uses_, begin, end);
 }
 
 std::vector<std::string> Body::OpNames() const {
   std::vector<std::string> names;
-  for (const Step& step : steps_) {
-    if (const OpRef op = step.builtin ? step.builtin : step.function.lock())
-      names.push_back(op->name);
+  for (const Step& step : list_.steps) {
+    if (const OpRef op = step.node->op()) names.push_back(op->name);
   }
   return names;
 }
 
-bool Body::IsCurrent(const FunctionTable& functions) const {
-  return std::ranges::all_of(callees_, [&](const auto& callee) {
-    const std::shared_ptr<const Function> current = functions.Find(callee.first);
-    return current && &current->op == callee.second.lock().get();
-  });
-}
-
-Ref<Handle> Body::Take(Operand operand, Handles& values) const {
-  if (operand.kind == Operand::kLastUseOfValue) return std::move(values[operand.index]);
-  return operand.kind == Operand::kValue ? values[operand.index] : constants_[operand.index];
+absl::Status Body::RunStep(const CallSite& site, const Device* unwatched, int index,
+                           Handles& values) const {
+  KEEN_RETURN_IF_ERROR(CheckCancellation(site));
+  const Step& step = list_.steps[index];
+  const StepList::Node& node = *step.node;
+  Handles inputs;
+  for (const int input : step.inputs) {
+    const Ref<Handle>& constant = list_.values[input].constant;
+    inputs.push_back(constant ? constant : values[input]);
+  }
+  for (const int input : step.inputs) {
+    if (last_uses_[input] == index) values[input] = nullptr;
+  }
+  CallSite step_site = site.On(node.device ? &*node.device : nullptr);
+  step_site.node = step.Identity(site.node);
+  if (site.node_name != nullptr || !CurrentOptions().dump_dir.empty())
+    step_site.node_name = Intern(node.name);
+  const bool is_bound = unwatched != nullptr && node.builtin && node.builtin->composite_function &&
+                        !node.builtin->has_effects && !node.device &&
+                        std::ranges::all_of(inputs, IsPlainValue);
+  Handles outputs;
+  const absl::Status status =
+      is_bound ? CallBound(step_site, *unwatched, node.signature, inputs, outputs)
+               : Call(step_site, {node.op(), node.signature.attrs, inputs}, outputs);
+  if (!status.ok()) return step.Explain(status);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (last_uses_[step.outputs[i]] >= 0) values[step.outputs[i]] = std::move(outputs[i]);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Body::Run(const CallSite& site, Handles arguments, Handles& results) const {
-  Handles& values = arguments;
-  values.resize(value_count_);
-  CallSite step_site = site;
-  const bool names_nodes = site.node_name != nullptr || !CurrentOptions().dump_dir.empty();
-  for (const Step& step : steps_) {
-    KEEN_RETURN_IF_ERROR(CheckCancellation(site));
-    Handles inputs;
-    for (Operand input : step.inputs) inputs.push_back(Take(input, values));
-    const OpRef function = step.builtin ? nullptr : step.function.lock();
-    step_site.request = step.device.get();
-    step_site.node = absl::HashOf(site.node, step.name_hash);
-    if (names_nodes) step_site.node_name = Intern(step.node_name);
-    Handles outputs;
-    const absl::Status status =
-        Call(step_site, {function ? function : step.builtin, step.attrs, inputs}, outputs);
-    if (!status.ok()) return AtNode(step.node_name, status);
-    for (size_t i = 0; i < outputs.size(); ++i) {
-      if (step.outputs[i] != kUnused) values[step.outputs[i]] = std::move(outputs[i]);
-    }
+  Handles values(list_.values.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (last_uses_[list_.arguments[i]] >= 0) values[list_.arguments[i]] = std::move(arguments[i]);
   }
-  for (Operand result : results_) results.push_back(Take(result, values));
+  arguments.clear();
+  const Device* const unwatched = UnwatchedDevice(site);
+  auto region = unwatched != nullptr ? regions_.begin() : regions_.end();
+  for (int index = 0; index < std::ssize(list_.steps);) {
+    if (region != regions_.end() && region->begin == index) {
+      KEEN_ASSIGN_OR_RETURN(const bool has_run, region->Run(site, *unwatched, values));
+      if (has_run) index = region->end;
+      ++region;
+      if (has_run) continue;
+    }
+    KEEN_RETURN_IF_ERROR(RunStep(site, unwatched, index++, values));
+  }
+  for (const int result : list_.results) {
+    const Ref<Handle>& constant = list_.values[result].constant;
+    results.push_back(constant ? constant : values[result]);
+  }
   return absl::OkStatus();
 }
 

@@ -13,8 +13,10 @@ std::atomic<int> enabled_logs = 0;
 
 }  // namespace
 
+bool CallLog::IsAnyEnabled() { return enabled_logs.load(std::memory_order_relaxed) != 0; }
+
 void CallLog::Note(Context& context, const Function& function, const Body& body) {
-  if (enabled_logs.load(std::memory_order_relaxed) == 0) return;
+  if (!IsAnyEnabled()) return;
   auto& log = context.state<CallLog>();
   const std::scoped_lock lock(log.mutex_);
   if (!log.is_enabled_) return;

@@ -20,6 +20,8 @@ class CallLog : public ContextState {
   // Costs one load unless some context has enabled its log.
   static void Note(Context& context, const Function& function, const Body& body);
 
+  static bool IsAnyEnabled();
+
   void set_enabled(bool enabled);
   // The ops of the bodies, separated by commas.
   std::string OpNames();

@@ -7,7 +7,6 @@
 #include "lib/graph/functions/instantiate.h"
 #include "lib/ops/named_attrs.h"
 #include "lib/runtime/context/context.h"
-#include "lib/support/lru_cache.h"
 
 namespace keen {
 namespace {
@@ -21,47 +20,48 @@ bool IsNeverInlined(const proto::FunctionDef& definition) {
   return found != definition.attr().end() && found->second.b();
 }
 
-class DefinedFunction : public Function {
- public:
-  explicit DefinedFunction(bool is_never_inlined) : is_never_inlined_(is_never_inlined) {}
-
-  absl::Status Run(CompositeCall& call) {
-    KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<const Body> body, FindBody(call));
-    CallLog::Note(*call.site.context, *this, *body);
-    CallSite site = call.site;
-    site.node = absl::HashOf(is_never_inlined_ ? 0 : site.node, id_);
-    return body->Run(site, Handles(call.inputs.begin(), call.inputs.end()), call.outputs);
-  }
-
- private:
-  // Not inlined, so that its locals are off the stack while calls nest.
-  [[gnu::noinline]] absl::StatusOr<std::shared_ptr<const Body>> FindBody(
-      const CompositeCall& call) {
-    std::string key;
-    if (!op.attrs.empty()) {
-      KEEN_ASSIGN_OR_RETURN(const proto::NameAttrList attrs,
-                            ToProto(NameAttrs(op, call.signature.attrs)));
-      KEEN_ASSIGN_OR_RETURN(key, Serialize(attrs));
-    }
-    if (std::shared_ptr<const Body> body = bodies_.Find(key)) {
-      if (body->IsCurrent(*call.site.functions)) return body;
-      bodies_.Clear();
-    }
-    // Parsing the key also bounds the nesting of function attributes.
-    KEEN_ASSIGN_OR_RETURN(const auto attrs, Parse<proto::NameAttrList>(key));
-    KEEN_ASSIGN_OR_RETURN(auto message, Parse<proto::FunctionDef>(definition));
-    KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const Body> body,
-                          Instantiate(call.site, std::move(message), call.signature, attrs.attr()));
-    bodies_.Insert(key, body, /*weight=*/1);
-    return body;
-  }
-
-  const uint64_t id_ = ++function_count;
-  const bool is_never_inlined_;                           // so all its callers share its nodes
-  LruCache<std::string, const Body> bodies_{kMaxBodies};  // by serialised attributes
-};
-
 }  // namespace
+
+std::shared_ptr<const DefinedFunction> DefinedFunction::Of(const CallSite& site, const OpDef& op) {
+  auto function = std::dynamic_pointer_cast<const DefinedFunction>(site.functions->Find(op.name));
+  return function && &function->op == &op ? function : nullptr;
+}
+
+DefinedFunction::DefinedFunction(bool is_never_inlined)
+    : id(++function_count),
+      is_never_inlined(is_never_inlined),
+      loops(kMaxBodies),
+      bodies_(kMaxBodies) {}
+
+// Not inlined, so that its locals are off the stack while calls nest.
+[[gnu::noinline]] absl::StatusOr<std::shared_ptr<const Body>> DefinedFunction::FindBody(
+    const CallSite& site, const Signature& signature) const {
+  std::string key;
+  if (!op.attrs.empty()) {
+    KEEN_ASSIGN_OR_RETURN(const proto::NameAttrList attrs, ToProto(NameAttrs(op, signature.attrs)));
+    KEEN_ASSIGN_OR_RETURN(key, Serialize(attrs));
+  }
+  if (std::shared_ptr<const Body> body = bodies_.Find(key)) {
+    if (body->list().IsCurrent(*site.functions)) return body;
+    bodies_.Clear();
+  }
+  // Parsing the key also bounds the nesting of function attributes.
+  KEEN_ASSIGN_OR_RETURN(const auto attrs, Parse<proto::NameAttrList>(key));
+  KEEN_ASSIGN_OR_RETURN(auto message, Parse<proto::FunctionDef>(definition));
+  KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const Body> body,
+                        Instantiate(site, std::move(message), signature, attrs.attr()));
+  bodies_.Insert(key, body, /*weight=*/1);
+  return body;
+}
+
+absl::Status DefinedFunction::Run(CompositeCall& call) const {
+  KEEN_ASSIGN_OR_RETURN(const std::shared_ptr<const Body> body,
+                        FindBody(call.site, call.signature));
+  CallLog::Note(*call.site.context, *this, *body);
+  CallSite site = call.site;
+  site.node = IdentityInside(site.node, id, is_never_inlined);
+  return body->Run(site, Handles(call.inputs.begin(), call.inputs.end()), call.outputs);
+}
 
 absl::StatusOr<std::shared_ptr<const Function>> MakeFunction(const proto::FunctionDef& definition) {
   auto function = std::make_shared<DefinedFunction>(IsNeverInlined(definition));

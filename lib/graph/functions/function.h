@@ -7,10 +7,36 @@
 #include "absl/status/statusor.h"
 #include "lib/formats/protos/graph.pb.h"
 #include "lib/runtime/context/function_library.h"
+#include "lib/runtime/eager/call.h"
+#include "lib/support/lru_cache.h"
 
 namespace keen {
 
+class Body;
 class Context;
+class RepeatedBody;
+
+// Any thread may use it.
+class DefinedFunction : public Function {
+ public:
+  // Null unless `op` is one of the site's functions.
+  static std::shared_ptr<const DefinedFunction> Of(const CallSite& site, const OpDef& op);
+
+  explicit DefinedFunction(bool is_never_inlined);
+
+  // For a call with this signature, with the functions that the site has.
+  absl::StatusOr<std::shared_ptr<const Body>> FindBody(const CallSite& site,
+                                                       const Signature& signature) const;
+  absl::Status Run(CompositeCall& call) const;
+
+  const uint64_t id;
+  const bool is_never_inlined;  // so all its callers share its nodes
+  // The loops whose body it is, by the id of their condition.
+  mutable LruCache<uint64_t, RepeatedBody> loops;
+
+ private:
+  mutable LruCache<std::string, const Body> bodies_;  // by serialised attributes
+};
 
 // Checks only the signature. The body is checked at the first call with each set of attributes.
 absl::StatusOr<std::shared_ptr<const Function>> MakeFunction(const proto::FunctionDef& definition);

@@ -189,8 +189,9 @@ absl::StatusOr<std::shared_ptr<const Body>> Instantiate(const CallSite& site,
   KEEN_RETURN_IF_ERROR(KeepCallsWithState(site, graph));
   KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const Body> body, Body::Create(std::move(graph)));
   for (size_t i = 0; i < signature.output_dtypes.size(); ++i) {
-    if (body->result_dtypes()[i] == signature.output_dtypes[i]) continue;
-    return InvalidArgument("result ", i, " is ", Name(body->result_dtypes()[i]), "; expected ",
+    const DType dtype = body->list().values[body->list().results[i]].dtype;
+    if (dtype == signature.output_dtypes[i]) continue;
+    return InvalidArgument("result ", i, " is ", Name(dtype), "; expected ",
                            Name(signature.output_dtypes[i]));
   }
   return body;

@@ -1,4 +1,4 @@
 keen_library(keen_session PCH keen_protos_pch
-  SOURCES missing_ops.cc partial_run.cc run_flattener.cc recorder.cc references.cc replay.cc
-          runner.cc saved_model.cc session.cc subgraph.cc
+  SOURCES missing_ops.cc partial_run.cc run_flattener.cc references.cc runner.cc
+          saved_model.cc session.cc subgraph.cc
   DEPENDS keen_functions keen_graph absl::cleanup)

@@ -1,44 +1,38 @@
-// Runs one part of a graph, by walking it or by replaying an earlier walk.
+// Runs one part of a graph, again and again.
 #ifndef KEEN_LIB_GRAPH_SESSION_RUNNER_H_
 #define KEEN_LIB_GRAPH_SESSION_RUNNER_H_
 
 #include <atomic>
 #include <memory>
 
-#include "lib/graph/functions/body.h"
-#include "lib/graph/session/replay.h"
-#include "lib/support/lru_cache.h"
+#include "lib/graph/functions/repeated_body.h"
+#include "lib/runtime/plan/plan.h"
 
 namespace keen::session {
 
 // Any thread may use it.
 class Runner {
  public:
-  explicit Runner(std::shared_ptr<const Body> body) : body_(std::move(body)) {}
+  // `has_fixed_shapes` says whether the graph fixes every size of the feeds but the batch's.
+  Runner(std::shared_ptr<const Body> body, bool has_fixed_shapes)
+      : repeated_(std::move(body), /*is_loop=*/false), may_wait_(has_fixed_shapes) {}
+
+  const Body& body() const { return repeated_.body(); }
+
+  // For the next run. Only the first may wait for LLVM, and only if its kernels are likely to be
+  // the ones that later runs need.
+  Tiering NextTiering() {
+    return may_wait_.exchange(false) ? Tiering::kAtOnceAndWait : Tiering::kAtOnce;
+  }
 
   // The results may be pending.
-  absl::StatusOr<Handles> Run(const CallSite& site, Handles feeds);
-  // The same, without recording or replaying.
-  absl::StatusOr<Handles> Walk(const CallSite& site, Handles feeds) const;
+  absl::Status Run(const CallSite& site, Handles feeds, Handles& results);
 
  private:
-  // What is known of the feeds' shapes.
-  struct Entry {
-    std::shared_ptr<const Replay> replay;  // null if they have only been seen
-  };
-
-  absl::StatusOr<Handles> WalkAndRecord(const CallSite& site, const Handles& feeds,
-                                        const Dims& shapes);
-
-  static constexpr size_t kMaxBytes = size_t{256} << 20;
-  static constexpr size_t kBytesOfAnEntry = kMaxBytes / 64;
-  static constexpr int kMaxCredit = 8;
-
-  const std::shared_ptr<const Body> body_;
-  LruCache<Dims, const Entry> entries_{kMaxBytes};
-  std::atomic<bool> is_first_run_ = true;
-  // Falls with each recording or replay that comes to nothing. Without any, the graph is walked.
-  std::atomic<int> credit_ = kMaxCredit;
+  RepeatedBody repeated_;
+  std::atomic<bool> may_wait_;
+  Mutex mutex_;
+  RepeatedBody::InvariantsRef invariants_;
 };
 
 }  // namespace keen::session

@@ -1,5 +1,7 @@
 #include "lib/graph/session/session.h"
 
+#include <ranges>
+
 #include "absl/cleanup/cleanup.h"
 #include "lib/graph/functions/function.h"
 #include "lib/graph/session/run_flattener.h"
@@ -35,13 +37,11 @@ absl::StatusOr<Session::Values> ToValues(Handles results) {
   return values;
 }
 
-// As one step of the context, which the caller's tapes do not see.
-absl::StatusOr<Handles> RunAsStep(Context& context,
-                                  absl::FunctionRef<absl::StatusOr<Handles>()> run) {
-  const ScopedUnobserved unobserved;
-  context.StartStep();
-  const absl::Cleanup end_step = [&] { context.EndStep(); };
-  return run();
+bool HasFixedShapes(const RunSignature& run) {
+  return std::ranges::all_of(run.feeds, [](Port feed) {
+    const PartialShape& shape = graph::InfoOf(feed).shape;
+    return shape.has_rank && std::ranges::count(shape.sizes | std::views::drop(1), -1) == 0;
+  });
 }
 
 // A run is like the inside of a call: its nodes take inputs from any device.
@@ -139,7 +139,24 @@ absl::StatusOr<std::shared_ptr<Runner>> Session::FindRunner(const CallSite& site
   const auto& [run, dtypes] = key;
   KEEN_ASSIGN_OR_RETURN(const std::vector<const Node*> nodes, PlanRun(*graph_, run));
   KEEN_ASSIGN_OR_RETURN(auto body, body_maker_.Make(site, nodes, run, dtypes));
-  return runners_.Insert(key, std::make_shared<Runner>(std::move(body)), /*weight=*/1);
+  return runners_.Insert(key, std::make_shared<Runner>(std::move(body), HasFixedShapes(run)),
+                         /*weight=*/1);
+}
+
+absl::StatusOr<Session::Values> Session::RunAsStep(Tiering tiering,
+                                                   absl::FunctionRef<absl::Status(Handles&)> run) {
+  Trace& trace = ThreadState::Current().trace;
+  const absl::Cleanup restore = [&trace, outer = trace.StartOver({&plans_, tiering})] {
+    trace.StartOver(outer);
+  };
+  Handles results;
+  {
+    const ScopedUnobserved unobserved;
+    context_->StartStep();
+    const absl::Cleanup end_step = [&] { context_->EndStep(); };
+    KEEN_RETURN_IF_ERROR(run(results));
+  }
+  return ToValues(std::move(results));
 }
 
 absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& run,
@@ -152,9 +169,9 @@ absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& r
   const CallSite site = SiteOfRun(*context_, cancellation, *functions);
   KEEN_ASSIGN_OR_RETURN(const auto runner, FindRunner(site, {run, DTypesOf(arguments)}));
   lock.unlock();
-  const auto step = [&] { return runner->Run(site, std::move(arguments)); };
-  KEEN_ASSIGN_OR_RETURN(Handles results, RunAsStep(*context_, step));
-  return ToValues(std::move(results));
+  return RunAsStep(runner->NextTiering(), [&](Handles& results) {
+    return runner->Run(site, std::move(arguments), results);
+  });
 }
 
 absl::StatusOr<Session::Values> Session::WithTimeout(
@@ -189,7 +206,8 @@ absl::StatusOr<Program> Session::ToProgram(const RunSignature& run, const Values
   const auto flattener = std::make_shared<RunFlattener>();
   ObserveThisThread(flattener);
   const absl::Cleanup forget = [&] { std::erase(ThreadState::Current().observers, flattener); };
-  KEEN_ASSIGN_OR_RETURN(const Handles results, runner->Walk(site, arguments));
+  Handles results;
+  KEEN_RETURN_IF_ERROR(runner->body().Run(site, arguments, results));
   return flattener->Finish(arguments, results);
 }
 
@@ -213,11 +231,12 @@ absl::StatusOr<Session::Values> Session::RunStage(PartialRun& partial, const Run
   KEEN_ASSIGN_OR_RETURN(const auto body,
                         body_maker_.Make(site, stage.nodes, stage.run, DTypesOf(stage.arguments)));
   lock.unlock();
-  const auto step = [&] { return Runner(body).Walk(site, stage.arguments); };
-  KEEN_ASSIGN_OR_RETURN(Handles results, RunAsStep(*context_, step));
-  partial.End(stage, results);
-  results.resize(call.fetches.size());
-  return ToValues(std::move(results));
+  return RunAsStep(Tiering::kAtOnce, [&](Handles& results) {
+    KEEN_RETURN_IF_ERROR(body->Run(site, stage.arguments, results));
+    partial.End(stage, results);
+    results.resize(call.fetches.size());
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<Session::Values> Session::ContinuePartialRun(const std::string& name,

@@ -14,11 +14,12 @@
 #include "lib/graph/session/runner.h"
 #include "lib/graph/session/subgraph.h"
 #include "lib/runtime/context/context.h"
+#include "lib/runtime/plan/plan_cache.h"
 #include "lib/support/lru_cache.h"
 
 namespace keen::session {
 
-// Any thread may use it. A run walks its nodes into the calling thread's trace, and flushes that at
+// Any thread may use it. A run records its steps in the calling thread's trace, and flushes that at
 // its end. It reads the feeds' memory only while it lasts, and its results are the caller's alone.
 class Session {
  public:
@@ -53,7 +54,12 @@ class Session {
   using BodyKey = std::pair<RunSignature, std::vector<DType>>;
   static constexpr size_t kMaxRunners = 256;
 
+  // Enough that a session never forgets a plan, and with it the order of its sums.
+  static constexpr size_t kMaxPlannedInstructions = size_t{1} << 22;
+
   absl::Status CheckOpen() const;
+  // As one step of the context, which the caller's tapes do not see, and with the session's plans.
+  absl::StatusOr<Values> RunAsStep(Tiering tiering, absl::FunctionRef<absl::Status(Handles&)> run);
   absl::StatusOr<Values> WithTimeout(std::chrono::milliseconds timeout,
                                      absl::FunctionRef<absl::StatusOr<Values>(Cancellation&)> run);
   absl::StatusOr<Values> RunUntilCancelled(const RunSignature& run, const Values& feeds,
@@ -70,6 +76,7 @@ class Session {
   const std::shared_ptr<const graph::Graph> graph_;
   const Ref<Context> context_;
   const Ref<Cancellation> closing_ = MakeRef<Cancellation>();
+  PlanCache plans_{kMaxPlannedInstructions};
 
   // The graph's lock guards the rest.
   std::optional<int> visible_nodes_;

@@ -113,6 +113,11 @@ absl::Status ReturnStacked(CompositeCall& call, const TensorList& list, DimSpan 
                           ZeroRows(call.site, list.dtype(), std::ssize(indices), shape));
     return absl::OkStatus();
   }
+  KEEN_ASSIGN_OR_RETURN(Ref<Handle> stacked, list.StackOnHost(call.site, indices, shape.sizes));
+  if (stacked) {
+    call.outputs.push_back(std::move(stacked));
+    return absl::OkStatus();
+  }
   Ref<Handle> zeros;
   Handles pieces;
   for (size_t start = 0; start < indices.size(); start += kMaxJoinWidth) {

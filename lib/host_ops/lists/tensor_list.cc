@@ -9,6 +9,24 @@ std::string Describe(const PartialShape& shape) {
   return shape.has_rank ? ToString(shape.sizes) : "of unknown rank";
 }
 
+// A row of more than this is better left to a slice that fuses with its reader.
+constexpr size_t kMaxCopiedRowBytes = size_t{64} << 10;
+
+// The numbers of a value that the host has computed. Null for any other.
+const char* HostBytesOf(const Handle& value) {
+  const Tensor* tensor = value.direct();
+  if (tensor == nullptr || !FitsAccelerators(tensor->type.dtype) ||
+      tensor->cell->pending_in() != nullptr || tensor->cell->buffer->object())
+    return nullptr;
+  return static_cast<const char*>(tensor->cell->buffer->data());
+}
+
+// The device on which the host may move elements itself, or null if calls have to.
+const Device* HostDeviceOf(const CallSite& site) {
+  const Device* device = UnwatchedDevice(site);
+  return device != nullptr && device->accelerator == nullptr ? device : nullptr;
+}
+
 absl::Status CheckFits(PartialShape shape, DimSpan actual) {
   return MergeShape(shape, {true, Dims(actual.begin(), actual.end())});
 }
@@ -55,9 +73,14 @@ absl::Status TensorList::CheckIndex(int64_t index) const {
 
 absl::StatusOr<Ref<Handle>> TensorList::Keep(const CallSite& site, const Ref<Handle>& value) {
   if (const TensorList* inner = In(*value)) nesting_ = std::max(nesting_, inner->nesting_ + 1);
-  if (nesting_ <= kMaxNesting) return Compute(site, "Identity", {value});
-  return Error(absl::StatusCode::kResourceExhausted, "lists are nested over ", kMaxNesting,
-               " deep");
+  if (nesting_ > kMaxNesting) {
+    return Error(absl::StatusCode::kResourceExhausted, "lists are nested over ", kMaxNesting,
+                 " deep");
+  }
+  const Tensor* tensor = value->direct();
+  if (tensor != nullptr && tensor->device == UnwatchedDevice(site) && !tensor->client_can_write())
+    return MakeRef<Handle>(*tensor);
+  return Compute(site, "Identity", {value});
 }
 
 absl::Status TensorList::Set(const CallSite& site, int64_t index, const Ref<Handle>& value) {
@@ -96,7 +119,41 @@ absl::StatusOr<PartialShape> TensorList::ShapeAt(int64_t index) const {
 absl::StatusOr<Ref<Handle>> TensorList::Get(const CallSite& site, int64_t index) const {
   Element element = elements_[index];
   if (element.row == kWhole) return std::move(element.value);
+  const Device* device = HostDeviceOf(site);
+  if (const char* matrix = device != nullptr ? HostBytesOf(*element.value) : nullptr) {
+    const Dims& shape = element.value->direct()->type.shape;
+    const TensorType type{dtype_, {shape.begin() + 1, shape.end()}};
+    if (const size_t bytes = type.byte_size(); bytes <= kMaxCopiedRowBytes) {
+      KEEN_ASSIGN_OR_RETURN(HostTensor row, HostTensor::Allocate(type));
+      std::copy_n(matrix + element.row * bytes, bytes, row.data());
+      return HandleFromHost(std::move(row), *device);
+    }
+  }
   return SliceRows(site, element.value, element.row, element.row + 1, /*drop_axis=*/true);
+}
+
+absl::StatusOr<Ref<Handle>> TensorList::StackOnHost(const CallSite& site, DimSpan indices,
+                                                    Dims shape) const {
+  const Device* device = HostDeviceOf(site);
+  if (device == nullptr) return nullptr;
+  const size_t bytes = TensorType{dtype_, shape}.byte_size();
+  shape.insert(shape.begin(), std::ssize(indices));
+  const Ref<Handle> first = elements_[indices[0]].value;
+  bool is_one_matrix = first && first->direct() != nullptr && first->direct()->type.shape == shape;
+  std::vector<const char*> rows;
+  rows.reserve(indices.size());
+  for (const int64_t index : indices) {
+    const auto [value, row] = elements_[index];
+    is_one_matrix = is_one_matrix && value == first && row == std::ssize(rows);
+    const char* data = value ? HostBytesOf(*value) : nullptr;
+    if (data == nullptr && !is_one_matrix) return nullptr;
+    rows.push_back(data == nullptr || row == kWhole ? data : data + row * bytes);
+  }
+  if (is_one_matrix) return first;
+  if (std::ranges::count(rows, nullptr) != 0) return nullptr;
+  KEEN_ASSIGN_OR_RETURN(HostTensor stacked, HostTensor::Allocate({dtype_, std::move(shape)}));
+  for (size_t i = 0; i < rows.size(); ++i) std::copy_n(rows[i], bytes, stacked.data() + i * bytes);
+  return HandleFromHost(std::move(stacked), *device);
 }
 
 absl::StatusOr<Dims> ReadInts(const CompositeCall& call, int input, int rank) {

@@ -10,7 +10,8 @@
 namespace keen {
 
 // A list in a tensor never changes: an op returns a changed copy. Lists hold handles and compute
-// only by calls, so their work fuses and a tape sees through them.
+// by calls, so their work fuses and a tape sees through them. If nothing watches, the host itself
+// copies the elements that it has.
 class TensorList : public HostObject {
  public:
   static constexpr int64_t kMaxSize = int64_t{1} << 24;
@@ -46,6 +47,9 @@ class TensorList : public HostObject {
   // These take a valid index. An element that is unset has an unknown rank, and a null handle.
   absl::StatusOr<PartialShape> ShapeAt(int64_t index) const;
   absl::StatusOr<Ref<Handle>> Get(const CallSite& site, int64_t index) const;
+  // The elements at `indices`, of which there are some and which all have `shape`, as one tensor.
+  // The rows of one tensor are not copied. Null if it takes calls to stack them.
+  absl::StatusOr<Ref<Handle>> StackOnHost(const CallSite& site, DimSpan indices, Dims shape) const;
 
  private:
   static constexpr int64_t kWhole = -1;

@@ -88,7 +88,7 @@ void Decode(HostCall& call) {
   if (call.signature.output_dtypes.size() == 3) call.Return(IntegerVector(DType::kI64, starts));
 }
 
-void Encode(HostCall& call) {
+void EncodeText(HostCall& call) {
   const icu::LocalUConverterPointer converter = OpenConverter(call, "output_encoding");
   const HostTensor codes = Input(call, 0, 1, 1);
   const Dims splits = RowSplits(*call.inputs[1], codes.type.shape[0]);
@@ -156,7 +156,7 @@ void DefineUnicodeOps(OpRegistry& registry) {
       .Input("input_values: i32")
       .Input("input_splits: Tsplits")
       .Output("output: string")
-      .RunOnHost(Checked(Encode));
+      .RunOnHost(Checked(EncodeText));
 }
 
 }  // namespace keen

@@ -76,10 +76,10 @@ Gpu::Gpu(int ordinal, CUdevice device, int compute_capability, size_t total_byte
       downloader_(queue),
       modules_(kMaxCachedModules) {}
 
-absl::StatusOr<std::unique_ptr<DeviceExecutable>> Gpu::Compile(const Program& program,
+absl::StatusOr<std::unique_ptr<DeviceExecutable>> Gpu::Compile(const PlannedProgram& plan,
                                                                const CompileOptions& options) {
-  const GpuTarget target{compute_capability_, blas.may_be_there()};
-  KEEN_ASSIGN_OR_RETURN(GpuExecutable executable, CompileForGpu(program, target, options));
+  KEEN_ASSIGN_OR_RETURN(GpuExecutable executable,
+                        CompileForGpu(plan, compute_capability_, options));
   return Load(*this, std::move(executable));
 }
 

@@ -32,7 +32,10 @@ class Gpu final : public Accelerator {
   size_t total_bytes() const override { return allocator.total_bytes(); }
   std::shared_ptr<void> LimitMemory(size_t bytes) override { return allocator.AddLimit(bytes); }
   absl::Status CheckFreeMemory(size_t bytes) override { return allocator.CheckFreeMemory(bytes); }
-  absl::StatusOr<std::unique_ptr<DeviceExecutable>> Compile(const Program& program,
+  PlanTarget plan_target() override {
+    return blas.may_be_there() ? PlanTarget::kGpuWithBlas : PlanTarget::kGpu;
+  }
+  absl::StatusOr<std::unique_ptr<DeviceExecutable>> Compile(const PlannedProgram& plan,
                                                             const CompileOptions& options) override;
   absl::StatusOr<Ref<Buffer>> Download(const DeviceMemory& memory) override;
   absl::StatusOr<Ref<Buffer>> Upload(const Buffer& buffer) override;

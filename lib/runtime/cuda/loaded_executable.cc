@@ -140,8 +140,9 @@ absl::Status LoadedExecutable::BindResults(absl::Span<Buffer* const> inputs,
     Buffer* input = inputs[donor];
     return input->object() && !input->client_can_write() && may_overwrite(donor) ? input : nullptr;
   };
-  for (const auto [bytes, donor] : executable_.results) {
-    if (Buffer* taken = offered(donor); taken != nullptr && DeviceMemoryOf(*taken)->size == bytes) {
+  for (const auto [bytes, donor, appends] : executable_.results) {
+    if (Buffer* taken = offered(appends ? -1 : donor);
+        taken != nullptr && DeviceMemoryOf(*taken)->size == bytes) {
       bindings.Add(Ref<Buffer>::Share(taken));
     } else {
       KEEN_ASSIGN_OR_RETURN(Ref<Buffer> fresh, gpu_.allocator.Allocate(bytes));

@@ -72,8 +72,9 @@ class Accelerator {
   // RESOURCE_EXHAUSTED if that much more cannot be had now.
   virtual absl::Status CheckFreeMemory(size_t bytes) = 0;
 
+  virtual PlanTarget plan_target() = 0;
   virtual absl::StatusOr<std::unique_ptr<DeviceExecutable>> Compile(
-      const Program& program, const CompileOptions& options) = 0;
+      const PlannedProgram& plan, const CompileOptions& options) = 0;
 
   // A copy on the host, once the work that makes the value is done.
   virtual absl::StatusOr<Ref<Buffer>> Download(const DeviceMemory& memory) = 0;

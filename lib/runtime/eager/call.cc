@@ -272,8 +272,30 @@ absl::Status CheckCancellation(const CallSite& site) {
   if (site.cancellation == nullptr) return absl::OkStatus();
   KEEN_RETURN_IF_ERROR(site.cancellation->Check());
   if (!site.cancellation->has_deadline()) return absl::OkStatus();
-  return (site.trace != nullptr ? *site.trace : ThreadState::Current().trace)
-      .FlushAndWaitIfCostly();
+  return TraceOf(site).FlushAndWaitIfCostly();
+}
+
+Trace& TraceOf(const CallSite& site) {
+  return site.trace != nullptr ? *site.trace : ThreadState::Current().trace;
+}
+
+const Device* UnwatchedDevice(const CallSite& site) {
+  const auto is_watching = [](const auto& observer) { return observer->hidden_count == 0; };
+  if (!site.context->is_plain_and_synchronous() ||
+      std::ranges::any_of(ThreadState::Current().observers, is_watching))
+    return nullptr;
+  const Device& device = site.context->placement().DefaultDevice(site);
+  return device.is_remote ? nullptr : &device;
+}
+
+absl::Status CallBound(const CallSite& site, const Device& device, const Signature& signature,
+                       HandleSpan inputs, Handles& outputs) {
+  if (const absl::Status status = RunBody(device, site, signature, inputs, outputs); !status.ok()) {
+    outputs.clear();
+    return InCall(site, *signature.op, status);
+  }
+  Count(KEEN_COUNTER_OPS);
+  return absl::OkStatus();
 }
 
 absl::Status Call(const CallSite& site, const OpCall& call, Handles& outputs) {

@@ -76,6 +76,18 @@ class CompositeCall {
 // the thread's observers. `outputs` must be empty, and stays so on failure.
 absl::Status Call(const CallSite& site, const OpCall& call, Handles& outputs);
 
+// The trace that records the site's calls.
+Trace& TraceOf(const CallSite& site);
+
+// The device of the site's calls that name none, if nothing watches, redirects or delays them. Else
+// null. Such calls may be merged, moved or left out, since only their results show.
+const Device* UnwatchedDevice(const CallSite& site);
+
+// Call, for a built-in composite op that asks for no device and has been bound already. `device` is
+// the UnwatchedDevice, and the inputs are direct and no resources.
+absl::Status CallBound(const CallSite& site, const Device& device, const Signature& signature,
+                       HandleSpan inputs, Handles& outputs);
+
 // For between the steps of a composite. Under a deadline, pending ops run before they pile up.
 absl::Status CheckCancellation(const CallSite& site);
 

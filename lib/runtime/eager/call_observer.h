@@ -22,8 +22,6 @@ class CallObserver {
   virtual Interest InterestIn(const CallSite& site, const OpCall& call) = 0;
   // Follows a call of interest that has succeeded.
   virtual void Observe(const OpCall& call, HandleSpan outputs) = 0;
-  // The thread has looked at a value, outside the calls that this sees whole.
-  virtual void ObserveRead(const Tensor& /*tensor*/, const HostTensor& /*value*/) {}
   // True for good once it wants no more, and the thread may drop it.
   virtual bool is_finished() const = 0;
 

@@ -9,30 +9,6 @@
 namespace keen {
 namespace {
 
-absl::Status InterpretNow(const Recipe& recipe, TensorRefs operands, Cells& results) {
-  std::vector<HostTensor> values;
-  std::vector<Buffer*> buffers;
-  for (const Source& source : recipe.inputs) {
-    KEEN_ASSIGN_OR_RETURN(values.emplace_back(), source.kind == Source::kLiteral
-                                                     ? recipe.literals[source.index]
-                                                     : operands[source.index]->Evaluate());
-    buffers.push_back(values.back().buffer.get());
-  }
-  KEEN_ASSIGN_OR_RETURN(values, Interpret(recipe.program, buffers));
-  for (HostTensor& value : values) results.push_back(MakeRef<Cell>(std::move(value.buffer)));
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Ref<Cell>> CellOf(const Expansion::Result& result, const Recipe& recipe,
-                                 const HostCall& call, const Cells& computed) {
-  const int index = result.source.index;
-  if (result.source.kind == Source::kComputed) return computed[index];
-  if (result.source.kind == Source::kLiteral) return MakeRef<Cell>(recipe.literals[index].buffer);
-  Tensor moved = *call.inputs[index];
-  KEEN_RETURN_IF_ERROR(MoveTo(call.site, call.device, Transfer::kLazy, moved));
-  return std::move(moved.cell);
-}
-
 // It may hand on the memory of an input.
 absl::Status RunHostFunction(HostCall& call) {
   const ScopedFloatMode float_mode;
@@ -44,17 +20,27 @@ absl::Status RunHostFunction(HostCall& call) {
   return absl::OkStatus();
 }
 
-absl::Status Apply(const Ref<Recipe>& recipe, const HostCall& call, Trace& trace) {
+absl::Status Apply(const CallSite& site, const Device& device, const Ref<Recipe>& recipe,
+                   TensorRefs inputs, Tensors& outputs) {
   Cells computed;
   if (!recipe->program.results.empty()) {
     KEEN_RETURN_IF_ERROR(recipe->is_traceable
-                             ? trace.Record(recipe, call.inputs, call.context().max_threads(),
-                                            call.device.accelerator, computed, call.site.node_name)
-                             : InterpretNow(*recipe, call.inputs, computed));
+                             ? TraceOf(site).Record(recipe, inputs, site.context->max_threads(),
+                                                    device.accelerator, computed, site.node_name)
+                             : InterpretNow(*recipe, inputs, computed));
   }
-  for (const Expansion::Result& result : recipe->results) {
-    KEEN_ASSIGN_OR_RETURN(Ref<Cell> cell, CellOf(result, *recipe, call, computed));
-    call.outputs.push_back({result.type, std::move(cell), &call.device});
+  for (const auto& [type, source, is_unconnected] : recipe->results) {
+    Ref<Cell> cell;
+    if (source.kind == Source::kOperand) {
+      Tensor moved = *inputs[source.index];
+      KEEN_RETURN_IF_ERROR(MoveTo(site, device, Transfer::kLazy, moved));
+      cell = std::move(moved.cell);
+    } else {
+      cell = source.kind == Source::kComputed
+                 ? computed[source.index]
+                 : MakeRef<Cell>(recipe->literals[source.index].buffer);
+    }
+    outputs.push_back({type, std::move(cell), &device});
   }
   return absl::OkStatus();
 }
@@ -109,14 +95,32 @@ absl::Status Dispatch(const CallSite& site, const Device& device, const OpDef& o
   if (op.host_function) return WithContext(op.name, RunHostFunction(call));
 
   KEEN_ASSIGN_OR_RETURN(const Ref<Recipe> recipe, thread.recipes.FindRecipe(*type, inputs));
+  return RunRecipe(site, device, recipe, op.name, inputs, outputs);
+}
+
+absl::Status RunRecipe(const CallSite& site, const Device& device, const Ref<Recipe>& recipe,
+                       absl::string_view op_name, TensorRefs inputs, Tensors& outputs) {
   for (const ValueCheck& check : recipe->checks) {
     const ScopedFloatMode float_mode;
     const absl::StatusOr<HostTensor> operand = inputs[check.operand]->Evaluate();
     KEEN_RETURN_IF_ERROR(operand.ok() ? check.test(*operand)
-                                      : WithContext(op.name, operand.status()));
+                                      : WithContext(op_name, operand.status()));
   }
-  return WithContext(op.name,
-                     Apply(recipe, call, site.trace != nullptr ? *site.trace : thread.trace));
+  return WithContext(op_name, Apply(site, device, recipe, inputs, outputs));
+}
+
+absl::Status InterpretNow(const Recipe& recipe, TensorRefs operands, Cells& results) {
+  std::vector<HostTensor> values;
+  std::vector<Buffer*> buffers;
+  for (const Source& source : recipe.inputs) {
+    KEEN_ASSIGN_OR_RETURN(values.emplace_back(), source.kind == Source::kLiteral
+                                                     ? recipe.literals[source.index]
+                                                     : operands[source.index]->Evaluate());
+    buffers.push_back(values.back().buffer.get());
+  }
+  KEEN_ASSIGN_OR_RETURN(values, Interpret(recipe.program, buffers));
+  for (HostTensor& value : values) results.push_back(MakeRef<Cell>(std::move(value.buffer)));
+  return absl::OkStatus();
 }
 
 }  // namespace keen

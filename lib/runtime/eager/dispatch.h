@@ -5,6 +5,7 @@
 #include "absl/status/status.h"
 #include "lib/ops/signature.h"
 #include "lib/runtime/eager/call.h"
+#include "lib/runtime/trace/pending_ops.h"
 #include "lib/runtime/trace/tensor.h"
 
 namespace keen {
@@ -46,6 +47,14 @@ struct HostOnlyFunction {
 absl::Status Dispatch(const CallSite& site, const Device& device, const OpDef& op,
                       const AttrValues& attrs, TensorRefs inputs, int max_outputs,
                       Tensors& outputs);
+
+// The second half of that, for a recipe that is known: checks the operands' values and records it.
+// Messages start with `op_name`.
+absl::Status RunRecipe(const CallSite& site, const Device& device, const Ref<Recipe>& recipe,
+                       absl::string_view op_name, TensorRefs inputs, Tensors& outputs);
+
+// Computes the results of a recipe's program at once, with the interpreter.
+absl::Status InterpretNow(const Recipe& recipe, TensorRefs operands, Cells& results);
 
 // INVALID_ARGUMENT if the call has more than `max_outputs` results.
 absl::Status CheckOutputCapacity(const Signature& signature, int max_outputs);

@@ -29,8 +29,7 @@ absl::StatusOr<Tensor> TransferBetweenMemories(const CallSite& site, Tensor valu
   // A pending value is copied in its own trace, which then need not run yet.
   Trace* trace = value.cell->pending_in();
   if (trace == nullptr && ShardsOf(*value.cell->buffer) != nullptr) return value;
-  if (trace == nullptr && transfer == Transfer::kLazy)
-    trace = site.trace != nullptr ? site.trace : &ThreadState::Current().trace;
+  if (trace == nullptr && transfer == Transfer::kLazy) trace = &TraceOf(site);
   if (trace != nullptr) {
     const int max_threads = site.context != nullptr ? site.context->max_threads() : ThreadLimit();
     return RecordAlone(*trace, max_threads, value, {Opcode::kReshape}, nullptr, target);

@@ -58,9 +58,11 @@ DeviceCollective::DeviceCollective(const DeviceMesh& mesh, const Primitive& coll
 absl::Status DeviceCollective::Reorder(sharding::Blocks& blocks, int max_threads) {
   for (size_t i = 0; reorder_ && i < blocks.size(); ++i) {
     const Ref<Buffer> block = std::move(blocks[i]);
-    KEEN_RETURN_IF_ERROR(reorder_->RunAt(
-        mesh_.devices[i]->accelerator, {block.get()}, /*may_overwrite=*/[](int) { return false; },
-        max_threads, absl::MakeSpan(&blocks[i], 1)));
+    KEEN_RETURN_IF_ERROR(
+        reorder_->RunAt(mesh_.devices[i]->accelerator, {{block.get()},
+                                                        /*may_overwrite=*/[](int) { return false; },
+                                                        max_threads,
+                                                        absl::MakeSpan(&blocks[i], 1)}));
   }
   return absl::OkStatus();
 }

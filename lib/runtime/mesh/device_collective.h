@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "lib/runtime/mesh/shards.h"
-#include "lib/runtime/plan/plan.h"
+#include "lib/runtime/plan/plan_cache.h"
 
 namespace keen {
 
@@ -24,7 +24,7 @@ class DeviceCollective {
   std::vector<Dims> groups_;  // none if it is not for accelerators
   GroupOp op_;
   // Between the whole tensor and its blocks in a row, unless those are the same.
-  std::optional<Plan> reorder_;
+  std::optional<ProgramPlan> reorder_;
 };
 
 }  // namespace keen

@@ -95,8 +95,8 @@ absl::Status ShardedPlan::RunOnDevice(size_t index, int64_t device, int max_thre
   }
   std::vector<Ref<Buffer>> outputs(stage.outputs.size());
   KEEN_RETURN_IF_ERROR(plans_[index].RunAt(
-      mesh_.devices[device]->accelerator, inputs, /*may_overwrite=*/[](int) { return false; },
-      max_threads, absl::MakeSpan(outputs)));
+      mesh_.devices[device]->accelerator,
+      {inputs, /*may_overwrite=*/[](int) { return false; }, max_threads, absl::MakeSpan(outputs)}));
   for (size_t i = 0; i < outputs.size(); ++i)
     values[stage.outputs[i]][device] = std::move(outputs[i]);
   return absl::OkStatus();

@@ -11,7 +11,7 @@
 #include "lib/runtime/mesh/device_collective.h"
 #include "lib/runtime/mesh/shards.h"
 #include "lib/runtime/mesh/stages.h"
-#include "lib/runtime/plan/plan.h"
+#include "lib/runtime/plan/plan_cache.h"
 
 namespace keen {
 
@@ -49,11 +49,11 @@ class ShardedPlan {
   std::vector<ShardedType> results_;
   std::vector<bool> is_result_sharded_;
   std::vector<sharding::Stage> stages_;
-  std::deque<Plan> plans_;  // for each stage
+  std::deque<ProgramPlan> plans_;  // for each stage
   std::map<ValueId, DeviceCollective> device_collectives_;
 };
 
-// As FindPlan.
+// From the process's cache, which keeps the most recently used.
 absl::StatusOr<std::shared_ptr<ShardedPlan>> FindShardedPlan(
     const PlanKey& key, absl::FunctionRef<absl::StatusOr<std::shared_ptr<ShardedPlan>>()> build);
 

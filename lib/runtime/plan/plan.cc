@@ -5,9 +5,7 @@
 #include "lib/compiler/compiler.h"
 #include "lib/ir/interpreter/interpreter.h"
 #include "lib/runtime/device/residence.h"
-#include "lib/runtime/plan/plan_family.h"
 #include "lib/support/float_mode.h"
-#include "lib/support/lru_cache.h"
 #include "lib/support/options.h"
 #include "lib/support/profile.h"
 #include "lib/support/statistics.h"
@@ -16,202 +14,261 @@
 namespace keen {
 namespace {
 
-// The cost of compiling, in InterpretationCost's nanoseconds; and that of the passes alone. The
-// first lies between the costs with and without a disk cache, on which the choice must not depend.
-constexpr double kCompileCostPerPlan = 2e6;
-constexpr double kCompileCostPerInstruction = 2e4;
-constexpr double kPassCostPerPlan = 5e4;
-constexpr double kPassCostPerInstruction = 5e3;
+constexpr size_t kMaxShapes = 32;
+// The cost of the passes, in InterpretationCost's nanoseconds.
+constexpr double kPassCostPerPlan = 3e5;
+constexpr double kPassCostPerInstruction = 6e3;
 // However small, a trace that has come this often is a loop, and loops should settle early.
-constexpr int kMaxInterpretedRuns = 50;
-// A plan gets code of its own once generic code has run for this many times the cost of compiling.
-constexpr double kGenericCostFactor = 400;
-// On an accelerator, after this many runs.
+constexpr int kMaxColdRuns = 50;
+// After this many runs of generic code on an accelerator, a shape gets code of its own.
 constexpr int64_t kMaxGenericDeviceRuns = 2000;
 
-double CompileCost(const Program& program) {
-  return kCompileCostPerPlan + kCompileCostPerInstruction * program.instructions.size();
-}
-
-// What is left to pay, given what the family has paid for already or spent on interpreting.
-double RemainingCompileCost(const Program& program, const PlanFamily& family) {
-  const double passes = kPassCostPerPlan + kPassCostPerInstruction * program.instructions.size();
-  if (family.has_generic_code) return passes;
-  if (!family.has_changing_shapes()) return CompileCost(program);
-  return std::max(passes, CompileCost(program) - family.interpreted_nanoseconds);
-}
+constinit std::atomic<int64_t> shape_count = 0;
 
 // Other code can stand in for what does not compile, but that would hide the fault from a test.
 bool IsFatal(const absl::Status& compilation) {
-  return !compilation.ok() && !absl::IsResourceExhausted(compilation) && CurrentOptions().verify;
+  return !compilation.ok() && !absl::IsResourceExhausted(compilation) &&
+         (CurrentOptions().verify || CurrentOptions().jit == JitMode::kAlways);
 }
 
-LruCache<PlanKey, Plan>& Plans() {
-  static auto* plans = new LruCache<PlanKey, Plan>(kMaxCachedInstructions);
-  return *plans;
+// Calls `use` with the constants after the inputs.
+template <typename User>
+absl::Status WithConstants(const PlanRun& run, absl::Span<const Ref<Buffer>> constants, User use) {
+  if (constants.empty()) return use(run);
+  absl::InlinedVector<Buffer*, 64> inputs(run.inputs.begin(), run.inputs.end());
+  for (const Ref<Buffer>& constant : constants) inputs.push_back(constant.get());
+  return use(PlanRun{inputs,
+                     [&](int i) { return i < std::ssize(run.inputs) && run.may_overwrite(i); },
+                     run.max_threads, run.outputs});
+}
+
+absl::Status RunOnDevice(Accelerator& accelerator, DeviceExecutable& executable,
+                         const PlanRun& run) {
+  absl::InlinedVector<Ref<Buffer>, 4> mirrors;
+  absl::InlinedVector<Buffer*, 64> nearest(run.inputs.begin(), run.inputs.end());
+  bool reads_client_memory = false;
+  for (Buffer*& input : nearest) {
+    reads_client_memory |= input->client_can_write() && LocationOf(*input) != nullptr;
+    if (Ref<Buffer> mirror = MirrorOn(accelerator, *input))
+      input = mirrors.emplace_back(std::move(mirror)).get();
+  }
+  // A run on a client's memory is waited for. If that fails, the inputs must be as they were.
+  const auto may_donate = [&](int i) {
+    return !reads_client_memory && nearest[i] == run.inputs[i] && run.may_overwrite(i);
+  };
+  return RetryWithoutMirrors([&] { return executable.Run(nearest, may_donate, run.outputs); });
 }
 
 }  // namespace
 
-// Interprets until that would have cost as much as compiling, which is never worse than twice the
-// better choice. Counting work and not time makes every run of a program choose alike.
-Plan::Plan(Program program)
-    : program_(std::move(program)),
-      dump_id_(DumpProgram(program_)),
-      family_(PlanFamily::Join(program_)),
-      interpretation_cost_(InterpretationCost(program_)),
-      runs_before_compiling_(static_cast<int>(std::min<double>(
-          RemainingCompileCost(program_, *family_) / interpretation_cost_, kMaxInterpretedRuns))) {}
+struct Plan::Shape::OnDevice {
+  PlannedProgram planned;
+  std::unique_ptr<DeviceExecutable> executable;
+  std::atomic<int64_t> runs = 0;
+};
 
-template <typename Compiler>
-auto Plan::CompileWith(Compiler compile, bool may_be_generic, int max_threads) {
-  const ScopedFloatMode float_mode(FloatMode::kStandard);
+Plan::Plan() : shapes_(kMaxShapes) { Count(KEEN_COUNTER_PLANS); }
+
+std::shared_ptr<Plan::Shape> Plan::ShapeFor(const SizesId& id) {
+  if (std::shared_ptr<Shape> shape = shapes_.Find(id)) return shape;
+  ++shape_count;
+  return shapes_.Insert(id, std::make_shared<Shape>(), 1);
+}
+
+SymbolicProgram& Plan::FusedFor(PlanTarget target) {
+  const std::scoped_lock lock(mutex_);
+  return fused_.try_emplace(target, target).first->second;
+}
+
+absl::StatusOr<PlannedProgram> Plan::Fuse(PlanTarget target, Shape& shape, const PlanSource& source,
+                                          const ProgramSizes& sizes, int& dump_id) {
+  SymbolicProgram& fused = FusedFor(target);
   ProfileSpan span("plan", "plan");
+  const Program program = source.BuildProgram();
   if (span) {
-    span.Add("reason", family_->members > 1 ? "these ops have run before, but on other shapes"
-                                            : "these ops, or the values kept of them, are new");
-    span.Add("primitives", instruction_count());
+    const std::string guard = fused.DescribeFailure(sizes);
+    span.Add("reason", guard.empty() ? "these ops, or the values kept of them, are new"
+                                     : "these ops have run before, but on other shapes");
+    if (!guard.empty()) span.Add("guard", guard);
+    span.Add("primitives", program.instructions.size());
   }
   // Each compilation has its own files, so that none replaces code that has run.
-  const int dump_id = dump_id_.exchange(-1);
-  auto executable =
-      compile(CompileOptions{.dump_id = dump_id >= 0 ? dump_id : DumpProgram(program_),
-                             .threads = max_threads,
-                             .shapes = &family_->shapes,
-                             .may_be_generic = may_be_generic});
-  if (!executable.ok()) Count(KEEN_COUNTER_FAILED_COMPILATIONS);
-  return executable;
-}
-
-absl::StatusOr<Executable> Plan::Compile(bool may_be_generic, int max_threads) {
-  return CompileWith(
-      [&](const CompileOptions& options) { return keen::Compile(program_, options); },
-      may_be_generic, max_threads);
-}
-
-bool Plan::CompileOnce(int max_threads) {
-  const std::scoped_lock lock(mutex_);
-  if (has_outcome_.load(std::memory_order_relaxed)) return true;
-  executable_ = Compile(family_->has_changing_shapes(), max_threads);
-  if (absl::IsResourceExhausted(executable_.status())) return false;
-  if (executable_.ok() && executable_->is_generic) {
-    family_->has_generic_code = true;
-    generic_runs_left_ = static_cast<int64_t>(
-        std::min(kGenericCostFactor * CompileCost(program_) / executable_->nanoseconds, 1e9));
+  std::unique_lock<std::mutex> lock(mutex_);
+  dump_id = std::exchange(shape.dump_id_, -1);
+  lock.unlock();
+  if (dump_id < 0 && !CurrentOptions().dump_dir.empty()) {
+    Program live = program;
+    live.RemoveDeadInstructions();
+    dump_id = DumpProgram(live);
   }
-  has_outcome_.store(true, std::memory_order_release);
+  absl::StatusOr<PlannedProgram> planned = fused.Add(program, sizes, dump_id);
+  if (!planned.ok()) Count(KEEN_COUNTER_FAILED_COMPILATIONS);
+  return planned;
+}
+
+// The first outcome stands, unless it is for want of memory, which a later run may find.
+void Plan::Install(Shape& shape, absl::StatusOr<PlannedProgram> planned, int dump_id) {
+  const bool is_exact = planned.ok() && !planned->has_symbols;
+  std::vector<Ref<Buffer>> constants;
+  if (planned.ok()) constants = std::move(planned->constants);
+  absl::StatusOr<Executable> executable =
+      planned.ok() ? ToExecutable(*std::move(planned), dump_id) : planned.status();
+  if (absl::IsResourceExhausted(executable.status())) return;
+  const std::scoped_lock lock(mutex_);
+  if (shape.is_fused_) return;
+  shape.is_worth_waiting_for_ = is_exact && executable.ok() && IsWorthWaitingFor(*executable);
+  shape.executable_ = std::move(executable);
+  shape.constants_ = std::move(constants);
+  shape.interpreted_ = nullptr;
+  shape.is_fused_.store(true, std::memory_order_release);
+}
+
+// Goes unfused until that has cost as much as the passes, which is never worse than twice the
+// better choice. Counting work and not time makes every run of a program choose alike.
+bool Plan::PrepareCold(Shape& shape, const PlanSource& source, Tiering tiering) {
+  const JitMode mode = CurrentOptions().jit;
+  if (mode == JitMode::kNever) return true;
+  const ScopedFloatMode float_mode(FloatMode::kStandard);
+  const ProgramSizes sizes = source.Sizes();
+  if (std::optional<PlannedProgram> planned = FusedFor(PlanTarget::kCpu).Find(sizes)) {
+    Install(shape, *std::move(planned), /*dump_id=*/-1);
+    return true;
+  }
+  if (mode == JitMode::kAuto && (tiering == Tiering::kEager || tiering == Tiering::kOpByOp)) {
+    const PlanSource::Work work = source.Weigh();
+    const double price = kPassCostPerPlan + kPassCostPerInstruction * work.instructions;
+    const bool is_light = work.interpreted < price;
+    const double cost = unfused_cost_ += is_light ? work.interpreted : work.op_by_op;
+    if (cost < price && shape.cold_runs_++ < (is_light ? kMaxColdRuns : 1)) {
+      shape.shapes_at_last_run_ = shape_count.load();
+      return is_light;
+    }
+  }
+  unfused_cost_ = 0;
+  int dump_id = -1;
+  absl::StatusOr<PlannedProgram> planned = Fuse(PlanTarget::kCpu, shape, source, sizes, dump_id);
+  Install(shape, std::move(planned), dump_id);
   return true;
 }
 
-const absl::StatusOr<Executable>* Plan::Compiled(int max_threads) {
-  if (!has_outcome_.load(std::memory_order_acquire) && !CompileOnce(max_threads)) return nullptr;
-  if (!executable_.ok() || !executable_->is_generic) return &executable_;
-  if (FetchAdd(generic_runs_left_, -1, std::memory_order_relaxed) >= 0) return &executable_;
-  std::call_once(specialize_once_,
-                 [&] { specialized_ = Compile(/*may_be_generic=*/false, max_threads); });
-  return specialized_.ok() || IsFatal(specialized_.status()) ? &specialized_ : &executable_;
+// A shape has settled if it comes again before the process has met a new one. Interpreting its
+// kernels while a core compiles them would then only put off the time when it runs at full speed.
+absl::Status Plan::WaitIfDue(Shape& shape, Tiering tiering, int max_threads) {
+  if (CurrentOptions().jit != JitMode::kAlways) {
+    if (!shape.is_worth_waiting_for_) return absl::OkStatus();
+    const int64_t shapes = shape_count;
+    const bool has_settled = shape.shapes_at_last_run_.exchange(shapes) == shapes;
+    if (tiering != Tiering::kAtOnceAndWait && (tiering != Tiering::kEager || !has_settled))
+      return absl::OkStatus();
+  }
+  const absl::Status status = CompileKernels(*shape.executable_, max_threads);
+  if (IsFatal(status)) return status;
+  shape.is_compiled_ = !absl::IsResourceExhausted(status);
+  return absl::OkStatus();
 }
 
-absl::Status Plan::Run(absl::Span<Buffer* const> inputs, absl::FunctionRef<bool(int)> may_overwrite,
-                       int max_threads, absl::Span<Ref<Buffer>> outputs) {
-  const JitMode mode = CurrentOptions().jit;
-  const bool is_hot = runs_before_compiling_.load(std::memory_order_relaxed) <= 0;
-  if (mode == JitMode::kAlways || (mode == JitMode::kAuto && is_hot)) {
-    if (const absl::StatusOr<Executable>* code = Compiled(max_threads)) {
-      if (code->ok()) return (*code)->Run(inputs, may_overwrite, max_threads, outputs);
-      if (mode == JitMode::kAlways || IsFatal(code->status())) return code->status();
-    }
+absl::Status Plan::RunInterpreted(Shape& shape, const PlanSource& source, const PlanRun& run) {
+  std::unique_lock<std::mutex> lock(mutex_);
+  if (!shape.interpreted_) {
+    const ScopedFloatMode float_mode(FloatMode::kStandard);
+    Program program = source.BuildProgram();
+    program.RemoveDeadInstructions();
+    shape.dump_id_ = DumpProgram(program);
+    shape.interpreted_ = std::make_shared<Program>(std::move(program));
   }
-  if (!is_hot) runs_before_compiling_.fetch_sub(1, std::memory_order_relaxed);
-  family_->interpreted_nanoseconds += interpretation_cost_;
+  const std::shared_ptr<const Program> program = shape.interpreted_;
+  lock.unlock();
   const ProfileSpan span("interpret", "interpret");
-  KEEN_ASSIGN_OR_RETURN(std::vector<HostTensor> results, Interpret(program_, inputs));
-  for (size_t i = 0; i < results.size(); ++i) outputs[i] = std::move(results[i].buffer);
+  KEEN_ASSIGN_OR_RETURN(std::vector<HostTensor> results, Interpret(*program, run.inputs));
+  for (size_t i = 0; i < results.size(); ++i) run.outputs[i] = std::move(results[i].buffer);
   Count(KEEN_COUNTER_INTERPRETED_FLUSHES);
   return absl::OkStatus();
 }
 
-// A failure is not remembered: it may have been for want of the accelerator's memory.
-absl::StatusOr<std::shared_ptr<DeviceExecutable>> Plan::CompiledFor(Accelerator& accelerator,
-                                                                    int max_threads) {
-  const auto compile = [&](const CompileOptions& options) {
-    return accelerator.Compile(program_, options);
-  };
-  const std::scoped_lock lock(mutex_);
-  DeviceCode& code = device_code_[&accelerator];
-  if (!code.executable) {
-    KEEN_ASSIGN_OR_RETURN(code.executable,
-                          CompileWith(compile, family_->has_changing_shapes(), max_threads));
-  } else if (++code.runs == kMaxGenericDeviceRuns && code.executable->is_generic()) {
-    auto specialized = CompileWith(compile, /*may_be_generic=*/false, max_threads);
-    if (IsFatal(specialized.status())) return specialized.status();
-    if (specialized.ok()) code.executable = *std::move(specialized);
+absl::Status Plan::Run(Shape& shape, const PlanSource& source, Tiering tiering,
+                       const PlanRun& run) {
+  if (!shape.is_fused_.load(std::memory_order_acquire) || CurrentOptions().jit == JitMode::kNever)
+    return RunInterpreted(shape, source, run);
+  if (!shape.executable_.ok()) [[unlikely]] {
+    const absl::Status& failure = shape.executable_.status();
+    return IsFatal(failure) ? failure : RunInterpreted(shape, source, run);
   }
-  return code.executable;
+  if (!shape.is_compiled_.load(std::memory_order_relaxed))
+    KEEN_RETURN_IF_ERROR(WaitIfDue(shape, tiering, run.max_threads));
+  return WithConstants(run, shape.constants_, [&](const PlanRun& whole) {
+    return shape.executable_->Run(whole.inputs, whole.may_overwrite, whole.max_threads,
+                                  whole.outputs);
+  });
 }
 
-absl::Status Plan::RunOnHost(absl::Span<Buffer* const> inputs,
-                             absl::FunctionRef<bool(int)> may_overwrite, int max_threads,
-                             absl::Span<Ref<Buffer>> outputs) {
+// A failure is not remembered: it may have been for want of the accelerator's memory.
+absl::StatusOr<std::shared_ptr<Plan::Shape::OnDevice>> Plan::CompiledFor(Accelerator& accelerator,
+                                                                         Shape& shape,
+                                                                         const PlanSource& source,
+                                                                         int max_threads) {
+  std::unique_lock<std::mutex> lock(mutex_);
+  const std::shared_ptr<Shape::OnDevice> known = shape.on_devices_[&accelerator];
+  lock.unlock();
+  if (known && (++known->runs != kMaxGenericDeviceRuns || !known->executable->is_generic()))
+    return known;
+
+  const ScopedFloatMode float_mode(FloatMode::kStandard);
+  const auto made = std::make_shared<Shape::OnDevice>();
+  CompileOptions options{.threads = max_threads, .may_be_generic = !known};
+  if (known) {
+    made->planned = known->planned;
+  } else {
+    const PlanTarget target = accelerator.plan_target();
+    const ProgramSizes sizes = source.Sizes();
+    std::optional<PlannedProgram> found = FusedFor(target).Find(sizes);
+    KEEN_ASSIGN_OR_RETURN(made->planned, found
+                                             ? *std::move(found)
+                                             : Fuse(target, shape, source, sizes, options.dump_id));
+  }
+  auto executable = accelerator.Compile(made->planned, options);
+  if (!executable.ok()) {
+    Count(KEEN_COUNTER_FAILED_COMPILATIONS);
+    if (known && !IsFatal(executable.status())) return known;
+    return executable.status();
+  }
+  made->executable = *std::move(executable);
+  lock.lock();
+  std::shared_ptr<Shape::OnDevice>& current = shape.on_devices_[&accelerator];
+  return current = current == known ? made : current;
+}
+
+absl::Status Plan::RunOnHost(Shape& shape, const PlanSource& source, Tiering tiering,
+                             const PlanRun& run) {
   absl::InlinedVector<Ref<Buffer>, 4> copies;
-  absl::InlinedVector<Buffer*, 16> readable(inputs.begin(), inputs.end());
+  absl::InlinedVector<Buffer*, 16> readable(run.inputs.begin(), run.inputs.end());
   for (Buffer*& input : readable) {
     if (LocationOf(*input) == nullptr) continue;
     KEEN_ASSIGN_OR_RETURN(copies.emplace_back(), ReadableOnHost(*input));
     input = copies.back().get();
   }
-  return Run(
-      readable, [&](int i) { return readable[i] != inputs[i] || may_overwrite(i); }, max_threads,
-      outputs);
+  // These callers cannot run the ops apart, so they use up the run that is allowed for that.
+  while (!Prepare(shape, source, tiering)) continue;
+  return Run(shape, source, tiering,
+             {readable, [&](int i) { return readable[i] != run.inputs[i] || run.may_overwrite(i); },
+              run.max_threads, run.outputs});
 }
 
-absl::Status Plan::RunAt(Accelerator* accelerator, absl::Span<Buffer* const> inputs,
-                         absl::FunctionRef<bool(int)> may_overwrite, int max_threads,
-                         absl::Span<Ref<Buffer>> outputs) {
-  if (accelerator == nullptr) return RunOnHost(inputs, may_overwrite, max_threads, outputs);
+absl::Status Plan::RunAt(Accelerator* accelerator, Shape& shape, const PlanSource& source,
+                         Tiering tiering, const PlanRun& run) {
+  if (accelerator == nullptr) return RunOnHost(shape, source, tiering, run);
   if (CurrentOptions().jit == JitMode::kNever) {
-    KEEN_RETURN_IF_ERROR(RunOnHost(inputs, [](int) { return false; }, max_threads, outputs));
-    for (Ref<Buffer>& output : outputs) {
+    KEEN_RETURN_IF_ERROR(
+        RunOnHost(shape, source, tiering,
+                  {run.inputs, [](int) { return false; }, run.max_threads, run.outputs}));
+    for (Ref<Buffer>& output : run.outputs) {
       KEEN_ASSIGN_OR_RETURN(output, CopyTo(accelerator, *output));
     }
     return absl::OkStatus();
   }
-
-  KEEN_ASSIGN_OR_RETURN(const auto executable, CompiledFor(*accelerator, max_threads));
-  absl::InlinedVector<Ref<Buffer>, 4> mirrors;
-  absl::InlinedVector<Buffer*, 64> nearest(inputs.begin(), inputs.end());
-  bool reads_client_memory = false;
-  for (Buffer*& input : nearest) {
-    reads_client_memory |= input->client_can_write() && LocationOf(*input) != nullptr;
-    if (Ref<Buffer> mirror = MirrorOn(*accelerator, *input))
-      input = mirrors.emplace_back(std::move(mirror)).get();
-  }
-  // A run on a client's memory is waited for. If that fails, the inputs must be as they were.
-  const auto may_donate = [&](int i) {
-    return !reads_client_memory && nearest[i] == inputs[i] && may_overwrite(i);
-  };
-  return RetryWithoutMirrors([&] { return executable->Run(nearest, may_donate, outputs); });
-}
-
-std::shared_ptr<Plan> FindPlan(const PlanKey& key, absl::FunctionRef<Program()> build) {
-  if (std::shared_ptr<Plan> plan = Plans().Find(key)) {
-    Count(KEEN_COUNTER_PLAN_CACHE_HITS);
-    return plan;
-  }
-  const ScopedFloatMode float_mode(FloatMode::kStandard);
-  const auto plan = std::make_shared<Plan>(build());
-  return Plans().Insert(key, plan, kPlanWeight + plan->instruction_count());
-}
-
-Plan& LatestPlan::Find(const PlanKey& key, absl::FunctionRef<Program()> build) {
-  if (plan_ && key == key_) {
-    Count(KEEN_COUNTER_PLAN_CACHE_HITS);
-    return *plan_;
-  }
-  plan_ = nullptr;
-  key_ = key;
-  plan_ = FindPlan(key, build);
-  return *plan_;
+  KEEN_ASSIGN_OR_RETURN(const auto code, CompiledFor(*accelerator, shape, source, run.max_threads));
+  return WithConstants(run, code->planned.constants, [&](const PlanRun& whole) {
+    return RunOnDevice(*accelerator, *code->executable, whole);
+  });
 }
 
 }  // namespace keen

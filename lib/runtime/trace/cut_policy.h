@@ -16,7 +16,7 @@ class CutPolicy {
     if (ops.nodes.empty()) return false;
     if (ops.input_bytes - scanned_input_bytes_ >= kBytesBetweenScans) CountOrphanedBytes(ops);
     const size_t factor = HistoryWith(next) == first_history_ ? 1 : 2;
-    return ops.nodes.size() >= factor * kMaxNodes || orphaned_bytes_ >= factor * kMaxOrphanedBytes;
+    return ops.op_count >= factor * kMaxOps || orphaned_bytes_ >= factor * kMaxOrphanedBytes;
   }
 
   // Comes before `next` is appended.
@@ -28,13 +28,15 @@ class CutPolicy {
   }
 
  private:
-  static constexpr size_t kMaxNodes = 1024;
+  static constexpr size_t kMaxOps = 1024;
   // Of inputs that only the trace keeps alive.
   static constexpr size_t kMaxOrphanedBytes = size_t{16} << 20;
   // Looking through the slots costs nothing beside moving this much memory.
   static constexpr size_t kBytesBetweenScans = size_t{4} << 20;
 
-  uint64_t HistoryWith(const Recipe& next) const { return (history_ << 8) ^ next.fingerprint[0]; }
+  uint64_t HistoryWith(const Recipe& next) const {
+    return (history_ << 8) ^ next.fingerprints.form[0];
+  }
   void CountOrphanedBytes(const PendingOps& ops);
 
   uint64_t history_ = 0;        // a hash of the last few ops, across flushes

@@ -19,15 +19,17 @@ absl::Status Evaluator::Run(absl::Span<const int> targets, bool is_final, const 
   selection_.SelectNodes(targets);
   if (span) {
     span.Add("reason", reason);
-    span.Add("ops", selection_.nodes.size());
+    int op_count = 0;
+    for (const int node : selection_.nodes) op_count += ops_.nodes[node].recipe->op_count;
+    span.Add("ops", op_count);
   }
   const bool is_sharded = ops_.mesh != nullptr && SelectionIsSharded();
   absl::Status status;
   if (ops_.involves_accelerator && !is_sharded) [[unlikely]] {
-    status = RunInStages(is_final);
+    status = RunByDevice(is_final);
   } else {
     selection_.NumberValues(is_final);
-    status = Finish(is_sharded ? RunSharded() : RunOnHost(is_final), is_final);
+    status = is_sharded ? Finish(RunSharded(), is_final) : RunOnHost(is_final);
   }
   if (status.ok()) Count(KEEN_COUNTER_FLUSHES);
   return status;
@@ -60,17 +62,35 @@ absl::Status Evaluator::RunOnHost(bool is_final) {
     const Slot& slot = ops_.slots[selection_.inputs[input]];
     return is_final && slot.cell && slot.is_orphaned();
   };
-  return latest_plan_.Find(selection_.key, [&] { return selection_.BuildProgram(); })
-      .Run(selection_.input_buffers, may_overwrite, max_threads, NewOutputs());
+  FindPlan();
+  if (!latest_.plan().Prepare(latest_.shape(), selection_, policy.tiering))
+    return RunOpByOp(is_final);
+  return Finish(
+      latest_.plan().Run(latest_.shape(), selection_, policy.tiering,
+                         {selection_.input_buffers, may_overwrite, max_threads, NewOutputs()}),
+      is_final);
+}
+
+// Each op has a plan of its own, which it shares with all traces.
+absl::Status Evaluator::RunOpByOp(bool is_final) {
+  std::vector<std::vector<int>> stages;
+  stages.reserve(selection_.nodes.size());
+  for (const int node : selection_.nodes) stages.push_back({node});
+  return RunInStages(std::move(stages), Tiering::kOpByOp, is_final);
+}
+
+absl::Status Evaluator::RunByDevice(bool is_final) {
+  const std::vector<int>& nodes = selection_.nodes;
+  const Accelerator* const first = ops_.nodes[nodes.front()].accelerator;
+  if (std::ranges::all_of(nodes, [&](int node) { return ops_.nodes[node].accelerator == first; }))
+    return RunStage(policy.tiering, /*may_donate=*/is_final, is_final);
+  return RunInStages(ScheduleByDevice(ops_, nodes), policy.tiering, is_final);
 }
 
 // What a stage has computed stays, if a later one fails.
-absl::Status Evaluator::RunInStages(bool is_final) {
+absl::Status Evaluator::RunInStages(std::vector<std::vector<int>> stages, Tiering tiering,
+                                    bool is_final) {
   std::vector<int>& nodes = selection_.nodes;
-  const Accelerator* const first = ops_.nodes[nodes.front()].accelerator;
-  if (std::ranges::all_of(nodes, [&](int node) { return ops_.nodes[node].accelerator == first; }))
-    return RunStage(/*may_donate=*/is_final, is_final);
-
   const auto count_uses = [&](int change) {
     for (int index : nodes) {
       for (int slot : ops_.OperandsOf(ops_.nodes[index])) ops_.slots[slot].uses += change;
@@ -81,15 +101,15 @@ absl::Status Evaluator::RunInStages(bool is_final) {
     for (Slot& slot : ops_.slots) slot.uses = 0;
     count_uses(1);
   }
-  for (std::vector<int>& stage : ScheduleByDevice(ops_, nodes)) {
+  for (std::vector<int>& stage : stages) {
     nodes = std::move(stage);
-    KEEN_RETURN_IF_ERROR(RunStage(/*may_donate=*/is_final, /*is_final=*/false));
+    KEEN_RETURN_IF_ERROR(RunStage(tiering, /*may_donate=*/is_final, /*is_final=*/false));
     if (is_final) count_uses(-1);
   }
   return absl::OkStatus();
 }
 
-absl::Status Evaluator::RunStage(bool may_donate, bool is_final) {
+absl::Status Evaluator::RunStage(Tiering tiering, bool may_donate, bool is_final) {
   selection_.NumberValues(is_final);
   Accelerator* const accelerator = ops_.nodes[selection_.nodes.front()].accelerator;
   NoteBusy(accelerator);
@@ -99,9 +119,10 @@ absl::Status Evaluator::RunStage(bool may_donate, bool is_final) {
     return may_donate && (is_final || selection_.HasAllUsesOf(index)) && slot.cell &&
            slot.is_orphaned();
   };
-  Plan& plan = latest_plan_.Find(selection_.key, [&] { return selection_.BuildProgram(); });
+  FindPlan();
   return Finish(
-      plan.RunAt(accelerator, selection_.input_buffers, may_overwrite, max_threads, NewOutputs()),
+      latest_.plan().RunAt(accelerator, latest_.shape(), selection_, tiering,
+                           {selection_.input_buffers, may_overwrite, max_threads, NewOutputs()}),
       is_final);
 }
 
@@ -113,7 +134,8 @@ void Evaluator::NoteBusy(Accelerator* accelerator) {
 absl::Status Evaluator::RunSharded() {
   for (const Device* device : ops_.mesh->devices) NoteBusy(device->accelerator);
   PlanKey& key = selection_.key;
-  key.insert(key.begin(), {static_cast<uint64_t>(ops_.mesh->id), selection_.stored.size()});
+  key.insert(key.begin(), {static_cast<uint64_t>(ops_.mesh->id), selection_.stored.size(),
+                           selection_.sizes_id[0], selection_.sizes_id[1]});
   for (const Buffer* input : selection_.input_buffers) {
     const Shards* shards = ShardsOf(*input);
     key.push_back(shards != nullptr ? shards->type.rank() : -1);
@@ -128,7 +150,9 @@ absl::Status Evaluator::RunSharded() {
       shardings.push_back(shards != nullptr ? std::optional(shards->layout.sharding)
                                             : std::nullopt);
     }
-    return ShardedPlan::Create(*ops_.mesh, selection_.BuildProgram(), shardings);
+    Program program = selection_.BuildProgram();
+    program.RemoveDeadInstructions();
+    return ShardedPlan::Create(*ops_.mesh, program, shardings);
   };
   KEEN_ASSIGN_OR_RETURN(const auto plan, FindShardedPlan(key, build));
   return plan->Run(selection_.input_buffers, max_threads, NewOutputs());

@@ -42,6 +42,7 @@ absl::Status PendingOps::Append(Node node, TensorRefs operands, Cells& results,
   const int first_result = node.first_result = static_cast<int>(slots.size());
   const int result_count = static_cast<int>(recipe.program.results.size());
   cost += recipe.cost;
+  op_count += recipe.op_count;
   nodes.push_back(std::move(node));
   for (int i = 0; i < result_count; ++i) {
     Slot& slot = slots.emplace_back();
@@ -115,6 +116,7 @@ void PendingOps::Truncate(Size kept) {
   if (kept.slots != 0) return;
   input_bytes = 0;
   cost = 0;
+  op_count = 0;
   mesh = nullptr;
   involves_accelerator = false;
 }

@@ -81,6 +81,7 @@ class PendingOps {
   const DeviceMesh* mesh = nullptr;   // of every sharded value
   bool involves_accelerator = false;  // in an op or an input
   double cost = 0;                    // of the recipes
+  size_t op_count = 0;                // likewise
   size_t input_bytes = 0;
 
  private:

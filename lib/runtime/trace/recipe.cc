@@ -5,7 +5,6 @@
 #include "lib/ir/interpreter/interpreter.h"
 #include "lib/support/profile.h"
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/Support/xxhash.h"
 
 namespace keen {
 namespace {
@@ -49,11 +48,10 @@ bool IsShapeArithmetic(const Expansion& expansion) {
 }  // namespace
 
 Recipe::Recipe(Expansion expansion, const char* op_name)
-    : Expansion(std::move(expansion)), op_name(op_name) {
-  const std::vector<int64_t> words = Encode(program);
-  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(
-      {reinterpret_cast<const uint8_t*>(words.data()), words.size() * sizeof(int64_t)});
-  fingerprint = {hash.low64, hash.high64};
+    : Expansion(std::move(expansion)),
+      op_name(op_name),
+      sizes(SizesOf(program)),
+      fingerprints(Fingerprints::Of(program, sizes)) {
   for (ValueId result : program.results) {
     // Capped so that sums cannot wrap; no machine has this much.
     computed_bytes = std::min(computed_bytes + program.TypeOf(result).byte_size(), size_t{1} << 60);

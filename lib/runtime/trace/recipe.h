@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "lib/compiler/symbolic/program_sizes.h"
 #include "lib/ops/expansion.h"
 #include "lib/ops/signature.h"
 #include "lib/runtime/trace/call_key.h"
@@ -18,12 +19,15 @@ namespace keen {
 struct DeviceMesh;
 
 struct Recipe : RefCounted<Recipe>, Expansion {
-  // `op_name` is as Origin::op.
+  // `op_name` is as Origin::op. It is null for a recipe of several ops, whose instructions have
+  // their origins already.
   Recipe(Expansion expansion, const char* op_name);
 
   const char* op_name;
-  // A hash of the program alone: calls that differ only in their literals share their plans.
-  std::array<uint64_t, 2> fingerprint{};
+  ProgramSizes sizes;
+  // Of the program alone: calls that differ only in their literals share their plans.
+  Fingerprints fingerprints;
+  int op_count = 1;
   size_t computed_bytes = 0;
   double cost = 0;  // InterpretationCost
   // False if the program has a dtype, such as string, that only the interpreter knows.

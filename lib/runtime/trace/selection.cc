@@ -1,6 +1,8 @@
 #include "lib/runtime/trace/selection.h"
 
 #include <algorithm>
+#include <bit>
+#include <limits>
 
 #include "lib/runtime/mesh/shards.h"
 #include "lib/support/options.h"
@@ -10,6 +12,12 @@ namespace {
 
 using Node = PendingOps::Node;
 using Slot = PendingOps::Slot;
+
+// `word` is a hash already, so this only has to make the order count.
+uint64_t Mixed(uint64_t hash, uint64_t word) {
+  constexpr uint64_t kOddNumber = 0x9e3779b97f4a7c15;
+  return std::rotl(hash * kOddNumber, 29) + word;
+}
 
 }  // namespace
 
@@ -34,8 +42,8 @@ void Selection::SelectNodes(absl::Span<const int> targets) {
   if (!std::ranges::is_sorted(nodes)) std::ranges::sort(nodes);
 }
 
-// The key has each node's program and where its operands come from, then which values are stored.
-// The operands' types follow from the programs.
+// The key has the form of each node's program and where its operands come from, then which values
+// are stored. The operands' types follow from the programs.
 void Selection::NumberValues(bool is_final) {
   inputs.clear();
   input_buffers.clear();
@@ -55,10 +63,13 @@ void Selection::NumberValues(bool is_final) {
   *word++ = PlanGeneration();
   *word++ = nodes.size();
 
+  Plan::SizesId id{};
   int next_number = 0;
   for (int index : nodes) {
     const Node& node = ops_.nodes[index];
-    word = std::ranges::copy(node.recipe->fingerprint, word).out;
+    word = std::ranges::copy(node.recipe->fingerprints.form, word).out;
+    id = {Mixed(id[0], node.recipe->fingerprints.whole[0]),
+          Mixed(id[1], node.recipe->fingerprints.whole[1])};
     for (int slot : ops_.OperandsOf(node)) {
       if (uses_[slot]++ == 0 && ops_.slots[slot].buffer != nullptr) {
         inputs.push_back(slot);
@@ -72,6 +83,7 @@ void Selection::NumberValues(bool is_final) {
       uses_[node.first_result + i] = 0;
     }
   }
+  sizes_id = id;
 
   for (int index : nodes) {
     const Node& node = ops_.nodes[index];
@@ -113,11 +125,38 @@ Program Selection::BuildProgram() const {
     const ValueId first = program.value_count();
     for (ValueId result : program.AppendCall(node.recipe->program, arguments))
       computed.push_back(result);
-    program.SetOrigins(first, {node.recipe->op_name, node.graph_node});
+    if (node.recipe->op_name != nullptr)
+      program.SetOrigins(first, {node.recipe->op_name, node.graph_node});
   }
   for (int slot : stored) program.results.push_back(value_of(slot));
-  program.RemoveDeadInstructions();
   return program;
+}
+
+ProgramSizes Selection::Sizes() const {
+  ProgramSizes sizes;
+  for (int index : nodes)
+    sizes.Append(ops_.nodes[index].recipe->sizes, ops_.nodes[index].recipe->op_name);
+  return sizes;
+}
+
+PlanSource::Work Selection::Weigh() const {
+  // In nanoseconds, for running an op alone, and for writing and reading fresh memory.
+  constexpr double kCostPerOp = 1500;
+  constexpr double kCostPerByte = 0.25;
+  Work work{};
+  for (int index : nodes) {
+    const Node& node = ops_.nodes[index];
+    const Program& program = node.recipe->program;
+    work.instructions += program.instructions.size();
+    work.interpreted += node.recipe->cost;
+    work.op_by_op += kCostPerOp;
+    for (size_t i = 0; i < program.results.size(); ++i) {
+      if (!ops_.slots[node.first_result + i].is_wanted())
+        work.op_by_op += kCostPerByte * program.TypeOf(program.results[i]).byte_size();
+    }
+  }
+  if (nodes.size() == 1) work.op_by_op = std::numeric_limits<double>::infinity();
+  return work;
 }
 
 }  // namespace keen

@@ -4,13 +4,13 @@
 
 #include <vector>
 
-#include "lib/runtime/plan/plan.h"
+#include "lib/runtime/plan/plan_cache.h"
 #include "lib/runtime/trace/pending_ops.h"
 
 namespace keen {
 
 // Is kept between runs for its memory.
-class Selection {
+class Selection final : public PlanSource {
  public:
   explicit Selection(const PendingOps& ops) : ops_(ops) {}
 
@@ -21,13 +21,16 @@ class Selection {
 
   // These need the values numbered.
   bool HasAllUsesOf(int slot) const { return uses_[slot] == ops_.slots[slot].uses; }
-  Program BuildProgram() const;
+  Program BuildProgram() const override;
+  ProgramSizes Sizes() const override;
+  Work Weigh() const override;
 
   std::vector<int> nodes;   // in order of recording
   std::vector<int> inputs;  // slots
   std::vector<int> stored;  // slots
   std::vector<Buffer*> input_buffers;
-  PlanKey key;
+  PlanKey key;  // of the form
+  Plan::SizesId sizes_id{};
 
  private:
   const PendingOps& ops_;

@@ -1,16 +1,12 @@
 #include "lib/runtime/trace/tensor.h"
 
 #include "lib/runtime/device/residence.h"
-#include "lib/runtime/eager/call_observer.h"
 #include "lib/runtime/mesh/shards.h"
-#include "lib/runtime/trace/thread_state.h"
 #include "lib/runtime/trace/trace.h"
 
 namespace keen {
-namespace {
 
-absl::StatusOr<HostTensor> ValuesOf(const Tensor& tensor) {
-  const auto& [type, cell, device] = tensor;
+absl::StatusOr<HostTensor> Tensor::Evaluate() const {
   if (Trace* trace = cell->pending_in()) KEEN_RETURN_IF_ERROR(trace->EvaluateOnly(*cell));
   if (const Shards* shards = ShardsOf(*cell->buffer)) {
     KEEN_ASSIGN_OR_RETURN(Ref<Buffer> whole, shards->Assemble());
@@ -22,16 +18,6 @@ absl::StatusOr<HostTensor> ValuesOf(const Tensor& tensor) {
   }
   HostTensor value{type, cell->buffer};
   return IsAlignedFor(*value.buffer, type.dtype) ? value : value.Clone();
-}
-
-}  // namespace
-
-absl::StatusOr<HostTensor> Tensor::Evaluate() const {
-  KEEN_ASSIGN_OR_RETURN(HostTensor value, ValuesOf(*this));
-  for (const auto& observer : ThreadState::Current().observers) {
-    if (observer->hidden_count == 0) observer->ObserveRead(*this, value);
-  }
-  return value;
 }
 
 Accelerator* Tensor::location() const {

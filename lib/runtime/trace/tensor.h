@@ -28,7 +28,6 @@ struct Cell : RefCounted<Cell>, InSmallBlock {
   std::atomic<Trace*> trace = nullptr;
   int slot = 0;
   bool is_constant = false;  // Later calls use it again, so a client only ever gets a copy.
-  std::atomic<bool> is_recorded = false;  // A session has noted its address.
   Ref<Buffer> buffer;
 };
 

@@ -108,6 +108,13 @@ absl::Status Trace::FlushLocked(const char* reason) {
   return absl::OkStatus();
 }
 
+PlanPolicy Trace::StartOver(PlanPolicy policy) {
+  const std::scoped_lock lock(mutex_);
+  if (!ops_.nodes.empty()) FlushLocked("a session's run begins or ends").IgnoreError();
+  cut_policy_ = {};
+  return std::exchange(evaluator_.policy, policy);
+}
+
 absl::Status Trace::Flush() {
   const std::scoped_lock lock(mutex_);
   return FlushLocked(kWait);
@@ -139,11 +146,8 @@ absl::Status Trace::FlushFor(const Cell& cell) {
 }
 
 absl::Status Trace::FlushAndWaitIfCostly() {
-  // Some tens of milliseconds of compiled code.
-  constexpr double kMaxCost = 2e9;
-  // With fewer, large values would be stored that fusion avoids.
-  constexpr size_t kMinOps = 16;
-  if (const std::scoped_lock lock(mutex_); ops_.cost < kMaxCost || ops_.nodes.size() < kMinOps)
+  if (const std::scoped_lock lock(mutex_);
+      ops_.cost < kMaxCostBetweenChecks || ops_.op_count < kMinOpsBetweenChecks)
     return absl::OkStatus();
   return FlushAndWait();
 }

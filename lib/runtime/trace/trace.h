@@ -17,6 +17,11 @@ namespace keen {
 
 class TraceTeam;
 
+// Under a deadline, this many ops run once they have this InterpretationCost. That is some tens of
+// milliseconds of compiled code. With fewer ops, large values would be stored that fusion avoids.
+inline constexpr int kMinOpsBetweenChecks = 16;
+inline constexpr double kMaxCostBetweenChecks = 2e9;
+
 // Any thread may record or flush. A run that fails, which takes a lack of memory, leaves
 // everything pending, so that it can succeed once the client has freed something.
 class Trace {
@@ -34,6 +39,10 @@ class Trace {
 
   // When a cut or FlushFor runs this trace, the team's others run with it.
   void set_team(std::weak_ptr<TraceTeam> team);
+
+  // Runs what is pending, if it can. From then on the trace uses `policy`, and is cut as if it had
+  // no past. Returns the policy that it had.
+  PlanPolicy StartOver(PlanPolicy policy);
 
   // Computes every cell that is still referred to, and empties the trace.
   absl::Status Flush();

@@ -1,8 +1,10 @@
-// Ops that call the functions which their attributes name. The host decides each branch, by
-// evaluating only what the predicate depends on.
-#include "lib/host_ops/function_ops.h"
+#include "lib/graph/functions/control_flow_ops.h"
+
+#include "lib/graph/functions/function.h"
+#include "lib/graph/functions/repeated_body.h"
 #include "lib/ops/named_attrs.h"
 #include "lib/runtime/eager/call.h"
+#include "lib/runtime/trace/trace.h"
 #include "lib/support/string_elements.h"
 
 namespace keen {
@@ -64,25 +66,62 @@ absl::Status Case(CompositeCall& call) {
   return taken.Run(call.site, call.inputs.subspan(1), call.outputs);
 }
 
-absl::StatusOr<bool> GoesOn(const CallSite& site, const Callee& condition, HandleSpan state) {
-  if (site.cancellation != nullptr) KEEN_RETURN_IF_ERROR(site.cancellation->Check());
-  Handles answers;
-  KEEN_RETURN_IF_ERROR(condition.Run(site, state, answers));
-  if (answers.size() == 1) return IsTrue(*answers[0]);
-  return InvalidArgument("cond has ", answers.size(), " results; expected 1");
+// The body and then the condition, as one list that gives the state and the predicate.
+absl::StatusOr<std::shared_ptr<RepeatedBody>> MakeTurn(const Callee& condition, const Callee& body,
+                                                       HandleSpan state) {
+  StepList list;
+  for (const Ref<Handle>& value : state) list.arguments.push_back(list.AddValue({value->dtype()}));
+  KEEN_ASSIGN_OR_RETURN(const absl::Span<const int> next,
+                        list.AddCall("", body.op, body.attrs, list.arguments));
+  list.results.assign(next.begin(), next.end());
+  KEEN_ASSIGN_OR_RETURN(const absl::Span<const int> answers,
+                        list.AddCall("", condition.op, condition.attrs, list.results));
+  list.results.push_back(answers[0]);
+  return std::make_shared<RepeatedBody>(std::make_shared<Body>(std::move(list)), /*is_loop=*/true);
 }
 
+// The condition has run on `state`, and has given one result.
+absl::StatusOr<std::shared_ptr<RepeatedBody>> FindTurn(const CallSite& site,
+                                                       const Callee& condition, const Callee& body,
+                                                       HandleSpan state) {
+  const auto tested = DefinedFunction::Of(site, *condition.op);
+  const auto repeated = DefinedFunction::Of(site, *body.op);
+  if (!tested || !repeated || !condition.attrs.empty() || !body.attrs.empty())
+    return MakeTurn(condition, body, state);
+  if (std::shared_ptr<RepeatedBody> turn = repeated->loops.Find(tested->id);
+      turn && turn->IsCurrent(*site.functions))
+    return turn;
+  KEEN_ASSIGN_OR_RETURN(std::shared_ptr<RepeatedBody> turn, MakeTurn(condition, body, state));
+  repeated->loops.Replace(tested->id, turn, /*weight=*/1);
+  return turn;
+}
+
+// Each turn is a trace of its own, so neither plans nor memory depend on the number of turns. What
+// cannot run stays pending, and fails whoever needs it.
 absl::Status While(CompositeCall& call) {
+  const CallSite& site = call.site;
   KEEN_ASSIGN_OR_RETURN(const Callee condition, Callee::Find(call, "cond"));
   KEEN_ASSIGN_OR_RETURN(const Callee body, Callee::Find(call, "body"));
   Handles& state = call.outputs;
   state.assign(call.inputs.begin(), call.inputs.end());
+  Handles answers;
+  KEEN_RETURN_IF_ERROR(condition.Run(site, state, answers));
+  if (answers.size() != 1)
+    return InvalidArgument("cond has ", answers.size(), " results; expected 1");
+  Ref<Handle> predicate = std::move(answers[0]);
+  std::shared_ptr<RepeatedBody> turn;
+  RepeatedBody::InvariantsRef invariants;
   while (true) {
-    KEEN_ASSIGN_OR_RETURN(const bool goes_on, GoesOn(call.site, condition, state));
+    TraceOf(site).Flush().IgnoreError();
+    KEEN_ASSIGN_OR_RETURN(const bool goes_on, IsTrue(*predicate));
     if (!goes_on) return absl::OkStatus();
-    Handles next;
-    KEEN_RETURN_IF_ERROR(body.Run(call.site, state, next));
-    state = std::move(next);
+    if (site.cancellation != nullptr) KEEN_RETURN_IF_ERROR(site.cancellation->Check());
+    if (!turn) {
+      KEEN_ASSIGN_OR_RETURN(turn, FindTurn(site, condition, body, state));
+    }
+    KEEN_RETURN_IF_ERROR(turn->Run(site, std::exchange(state, {}), invariants, state));
+    predicate = std::move(state.back());
+    state.pop_back();
   }
 }
 

@@ -1,0 +1,105 @@
+#include "lib/compiler/cpu/tiered_kernel.h"
+
+#include <bit>
+
+#include "lib/support/statistics.h"
+#include "lib/support/status.h"
+#include "lib/support/thread_pool.h"
+
+namespace keen::compiler {
+namespace {
+
+// Each thread takes its tasks in about this many helpings, so that a late one can be helped.
+constexpr int64_t kHelpingsPerThread = 8;
+
+// Code is compiled once the interpreter has lost this part of what that costs. Another thread's
+// time is worth less than the caller's.
+constexpr double kPriceInBackground = 1.0 / 8;
+constexpr double kPriceOnCaller = 1.0 / 2;
+// Generic code loses much less, so it has to run for this many times the cost.
+constexpr double kPriceOfOwnCode = 5;
+
+KernelCall CallFor(int64_t tasks, double nanoseconds, size_t scratch_bytes) {
+  const int threads =
+      static_cast<int>(std::min<int64_t>(UsefulThreads(nanoseconds, ThreadLimit()), tasks));
+  return {.tasks = tasks,
+          .grain = std::max<int64_t>(1, tasks / (threads * kHelpingsPerThread)),
+          .threads = threads,
+          .scratch_bytes = scratch_bytes};
+}
+
+}  // namespace
+
+const KernelCall& TieredKernel::Compiled::Ready() {
+  std::call_once(has_function, [&] { call.function = code->function(); });
+  return call;
+}
+
+TieredKernel::TieredKernel(const PlannedKernel& planned)
+    : kernel_(planned.kernel),
+      target_(CpuTarget::For(CurrentOptions().cpu)),
+      is_generic_(!planned.generic.parameters.empty()) {
+  is_copy = kernel_->IsCopy();
+  profile = planned.profile;
+  Schedule schedule = Prepare(planned.generic, shared_);
+  nanoseconds_ = schedule.nanoseconds;
+  if (auto* loops = std::get_if<LoopSchedule>(&schedule.tiling)) {
+    order_ = std::move(*loops);
+  } else {
+    const int64_t depth = std::get<DotSchedule>(schedule.tiling).block_depth;
+    order_ = IsParameter(depth) ? shared_.call.parameters[depth - kFirstParameter] : depth;
+  }
+}
+
+Schedule TieredKernel::Prepare(GenericKernel generic, Compiled& tier) const {
+  Schedule schedule = ScheduleKernel(*kernel_, generic, target_, ThreadLimit());
+  tier.code = KernelCode::For(generic, schedule, target_, profile ? profile->name : "");
+  tier.call = CallFor(schedule.tasks, schedule.nanoseconds, schedule.scratch_bytes);
+  tier.call.parameters = std::move(generic.parameters);
+  if (const auto* dot = std::get_if<DotSchedule>(&schedule.tiling))
+    tier.call.packed_operand = dot->packed_operand;
+  return schedule;
+}
+
+const KernelCall& TieredKernel::Interpreted() {
+  std::call_once(has_interpreter_, [&] {
+    const auto* loops = std::get_if<LoopSchedule>(&order_);
+    interpreter_ = loops != nullptr ? InterpretLoops(*kernel_, *loops, target_)
+                                    : InterpretDot(*kernel_, std::get<int64_t>(order_), target_);
+    interpreted_ =
+        CallFor(interpreter_->tasks, interpreter_->nanoseconds, interpreter_->scratch_bytes);
+    interpreted_.host_kernel = interpreter_.get();
+  });
+  return interpreted_;
+}
+
+absl::StatusOr<const KernelCall*> TieredKernel::Choose(int max_threads) {
+  KernelCode& shared = *shared_.code;
+  if (!shared.is_done()) {
+    Interpreted();
+    const double interpreted = interpreter_->nanoseconds;
+    shared.Want(std::max(interpreted - nanoseconds_, interpreted / 4),
+                shared.cost() * (max_threads > 1 ? kPriceInBackground : kPriceOnCaller),
+                max_threads);
+  }
+  if (!shared.is_done() || !shared.status().ok()) {
+    // The interpreter can stand in for what does not compile, but would hide the fault from a test.
+    if (shared.is_done() && CurrentOptions().verify) return shared.status();
+    Count(KEEN_COUNTER_INTERPRETED_LAUNCHES);
+    return &Interpreted();
+  }
+  if (!is_generic_) return Settle(shared_.Ready());
+
+  // Threads that count at once may lose a run, which only puts off the next tier.
+  const double spent = generic_nanoseconds_.load(std::memory_order_relaxed) + nanoseconds_;
+  generic_nanoseconds_.store(spent, std::memory_order_relaxed);
+  if (spent < kPriceOfOwnCode * shared.cost()) return &shared_.Ready();
+  std::call_once(has_own_, [&] { Prepare(GenericKernel::Exact(*kernel_), own_); });
+  KernelCode& own = *own_.code;
+  if (!own.is_done()) own.Want(std::min(nanoseconds_, own.cost()), own.cost(), max_threads);
+  if (!own.is_done()) return &shared_.Ready();
+  if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(own.status());
+  return Settle((own.status().ok() ? own_ : shared_).Ready());
+}
+
+}  // namespace keen::compiler

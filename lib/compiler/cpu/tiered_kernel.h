@@ -1,0 +1,58 @@
+// A kernel at one set of sizes, on the best of three tiers that is ready: the kernel interpreter,
+// code that it shares with other sizes, and code of its own. All give the same bits.
+#ifndef KEEN_LIB_COMPILER_CPU_TIERED_KERNEL_H_
+#define KEEN_LIB_COMPILER_CPU_TIERED_KERNEL_H_
+
+#include <memory>
+#include <mutex>
+
+#include "lib/compiler/cpu/kernel_code.h"
+#include "lib/compiler/interpreter/kernel_interpreter.h"
+#include "lib/compiler/symbolic/symbolic_fusion.h"
+
+namespace keen::compiler {
+
+class TieredKernel : public CpuKernel {
+ public:
+  explicit TieredKernel(const PlannedKernel& planned);
+
+  absl::StatusOr<const KernelCall*> Choose(int max_threads) override;
+
+  KernelCode& shared_code() const { return *shared_.code; }
+  // A guess at one thread's time, once it is compiled.
+  double nanoseconds() const { return nanoseconds_; }
+
+ private:
+  struct Compiled {
+    // The call, once the code is done and good.
+    const KernelCall& Ready();
+
+    std::shared_ptr<KernelCode> code;
+    KernelCall call;
+    std::once_flag has_function;
+  };
+
+  // Returns the schedule.
+  Schedule Prepare(GenericKernel generic, Compiled& tier) const;
+  const KernelCall& Interpreted();
+
+  const std::shared_ptr<const Kernel> kernel_;
+  const CpuTarget target_;
+  const bool is_generic_;
+  double nanoseconds_ = 0;
+  std::variant<LoopSchedule, int64_t> order_;  // of sums; for a dot, the depth of a block
+
+  std::once_flag has_interpreter_;
+  std::unique_ptr<KernelInterpreter> interpreter_;
+  KernelCall interpreted_;
+
+  Compiled shared_;
+
+  std::atomic<double> generic_nanoseconds_ = 0;
+  std::once_flag has_own_;
+  Compiled own_;
+};
+
+}  // namespace keen::compiler
+
+#endif  // KEEN_LIB_COMPILER_CPU_TIERED_KERNEL_H_
