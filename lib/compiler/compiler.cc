@@ -17,8 +17,11 @@ using compiler::TieredKernel;
 // Runs of compiled code. The interpreter takes a few times as long for each.
 constexpr double kRunsWorthWaiting = 600;
 
-const TieredKernel& KernelOf(const Launch& launch) {
-  return static_cast<const TieredKernel&>(*launch.kernel);
+TieredKernel& KernelOf(const Launch& launch) { return static_cast<TieredKernel&>(*launch.kernel); }
+
+KernelCode& CodeOf(const Launch& launch, CodeTier tier) {
+  TieredKernel& kernel = KernelOf(launch);
+  return tier == CodeTier::kUniversal ? kernel.universal_code() : kernel.fusion_code();
 }
 
 absl::Status DumpKernels(const PlannedProgram& plan, int dump_id) {
@@ -48,24 +51,24 @@ absl::StatusOr<Executable> ToExecutable(PlannedProgram plan, int dump_id) {
     std::call_once(planned->once,
                    [&] { planned->for_cpu = std::make_shared<TieredKernel>(*planned); });
     executable.launches.push_back({planned->for_cpu, std::move(arguments)});
-    compiled += KernelOf(executable.launches.back()).shared_code().is_done() ? 1 : 0;
+    compiled += KernelOf(executable.launches.back()).fusion_code().is_done() ? 1 : 0;
   }
   Count(KEEN_COUNTER_KERNEL_CACHE_HITS, compiled);
   return executable;
 }
 
-absl::Status CompileKernels(const Executable& executable, int threads) {
+absl::Status CompileKernels(const Executable& executable, CodeTier tier, int threads) {
   std::vector<KernelCode*> codes;
   codes.reserve(executable.launches.size());
-  for (const Launch& launch : executable.launches) codes.push_back(&KernelOf(launch).shared_code());
+  for (const Launch& launch : executable.launches) codes.push_back(&CodeOf(launch, tier));
   return KernelCode::CompileAll(codes, threads);
 }
 
-bool IsWorthWaitingFor(const Executable& executable) {
+bool IsWorthWaitingFor(const Executable& executable, CodeTier tier) {
   absl::flat_hash_set<const KernelCode*> missing;
   double balance = 0;
   for (const Launch& launch : executable.launches) {
-    const KernelCode& code = KernelOf(launch).shared_code();
+    const KernelCode& code = CodeOf(launch, tier);
     if (code.is_done()) continue;
     balance += kRunsWorthWaiting * KernelOf(launch).nanoseconds();
     if (missing.insert(&code).second) balance -= code.cost();
@@ -77,7 +80,7 @@ absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions&
   KEEN_ASSIGN_OR_RETURN(PlannedProgram plan,
                         PlanProgram(program, PlanTarget::kCpu, options.dump_id));
   KEEN_ASSIGN_OR_RETURN(Executable executable, ToExecutable(std::move(plan), options.dump_id));
-  KEEN_RETURN_IF_ERROR(CompileKernels(executable, options.threads));
+  KEEN_RETURN_IF_ERROR(CompileKernels(executable, CodeTier::kOfFusion, options.threads));
   return executable;
 }
 

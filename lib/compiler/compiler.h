@@ -23,11 +23,17 @@ absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, PlanTarget ta
 // It can run at once. Each kernel is interpreted until it has earned its code, and has got it.
 absl::StatusOr<Executable> ToExecutable(PlannedProgram plan, int dump_id = -1);
 
+// Which code of its kernels an executable waits for.
+enum class CodeTier : uint8_t {
+  kUniversal,  // takes every size as an argument, so a few serve a whole model at any shape
+  kOfFusion,   // takes those that have varied
+};
+
 // These are for what ToExecutable has made. The first waits for the code of every kernel, from the
 // disk cache or LLVM.
-absl::Status CompileKernels(const Executable& executable, int threads);
+absl::Status CompileKernels(const Executable& executable, CodeTier tier, int threads);
 // Whether its kernels have so much work that waiting for their code is soon repaid.
-bool IsWorthWaitingFor(const Executable& executable);
+bool IsWorthWaitingFor(const Executable& executable, CodeTier tier);
 
 // All three steps, for the CPU.
 absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options = {});

@@ -53,7 +53,8 @@ class MemoryPool {
     return *pool;
   }
 
-  void* Allocate(size_t bytes) {
+  // Raises `bytes` to the size of the block.
+  void* Allocate(size_t& bytes) {
     const std::scoped_lock lock(mutex_);
     void* block = TakeUnused(bytes);
     if (block == nullptr) {
@@ -96,11 +97,16 @@ class MemoryPool {
     size_t bytes;
   };
 
-  // The most recently freed block is the likeliest to be in cache.
-  void* TakeUnused(size_t bytes) {
-    const auto found = std::find_if(unused_.rbegin(), unused_.rend(),
-                                    [&](const Block& block) { return block.bytes == bytes; });
+  // The most recently freed block is the likeliest to be in cache. If sizes keep changing, one that
+  // is up to twice too large is still better than fresh pages.
+  void* TakeUnused(size_t& bytes) {
+    auto found = unused_.rend();
+    size_t best = 2 * bytes + 1;
+    for (auto block = unused_.rbegin(); block != unused_.rend() && best != bytes; ++block) {
+      if (block->bytes >= bytes && block->bytes < best) best = (found = block)->bytes;
+    }
     if (found == unused_.rend()) return nullptr;
+    bytes = best;
     void* address = found->address;
     unused_.erase(std::next(found).base());
     unused_bytes_ -= bytes;
@@ -128,9 +134,9 @@ class MemoryPool {
 
 }  // namespace
 
-void* AllocateBlock(size_t bytes) { return MemoryPool::Get().Allocate(SizeClass(bytes)); }
+void* AllocateBlock(size_t& bytes) { return MemoryPool::Get().Allocate(bytes = SizeClass(bytes)); }
 
-void FreeBlock(void* block, size_t bytes) { MemoryPool::Get().Free(block, SizeClass(bytes)); }
+void FreeBlock(void* block, size_t bytes) { MemoryPool::Get().Free(block, bytes); }
 
 void TrimMemoryPool() { MemoryPool::Get().Trim(); }
 

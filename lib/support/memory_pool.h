@@ -9,8 +9,9 @@
 
 namespace keen {
 
-// Null if the memory is not to be had. The contents are arbitrary.
-void* AllocateBlock(size_t bytes);
+// Null if the memory is not to be had. The contents are arbitrary. Raises `bytes` to the size
+// of the block, which is what FreeBlock takes.
+void* AllocateBlock(size_t& bytes);
 void FreeBlock(void* block, size_t bytes);
 
 // Gives the unused blocks back to the system.

@@ -81,3 +81,22 @@ func.func @nothing_is_reassociated_or_taken_for_finite(%x: !v, %y: !v) -> !v {
   %1 = keen.sub %0, %y : !v
   return %1 : !v
 }
+
+// CHECK-LABEL: func @chain_of_appends_is_one_concatenation
+// CHECK-NEXT:    %0 = keen.concatenate %arg0, %arg1, %arg0, %arg1 along [0]
+// CHECK-NEXT:    return %0
+func.func @chain_of_appends_is_one_concatenation(%x: !v, %y: !v) -> tensor<12xf32> {
+  %0 = keen.concatenate %x, %y along [0] : !v, !v -> tensor<6xf32>
+  %1 = keen.concatenate %0, %x along [0] : tensor<6xf32>, !v -> tensor<9xf32>
+  %2 = keen.concatenate %1, %y along [0] : tensor<9xf32>, !v -> tensor<12xf32>
+  return %2 : tensor<12xf32>
+}
+
+// CHECK-LABEL: func @append_that_is_read_twice_stays
+// CHECK-NEXT:    %0 = keen.concatenate %arg0, %arg0 along [0]
+// CHECK-NEXT:    keen.concatenate %0, %arg0 along [0]
+func.func @append_that_is_read_twice_stays(%x: !v) -> (tensor<6xf32>, tensor<9xf32>) {
+  %0 = keen.concatenate %x, %x along [0] : !v, !v -> tensor<6xf32>
+  %1 = keen.concatenate %0, %x along [0] : tensor<6xf32>, !v -> tensor<9xf32>
+  return %0, %1 : tensor<6xf32>, tensor<9xf32>
+}

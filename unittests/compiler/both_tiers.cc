@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <cstring>
+#include <deque>
 
+#include "lib/compiler/cpu/tiered_kernel.h"
 #include "lib/ir/interpreter/interpreter.h"
 #include "lib/ir/verifier.h"
 #include "lib/runtime/cuda/gpus.h"
@@ -21,9 +23,10 @@ std::vector<Buffer*> BuffersOf(const std::vector<HostTensor>& tensors) {
 Accelerator* gpu = nullptr;
 
 absl::StatusOr<std::vector<Ref<Buffer>>> RunOnGpu(const Program& program,
+                                                  const PlannedProgram& plan,
                                                   const std::vector<HostTensor>& inputs,
                                                   const CompileOptions& options) {
-  KEEN_ASSIGN_OR_RETURN(const auto executable, gpu->Compile(program, options));
+  KEEN_ASSIGN_OR_RETURN(const auto executable, gpu->Compile(plan, options));
   std::vector<HostTensor> resident = inputs;
   for (HostTensor& input : resident) {
     KEEN_ASSIGN_OR_RETURN(input.buffer, gpu->Upload(*input.buffer));
@@ -37,31 +40,74 @@ absl::StatusOr<std::vector<Ref<Buffer>>> RunOnGpu(const Program& program,
   return results;
 }
 
+// Copies in which floats have full mantissas, so that the order of a sum shows.
+std::vector<HostTensor> Roughened(std::vector<HostTensor> tensors) {
+  for (HostTensor& tensor : tensors) {
+    if (!IsFloat(tensor.type.dtype)) continue;
+    std::vector<double> values(tensor.type.element_count());
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = tensor.At<double>(i) * (1 + std::sin(static_cast<double>(i)) / 3);
+    tensor = HostTensor::FromValues<double>(tensor.type, values).value();
+  }
+  return tensors;
+}
+
 absl::StatusOr<std::vector<Ref<Buffer>>> RunOnCpu(const Program& program,
+                                                  const PlannedProgram& plan,
                                                   const std::vector<HostTensor>& inputs,
                                                   const CompileOptions& options) {
-  KEEN_ASSIGN_OR_RETURN(const Executable executable, Compile(program, options));
-  std::vector<HostTensor> copies = inputs;
-  for (HostTensor& copy : copies) {
-    KEEN_ASSIGN_OR_RETURN(copy, copy.Clone());
-  }
-  const auto run = [&](std::vector<Ref<Buffer>>& results, bool may_overwrite) {
-    results.resize(program.results.size());
-    return executable.Run(
-        BuffersOf(copies), [&](int) { return may_overwrite; }, 3, absl::MakeSpan(results));
+  KEEN_ASSIGN_OR_RETURN(const Executable executable, ToExecutable(plan, options.dump_id));
+  using Results = std::vector<Ref<Buffer>>;
+  const auto run = [&](const Executable& code, std::vector<HostTensor> values, bool may_overwrite) {
+    for (HostTensor& value : values) value = may_overwrite ? value.Clone().value() : value;
+    Results results(program.results.size());
+    EXPECT_EQ(
+        code.Run(
+            BuffersOf(values), [&](int) { return may_overwrite; }, 3, absl::MakeSpan(results)),
+        absl::OkStatus());
+    return results;
   };
-  // A matmul packs an operand that it has seen twice before.
-  const bool packs = std::ranges::any_of(
-      executable.launches, [](const Launch& launch) { return launch.packed_operand.has_value(); });
-  std::vector<Ref<Buffer>> unpacked;
-  for (int round = 0; packs && round < 2; ++round) KEEN_RETURN_IF_ERROR(run(unpacked, false));
-  std::vector<Ref<Buffer>> results;
-  KEEN_RETURN_IF_ERROR(run(results, true));
-  for (size_t i = 0; i < unpacked.size(); ++i) {
-    const TensorType& type = program.TypeOf(program.results[i]);
-    ExpectSameBits({type, unpacked[i]}, {type, results[i]});
+  const auto expect_same = [&](const char* tier, const Results& got, const Results& want) {
+    SCOPED_TRACE(tier);
+    for (size_t i = 0; i < want.size(); ++i) {
+      const TensorType& type = program.TypeOf(program.results[i]);
+      if (got[i] && want[i]) ExpectSameBits({type, got[i]}, {type, want[i]});
+    }
+  };
+
+  Executable interpreted = executable;
+  std::deque<KernelCall> calls;
+  for (Launch& launch : interpreted.launches) {
+    calls.push_back(static_cast<compiler::TieredKernel&>(*launch.kernel).Interpreted());
+    launch.kernel = std::make_shared<CpuKernel>(&calls.back());
   }
+  const std::vector<HostTensor> rough = Roughened(inputs);
+  const Results rough_results = run(interpreted, rough, /*may_overwrite=*/true);
+  if (plan.has_symbols) {
+    KEEN_RETURN_IF_ERROR(CompileKernels(executable, CodeTier::kUniversal, options.threads));
+    expect_same("universal code", run(executable, rough, false), rough_results);
+  }
+  KEEN_RETURN_IF_ERROR(CompileKernels(executable, CodeTier::kOfFusion, options.threads));
+  // A matmul packs an operand that it has seen twice before.
+  for (int round = 0; round < 3; ++round)
+    expect_same("the fusions' code", run(executable, rough, false), rough_results);
+
+  Results results = run(executable, inputs, /*may_overwrite=*/true);
+  expect_same("the kernel interpreter", run(interpreted, inputs, false), results);
   return results;
+}
+
+absl::StatusOr<std::vector<Ref<Buffer>>> PlanAndRun(const Program& program,
+                                                    std::vector<HostTensor> inputs,
+                                                    SymbolicProgram& shapes) {
+  const CompileOptions options{.dump_id = DumpProgram(program), .threads = 2};
+  const ProgramSizes sizes = SizesOf(program);
+  std::optional<PlannedProgram> found = shapes.Find(sizes);
+  KEEN_ASSIGN_OR_RETURN(const PlannedProgram plan,
+                        found ? *std::move(found) : shapes.Add(program, sizes, options.dump_id));
+  for (const Ref<Buffer>& constant : plan.constants)
+    inputs.push_back({{DType::kU8, {static_cast<int64_t>(constant->size())}}, constant});
+  return (gpu != nullptr ? RunOnGpu : RunOnCpu)(program, plan, inputs, options);
 }
 
 }  // namespace
@@ -69,6 +115,8 @@ absl::StatusOr<std::vector<Ref<Buffer>>> RunOnCpu(const Program& program,
 std::string Name(BackEnd back_end) {
   return back_end == BackEnd::kGpu ? "gpu" : Name(static_cast<CpuLevel>(back_end));
 }
+
+PlanTarget TargetOfTest() { return gpu != nullptr ? gpu->plan_target() : PlanTarget::kCpu; }
 
 void EveryBackEndTest::SetUp() {
   if (GetParam() == BackEnd::kGpu) {
@@ -114,10 +162,9 @@ std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937&
 }
 
 std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs,
-                                    compiler::ShapeHistory* shapes) {
-  const CompileOptions options{
-      .dump_id = DumpProgram(program), .threads = 2, .shapes = shapes, .may_be_generic = true};
-  const auto buffers = (gpu != nullptr ? RunOnGpu : RunOnCpu)(program, inputs, options);
+                                    SymbolicProgram* shapes) {
+  SymbolicProgram alone(TargetOfTest());
+  const auto buffers = PlanAndRun(program, inputs, shapes != nullptr ? *shapes : alone);
   EXPECT_EQ(buffers.status(), absl::OkStatus());
   std::vector<HostTensor> results;
   for (size_t i = 0; buffers.ok() && i < buffers->size(); ++i)
@@ -138,7 +185,7 @@ void ExpectSameBits(const HostTensor& got, const HostTensor& want) {
 }
 
 void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs,
-                      compiler::ShapeHistory* shapes) {
+                      SymbolicProgram* shapes) {
   const std::vector<HostTensor> expected = Interpret(program, BuffersOf(inputs)).value();
   const std::vector<HostTensor> actual = RunCompiled(program, inputs, shapes);
   ASSERT_EQ(actual.size(), expected.size());

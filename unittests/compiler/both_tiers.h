@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lib/compiler/compiler.h"
+#include "lib/compiler/symbolic/symbolic_program.h"
 #include "lib/ir/program.h"
 #include "lib/support/host_tensor.h"
 #include "lib/support/options.h"
@@ -38,14 +39,19 @@ ValueId Append(Program& program, const Primitive& primitive, std::vector<ValueId
 HostTensor SmallIntegers(const TensorType& type, std::mt19937& random);
 std::vector<HostTensor> SmallIntegerInputs(const Program& program, std::mt19937& random);
 
-// Lets the program overwrite copies of its inputs. With `shapes`, the kernels are generic.
+// Lets the program overwrite copies of its inputs. With `shapes`, which has seen only programs of
+// this form, it is planned as one of them. On the CPU, expects every tier of its kernels to give
+// the same bits.
 std::vector<HostTensor> RunCompiled(const Program& program, const std::vector<HostTensor>& inputs,
-                                    compiler::ShapeHistory* shapes = nullptr);
+                                    SymbolicProgram* shapes = nullptr);
+
+// That of the running test's back end.
+PlanTarget TargetOfTest();
 
 // Any NaN equals any other.
 void ExpectSameBits(const HostTensor& got, const HostTensor& want);
 void ExpectTiersAgree(const Program& program, const std::vector<HostTensor>& inputs,
-                      compiler::ShapeHistory* shapes = nullptr);
+                      SymbolicProgram* shapes = nullptr);
 
 }  // namespace keen
 

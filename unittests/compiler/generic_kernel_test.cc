@@ -1,8 +1,8 @@
 // Kernels that take their sizes as parameters, against the interpreter, on random sizes.
 #include <functional>
+#include <map>
 
 #include "gmock/gmock.h"
-#include "lib/compiler/kernel/shape_history.h"
 #include "lib/ops/builder/elementwise.h"
 #include "lib/ops/builder/layout.h"
 #include "lib/ops/builder/reduction.h"
@@ -37,7 +37,8 @@ class GenericKernelTest : public EveryBackEndTest {
     Builder builder;
     Inputs inputs(builder);
     const Program program = builder.Finish({formula(inputs, a, b, c)}).program;
-    ExpectTiersAgree(program, SmallIntegerInputs(program, random_), &history_);
+    SymbolicProgram& plan = plans_.try_emplace(EncodeForm(program), TargetOfTest()).first->second;
+    ExpectTiersAgree(program, SmallIntegerInputs(program, random_), &plan);
   }
 
   // All three sizes change, from below a vector to several tiles.
@@ -53,7 +54,7 @@ class GenericKernelTest : public EveryBackEndTest {
  private:
   std::mt19937 random_{GTEST_FLAG_GET(shuffle) * testing::UnitTest::GetInstance()->random_seed() +
                        static_cast<unsigned>(GetParam())};
-  compiler::ShapeHistory history_;
+  std::map<std::vector<int64_t>, SymbolicProgram> plans_;  // by form
 };
 KEEN_INSTANTIATE_FOR_EVERY_BACK_END(GenericKernelTest);
 
@@ -134,6 +135,22 @@ TEST_P(GenericKernelTest, Convolutions) {
   }
 }
 
+TEST_P(GenericKernelTest, ReductionsThatAreSplitOrNot) {
+  const Formula sums = [](Inputs& input, int64_t a, int64_t b, int64_t) {
+    return Sum(input({a, b}), 0) + Reshape(MatMul(input({1, a}), input({a, b})), {b});
+  };
+  for (const int64_t length : {100, 200, 5000, 6000, 5003, 7001, 300, 4100, 9001, 8000})
+    Check(sums, length, 3, 0);
+}
+
+TEST_P(GenericKernelTest, ConstantsThatFollowFromSizesAreNotFolded) {
+  CheckRandomSizes([](Inputs& input, int64_t a, int64_t b, int64_t) {
+    const Value x = input({b});
+    const Value length = x.builder().Constant(x.type(), static_cast<double>(a));
+    return Select(length > 6, x + length * length, -x);
+  });
+}
+
 TEST_P(GenericKernelTest, NewLengthsSoonNeedNoCompiling) {
   const Formula layer = [](Inputs& input, int64_t length, int64_t, int64_t) {
     const Value x = input({length, 24});
@@ -143,8 +160,10 @@ TEST_P(GenericKernelTest, NewLengthsSoonNeedNoCompiling) {
   // Alignment shapes the code of a GPU, so each kind of length comes first.
   for (int64_t length = 70; length < 75; ++length) Check(layer, length, 0, 0);
   const int64_t compilations = ReadCounter(KEEN_COUNTER_COMPILATIONS);
+  const int64_t fusions = ReadCounter(KEEN_COUNTER_FUSIONS);
   for (int64_t length = 75; length < 100; ++length) Check(layer, length, 0, 0);
   EXPECT_EQ(ReadCounter(KEEN_COUNTER_COMPILATIONS), compilations);
+  EXPECT_EQ(ReadCounter(KEEN_COUNTER_FUSIONS), fusions);
 }
 
 }  // namespace

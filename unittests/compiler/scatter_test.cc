@@ -35,8 +35,8 @@ TEST_P(ScatterTest, DonatedBaseIsUpdatedInPlace) {
   ASSERT_EQ(executable.status(), absl::OkStatus());
   EXPECT_EQ(executable->results[0].donor, 0);
   ASSERT_EQ(executable->launches.size(), 2);
-  EXPECT_TRUE(executable->launches[0].is_copy);
-  EXPECT_FALSE(executable->launches[1].is_copy);
+  EXPECT_TRUE(executable->launches[0].kernel->is_copy);
+  EXPECT_FALSE(executable->launches[1].kernel->is_copy);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "lib/exec/executable.h"
 
 #include <bit>
+#include <deque>
 
 #include "gmock/gmock.h"
 #include "lib/support/host_tensor.h"
@@ -26,10 +27,9 @@ class ExecutableTest : public testing::Test {
   // Multiplies the input by 2 into a temporary, and that by 5 into the result.
   ExecutableTest() {
     const auto add_launch = [&](int from, int to, int64_t factor) {
-      executable_.launches.push_back({.function = Scale,
-                                      .arguments = {{from, 0}, {to, 0}},
-                                      .parameters = {factor},
-                                      .tasks = kSize});
+      const KernelCall& call = calls_.emplace_back(
+          KernelCall{.function = Scale, .parameters = {factor}, .tasks = kSize});
+      executable_.launches.push_back({std::make_shared<CpuKernel>(&call), {{from, 0}, {to, 0}}});
     };
     add_launch(0, 2, 2);
     add_launch(2, 1, 5);
@@ -51,6 +51,7 @@ class ExecutableTest : public testing::Test {
   }
 
   HostTensor input_ = *HostTensor::FromValues<int64_t>({DType::kI64, {kSize}}, {1, 2, 3, 4});
+  std::deque<KernelCall> calls_;
   Executable executable_;
 };
 
@@ -64,6 +65,19 @@ TEST_F(ExecutableTest, ResultTakesOverAnInputThatIsGivenUp) {
   const HostTensor result = Run(/*may_overwrite=*/true);
   EXPECT_EQ(result.data(), input_.data());
   EXPECT_THAT(ElementsOf(result), ElementsAre(10, 20, 30, 40));
+}
+
+TEST_F(ExecutableTest, ValueThatIsAppendedToGetsRoomToGrow) {
+  const auto grow = [&](size_t bytes) {
+    executable_.results = {{bytes, /*donor=*/0, /*appends=*/true}};
+    const void* before = input_.data();
+    input_ = Run(/*may_overwrite=*/true);
+    EXPECT_EQ(input_.buffer->size(), bytes);
+    return input_.data() == before;
+  };
+  EXPECT_FALSE(grow(40));
+  EXPECT_TRUE(grow(48));
+  EXPECT_FALSE(grow(56));
 }
 
 }  // namespace

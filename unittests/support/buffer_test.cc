@@ -52,16 +52,20 @@ TEST(HostTensor, CloneOwnsItsStrings) {
 }
 
 TEST(MemoryPool, ReusesAFreedBlockForANearbySize) {
-  void* block = AllocateBlock(1000000);
-  static_cast<char*>(block)[0] = 7;
-  FreeBlock(block, 1000000);
-  void* reused = AllocateBlock(1000001);
-  EXPECT_EQ(static_cast<char*>(reused)[0], 7);
-  FreeBlock(reused, 1000001);
+  // Leaves a mark in the block, and returns the one that it had.
+  const auto swap_mark = [](size_t bytes, char mark) {
+    auto* block = static_cast<char*>(AllocateBlock(bytes));
+    std::swap(block[0], mark);
+    FreeBlock(block, bytes);
+    return mark;
+  };
   TrimMemoryPool();
-  void* fresh = AllocateBlock(1000000);
-  EXPECT_EQ(static_cast<char*>(fresh)[0], 0);
-  FreeBlock(fresh, 1000000);
+  swap_mark(1000000, 7);
+  EXPECT_EQ(swap_mark(1000001, 8), 7);
+  EXPECT_EQ(swap_mark(600000, 9), 8);
+  EXPECT_EQ(swap_mark(400000, 1), 0);
+  TrimMemoryPool();
+  EXPECT_EQ(swap_mark(1000000, 1), 0);
 }
 
 TEST(MemoryPoolDeathTest, GuardedBlockTrapsTheFirstByteBeyondIt) {

@@ -48,7 +48,7 @@ def SimplifyPass : Keen_Pass<"keen-simplify"> {
   let description = [{
     The pass never changes the bits of a result. Later passes rely on two things that it guarantees: no
     primitive reads a tensor that has no elements, and a view or a reduction that moves no element is
-    written as a `reshape`.
+    written as a `reshape`. A chain of concatenations that each append to the last becomes one.
 
     Before:
 
@@ -283,7 +283,7 @@ def FusePass : Keen_Pass<"keen-fuse"> {
 def PlanBuffersPass : Keen_Pass<"keen-plan-buffers"> {
   let summary = "Lay out the memory of a fused function";
   let description = [{
-    The pass records its plan in three attributes.
+    The pass records its plan in four attributes.
 
     - `keen.arena_bytes` on the function is the size of one arena that holds every value that is not
       returned. Values whose lifetimes do not overlap may share a place in it.
@@ -292,6 +292,8 @@ def PlanBuffersPass : Keen_Pass<"keen-plan-buffers"> {
       and so takes its place.
     - `keen.donor` on a result of the function names an argument whose memory the result may take over,
       if the caller has no further use for that argument.
+    - `keen.appends` on such a result says that it starts with the bytes of that argument and is longer,
+      as a concatenation along the outermost axis is. The argument can then grow in place.
 
     Before:
 

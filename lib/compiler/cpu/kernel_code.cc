@@ -106,7 +106,7 @@ void KernelCode::Run() {
 void KernelCode::Want(double nanoseconds, double price, int max_threads) {
   // One run may take longer than to wait for the code.
   const bool compiles_here = max_threads == 1 || nanoseconds > cost_;
-  if ((unpaid_ += nanoseconds) < price) return;
+  if (unpaid_.fetch_add(nanoseconds) + nanoseconds < price) return;
   urgency += unpaid_.exchange(0);
   compiles_here ? Run() : CompileInBackground(shared_from_this());
 }

@@ -34,6 +34,7 @@ class KernelCode : public BackgroundJob, public std::enable_shared_from_this<Ker
   // A guess at the time that compiling takes.
   double cost() const { return cost_; }
   bool is_done() const { return state_.load(std::memory_order_acquire) == State::kDone; }
+  bool is_good() const { return is_done() && status_.ok(); }
   // These are for when it is done.
   const absl::Status& status() const { return status_; }
   KEEN_CpuKernel function() const;

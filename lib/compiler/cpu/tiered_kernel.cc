@@ -16,6 +16,8 @@ constexpr int64_t kHelpingsPerThread = 8;
 // time is worth less than the caller's.
 constexpr double kPriceInBackground = 1.0 / 8;
 constexpr double kPriceOnCaller = 1.0 / 2;
+// Universal code comes first only if this many fusions of one form are waiting.
+constexpr double kFusionsWorthUniversalCode = 4;
 // Generic code loses much less, so it has to run for this many times the cost.
 constexpr double kPriceOfOwnCode = 5;
 
@@ -41,13 +43,13 @@ TieredKernel::TieredKernel(const PlannedKernel& planned)
       is_generic_(!planned.generic.parameters.empty()) {
   is_copy = kernel_->IsCopy();
   profile = planned.profile;
-  Schedule schedule = Prepare(planned.generic, shared_);
+  Schedule schedule = Prepare(planned.generic, of_fusion_);
   nanoseconds_ = schedule.nanoseconds;
   if (auto* loops = std::get_if<LoopSchedule>(&schedule.tiling)) {
     order_ = std::move(*loops);
   } else {
     const int64_t depth = std::get<DotSchedule>(schedule.tiling).block_depth;
-    order_ = IsParameter(depth) ? shared_.call.parameters[depth - kFirstParameter] : depth;
+    order_ = IsParameter(depth) ? of_fusion_.call.parameters[depth - kFirstParameter] : depth;
   }
 }
 
@@ -73,33 +75,51 @@ const KernelCall& TieredKernel::Interpreted() {
   return interpreted_;
 }
 
+KernelCode& TieredKernel::universal_code() {
+  std::call_once(has_universal_, [&] { Prepare(GenericKernel::Universal(*kernel_), universal_); });
+  return *universal_.code;
+}
+
+const KernelCall& TieredKernel::StandIn(int max_threads) {
+  const auto want = [&](KernelCode& code, double nanoseconds) {
+    if (code.is_done()) return;
+    code.Want(nanoseconds, code.cost() * (max_threads > 1 ? kPriceInBackground : kPriceOnCaller),
+              max_threads);
+  };
+  KernelCode& universal = universal_code();
+  if (universal.is_good()) {
+    want(fusion_code(), nanoseconds_ / 2);
+    return universal_.Ready();
+  }
+  const KernelCall& call = Interpreted();
+  const double loss =
+      std::max(interpreter_->nanoseconds - nanoseconds_, interpreter_->nanoseconds / 4);
+  want(fusion_code(), loss);
+  if (fusion_code().is_good()) return of_fusion_.Ready();
+  want(universal, loss / kFusionsWorthUniversalCode);
+  Count(KEEN_COUNTER_INTERPRETED_LAUNCHES);
+  return call;
+}
+
 absl::StatusOr<const KernelCall*> TieredKernel::Choose(int max_threads) {
-  KernelCode& shared = *shared_.code;
-  if (!shared.is_done()) {
-    Interpreted();
-    const double interpreted = interpreter_->nanoseconds;
-    shared.Want(std::max(interpreted - nanoseconds_, interpreted / 4),
-                shared.cost() * (max_threads > 1 ? kPriceInBackground : kPriceOnCaller),
-                max_threads);
+  const KernelCode& code = fusion_code();
+  if (!code.is_good()) {
+    // Another tier can stand in for what does not compile, but would hide the fault from a test.
+    if (code.is_done() && !code.status().ok() && CurrentOptions().verify) return code.status();
+    return &StandIn(max_threads);
   }
-  if (!shared.is_done() || !shared.status().ok()) {
-    // The interpreter can stand in for what does not compile, but would hide the fault from a test.
-    if (shared.is_done() && CurrentOptions().verify) return shared.status();
-    Count(KEEN_COUNTER_INTERPRETED_LAUNCHES);
-    return &Interpreted();
-  }
-  if (!is_generic_) return Settle(shared_.Ready());
+  if (!is_generic_) return Settle(of_fusion_.Ready());
 
   // Threads that count at once may lose a run, which only puts off the next tier.
   const double spent = generic_nanoseconds_.load(std::memory_order_relaxed) + nanoseconds_;
   generic_nanoseconds_.store(spent, std::memory_order_relaxed);
-  if (spent < kPriceOfOwnCode * shared.cost()) return &shared_.Ready();
+  if (spent < kPriceOfOwnCode * code.cost()) return &of_fusion_.Ready();
   std::call_once(has_own_, [&] { Prepare(GenericKernel::Exact(*kernel_), own_); });
   KernelCode& own = *own_.code;
   if (!own.is_done()) own.Want(std::min(nanoseconds_, own.cost()), own.cost(), max_threads);
-  if (!own.is_done()) return &shared_.Ready();
+  if (!own.is_done()) return &of_fusion_.Ready();
   if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(own.status());
-  return Settle((own.status().ok() ? own_ : shared_).Ready());
+  return Settle((own.status().ok() ? own_ : of_fusion_).Ready());
 }
 
 }  // namespace keen::compiler

@@ -1,5 +1,9 @@
-// A kernel at one set of sizes, on the best of three tiers that is ready: the kernel interpreter,
-// code that it shares with other sizes, and code of its own. All give the same bits.
+// A kernel at one set of sizes, on the best tier that is ready. All give the same bits:
+//
+//   the kernel interpreter
+//   universal code, which takes every size as an argument
+//   the fusion's code, which takes those that have varied
+//   code for these sizes alone, if the fusion's is not that already
 #ifndef KEEN_LIB_COMPILER_CPU_TIERED_KERNEL_H_
 #define KEEN_LIB_COMPILER_CPU_TIERED_KERNEL_H_
 
@@ -18,7 +22,9 @@ class TieredKernel : public CpuKernel {
 
   absl::StatusOr<const KernelCall*> Choose(int max_threads) override;
 
-  KernelCode& shared_code() const { return *shared_.code; }
+  const KernelCall& Interpreted();
+  KernelCode& universal_code();
+  KernelCode& fusion_code() const { return *of_fusion_.code; }
   // A guess at one thread's time, once it is compiled.
   double nanoseconds() const { return nanoseconds_; }
 
@@ -34,7 +40,8 @@ class TieredKernel : public CpuKernel {
 
   // Returns the schedule.
   Schedule Prepare(GenericKernel generic, Compiled& tier) const;
-  const KernelCall& Interpreted();
+  // For as long as the fusion has no code.
+  const KernelCall& StandIn(int max_threads);
 
   const std::shared_ptr<const Kernel> kernel_;
   const CpuTarget target_;
@@ -46,7 +53,10 @@ class TieredKernel : public CpuKernel {
   std::unique_ptr<KernelInterpreter> interpreter_;
   KernelCall interpreted_;
 
-  Compiled shared_;
+  std::once_flag has_universal_;
+  Compiled universal_;
+
+  Compiled of_fusion_;
 
   std::atomic<double> generic_nanoseconds_ = 0;
   std::once_flag has_own_;

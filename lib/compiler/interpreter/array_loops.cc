@@ -142,7 +142,7 @@ struct MultiplyTile {
         }
       }
     }
-    std::array<T, kTileRows * kTileBytes / sizeof(T)> stored;
+    std::array<T, sizeof sums / sizeof(T)> stored;
     std::memcpy(stored.data(), sums.data(), sizeof sums);
     for (int64_t row = 0; row < tile.rows; ++row) {
       T* const to = reinterpret_cast<T*>(tile.sums) + row * tile.row_stride;

@@ -77,7 +77,7 @@ class BoxProgram {
 
   AxisSet AxesOf(LoopSet loops) const;
   ArrayId Add(Step step);
-  ArrayId Evaluate(NodeId node);
+  ArrayId Evaluate(NodeId id);
   ArrayId Evaluate(NodeId node, AxisSet axes);
   ArrayId AddIndex(Step::Kind kind, const Index& index, AxisSet axes);
   ArrayId AddTerms(const Index& index);

@@ -31,7 +31,8 @@ class LoopInterpreter : public KernelInterpreter {
       nanoseconds +=
           pass.before.nanoseconds() * boxes_per_sweep * (sweep.reductions.empty() ? 1 : 1.5);
     }
-    last_.emplace(kernel, shape_, given_, has_fma).AddStores(sweeps.last_stores);
+    last_ = std::make_unique<BoxProgram>(kernel, shape_, given_, has_fma);
+    last_->AddStores(sweeps.last_stores);
     scratch_bytes = last_->LayOut(scratch_bytes);
     nanoseconds = (nanoseconds + last_->nanoseconds()) * tasks;
   }
@@ -230,7 +231,7 @@ class LoopInterpreter : public KernelInterpreter {
   std::vector<Level> reduced_;   // likewise
   std::vector<NodeId> given_;
   std::vector<Pass> passes_;
-  std::optional<BoxProgram> last_;
+  std::unique_ptr<BoxProgram> last_;
 };
 
 }  // namespace

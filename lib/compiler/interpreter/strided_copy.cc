@@ -1,6 +1,7 @@
 #include "lib/compiler/interpreter/strided_copy.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace keen::compiler {
 namespace {
@@ -47,6 +48,18 @@ struct Rows {
   std::array<Places, kBoxRank> steps{};
 };
 
+// Most rows are so short that calling memmove would take longer than they do. The two are the same
+// memory, or do not overlap.
+[[gnu::always_inline]] inline void CopyRow(const char* from, size_t bytes, char* to) {
+  constexpr size_t kPiece = 32;
+  constexpr size_t kMaxBytes = 256;
+  if (bytes % kPiece != 0 || bytes > kMaxBytes) return void(std::memmove(to, from, bytes));
+#pragma clang loop unroll(full)
+  for (size_t done = 0; done < kMaxBytes; done += kPiece) {
+    if (done < bytes) std::memmove(to + done, from + done, kPiece);
+  }
+}
+
 template <typename Word>
 void CopyWords(const BoxDims& size, const Strided<const char>& from, const Strided<char>& to) {
   const bool scatters = to.offsets.data != nullptr;
@@ -69,7 +82,8 @@ void CopyWords(const BoxDims& size, const Strided<const char>& from, const Strid
     source += at[0] + (scatters ? 0 : offset);
     target += at[1] + (scatters ? offset : 0);
     if (to_step == 1 && from_step == 1) {
-      std::copy_n(source, length, target);
+      CopyRow(reinterpret_cast<const char*>(source), length * sizeof(Word),
+              reinterpret_cast<char*>(target));
     } else if (to_step == 1 && from_step == 0) {
       std::fill_n(target, length, Word{*source});
     } else {

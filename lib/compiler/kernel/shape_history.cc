@@ -1,5 +1,6 @@
 #include "lib/compiler/kernel/shape_history.h"
 
+#include <bit>
 #include <cstdlib>
 
 namespace keen::compiler {
@@ -67,6 +68,26 @@ Kernel WithParameters(Kernel kernel, const Symbols& symbols) {
 }
 
 }  // namespace
+
+GenericKernel GenericKernel::Universal(const Kernel& kernel) {
+  // The taps of a window take few values, and are worth unrolling.
+  constexpr int64_t kMaxTaps = 7;
+  const bool has_window = std::popcount(kernel.ReducedLoops()) > 1;
+  GenericKernel generic;
+  Kernel form = kernel;
+  VisitNumbers(form, [&](int64_t& size) { size = generic.AddParameter(size); }, [](int64_t) {});
+  for (size_t i = 0; has_window && i < kernel.loops.size(); ++i) {
+    if (kernel.loops[i].is_reduced && kernel.loops[i].extent <= kMaxTaps)
+      form.loops[i] = kernel.loops[i];
+  }
+  for (Node& node : form.nodes) {
+    if (!node.Is(Opcode::kConstant) || node.dtype != DType::kI64) continue;
+    node.kind = Node::kParameter;
+    node.bits = generic.AddParameter(static_cast<int64_t>(node.bits));
+  }
+  generic.form = Exact(std::move(form)).form;
+  return generic;
+}
 
 GenericKernel ShapeHistory::Generalize(const Kernel& kernel) {
   std::vector<int64_t> form;

@@ -25,6 +25,9 @@ struct GenericKernel {
     return {std::make_shared<const Form>(Form{std::move(kernel)})};
   }
 
+  // One that serves every kernel of its form, whichever fusion that is of.
+  static GenericKernel Universal(const Kernel& kernel);
+
   const Kernel& kernel() const { return form->kernel; }
   // The parameter that stands for `value` from now on.
   int64_t AddParameter(int64_t value) {

@@ -65,12 +65,14 @@ class Hoister {
     HoistedLists lists{Emptied(), {}, Emptied(), Emptied()};
     KEEN_RETURN_IF_ERROR(FindReads(lists));
     FindInvariants();
+    KEEN_RETURN_IF_ERROR(ProjectInputs());
+    lists.invariant.values = lists.rest.values = list_.values;
     Divide(lists);
     return lists;
   }
 
  private:
-  enum class Role : uint8_t { kVaries, kHandle, kRead, kInvariant };
+  enum class Role : uint8_t { kVaries, kHandle, kRead, kInvariant, kProjection, kReplaced };
 
   StepList Emptied() const { return {list_.values, list_.arguments}; }
 
@@ -110,11 +112,96 @@ class Hoister {
     return absl::OkStatus();
   }
 
+  const TensorType* TypeIfInvariant(int value) const {
+    if (const Ref<Handle>& constant = list_.values[value].constant)
+      return &constant->direct()->type;
+    const auto found = known_.find(value);
+    return found != known_.end() ? &found->second.type : nullptr;
+  }
+
+  // The step that gives a matmul its left operand, if that takes the next element of an unchanging
+  // list and the right one is a matrix of weights. Else -1.
+  int ProjectedItem(const Step& matmul, const std::vector<int>& producers,
+                    const std::vector<int>& uses) const {
+    if (!matmul.node->Is("MatMul") || matmul.node->device) return -1;
+    const Signature& signature = matmul.node->signature;
+    const TensorType* weights = TypeIfInvariant(matmul.inputs[1]);
+    const int index = producers[matmul.inputs[0]];
+    if (weights == nullptr || weights->rank() != 2 || !IsFloat(weights->dtype) ||
+        signature.attr<bool>("transpose_a") || index < 0 || uses[matmul.inputs[0]] != 1)
+      return -1;
+    const Step& item = list_.steps[index];
+    const int depth_axis = signature.attr<bool>("transpose_b") ? 1 : 0;
+    if (!item.node->Is("TensorListGetItem") || TypeIfInvariant(item.inputs[0]) == nullptr ||
+        TypeIfInvariant(item.inputs[2]) == nullptr ||
+        weights->shape[1 - depth_axis] / int64_t{kMaxGrowth} > weights->shape[depth_axis])
+      return -1;
+    const size_t state =
+        std::ranges::find(list_.arguments, item.inputs[1]) - list_.arguments.begin();
+    const int update = state < arguments_.size() ? producers[list_.results[state]] : -1;
+    const bool counts = update >= 0 && list_.steps[update].node->Is("AddV2") &&
+                        list_.steps[update].inputs[0] == item.inputs[1];
+    return counts ? index : -1;
+  }
+
+  // A recurrent layer multiplies each element of its input by the same weights. One matmul of all
+  // the elements reads those once, and the loop takes its elements from the product.
+  absl::Status ProjectInputs() {
+    std::vector<int> producers(list_.values.size(), -1);
+    std::vector<int> uses(list_.values.size());
+    const int count = static_cast<int>(list_.steps.size());
+    for (int index = 0; index < count; ++index) {
+      for (const int input : list_.steps[index].inputs) ++uses[input];
+      for (const int output : list_.steps[index].outputs) producers[output] = index;
+    }
+    for (const int result : list_.results) ++uses[result];
+    for (int index = 0; index < count; ++index) {
+      const int item = ProjectedItem(list_.steps[index], producers, uses);
+      if (item < 0) continue;
+      Step taken = list_.steps[item];
+      const Step matmul = list_.steps[index];
+      KEEN_ASSIGN_OR_RETURN(taken.inputs[0], AddProjection(taken, matmul));
+      taken.outputs = matmul.outputs;
+      KEEN_ASSIGN_OR_RETURN(taken.inputs[2], AddUnknownShape());
+      list_.steps[index] = std::move(taken);
+      roles_[item] = Role::kReplaced;
+    }
+    roles_.resize(list_.steps.size(), Role::kProjection);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<int> AddUnknownShape() {
+    KEEN_ASSIGN_OR_RETURN(HostTensor rank, HostTensor::FromValues<int>({DType::kI32, {}}, {-1}));
+    return list_.AddValue({DType::kI32, HandleFromHost(std::move(rank)), /*is_static=*/true});
+  }
+
+  // Appends the steps that make the list of products, and returns that.
+  absl::StatusOr<int> AddProjection(const Step& item, const Step& matmul) {
+    const DType dtype = list_.values[matmul.inputs[1]].dtype;
+    const auto add = [&](absl::string_view name, const std::vector<int>& inputs,
+                         AttrList attrs) -> absl::StatusOr<int> {
+      KEEN_ASSIGN_OR_RETURN(const OpRef op, FindOp(site_, name));
+      AttrValues values(op->attrs.size());
+      for (const auto& [attr, value] : attrs) values[op->FindAttr(attr)] = value;
+      KEEN_ASSIGN_OR_RETURN(const absl::Span<const int> outputs,
+                            list_.AddCall("", op, values, inputs));
+      return outputs[0];
+    };
+    KEEN_ASSIGN_OR_RETURN(int value, add("TensorListStack", {item.inputs[0], item.inputs[2]},
+                                         {{"element_dtype", dtype}}));
+    KEEN_ASSIGN_OR_RETURN(value, add("EnsureShape", {value},
+                                     {{"T", dtype}, {"shape", PartialShape{true, {-1, -1, -1}}}}));
+    KEEN_ASSIGN_OR_RETURN(
+        value, add("BatchMatMulV2", {value, matmul.inputs[1]},
+                   {{"T", dtype}, {"adj_y", matmul.node->signature.attr<bool>("transpose_b")}}));
+    KEEN_ASSIGN_OR_RETURN(const int any_shape, AddUnknownShape());
+    return add("TensorListFromTensor", {value, any_shape},
+               {{"element_dtype", dtype}, {"shape_type", DType::kI32}});
+  }
+
   // A step that fails is left where it is, to fail there.
   void FindInvariants() {
-    const auto is_invariant = [&](int value) {
-      return list_.values[value].constant || known_.contains(value);
-    };
+    const auto is_invariant = [&](int value) { return TypeIfInvariant(value) != nullptr; };
     for (size_t index = 0; index < list_.steps.size(); ++index) {
       const Step& step = list_.steps[index];
       if (!step.node->is_pure() || !std::ranges::all_of(step.inputs, is_invariant)) continue;
@@ -140,7 +227,13 @@ class Hoister {
     for (size_t index = list_.steps.size(); index-- > 0;) {
       const Step& step = list_.steps[index];
       const Role role = roles_[index];
-      if (role == Role::kRead) continue;
+      if (role == Role::kProjection) {
+        add(step, lists.invariant, invariant_needs);
+        if (!step.node->Is("TensorListFromTensor")) continue;
+        lists.invariant.results.push_back(step.outputs[0]);
+        lists.rest.arguments.push_back(step.outputs[0]);
+      }
+      if (role == Role::kRead || role == Role::kProjection || role == Role::kReplaced) continue;
       const bool is_needed = role == Role::kVaries || needs_any(rest_needs, step);
       if (role == Role::kInvariant && is_needed && TakeRoomFor(*recipes_[index])) {
         for (const int value : step.outputs) {
@@ -172,7 +265,7 @@ class Hoister {
   }
 
   const CallSite& site_;
-  const StepList& list_;
+  StepList list_;
   const HandleSpan arguments_;
   KnownValues known_;  // those that are invariant, apart from constants
   std::vector<Role> roles_;

@@ -1,5 +1,6 @@
 #include "lib/graph/functions/inlining.h"
 
+#include "absl/container/flat_hash_set.h"
 #include "lib/graph/functions/body.h"
 #include "lib/graph/functions/function.h"
 #include "lib/ops/named_attrs.h"
@@ -53,10 +54,18 @@ class Inliner {
         !node.device || node.device->Matches(site_.context->placement().DefaultDevice(site_).spec);
     if (is_here && (node.Is("Identity") || node.Is("IdentityN")))
       return {step.inputs.begin(), step.inputs.end()};
-    if (is_here && ++visited_ < max_steps_) {
+    // A call runs on the device of its resources.
+    const auto is_elsewhere = [&](int value) { return elsewhere_.contains(value); };
+    if (is_here && std::ranges::none_of(step.inputs, is_elsewhere) && ++visited_ < max_steps_) {
       if (auto outputs = AppendCallee(step); outputs.ok()) return *std::move(outputs);
     }
+    const bool makes_variable_here = is_here && node.Is("VarHandleOp");
     const absl::Span<const int> outputs = result.AddStep(std::move(step));
+    for (const int output : outputs) {
+      if (result.values[output].dtype == DType::kResource && !makes_variable_here &&
+          site_.context->placement().devices().size() > 1)
+        elsewhere_.insert(output);
+    }
     return {outputs.begin(), outputs.end()};
   }
 
@@ -96,6 +105,7 @@ class Inliner {
   const CallSite& site_;
   const size_t max_steps_;
   size_t visited_ = 0;
+  absl::flat_hash_set<int> elsewhere_;  // resources that may be on another device
 };
 
 }  // namespace

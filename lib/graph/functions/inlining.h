@@ -6,8 +6,9 @@
 
 namespace keen {
 
-// For a context with one device. Identity steps go too. A call stays if it recurses, or if anything
-// is wrong with it, so that running it gives the error.
+// For arguments whose resources are on the site's default device. Identity steps go too. A call
+// stays if it is placed elsewhere or recurses, or if anything is wrong with it, so that running it
+// gives the error.
 StepList Inlined(const CallSite& site, const StepList& list);
 
 }  // namespace keen

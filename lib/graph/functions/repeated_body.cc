@@ -32,6 +32,7 @@ struct RepeatedBody::Invariants {
 
   std::vector<Read> reads;
   Handles kept;
+  bool has_failed = false;
 };
 
 struct RepeatedBody::Hoisted {
@@ -97,12 +98,16 @@ const RepeatedBody::Hoisted* RepeatedBody::FindHoisted(const CallSite& site, Han
 // Whatever goes wrong on the way, the plain body will say, or will not mind.
 absl::Status RepeatedBody::Run(const CallSite& site, Handles arguments, InvariantsRef& invariants,
                                Handles& results) {
-  const Placement& placement = site.context->placement();
-  const bool may_inline = placement.devices().size() == 1 && placement.remote_devices().empty() &&
-                          UnwatchedDevice(site) != nullptr && !CallLog::IsAnyEnabled() &&
-                          std::ranges::all_of(arguments, [](const Ref<Handle>& handle) {
-                            return handle->direct() != nullptr;
-                          });
+  const Device* const device = UnwatchedDevice(site);
+  const auto is_here = [&](const Ref<Handle>& handle) {
+    if (handle->direct() == nullptr) return false;
+    const Variable* variable = VariableOf(*handle->direct());
+    return handle->dtype() != DType::kResource ||
+           (variable != nullptr ? variable->device : &handle->device()) == device;
+  };
+  const bool may_inline = device != nullptr && site.context->placement().remote_devices().empty() &&
+                          !CallLog::IsAnyEnabled() && std::ranges::all_of(arguments, is_here) &&
+                          (!invariants || !invariants->has_failed);
   const Hoisted* const hoisted = may_inline ? FindHoisted(site, arguments) : nullptr;
   if (hoisted == nullptr) return body_->Run(site, std::move(arguments), results);
 
@@ -113,6 +118,8 @@ absl::Status RepeatedBody::Run(const CallSite& site, Handles arguments, Invarian
     invariants = hoisted->Compute(site, arguments).value_or(nullptr);
     if (!invariants || !invariants->AppendReads(arguments)) {
       arguments.resize(count);
+      // The next turn would fail in the same way.
+      if (is_loop_) invariants = std::make_shared<Invariants>(Invariants{.has_failed = true});
       return body_->Run(site, std::move(arguments), results);
     }
   }

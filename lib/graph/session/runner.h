@@ -15,22 +15,21 @@ class Runner {
  public:
   // `has_fixed_shapes` says whether the graph fixes every size of the feeds but the batch's.
   Runner(std::shared_ptr<const Body> body, bool has_fixed_shapes)
-      : repeated_(std::move(body), /*is_loop=*/false), may_wait_(has_fixed_shapes) {}
+      : repeated_(std::move(body), /*is_loop=*/false),
+        tiering_(has_fixed_shapes ? Tiering::kAtOnceForTheseShapes : Tiering::kAtOnceForAnyShapes) {
+  }
 
   const Body& body() const { return repeated_.body(); }
 
-  // For the next run. Only the first may wait for LLVM, and only if its kernels are likely to be
-  // the ones that later runs need.
-  Tiering NextTiering() {
-    return may_wait_.exchange(false) ? Tiering::kAtOnceAndWait : Tiering::kAtOnce;
-  }
+  // For the next run. Only the first may wait for LLVM.
+  Tiering NextTiering() { return tiering_.exchange(Tiering::kAtOnce); }
 
   // The results may be pending.
   absl::Status Run(const CallSite& site, Handles feeds, Handles& results);
 
  private:
   RepeatedBody repeated_;
-  std::atomic<bool> may_wait_;
+  std::atomic<Tiering> tiering_;
   Mutex mutex_;
   RepeatedBody::InvariantsRef invariants_;
 };

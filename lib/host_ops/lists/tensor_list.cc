@@ -138,7 +138,7 @@ absl::StatusOr<Ref<Handle>> TensorList::StackOnHost(const CallSite& site, DimSpa
   if (device == nullptr) return nullptr;
   const size_t bytes = TensorType{dtype_, shape}.byte_size();
   shape.insert(shape.begin(), std::ssize(indices));
-  const Ref<Handle> first = elements_[indices[0]].value;
+  Ref<Handle> first = elements_[indices[0]].value;
   bool is_one_matrix = first && first->direct() != nullptr && first->direct()->type.shape == shape;
   std::vector<const char*> rows;
   rows.reserve(indices.size());

@@ -116,7 +116,8 @@ void Plan::Install(Shape& shape, absl::StatusOr<PlannedProgram> planned, int dum
   if (absl::IsResourceExhausted(executable.status())) return;
   const std::scoped_lock lock(mutex_);
   if (shape.is_fused_) return;
-  shape.is_worth_waiting_for_ = is_exact && executable.ok() && IsWorthWaitingFor(*executable);
+  shape.is_worth_waiting_for_ =
+      is_exact && executable.ok() && IsWorthWaitingFor(*executable, CodeTier::kOfFusion);
   shape.executable_ = std::move(executable);
   shape.constants_ = std::move(constants);
   shape.interpreted_ = nullptr;
@@ -155,13 +156,19 @@ bool Plan::PrepareCold(Shape& shape, const PlanSource& source, Tiering tiering) 
 // kernels while a core compiles them would then only put off the time when it runs at full speed.
 absl::Status Plan::WaitIfDue(Shape& shape, Tiering tiering, int max_threads) {
   if (CurrentOptions().jit != JitMode::kAlways) {
+    if (tiering == Tiering::kAtOnceForAnyShapes &&
+        IsWorthWaitingFor(*shape.executable_, CodeTier::kUniversal)) {
+      const absl::Status status =
+          CompileKernels(*shape.executable_, CodeTier::kUniversal, max_threads);
+      return IsFatal(status) ? status : absl::OkStatus();
+    }
     if (!shape.is_worth_waiting_for_) return absl::OkStatus();
     const int64_t shapes = shape_count;
     const bool has_settled = shape.shapes_at_last_run_.exchange(shapes) == shapes;
-    if (tiering != Tiering::kAtOnceAndWait && (tiering != Tiering::kEager || !has_settled))
+    if (tiering != Tiering::kAtOnceForTheseShapes && (tiering != Tiering::kEager || !has_settled))
       return absl::OkStatus();
   }
-  const absl::Status status = CompileKernels(*shape.executable_, max_threads);
+  absl::Status status = CompileKernels(*shape.executable_, CodeTier::kOfFusion, max_threads);
   if (IsFatal(status)) return status;
   shape.is_compiled_ = !absl::IsResourceExhausted(status);
   return absl::OkStatus();
@@ -207,7 +214,7 @@ absl::StatusOr<std::shared_ptr<Plan::Shape::OnDevice>> Plan::CompiledFor(Acceler
                                                                          const PlanSource& source,
                                                                          int max_threads) {
   std::unique_lock<std::mutex> lock(mutex_);
-  const std::shared_ptr<Shape::OnDevice> known = shape.on_devices_[&accelerator];
+  std::shared_ptr<Shape::OnDevice> known = shape.on_devices_[&accelerator];
   lock.unlock();
   if (known && (++known->runs != kMaxGenericDeviceRuns || !known->executable->is_generic()))
     return known;

@@ -41,8 +41,9 @@ enum class Tiering : uint8_t {
   kOpByOp,
   // At its first run, so that its bits never change.
   kAtOnce,
-  // The same, and it waits if it is heavy.
-  kAtOnceAndWait,
+  // The same, and if it is heavy it waits for code that suits these shapes, or any shapes.
+  kAtOnceForTheseShapes,
+  kAtOnceForAnyShapes,
 };
 
 // The arguments of Executable::Run. Inputs may be anywhere, and outputs are where it has run.

@@ -45,8 +45,13 @@ class Counters {
   int64_t live_bytes() const { return (*this)[KEEN_COUNTER_LIVE_BYTES]; }
 
  private:
-  std::array<int64_t, KEEN_COUNTER_RPC_BYTES + 1> start_{};
+  std::array<int64_t, KEEN_COUNTER_PENDING_COMPILATIONS + 1> start_{};
 };
+
+inline void WaitForBackgroundCompiler() {
+  while (KEEN_GetCounter(KEEN_COUNTER_PENDING_COMPILATIONS) > 0)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
 
 // Runs `body` with each index below `count` on a thread of its own, and waits for all.
 inline void InThreads(int count, const std::function<void(int)>& body) {

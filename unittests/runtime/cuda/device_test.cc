@@ -85,7 +85,7 @@ TEST_F(GpuTest, UploadsGoRoundABoundedRing) {
 }
 
 TEST_F(GpuTest, ASourceMayBeOverwrittenOnceAnotherGpuHasAskedForIt) {
-  const auto add = gpu.Compile(Sum(8), {}).value();
+  const auto add = gpu.Compile(Planned(Sum(8)), {}).value();
   const Ref<Buffer> x = On(gpu, Ramp(8));
   const Ref<Buffer> copy = other.Upload(*x).value();
   ASSERT_EQ(Execute(*add, {x, OnHost(Ramp(8))}, /*may_overwrite=*/true).value()[0], x);
@@ -158,7 +158,7 @@ TEST_F(GpuTest, BorrowedMemoryIsCheckedAndReleasedAfterQueuedWork) {
 }
 
 TEST_F(GpuTest, AClientMayWriteToItsMemoryOnceACallHasReturned) {
-  const auto add = gpu.Compile(Sum(4), {}).value();
+  const auto add = gpu.Compile(Planned(Sum(4)), {}).value();
   const Queue::Scope scope(gpu.queue);
   CUdeviceptr memory = 0;
   ASSERT_EQ(cuMemAlloc(&memory, 32), CUDA_SUCCESS);

@@ -13,7 +13,7 @@ using RunTest = GpuTest;
 
 TEST_F(RunTest, TakesInputsFromAnywhere) {
   for (const int64_t size : {0, 3, 5000}) {
-    const auto add = gpu.Compile(Sum(size), {}).value();
+    const auto add = gpu.Compile(Planned(Sum(size)), {}).value();
     for (const Ref<Buffer>& x : {OnHost(Ramp(size)), On(gpu, Ramp(size)), On(other, Ramp(size))}) {
       const Ref<Buffer> y = OnHost(Ramp(size, 1));
       const Ref<Buffer> sum = Execute(*add, {x, y}).value()[0];
@@ -31,7 +31,7 @@ TEST_F(RunTest, NeverReadsWhatAFailedRunHasOverwritten) {
   const ValueId mirrored =
       program.Append({{Opcode::kSlice, program.inputs[0], {}, {7}, {-1}}, {2}});
   program.results.push_back(program.Append({{Opcode::kNeg, program.inputs[0]}, {mirrored}}));
-  const auto executable = gpu.Compile(program, {}).value();
+  const auto executable = gpu.Compile(Planned(program), {}).value();
   for (const int failing_launch : {1, 2}) {
     const Ref<Buffer> x = On(gpu, Ramp(8));
     const Ref<Buffer> y = OnHost(Ramp(8));
@@ -47,7 +47,7 @@ TEST_F(RunTest, NeverReadsWhatAFailedRunHasOverwritten) {
 }
 
 TEST_F(RunTest, OverwritesOnlyItsOwnGpusMemory) {
-  const auto add = gpu.Compile(Sum(8), {}).value();
+  const auto add = gpu.Compile(Planned(Sum(8)), {}).value();
   for (const Ref<Buffer>& x : {OnHost(Ramp(8)), On(other, Ramp(8)), On(gpu, Ramp(8))}) {
     const Ref<Buffer> sum = Execute(*add, {x, OnHost(Ramp(8))}, /*may_overwrite=*/true).value()[0];
     EXPECT_EQ(Read(sum), Ramp(8, 0, 2));
@@ -83,7 +83,7 @@ TEST_F(RunTest, ACopyOntoItselfIsLeftOut) {
   const Program update{{whole, {DType::kF32, {2}}},
                        {{{.opcode = Opcode::kUpdateSlice, .type = whole, .offsets = {3}}, {0, 1}}},
                        {2}};
-  const auto executable = gpu.Compile(update, {}).value();
+  const auto executable = gpu.Compile(Planned(update), {}).value();
   for (const bool may_overwrite : {false, true}) {
     const Calls launches("cuLaunchKernel");
     EXPECT_THAT(
@@ -128,7 +128,7 @@ TEST_F(RunTest, ModuleThatRanOutOfMemoryHalfWayDoesNotLeak) {
   gpu.Trim();
   const int64_t before = KeenEmuLiveCount("modules");
   KeenEmuFailCall("cuModuleGetFunction", 1, CUDA_ERROR_OUT_OF_MEMORY);
-  EXPECT_EQ(gpu.Compile(Sum(8), {}).status(), absl::OkStatus());
+  EXPECT_EQ(gpu.Compile(Planned(Sum(8)), {}).status(), absl::OkStatus());
   gpu.Trim();
   EXPECT_EQ(KeenEmuLiveCount("modules"), before);
 }
@@ -190,7 +190,7 @@ TEST_F(RunTest, ThreadsShareGpusAndExecutables) {
 TEST_F(RunTest, AProfileHasTheDevicesTime) {
   const std::string path = absl::StrCat(testing::TempDir(), "keen-gpu-profile-", getpid(), ".json");
   ASSERT_EQ(SetOption("KEEN_PROFILE", path), absl::OkStatus());
-  const auto add = gpu.Compile(Sum(8), {}).value();
+  const auto add = gpu.Compile(Planned(Sum(8)), {}).value();
   EXPECT_EQ(Read(Execute(*add, {OnHost(Ramp(8)), OnHost(Ramp(8))}).value()[0]), Ramp(8, 0, 2));
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();

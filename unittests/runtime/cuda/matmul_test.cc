@@ -28,7 +28,7 @@ class MatmulTest : public GpuTest {
   // Runs a matmul that is too small for the compiler to offer to cuBLAS, as if it had.
   static void Check(Gpu& gpu, DType dtype, int transposed) {
     const Program program = Matmul(dtype, 5, 7, 3, transposed);
-    GpuExecutable executable = CompileForGpu(program, {}).value();
+    GpuExecutable executable = CompileForGpu(Planned(program), kComputeCapability).value();
     ASSERT_EQ(executable.launches.size(), 1);
     GpuLaunch& launch = executable.launches[0];
     const auto matrix = [&](int buffer) -> PlainMatmul::Matrix {
@@ -66,7 +66,9 @@ TEST_F(MatmulTest, ALargeOneRunsBetweenGraphsOnNewAddresses) {
   constexpr int64_t kCount = int64_t{2} * 256 * 256;
   GpuExecutable executable = RepeatedSum(6, 8);
   GpuExecutable large =
-      CompileForGpu(Matmul(DType::kF32, 256, 256, 256, 0), {.has_blas = true}).value();
+      CompileForGpu(Planned(Matmul(DType::kF32, 256, 256, 256, 0), PlanTarget::kGpuWithBlas),
+                    kComputeCapability)
+          .value();
   // It multiplies the inputs into the result, of which the last sum overwrites the start.
   executable.results = {{large.results.at(0).bytes}};
   executable.launches.insert(executable.launches.begin() + 3, std::move(large.launches.at(0)));
@@ -92,7 +94,7 @@ TEST_F(MatmulTest, ALargeOneRunsBetweenGraphsOnNewAddresses) {
 TEST_F(MatmulTest, RunsKeensKernelWithoutCublas) {
   Gpu& fresh = FreshGpu();
   const Calls handles("cublasCreate");
-  EXPECT_EQ(fresh.Compile(Sum(8), {}).status(), absl::OkStatus());
+  EXPECT_EQ(fresh.Compile(Planned(Sum(8)), {}).status(), absl::OkStatus());
   EXPECT_EQ(handles.count(), 0);
   for (const int nth : {1, 2}) KeenEmuFailCall("cublasCreate", nth, 1 /* NOT_INITIALIZED */);
   const Calls matmuls(kGemm);

@@ -43,7 +43,7 @@ TEST_F(GroupTest, LeavesToTheHostWhatNcclCannotDoAlike) {
 }
 
 TEST_F(GroupTest, AFailureSparesEarlierAndLaterCollectives) {
-  const auto add = gpu.Compile(Sum(1), {}).value();
+  const auto add = gpu.Compile(Planned(Sum(1)), {}).value();
   for (const int nth : {1, 2}) {
     const int64_t kernels = KeenEmuKernelCount(0);
     ASSERT_EQ(Execute(*add, {OnHost({1}), OnHost({1})}).status(), absl::OkStatus());

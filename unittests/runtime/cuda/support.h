@@ -57,12 +57,18 @@ inline Program Sum(int64_t count) {
   return {{type, type}, {{{Opcode::kAdd, type}, {0, 1}}}, {2}};
 }
 
+inline constexpr int kComputeCapability = 80;
+
+inline PlannedProgram Planned(const Program& program, PlanTarget target = PlanTarget::kGpu) {
+  return PlanProgram(program, target).value();
+}
+
 // Enough for a plan to become a CUDA graph.
 inline constexpr int kHotRuns = 5;
 
 // Adds y to x `count` times, in as many launches, through temporaries.
 inline GpuExecutable RepeatedSum(int count, int64_t size = 8) {
-  GpuExecutable executable = CompileForGpu(Sum(size), {}).value();
+  GpuExecutable executable = CompileForGpu(Planned(Sum(size)), kComputeCapability).value();
   const GpuLaunch model = std::move(executable.launches.at(0));
   executable.launches.clear();
   const size_t bytes = executable.results[0].bytes;

@@ -1,10 +1,10 @@
-// A session's later runs replay its first. That must never show in their results.
+// A session's later runs reuse the work of its first. That must never show in their results.
 #include "unittests/graph/functions/session_fixture.h"
 
 namespace keen::test {
 namespace {
 
-class Replays : public Sessions {
+class LaterRuns : public Sessions {
  protected:
   static constexpr int kRuns = 4;
 
@@ -26,10 +26,10 @@ class Replays : public Sessions {
   }
   static Tensor Integer(int value) { return Tensor::Of<int>({value}, {}); }
 };
-INSTANTIATE_TEST_SUITE_P(, Replays, testing::Values("never", "always"),
+INSTANTIATE_TEST_SUITE_P(, LaterRuns, testing::Values("never", "always"),
                          [](const auto& test) { return test.param; });
 
-TEST_P(Replays, ComputeOnceWhatDependsOnNoFeed) {
+TEST_P(LaterRuns, ComputeOnceWhatDependsOnNoFeed) {
   Import(Sources()
              .Node("power", "Exp", {"w"})
              .Node("out", "Mul", {"power", "f"})
@@ -43,7 +43,7 @@ TEST_P(Replays, ComputeOnceWhatDependsOnNoFeed) {
     EXPECT_THAT(Run({{"f", Float(i)}}, {"out"}), ElementsAre(testing::FloatEq(i * std::exp(2.0F))));
 }
 
-TEST_P(Replays, SeeEveryChangeOfAVariable) {
+TEST_P(LaterRuns, SeeEveryChangeOfAVariable) {
   Import(Sources().Node("square", "Square", {"w"}).Node("out", "AddV2", {"square", "f"}));
   Run({}, {}, {"start"});
   for (int value = 2; value < 20; ++value) {
@@ -53,7 +53,7 @@ TEST_P(Replays, SeeEveryChangeOfAVariable) {
   }
 }
 
-TEST_P(Replays, FollowAShapeThatIsFed) {
+TEST_P(LaterRuns, FollowAShapeThatIsFed) {
   Import(Sources()
              .Const("zero", TF_INT32, {0})
              .Const("one", TF_INT32, {1})
@@ -62,7 +62,7 @@ TEST_P(Replays, FollowAShapeThatIsFed) {
     EXPECT_EQ(Try({{"i", Integer(n)}}, {"range"}).values.at(0).values<int>().size(), n);
 }
 
-TEST_P(Replays, TakeTheBranchThatTheFeedChooses) {
+TEST_P(LaterRuns, TakeTheBranchThatTheFeedChooses) {
   Import(Sources()
              .Node("is_big", "Greater", {"f", "c"})
              .Node("if", "If", {"is_big", "f"},
@@ -76,7 +76,7 @@ TEST_P(Replays, TakeTheBranchThatTheFeedChooses) {
     EXPECT_THAT(Run({{"f", Float(x)}}, {"if"}), ElementsAre(x > 2 ? x * x : -x));
 }
 
-TEST_P(Replays, CheckTheirFeeds) {
+TEST_P(LaterRuns, CheckTheirFeeds) {
   Import(
       Sources()
           .Const("table", TF_FLOAT, {5, 6}, {2})
@@ -87,7 +87,7 @@ TEST_P(Replays, CheckTheirFeeds) {
   }
 }
 
-TEST_P(Replays, DrawNewRandomNumbers) {
+TEST_P(LaterRuns, DrawNewRandomNumbers) {
   Import(Sources()
              .Const("shape", TF_INT32, {1}, {1})
              .Node("noise", "RandomUniform", {"shape"},
@@ -97,7 +97,7 @@ TEST_P(Replays, DrawNewRandomNumbers) {
   EXPECT_EQ(seen.size(), kRuns);
 }
 
-TEST_P(Replays, KeepTheirConstantsFromTheClient) {
+TEST_P(LaterRuns, KeepTheirConstantsFromTheClient) {
   Import(Sources().Node("four", "Square", {"c"}));
   for (int i = 0; i < kRuns; ++i) {
     const Tensor result = Try({}, {"four"}).values.at(0);
