@@ -29,6 +29,8 @@ bool CanMapAfterTrimming(size_t bytes) {
   return CanMap(bytes);
 }
 
+bool HasStack() { return FreeStackBytes(/*on_foreign_stack=*/0) >= kStackBytes; }
+
 absl::Status RunOnNewThread(absl::FunctionRef<absl::Status()> work) {
   const auto outcome = std::make_shared<std::promise<absl::Status>>();
   std::future<absl::Status> future = outcome->get_future();
@@ -41,9 +43,13 @@ absl::Status RunOnNewThread(absl::FunctionRef<absl::Status()> work) {
 
 EndOfThreadWatch::~EndOfThreadWatch() { is_thread_ending = true; }
 
+absl::Status RunWithStack(absl::FunctionRef<absl::Status()> work) {
+  return HasStack() ? work() : RunOnNewThread([&] { return CatchExceptions(work); });
+}
+
 absl::Status RunGuarded(size_t instructions, int threads,
                         absl::FunctionRef<absl::Status(int threads)> compile) {
-  const bool runs_here = !is_thread_ending && FreeStackBytes(/*on_foreign_stack=*/0) >= kStackBytes;
+  const bool runs_here = !is_thread_ending && HasStack();
   const bool is_on_main_thread = runs_here && gettid() == getpid();
   const size_t bytes =
       kHeapBytes + kHeapBytesPerInstruction * instructions + (is_on_main_thread ? 0 : kArenaBytes);

@@ -18,6 +18,10 @@ struct EndOfThreadWatch {
   ~EndOfThreadWatch();
 };
 
+// Calls `work`, which needs no MLIR but may recurse deeply, on a thread of its own if the caller's
+// is short of stack.
+absl::Status RunWithStack(absl::FunctionRef<absl::Status()> work);
+
 // Calls `compile` with as many of `threads` as there is memory for, and on a thread of its own if
 // the caller's is ending or short of stack. RESOURCE_EXHAUSTED, which may pass, if there is memory
 // for none. `instructions` is the size of what it compiles.

@@ -1,7 +1,6 @@
 #include "lib/compiler/cpu/kernel_code.h"
 
-#include <thread>
-
+#include "absl/cleanup/cleanup.h"
 #include "lib/compiler/cpu/emit.h"
 #include "lib/compiler/cpu/passes.h"
 #include "lib/compiler/dump.h"
@@ -65,42 +64,51 @@ absl::StatusOr<std::string> KernelCode::CompileObject() const {
   return bench->object_compiler().Compile(*module, target_);
 }
 
-void KernelCode::Finish(const absl::Status& status, KernelRef loaded) {
-  State missing = State::kMissing;
-  if (!state_.compare_exchange_strong(missing, State::kArriving)) {
-    while (!is_done()) std::this_thread::yield();
-    return;
-  }
-  status_ = status;
-  loaded_ = std::move(loaded);
-  state_.store(State::kDone, std::memory_order_release);
-}
-
-absl::Status KernelCode::CompileAll(absl::Span<KernelCode* const> codes, int threads) {
-  std::vector<KernelCode*> missing;
+absl::Status KernelCode::CompileUnclaimed(absl::Span<KernelCode* const> codes, int threads) {
+  std::vector<KernelCode*> claimed;
+  claimed.reserve(codes.size());
+  State outcome = State::kMissing;
+  const absl::Cleanup release = [&] {
+    for (KernelCode* code : claimed) {
+      code->state_.store(outcome, std::memory_order_release);
+      code->state_.notify_all();
+    }
+  };
   std::vector<KernelRequest> requests;
   for (KernelCode* code : codes) {
-    if (code->is_done()) {
-      KEEN_RETURN_IF_ERROR(code->status_);
-      continue;
-    }
-    missing.push_back(code);
+    State missing = State::kMissing;
+    if (!code->state_.compare_exchange_strong(missing, State::kClaimed)) continue;
+    claimed.push_back(code);
     requests.push_back({absl::StrCat(ObjectCompiler::Describe(code->target_), "\n",
                                      code->schedule_.ToString(), "\n", code->form_->text),
                         code->name_, code->is_generic_, [code] { return code->CompileObject(); }});
   }
-  if (missing.empty()) return absl::OkStatus();
+  if (claimed.empty()) return absl::OkStatus();
   const auto loaded = CompileGuarded<std::vector<KernelRef>>(
       0, threads, [&](int granted) { return FindKernels(requests, Load, granted); });
   if (!loaded.ok()) Count(KEEN_COUNTER_FAILED_COMPILATIONS);
   if (absl::IsResourceExhausted(loaded.status())) return loaded.status();
-  for (size_t i = 0; i < missing.size(); ++i)
-    missing[i]->Finish(loaded.status(), loaded.ok() ? (*loaded)[i] : nullptr);
+  for (size_t i = 0; i < claimed.size(); ++i) {
+    claimed[i]->status_ = loaded.status();
+    if (loaded.ok()) claimed[i]->loaded_ = (*loaded)[i];
+  }
+  outcome = State::kDone;
   return loaded.status();
 }
 
+absl::Status KernelCode::CompileAll(absl::Span<KernelCode* const> codes, int threads) {
+  for (KernelCode* code : codes) {
+    while (!code->is_done()) {
+      KEEN_RETURN_IF_ERROR(CompileUnclaimed(codes, threads));
+      code->state_.wait(State::kClaimed);
+    }
+    KEEN_RETURN_IF_ERROR(code->status_);
+  }
+  return absl::OkStatus();
+}
+
 void KernelCode::Run() {
-  CatchExceptions([&] { return CompileAll({this}, 1); }).IgnoreError();
+  CatchExceptions([&] { return CompileUnclaimed({this}, 1); }).IgnoreError();
 }
 
 void KernelCode::Want(double nanoseconds, double price, int max_threads) {

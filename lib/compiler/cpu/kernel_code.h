@@ -47,12 +47,12 @@ class KernelCode : public BackgroundJob, public std::enable_shared_from_this<Ker
   static absl::Status Dump(int dump_id, absl::Span<const Dumped> kernels, const CpuTarget& target);
 
  private:
-  enum class State : uint8_t { kMissing, kArriving, kDone };
+  enum class State : uint8_t { kMissing, kClaimed, kDone };
 
   void Run() override;
   absl::StatusOr<std::string> CompileObject() const;
-  // The first outcome stands.
-  void Finish(const absl::Status& status, KernelRef loaded);
+  // The same as CompileAll, but leaves out those that another thread is compiling.
+  static absl::Status CompileUnclaimed(absl::Span<KernelCode* const> codes, int threads);
 
   const std::shared_ptr<const GenericKernel::Form> form_;
   const Schedule schedule_;

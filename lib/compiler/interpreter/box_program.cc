@@ -61,14 +61,28 @@ BoxProgram::ArrayId BoxProgram::AddTerms(const Index& index) {
 
 BoxProgram::ArrayId BoxProgram::Evaluate(NodeId id) {
   if (array_of_node_[id] != kNone) return array_of_node_[id];
-  const Node& node = kernel_->nodes[id];
+  // In their order, and not by recursion, since the caller's stack may be short.
+  std::vector<bool> is_needed(id + 1);
+  is_needed[id] = true;
+  for (NodeId node = id; node >= 0; --node) {
+    if (array_of_node_[node] != kNone) is_needed[node] = false;
+    if (!is_needed[node]) continue;
+    for (const NodeId dependency : kernel_->nodes[node].Dependencies())
+      is_needed[dependency] = true;
+  }
+  for (NodeId node = 0; node <= id; ++node) {
+    if (is_needed[node]) array_of_node_[node] = AddNode(kernel_->nodes[node]);
+  }
+  return array_of_node_[id];
+}
+
+BoxProgram::ArrayId BoxProgram::AddNode(const Node& node) {
   Step step{.kind = Step::kMap, .axes = AxesOf(node.loops), .width = ByteWidth(node.dtype)};
-  if (node.kind == Node::kIndex)
-    return array_of_node_[id] = AddIndex(Step::kIndex, node.index, step.axes);
+  if (node.kind == Node::kIndex) return AddIndex(Step::kIndex, node.index, step.axes);
   if (node.kind == Node::kLoad) {
     const ArrayId loaded = Add(
         {Step::kLoad, step.axes, step.width, {AddTerms(node.index)}, &node.index, node.argument});
-    if (node.dtype != DType::kBool) return array_of_node_[id] = loaded;
+    if (node.dtype != DType::kBool) return loaded;
     // Any byte but 0 is true, and becomes 1.
     step.operands = {loaded};
     step.loop = FindMapLoop(Opcode::kConvert, node.dtype, node.dtype, has_fma_);
@@ -82,7 +96,7 @@ BoxProgram::ArrayId BoxProgram::Evaluate(NodeId id) {
         FindMapLoop(node.opcode, kernel_->nodes[node.operands.back()].dtype, node.dtype, has_fma_);
     step.cost = CostOf(node.opcode);
   }
-  return array_of_node_[id] = Add(std::move(step));
+  return Add(std::move(step));
 }
 
 BoxProgram::ArrayId BoxProgram::Evaluate(NodeId node, AxisSet axes) {

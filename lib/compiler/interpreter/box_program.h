@@ -79,6 +79,8 @@ class BoxProgram {
   ArrayId Add(Step step);
   ArrayId Evaluate(NodeId id);
   ArrayId Evaluate(NodeId node, AxisSet axes);
+  // Its dependencies have arrays.
+  ArrayId AddNode(const Node& node);
   ArrayId AddIndex(Step::Kind kind, const Index& index, AxisSet axes);
   ArrayId AddTerms(const Index& index);
   const char** ArraysIn(const Box& box) const {

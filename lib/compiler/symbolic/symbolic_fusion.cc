@@ -5,6 +5,7 @@
 
 #include "lib/compiler/kernel/kernel_profile.h"
 #include "lib/compiler/kernel/lower_fusion.h"
+#include "lib/compiler/resource_guard.h"
 #include "lib/compiler/symbolic/program_sizes.h"
 #include "lib/ir/verifier.h"
 #include "lib/support/lru_cache.h"
@@ -53,7 +54,11 @@ SymbolicFusion::SymbolicFusion(Program body, std::vector<int> symbols)
     : body_(std::move(body)), symbols_(std::move(symbols)), id_(++fusion_count) {}
 
 absl::StatusOr<std::shared_ptr<PlannedKernel>> SymbolicFusion::Lower(const Program& body) {
-  KEEN_ASSIGN_OR_RETURN(Kernel kernel, LowerFusion(body));
+  Kernel kernel;
+  KEEN_RETURN_IF_ERROR(RunWithStack([&]() -> absl::Status {
+    KEEN_ASSIGN_OR_RETURN(kernel, LowerFusion(body));
+    return absl::OkStatus();
+  }));
   auto planned = std::make_shared<PlannedKernel>();
   planned->generic = history_.Generalize(kernel);
   if (IsProfiling() || CurrentOptions().perf_map)

@@ -5,6 +5,7 @@
 #include "lib/ops/named_attrs.h"
 #include "lib/runtime/eager/call.h"
 #include "lib/runtime/trace/trace.h"
+#include "lib/support/statistics.h"
 #include "lib/support/string_elements.h"
 
 namespace keen {
@@ -120,6 +121,7 @@ absl::Status While(CompositeCall& call) {
       KEEN_ASSIGN_OR_RETURN(turn, FindTurn(site, condition, body, state));
     }
     KEEN_RETURN_IF_ERROR(turn->Run(site, std::exchange(state, {}), invariants, state));
+    Count(KEEN_COUNTER_OPS);
     predicate = std::move(state.back());
     state.pop_back();
   }

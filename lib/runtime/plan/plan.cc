@@ -31,6 +31,17 @@ bool IsFatal(const absl::Status& compilation) {
          (CurrentOptions().verify || CurrentOptions().jit == JitMode::kAlways);
 }
 
+Program LiveProgram(const PlanSource& source) {
+  Program program = source.BuildProgram();
+  program.RemoveDeadInstructions();
+  return program;
+}
+
+// As DumpProgram.
+int Dump(const PlanSource& source) {
+  return CurrentOptions().dump_dir.empty() ? -1 : DumpProgram(LiveProgram(source));
+}
+
 // Calls `use` with the constants after the inputs.
 template <typename User>
 absl::Status WithConstants(const PlanRun& run, absl::Span<const Ref<Buffer>> constants, User use) {
@@ -96,11 +107,7 @@ absl::StatusOr<PlannedProgram> Plan::Fuse(PlanTarget target, Shape& shape, const
   std::unique_lock<std::mutex> lock(mutex_);
   dump_id = std::exchange(shape.dump_id_, -1);
   lock.unlock();
-  if (dump_id < 0 && !CurrentOptions().dump_dir.empty()) {
-    Program live = program;
-    live.RemoveDeadInstructions();
-    dump_id = DumpProgram(live);
-  }
+  if (dump_id < 0) dump_id = Dump(source);
   absl::StatusOr<PlannedProgram> planned = fused.Add(program, sizes, dump_id);
   if (!planned.ok()) Count(KEEN_COUNTER_FAILED_COMPILATIONS);
   return planned;
@@ -178,10 +185,8 @@ absl::Status Plan::RunInterpreted(Shape& shape, const PlanSource& source, const 
   std::unique_lock<std::mutex> lock(mutex_);
   if (!shape.interpreted_) {
     const ScopedFloatMode float_mode(FloatMode::kStandard);
-    Program program = source.BuildProgram();
-    program.RemoveDeadInstructions();
-    shape.dump_id_ = DumpProgram(program);
-    shape.interpreted_ = std::make_shared<Program>(std::move(program));
+    shape.interpreted_ = std::make_shared<Program>(LiveProgram(source));
+    shape.dump_id_ = DumpProgram(*shape.interpreted_);
   }
   const std::shared_ptr<const Program> program = shape.interpreted_;
   lock.unlock();
@@ -224,6 +229,7 @@ absl::StatusOr<std::shared_ptr<Plan::Shape::OnDevice>> Plan::CompiledFor(Acceler
   CompileOptions options{.threads = max_threads, .may_be_generic = !known};
   if (known) {
     made->planned = known->planned;
+    options.dump_id = Dump(source);
   } else {
     const PlanTarget target = accelerator.plan_target();
     const ProgramSizes sizes = source.Sizes();

@@ -138,8 +138,8 @@ TEST_P(Recurrence, RunsOnlyWhatVariesInEachTurn) {
     return counters[KEEN_COUNTER_OPS];
   };
   ops_of(2);
-  // Of nine, the read, its Exp and the MatMul have left the loop.
-  EXPECT_EQ(ops_of(11) - ops_of(10), 6);
+  // The turn counts as one. Of its nine ops, the read, its Exp and the MatMul have left the loop.
+  EXPECT_EQ(ops_of(11) - ops_of(10), 7);
 }
 
 TEST_P(Recurrence, FailsWhereTheLoopWouldHave) {

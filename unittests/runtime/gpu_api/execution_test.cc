@@ -169,7 +169,8 @@ TEST_P(OnGpus, ALoopCountsOnTheHost) {
   const Handles state = While("Below", "Step", {Scalar(0), Scalar(4), Scalar(0.5F)}).RunAll(3);
   EXPECT_THAT(state[2].values(), ElementsAre(4.5));
   EXPECT_EQ(state[2].device(), Gpu(0));
-  EXPECT_EQ(counters.launches(), 1);
+  // One for each turn, and none for the counter or the condition.
+  EXPECT_EQ(counters.launches(), 4);
 }
 
 TEST_P(OnGpus, AFunctionsResultComesToItsDevice) {
