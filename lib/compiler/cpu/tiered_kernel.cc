@@ -88,7 +88,9 @@ const KernelCall& TieredKernel::StandIn(int max_threads) {
   };
   KernelCode& universal = universal_code();
   if (universal.is_good()) {
-    want(fusion_code(), nanoseconds_ / 2);
+    KernelCode& code = fusion_code();
+    if (!code.is_done())
+      code.Want(std::min(nanoseconds_ / 2, code.cost()), code.cost(), max_threads);
     return universal_.Ready();
   }
   const KernelCall& call = Interpreted();

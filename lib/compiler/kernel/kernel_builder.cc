@@ -167,8 +167,8 @@ std::pair<Index, Index> KernelBuilder::DivMod(const Index& index, int64_t diviso
 
   RequestSplit(remainder, divisor);
   const NodeId value = IndexValue(index);
-  return {IndexOf(Compute(Opcode::kDiv, DType::kI64, {value, Constant(divisor)})),
-          IndexOf(Compute(Opcode::kRem, DType::kI64, {value, Constant(divisor)}))};
+  return {IndexOf(WithSize(Opcode::kDiv, value, divisor)),
+          IndexOf(WithSize(Opcode::kRem, value, divisor))};
 }
 
 void KernelBuilder::RequestSplit(const Index& index, int64_t divisor) {
@@ -199,9 +199,18 @@ NodeId KernelBuilder::Compute(Opcode opcode, DType dtype, absl::InlinedVector<No
   return Add({Node::kPrimitive, dtype, opcode, std::move(operands)});
 }
 
-NodeId KernelBuilder::Constant(int64_t value) {
-  return Add(
-      {.kind = Node::kPrimitive, .dtype = DType::kI64, .bits = static_cast<uint64_t>(value)});
+NodeId KernelBuilder::WithSize(Opcode opcode, NodeId index, int64_t size) {
+  std::vector<Node>& nodes = kernel_.nodes;
+  const DType dtype = nodes[index].dtype;
+  const Node constant{
+      .kind = Node::kPrimitive, .dtype = dtype, .bits = static_cast<uint64_t>(size)};
+  const auto known = std::ranges::find_if(nodes, [&](const Node& node) {
+    return node.Is(opcode) && node.operands[0] == index && nodes[node.operands[1]] == constant;
+  });
+  if (known != nodes.end()) return static_cast<NodeId>(known - nodes.begin());
+  nodes.push_back(constant);
+  return Compute(opcode, IsComparison(opcode) ? DType::kBool : dtype,
+                 {index, static_cast<NodeId>(nodes.size()) - 1});
 }
 
 Index KernelBuilder::IndexOf(NodeId value) const {
@@ -212,8 +221,8 @@ Index KernelBuilder::IndexOf(NodeId value) const {
 
 Index KernelBuilder::Clamped(NodeId value, int64_t last) {
   if (last == 0) return Zero();
-  value = Compute(Opcode::kMax, DType::kI64, {Convert(value, DType::kI64), Constant(0)});
-  return IndexOf(Compute(Opcode::kMin, DType::kI64, {value, Constant(last)}));
+  value = WithSize(Opcode::kMax, Convert(value, DType::kI64), 0);
+  return IndexOf(WithSize(Opcode::kMin, value, last));
 }
 
 int KernelBuilder::ArgumentFor(bool is_result, int position) {

@@ -40,7 +40,9 @@ class KernelBuilder {
   NodeId Convert(NodeId value, DType dtype) {
     return kernel_.nodes[value].dtype == dtype ? value : Compute(Opcode::kConvert, dtype, {value});
   }
-  NodeId Constant(int64_t value);
+  // Applies `opcode` to an index and a size. Sizes that only happen to be equal are separate nodes,
+  // so that the kernel's form does not depend on that.
+  NodeId WithSize(Opcode opcode, NodeId index, int64_t size);
   NodeId IndexValue(Index index) {
     return Add({.kind = Node::kIndex, .dtype = DType::kI64, .index = std::move(index)});
   }

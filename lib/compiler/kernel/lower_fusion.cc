@@ -251,9 +251,7 @@ class Lowering {
   }
 
   NodeId IsInRange(NodeId index, int64_t size) {
-    return builder_.Compute(Opcode::kLt, DType::kBool,
-                            {builder_.Convert(index, DType::kU64),
-                             builder_.Convert(builder_.Constant(size), DType::kU64)});
+    return builder_.WithSize(Opcode::kLt, builder_.Convert(index, DType::kU64), size);
   }
 
   NodeId LoadDotOperand(size_t number) {

@@ -81,7 +81,8 @@ GenericKernel GenericKernel::Universal(const Kernel& kernel) {
       form.loops[i] = kernel.loops[i];
   }
   for (Node& node : form.nodes) {
-    if (!node.Is(Opcode::kConstant) || node.dtype != DType::kI64) continue;
+    const bool is_index = node.dtype == DType::kI64 || node.dtype == DType::kU64;
+    if (!node.Is(Opcode::kConstant) || !is_index || node.bits == 0) continue;
     node.kind = Node::kParameter;
     node.bits = generic.AddParameter(static_cast<int64_t>(node.bits));
   }

@@ -27,7 +27,7 @@ class Symbols {
   int count() const { return static_cast<int>(first_positions_.size()); }
   int at(size_t position) const { return symbols_[position]; }
   size_t first_position(int symbol) const { return first_positions_[symbol]; }
-  // One of the lists that it has seen.
+  // The first list that it has seen.
   DimSpan values() const { return values_; }
 
   // The first position of `values` that has not its fixed value, or not that of its symbol. They

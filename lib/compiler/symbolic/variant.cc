@@ -108,6 +108,10 @@ void Variant::AddFusions(const FusedProgram& fused, size_t position) {
       if (known == fusion.positions.end()) fusion.positions.push_back(here);
     });
     fusion.symbolic = SymbolicFusion::For(body, std::move(own_symbols));
+    // With the earlier sizes in its history, the fusion's first kernel is generic already.
+    Dims earlier;
+    for (const size_t place : fusion.positions) earlier.push_back(symbols_.values()[place]);
+    if (!earlier.empty()) fusion.symbolic->KernelAt(earlier).IgnoreError();
 
     const auto use = [&](int buffer) {
       const int index = buffer - input_count_;

@@ -1,5 +1,7 @@
 #include "lib/runtime/plan/plan.h"
 
+#include <sys/single_threaded.h>
+
 #include <algorithm>
 
 #include "lib/compiler/compiler.h"
@@ -20,6 +22,7 @@ constexpr double kPassCostPerPlan = 3e5;
 constexpr double kPassCostPerInstruction = 6e3;
 // However small, a trace that has come this often is a loop, and loops should settle early.
 constexpr int kMaxColdRuns = 50;
+constexpr size_t kMaxKernelsToSpareAThread = 8;
 // After this many runs of generic code on an accelerator, a shape gets code of its own.
 constexpr int64_t kMaxGenericDeviceRuns = 2000;
 
@@ -82,7 +85,6 @@ Plan::Plan() : shapes_(kMaxShapes) { Count(KEEN_COUNTER_PLANS); }
 
 std::shared_ptr<Plan::Shape> Plan::ShapeFor(const SizesId& id) {
   if (std::shared_ptr<Shape> shape = shapes_.Find(id)) return shape;
-  ++shape_count;
   return shapes_.Insert(id, std::make_shared<Shape>(), 1);
 }
 
@@ -125,6 +127,7 @@ void Plan::Install(Shape& shape, absl::StatusOr<PlannedProgram> planned, int dum
   if (shape.is_fused_) return;
   shape.is_worth_waiting_for_ =
       is_exact && executable.ok() && IsWorthWaitingFor(*executable, CodeTier::kOfFusion);
+  shape.is_exact_ = is_exact;
   shape.executable_ = std::move(executable);
   shape.constants_ = std::move(constants);
   shape.interpreted_ = nullptr;
@@ -136,6 +139,7 @@ void Plan::Install(Shape& shape, absl::StatusOr<PlannedProgram> planned, int dum
 bool Plan::PrepareCold(Shape& shape, const PlanSource& source, Tiering tiering) {
   const JitMode mode = CurrentOptions().jit;
   if (mode == JitMode::kNever) return true;
+  if (tiering != Tiering::kOpByOp && shape.shapes_at_last_run_ < 0) ++shape_count;
   const ScopedFloatMode float_mode(FloatMode::kStandard);
   const ProgramSizes sizes = source.Sizes();
   if (std::optional<PlannedProgram> planned = FusedFor(PlanTarget::kCpu).Find(sizes)) {
@@ -169,7 +173,12 @@ absl::Status Plan::WaitIfDue(Shape& shape, Tiering tiering, int max_threads) {
           CompileKernels(*shape.executable_, CodeTier::kUniversal, max_threads);
       return IsFatal(status) ? status : absl::OkStatus();
     }
-    if (!shape.is_worth_waiting_for_) return absl::OkStatus();
+    // A process's first thread makes every later op pay for atomic instructions, which a loop of
+    // tiny ops would never win back.
+    const bool spares_first_thread =
+        __libc_single_threaded != 0 && tiering == Tiering::kEager && shape.is_exact_ &&
+        shape.executable_->launches.size() <= kMaxKernelsToSpareAThread;
+    if (!shape.is_worth_waiting_for_ && !spares_first_thread) return absl::OkStatus();
     const int64_t shapes = shape_count;
     const bool has_settled = shape.shapes_at_last_run_.exchange(shapes) == shapes;
     if (tiering != Tiering::kAtOnceForTheseShapes && (tiering != Tiering::kEager || !has_settled))

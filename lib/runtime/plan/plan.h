@@ -65,9 +65,10 @@ class Plan {
     friend Plan;
     struct OnDevice;
 
-    std::atomic<bool> is_fused_ = false;  // after which the next three never change
+    std::atomic<bool> is_fused_ = false;  // after which the next four never change
     absl::StatusOr<Executable> executable_;
     std::vector<Ref<Buffer>> constants_;
+    bool is_exact_ = false;  // Its variant has no symbols.
     bool is_worth_waiting_for_ = false;
     std::atomic<bool> is_compiled_ = false;
     std::atomic<int64_t> shapes_at_last_run_ = -1;  // how many the process had made
