@@ -14,16 +14,21 @@ layers = keras.layers
 VOCABULARY, LENGTH, WIDTH, HEADS, DEPTH = 30522, 128, 768, 12, 12
 
 
+def encode(x: Any, depth: int, heads: int) -> Any:
+    width = x.shape[-1]
+    for _ in range(depth):
+        x = layers.LayerNormalization()(x + layers.MultiHeadAttention(heads, width // heads)(x, x))
+        hidden = layers.Dense(4 * width, activation="gelu")(x)
+        x = layers.LayerNormalization()(x + layers.Dense(width)(hidden))
+    return x
+
+
 def encoder() -> Any:
     """Of the size of BERT-base."""
     tokens = keras.Input((LENGTH,), dtype="int32", name="x")
     positions = numpy.random.normal(0, 0.02, (LENGTH, WIDTH)).astype("float32")
     x = layers.LayerNormalization()(layers.Embedding(VOCABULARY, WIDTH)(tokens) + positions)
-    for _ in range(DEPTH):
-        x = layers.LayerNormalization()(x + layers.MultiHeadAttention(HEADS, WIDTH // HEADS)(x, x))
-        hidden = layers.Dense(4 * WIDTH, activation="gelu")(x)
-        x = layers.LayerNormalization()(x + layers.Dense(WIDTH)(hidden))
-    return keras.Model(tokens, x)
+    return keras.Model(tokens, encode(x, DEPTH, HEADS))
 
 
 def classifier(application: Any) -> Any:

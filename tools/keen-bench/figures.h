@@ -16,13 +16,17 @@ inline float NoiseAt(uint32_t index, uint32_t seed) {
   return static_cast<float>(hash >> 8) / (1 << 23) - 1;
 }
 
-// A step (us), the first step (ms), a checksum, and peak memory (MB).
-inline void PrintFigures(double step_seconds, double first_seconds, double checksum) {
+inline int64_t PeakMegabytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss / 1024;
+}
+
+// A step (us), the first step (ms), a checksum, and peak memory (MB).
+inline void PrintFigures(double step_seconds, double first_seconds, double checksum) {
   std::cout.precision(9);
   std::cout << step_seconds * 1e6 << " " << first_seconds * 1e3 << " " << checksum << " "
-            << usage.ru_maxrss / 1024 << "\n"
+            << PeakMegabytes() << "\n"
             << std::flush;
 }
 

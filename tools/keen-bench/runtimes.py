@@ -59,7 +59,8 @@ Workload = Program | Habit
 Runtime = Callable[[Workload], Figures]
 
 
-def measure(command: Sequence[Path | str], stdin: bytes, **environment: str) -> Figures:
+def last_numbers(command: Sequence[Path | str], stdin: bytes, **environment: str) -> list[float]:
+    """Those on the last line that the command prints."""
     try:
         done = subprocess.run(
             command,
@@ -73,7 +74,11 @@ def measure(command: Sequence[Path | str], stdin: bytes, **environment: str) -> 
     if done.returncode:
         last_words = done.stderr.decode(errors="replace").strip()[-300:]
         raise WorkloadFailure(last_words or f"exit status {done.returncode}")
-    return Figures(*map(float, done.stdout.split()[-4:]))
+    return [float(word) for word in done.stdout.splitlines()[-1].split()]
+
+
+def measure(command: Sequence[Path | str], stdin: bytes, **environment: str) -> Figures:
+    return Figures(*last_numbers(command, stdin, **environment))
 
 
 def c_library(

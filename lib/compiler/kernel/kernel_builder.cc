@@ -221,8 +221,11 @@ Index KernelBuilder::IndexOf(NodeId value) const {
 
 Index KernelBuilder::Clamped(NodeId value, int64_t last) {
   if (last == 0) return Zero();
-  value = WithSize(Opcode::kMax, Convert(value, DType::kI64), 0);
-  return IndexOf(WithSize(Opcode::kMin, value, last));
+  // A vector has twice as many lanes of i32, and instructions to compare them.
+  if (kernel_.nodes[value].dtype != DType::kI32 || last > std::numeric_limits<int32_t>::max())
+    value = Convert(value, DType::kI64);
+  value = WithSize(Opcode::kMin, WithSize(Opcode::kMax, value, 0), last);
+  return IndexOf(Convert(value, DType::kI64));
 }
 
 int KernelBuilder::ArgumentFor(bool is_result, int position) {

@@ -81,8 +81,7 @@ GenericKernel GenericKernel::Universal(const Kernel& kernel) {
       form.loops[i] = kernel.loops[i];
   }
   for (Node& node : form.nodes) {
-    const bool is_index = node.dtype == DType::kI64 || node.dtype == DType::kU64;
-    if (!node.Is(Opcode::kConstant) || !is_index || node.bits == 0) continue;
+    if (!node.Is(Opcode::kConstant) || !IsInteger(node.dtype) || node.bits == 0) continue;
     node.kind = Node::kParameter;
     node.bits = generic.AddParameter(static_cast<int64_t>(node.bits));
   }
