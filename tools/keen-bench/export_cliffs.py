@@ -53,7 +53,8 @@ class Exporter:
 
     def image_model(self) -> None:
         image = keras.Input((None, None, 3))
-        application = getattr(keras.applications, "MobileNetV3Large" if self.seed else "MobileNetV2")
+        name = "MobileNetV3Large" if self.seed else "MobileNetV2"
+        application = getattr(keras.applications, name)
         model = application(weights=None, input_tensor=image, include_top=False, pooling="avg")
         self.save_model("cnn", image, model.output)
 
