@@ -57,22 +57,39 @@ bool IsPlainValue(const Ref<Handle>& handle) {
   return handle->direct() != nullptr && handle->dtype() != DType::kResource;
 }
 
+class PoisonedValue : public IndirectValue {
+ public:
+  explicit PoisonedValue(absl::Status error) : error_(std::move(error)) {}
+
+  absl::StatusOr<const Tensor*> Await() const override { return error_; }
+  absl::Status status() const override { return error_; }
+
+ private:
+  const absl::Status error_;
+};
+
 }  // namespace
+
+Ref<Handle> Poisoned(absl::Status error) {
+  return MakeRef<Handle>(DType::kInvalid, Device::Host(),
+                         std::make_unique<PoisonedValue>(std::move(error)));
+}
 
 absl::StatusOr<std::shared_ptr<const Body>> Body::Create(BodyGraph graph) {
   KEEN_ASSIGN_OR_RETURN(StepList list, StepList::From(std::move(graph)));
   return std::make_shared<Body>(std::move(list));
 }
 
-Body::Body(StepList list) : list_(std::move(list)), last_uses_(list_.values.size(), -1) {
-  const Scheduler scheduler(list_);
+Body::Body(StepList list, Kind kind)
+    : list_(std::move(list)), kind_(kind), last_uses_(list_.values.size(), -1) {
+  std::vector<std::pair<int, int>> runs;
+  if (kind == Kind::kGraph) runs = Scheduler(list_).runs;
   const int count = static_cast<int>(list_.steps.size());
   for (int index = 0; index < count; ++index) {
     for (const int input : list_.steps[index].inputs) last_uses_[input] = index;
   }
   for (const int result : list_.results) last_uses_[result] = count;
-  for (const auto& [begin, end] : scheduler.runs)
-    regions_.emplace_back(list_, last_uses_, begin, end);
+  for (const auto& [begin, end] : runs) regions_.emplace_back(list_, last_uses_, begin, end);
 }
 
 std::vector<std::string> Body::OpNames() const {
@@ -96,6 +113,9 @@ absl::Status Body::RunStep(const CallSite& site, const Device* unwatched, int in
   for (const int input : step.inputs) {
     if (last_uses_[input] == index) values[input] = nullptr;
   }
+  if (kind_ == Kind::kEagerOps) {
+    for (const Ref<Handle>& input : inputs) KEEN_RETURN_IF_ERROR(input->status());
+  }
   CallSite step_site = site.On(node.device ? &*node.device : nullptr);
   step_site.node = step.Identity(site.node);
   if (site.node_name != nullptr || !CurrentOptions().dump_dir.empty())
@@ -103,12 +123,17 @@ absl::Status Body::RunStep(const CallSite& site, const Device* unwatched, int in
   const bool is_bound = unwatched != nullptr && node.builtin && node.builtin->composite_function &&
                         !node.builtin->has_effects && !node.device &&
                         std::ranges::all_of(inputs, IsPlainValue);
+  const int count = static_cast<int>(step.outputs.size());
   Handles outputs;
   const absl::Status status =
       is_bound ? CallBound(step_site, *unwatched, node.signature, inputs, outputs)
-               : Call(step_site, {node.op(), node.signature.attrs, inputs}, outputs);
+               : Call(step_site, {node.op(), node.signature.attrs, inputs, count}, outputs);
   if (!status.ok()) return step.Explain(status);
-  for (size_t i = 0; i < outputs.size(); ++i) {
+  if (std::ssize(outputs) != count) {
+    return InvalidArgument(node.op()->name, ": has ", outputs.size(),
+                           " outputs; the caller expects ", count);
+  }
+  for (int i = 0; i < count; ++i) {
     if (last_uses_[step.outputs[i]] >= 0) values[step.outputs[i]] = std::move(outputs[i]);
   }
   return absl::OkStatus();
@@ -120,7 +145,8 @@ absl::Status Body::Run(const CallSite& site, Handles arguments, Handles& results
     if (last_uses_[list_.arguments[i]] >= 0) values[list_.arguments[i]] = std::move(arguments[i]);
   }
   arguments.clear();
-  const Device* const unwatched = UnwatchedDevice(site);
+  const Device* const unwatched = kind_ == Kind::kGraph ? UnwatchedDevice(site) : nullptr;
+  absl::Status first_error;
   auto region = unwatched != nullptr ? regions_.begin() : regions_.end();
   for (int index = 0; index < std::ssize(list_.steps);) {
     if (region != regions_.end() && region->begin == index) {
@@ -129,13 +155,20 @@ absl::Status Body::Run(const CallSite& site, Handles arguments, Handles& results
       ++region;
       if (has_run) continue;
     }
-    KEEN_RETURN_IF_ERROR(RunStep(site, unwatched, index++, values));
+    const absl::Status status =
+        CatchExceptions([&] { return RunStep(site, unwatched, index, values); });
+    if (!status.ok()) [[unlikely]] {
+      if (kind_ == Kind::kGraph) return status;
+      first_error.Update(status);
+      for (const int output : list_.steps[index].outputs) values[output] = Poisoned(status);
+    }
+    ++index;
   }
   for (const int result : list_.results) {
     const Ref<Handle>& constant = list_.values[result].constant;
     results.push_back(constant ? constant : values[result]);
   }
-  return absl::OkStatus();
+  return first_error;
 }
 
 }  // namespace keen

@@ -91,6 +91,7 @@ bool ReadsOnlyShapes(const StepList::Node& node) {
 }
 
 uint64_t StepList::Step::Identity(uint64_t caller) const {
+  if (given_identity) return *given_identity;
   return IdentityOfNode(IdentityInFrame(caller, frame.get()), *node);
 }
 
@@ -106,11 +107,21 @@ absl::Status StepList::Step::Explain(const absl::Status& status) const {
 
 absl::StatusOr<StepList> StepList::From(BodyGraph graph) { return GraphReader(graph).Read(); }
 
+std::shared_ptr<StepList::Node> StepList::NewNode(const OpRef& op) {
+  auto node = std::make_shared<Node>();
+  if (IsFunction(op)) {
+    callees[op->name] = node->function = op;
+  } else {
+    node->builtin = op;
+  }
+  return node;
+}
+
 absl::StatusOr<absl::Span<const int>> StepList::AddCall(std::string name, const OpRef& op,
                                                         const AttrValues& attrs,
                                                         absl::Span<const int> inputs,
                                                         absl::string_view device) {
-  auto node = std::make_shared<Node>();
+  std::shared_ptr<Node> node = NewNode(op);
   node->name_hash = absl::HashOf(name);
   node->name = std::move(name);
   std::vector<DType> dtypes;
@@ -119,13 +130,8 @@ absl::StatusOr<absl::Span<const int>> StepList::AddCall(std::string name, const 
   if (!device.empty()) {
     KEEN_ASSIGN_OR_RETURN(node->device, DeviceSpec::Parse(device));
   }
-  if (IsFunction(op)) {
-    callees[op->name] = node->function = op;
-  } else {
-    node->builtin = op;
-    node->is_traceable = std::ranges::all_of(dtypes, FitsAccelerators) &&
-                         std::ranges::all_of(node->signature.output_dtypes, FitsAccelerators);
-  }
+  node->is_traceable = node->builtin && std::ranges::all_of(dtypes, FitsAccelerators) &&
+                       std::ranges::all_of(node->signature.output_dtypes, FitsAccelerators);
   return AddStep({std::move(node), nullptr, {inputs.begin(), inputs.end()}});
 }
 

@@ -1,8 +1,10 @@
-// A graph as a list of calls on numbered values. Functions, loops and sessions all run these.
+// A graph as a list of calls on numbered values. Functions, loops, sessions and the
+// workers of a cluster all run these.
 #ifndef KEEN_LIB_GRAPH_FUNCTIONS_STEP_LIST_H_
 #define KEEN_LIB_GRAPH_FUNCTIONS_STEP_LIST_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +50,7 @@ struct StepList {
     std::shared_ptr<const Frame> frame;
     absl::InlinedVector<int, 3> inputs;
     absl::InlinedVector<int, 2> outputs;
+    std::optional<uint64_t> given_identity;  // by a client in another task
   };
 
   struct Value {
@@ -63,6 +66,8 @@ struct StepList {
     values.push_back(std::move(value));
     return static_cast<int>(values.size()) - 1;
   }
+  // One that has only its op, which becomes a callee if it is a function.
+  std::shared_ptr<Node> NewNode(const OpRef& op);
   // These return the step's outputs.
   absl::StatusOr<absl::Span<const int>> AddCall(std::string name, const OpRef& op,
                                                 const AttrValues& attrs,

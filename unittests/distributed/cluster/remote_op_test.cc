@@ -144,6 +144,17 @@ TEST_P(RemoteTest, AStreamedErrorReachesTheReadAndTheWait) {
   EXPECT_THAT(WaitForAll(context), IsOk());
 }
 
+TEST_P(RemoteTest, AStreamedErrorSparesWhatDoesNotDependOnIt) {
+  const Handle before = At(1, "Neg", {Scalar(3.F)}).Run();
+  const Handle failed = DivideByZero(context).On(cluster.Device(1)).Run();
+  const Handle after = At(1, "Square", {before}).Run();
+  EXPECT_THAT(after.values(), ElementsAre(9));
+  EXPECT_THAT(before.values(), ElementsAre(-3));
+  // In a later batch too.
+  EXPECT_THAT(TryResolve(At(1, "Neg", {failed}).Run()), Fails(TF_INVALID_ARGUMENT, "Div"));
+  EXPECT_THAT(WaitForAll(context), Fails(TF_INVALID_ARGUMENT, "Div"));
+}
+
 TEST_P(RemoteTest, DroppedValuesAreFreedUnasked) {
   const int64_t before = KEEN_GetCounter(KEEN_COUNTER_LIVE_BYTES);
   const auto holds_much = [&] {

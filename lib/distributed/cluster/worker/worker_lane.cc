@@ -1,11 +1,18 @@
 #include "lib/distributed/cluster/worker/worker_lane.h"
 
+#include "lib/distributed/cluster/worker/worker_trace.h"
 #include "lib/formats/serialization/wire.h"
+#include "lib/graph/functions/body.h"
 #include "lib/graph/functions/function.h"
 #include "lib/runtime/trace/thread_state.h"
 
 namespace keen::cluster {
 namespace {
+
+struct KnownTrace {
+  proto::Trace message;  // read again when a function that it calls is replaced
+  std::unique_ptr<const Body> body;
+};
 
 class WorkerLane {
  public:
@@ -20,23 +27,26 @@ class WorkerLane {
       KEEN_ASSIGN_OR_RETURN(absl::StatusOr<HostTensor> value,
                             ReceiveTensor(upload.tensor(), stream_));
       outcome.Update(value.status());
-      session_.Put(upload.id(), value.ok() ? Place(*std::move(value)) : value.status());
+      const absl::StatusOr<Ref<Handle>> placed =
+          value.ok() ? Place(*std::move(value)) : value.status();
+      session_.Put(upload.id(), placed.ok() ? *placed : Poisoned(placed.status()));
     }
     KEEN_RETURN_IF_ERROR(UpdateFunctions(batch));
-    KEEN_ASSIGN_OR_RETURN(const WorkerTrace* trace, FindTrace(batch));
 
     const auto cancellation = MakeRef<Cancellation>();
-    std::vector<Value> values = session_.Start(index_, batch, cancellation);
+    const Ref<FunctionTable> functions = functions_.Snapshot();
+    const CallSite site{.context = &session_.context(),
+                        .request = &device_.spec,
+                        .cancellation = cancellation.get(),
+                        .functions = functions.get(),
+                        .step_id = batch.step_id()};
+    KEEN_ASSIGN_OR_RETURN(const Body* const trace, FindTrace(site, batch));
+    Handles arguments = session_.Start(index_, batch, cancellation);
     if (trace != nullptr) {
-      const Ref<FunctionTable> functions = functions_.Snapshot();
-      outcome.Update(trace->Run({.context = &session_.context(),
-                                 .request = &device_.spec,
-                                 .cancellation = cancellation.get(),
-                                 .functions = functions.get(),
-                                 .step_id = batch.step_id()},
-                                values));
+      Handles results;
+      outcome.Update(trace->Run(site, std::move(arguments), results));
       for (int i = 0; i < batch.results_size(); ++i)
-        session_.Put(batch.results(i), std::move(values[i]));
+        session_.Put(batch.results(i), std::move(results[i]));
     }
     if (batch.computes()) outcome.Update(ThreadState::Current().trace.FlushAndWait());
     session_.Finish(index_, batch, outcome);
@@ -44,7 +54,7 @@ class WorkerLane {
   }
 
  private:
-  Value Place(HostTensor value) {
+  absl::StatusOr<Ref<Handle>> Place(HostTensor value) {
     if (device_.accelerator == nullptr) return HandleFromHost(std::move(value), device_);
     return CopyToDevice({&session_.context()}, HandleFromHost(std::move(value)), device_);
   }
@@ -64,7 +74,7 @@ class WorkerLane {
   }
 
   // Null if the batch runs none.
-  absl::StatusOr<const WorkerTrace*> FindTrace(const proto::Batch& batch) {
+  absl::StatusOr<const Body*> FindTrace(const CallSite& site, const proto::Batch& batch) {
     if (batch.forgets_traces()) {
       traces_.clear();
       trace_bytes_ = 0;
@@ -75,19 +85,23 @@ class WorkerLane {
         return Error(absl::StatusCode::kResourceExhausted, "a lane may have ", kMaxTraces,
                      " traces, of ", kMaxTraceBytes, " bytes in all");
       }
-      KEEN_ASSIGN_OR_RETURN(traces_.emplace_back(),
-                            WorkerTrace::From(batch.new_trace(), session_.context().ops()));
+      traces_.push_back({batch.new_trace()});
     }
     if (batch.trace() == 0) return nullptr;
     if (batch.trace() > traces_.size())
       return InvalidArgument("a batch runs trace ", batch.trace(), " of ", traces_.size());
-    const WorkerTrace& trace = traces_[batch.trace() - 1];
+    KnownTrace& known = traces_[batch.trace() - 1];
+    const proto::Trace& trace = known.message;
+    if (!known.body || !known.body->list().IsCurrent(*site.functions)) {
+      KEEN_ASSIGN_OR_RETURN(StepList list, ReadTrace(site, trace));
+      known.body = std::make_unique<Body>(std::move(list), Body::Kind::kEagerOps);
+    }
     if (batch.arguments_size() == trace.argument_count() &&
-        batch.results_size() == trace.result_count())
-      return &trace;
+        batch.results_size() == trace.results_size())
+      return known.body.get();
     return InvalidArgument("a batch has ", batch.arguments_size(), " arguments and ",
                            batch.results_size(), " results; its trace has ", trace.argument_count(),
-                           " and ", trace.result_count());
+                           " and ", trace.results_size());
   }
 
   WorkerSession& session_;
@@ -95,7 +109,7 @@ class WorkerLane {
   const Device& device_;
   Stream& stream_;
   FunctionLibrary functions_;
-  std::vector<WorkerTrace> traces_;
+  std::vector<KnownTrace> traces_;
   size_t trace_bytes_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "lib/distributed/cluster/worker/worker_session.h"
 
+#include "lib/graph/functions/body.h"
 #include "lib/runtime/trace/trace.h"
 
 namespace keen::cluster {
@@ -63,19 +64,20 @@ void WorkerSession::EndLane(uint32_t lane, const absl::Status& error) {
   has_progressed_.notify_all();
 }
 
-void WorkerSession::Put(uint64_t id, Value value) {
+void WorkerSession::Put(uint64_t id, Ref<Handle> value) {
   const std::scoped_lock lock(mutex_);
   if (!is_closed_) values_.insert_or_assign(id, std::move(value));
 }
 
-Value WorkerSession::Find(uint64_t id) const {
+Ref<Handle> WorkerSession::Find(uint64_t id) const {
   const auto found = values_.find(id);
-  return found != values_.end() ? found->second : InvalidArgument("the task has no value ", id);
+  return found != values_.end() ? found->second
+                                : Poisoned(InvalidArgument("the task has no value ", id));
 }
 
-std::vector<Value> WorkerSession::Start(uint32_t lane, const proto::Batch& batch,
-                                        Ref<Cancellation> cancellation) {
-  std::vector<Value> arguments;
+Handles WorkerSession::Start(uint32_t lane, const proto::Batch& batch,
+                             Ref<Cancellation> cancellation) {
+  Handles arguments;
   arguments.reserve(batch.arguments_size());
   const std::scoped_lock lock(mutex_);
   for (const uint64_t id : batch.arguments()) arguments.push_back(Find(id));
@@ -94,7 +96,7 @@ void WorkerSession::Finish(uint32_t lane, const proto::Batch& batch, const absl:
   if (batch.outcome() == 0) {
     state.first_error.Update(outcome);
   } else if (!outcome.ok()) {
-    values_.insert_or_assign(batch.outcome(), outcome);
+    values_.insert_or_assign(batch.outcome(), Poisoned(outcome));
   }
   state.cancellation = nullptr;
   state.finished = std::max(state.finished, batch.number());
@@ -111,7 +113,7 @@ void WorkerSession::Cancel(const proto::Query& query) {
 }
 
 // Null if the query has no value for an answer.
-Value WorkerSession::Await(const proto::Query& query) {
+absl::StatusOr<Ref<Handle>> WorkerSession::Await(const proto::Query& query) {
   std::unique_lock lock(mutex_);
   Lane& lane = lanes_[query.lane()];
   has_progressed_.wait(lock, [&] { return lane.finished >= query.batch() || !lane.end.ok(); });
@@ -122,7 +124,7 @@ Value WorkerSession::Await(const proto::Query& query) {
   }
   if (query.kind() != proto::Query::OUTCOME) return Find(query.id());
   if (const auto outcome = values_.extract(query.id()))
-    KEEN_RETURN_IF_ERROR(outcome.mapped().status());
+    KEEN_RETURN_IF_ERROR(outcome.mapped()->status());
   return Ref<Handle>();
 }
 
@@ -137,6 +139,7 @@ absl::Status WorkerSession::Answer(const proto::Query& query, proto::Reply& repl
   }
   KEEN_ASSIGN_OR_RETURN(const Ref<Handle> value, Await(query));
   if (!value) return absl::OkStatus();
+  KEEN_RETURN_IF_ERROR(value->status());
   if (query.kind() != proto::Query::ALIAS)
     return Describe(*value, query.kind() == proto::Query::CONTENTS, *reply.mutable_tensor(),
                     attachments);

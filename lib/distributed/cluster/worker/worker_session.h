@@ -9,8 +9,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "lib/distributed/cluster/net/wire_tensor.h"
-#include "lib/distributed/cluster/worker/worker_trace.h"
 #include "lib/runtime/context/context.h"
+#include "lib/runtime/eager/call.h"
 
 namespace keen::cluster {
 
@@ -33,10 +33,10 @@ class WorkerSession {
   // Nothing more comes on the lane. Queries that would wait for it get the error.
   void EndLane(uint32_t lane, const absl::Status& error);
 
-  void Put(uint64_t id, Value value);
+  // A value that could not be made is a poisoned handle.
+  void Put(uint64_t id, Ref<Handle> value);
   // Gives the batch's arguments, drops what it releases, and makes it the lane's running batch.
-  std::vector<Value> Start(uint32_t lane, const proto::Batch& batch,
-                           Ref<Cancellation> cancellation);
+  Handles Start(uint32_t lane, const proto::Batch& batch, Ref<Cancellation> cancellation);
   void Finish(uint32_t lane, const proto::Batch& batch, const absl::Status& outcome);
 
  private:
@@ -53,15 +53,15 @@ class WorkerSession {
 
   absl::Status CheckLane(uint32_t lane) const;
   void Cancel(const proto::Query& query);
-  Value Await(const proto::Query& query);
-  Value Find(uint64_t id) const;  // needs the lock
+  absl::StatusOr<Ref<Handle>> Await(const proto::Query& query);
+  Ref<Handle> Find(uint64_t id) const;  // needs the lock
 
   const Ref<Context> context_;
   std::mutex mutex_;
   std::condition_variable has_progressed_;
   bool is_closed_ = false;
   std::vector<Lane> lanes_;
-  absl::flat_hash_map<uint64_t, Value> values_;
+  absl::flat_hash_map<uint64_t, Ref<Handle>> values_;
 };
 
 }  // namespace keen::cluster
