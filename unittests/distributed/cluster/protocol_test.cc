@@ -147,6 +147,18 @@ TEST_F(ProtocolTest, MalformedBatchesGetErrors) {
               HasSubstr("no function called \"f\""));
 }
 
+TEST_F(ProtocolTest, AnUnknownOpFailsAlone) {
+  proto::Batch batch = Filling(3);
+  proto::NameAttrList op;
+  op.set_name("FromTheFuture");
+  batch.mutable_new_trace()->add_ops(op.SerializeAsString());
+  batch.mutable_new_trace()->add_steps()->set_op(1);
+  EXPECT_THAT(std::string(Run(batch.SerializeAsString()).message()), HasSubstr("FromTheFuture"));
+  // With the error set aside, the lane goes on and has the other step's result.
+  batch.set_outcome(9);
+  EXPECT_EQ(Run(batch.SerializeAsString()), absl::OkStatus());
+}
+
 TEST_F(ProtocolTest, MutatedBatchesLeaveTheWorkerAlive) {
   // A mutant may promise chunks that never come.
   patience = cluster::Millis(300);

@@ -11,8 +11,8 @@ namespace keen::cluster {
 inline constexpr size_t kMaxTraces = 1024;
 inline constexpr size_t kMaxTraceBytes = size_t{128} << 20;
 
-// Places each op on `site.request`. Checks only the names and the wiring: ops are checked when they
-// run, as any call is.
+// Places each op on `site.request`. Checks only the wiring: ops are checked when they run, as any
+// call is.
 absl::StatusOr<StepList> ReadTrace(const CallSite& site, const proto::Trace& trace);
 
 }  // namespace keen::cluster
