@@ -16,7 +16,7 @@ absl::StatusOr<std::shared_ptr<const StepList::Node>> ReadOp(const CallSite& sit
   KEEN_ASSIGN_OR_RETURN(const auto message, Parse<proto::NameAttrList>(bytes));
   KEEN_ASSIGN_OR_RETURN(const NamedAttrs named, FromProto(message));
   KEEN_ASSIGN_OR_RETURN(const OpRef op, FindOp(site, named.name));
-  const auto node = list.NewNode(op);
+  auto node = list.NewNode(op);
   node->device = *site.request;
   node->signature.attrs = PositionAttrs(*op, named);
   return node;
