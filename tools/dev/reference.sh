@@ -3,14 +3,16 @@
 #   libtensorflow   lib/libtensorflow.so and include/: the C library that Keen replaces
 #   tensorflow      bin/python with TensorFlow, to ask what an op does or to make a proto
 #   peers           bin/python with PyTorch and JAX, for keen-bench
+#   openvino        lib/libopenvino_c.so.*, which reads SavedModels, for keen-bench-models
 set -euo pipefail
 
 case ${1:-} in
   libtensorflow) packages=('libtensorflow=2.19.1=cpu*') ;;
   tensorflow) packages=(python=3.12 'tensorflow=2.19.1=cpu*') ;;
   peers) packages=(python=3.12 pytorch-cpu 'jaxlib=*=cpu*' jax) ;;
+  openvino) packages=(libopenvino libopenvino-intel-cpu-plugin libopenvino-tensorflow-frontend) ;;
   *)
-    echo "usage: reference.sh libtensorflow|tensorflow|peers" >&2
+    echo "usage: reference.sh libtensorflow|tensorflow|peers|openvino" >&2
     exit 2
     ;;
 esac

@@ -1,16 +1,15 @@
 """Exports the models of keen-bench-cliffs for one seed into a folder. Needs TensorFlow."""
 
-import importlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from export_models import encode, keras, layers, numpy
+import numpy
+import tensorflow as tf
 
-tf: Any = importlib.import_module("tensorflow")
-
-WORDS = 8000
+from export_models import save
+from zoo import VOCABULARY, encode, keras, layers
 
 
 class Exporter:
@@ -21,10 +20,7 @@ class Exporter:
         keras.utils.set_random_seed(seed)
 
     def save(self, name: str, owner: Any, serve: Callable[[Any], Any], spec: Any) -> None:
-        archive = keras.export.ExportArchive()
-        archive.track(owner)
-        archive.add_endpoint("serve", lambda x: serve(x), [tf.TensorSpec(*spec, name="x")])
-        archive.write_out(str(self.folder / name), verbose=False)
+        save(self.folder / name, owner, serve, spec)
 
     def save_model(self, name: str, x: Any, y: Any) -> None:
         model = keras.Model(x, y)
@@ -33,11 +29,11 @@ class Exporter:
     def text_models(self) -> None:
         ids, width, is_plain = keras.Input((None,), dtype="int32"), self.width, self.seed == 0
         cell = layers.GRU(width) if is_plain else layers.Bidirectional(layers.LSTM(width))
-        embedded = layers.Embedding(WORDS, 64, mask_zero=not is_plain)(ids)
+        embedded = layers.Embedding(VOCABULARY, 64, mask_zero=not is_plain)(ids)
         self.save_model("recurrent", ids, cell(embedded))
-        self.save_model("encoder", ids, encode(layers.Embedding(WORDS, 2 * width)(ids), 4, 4))
+        self.save_model("encoder", ids, encode(layers.Embedding(VOCABULARY, 2 * width)(ids), 4, 4))
 
-        encoded = encode(layers.Embedding(WORDS, width)(ids), 2, 4)
+        encoded = encode(layers.Embedding(VOCABULARY, width)(ids), 2, 4)
         model = keras.Model(ids, layers.Dense(100)(encoded))
 
         def train(x: Any) -> Any:

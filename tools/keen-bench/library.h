@@ -36,9 +36,14 @@ inline void* Symbol(const char* name) {
   return symbol;
 }
 
-inline void LoadLibrary(const char* path) {
+inline void OpenLibrary(const char* path) {
   library = dlopen(path, RTLD_NOW);
   if (!library) Die(dlerror());
+}
+
+// Opens one that has TensorFlow's C API.
+inline void LoadLibrary(const char* path) {
+  OpenLibrary(path);
   status = CALL(TF_NewStatus);
 }
 

@@ -33,6 +33,8 @@ ENVIRONMENT = os.environ | {
     "TF_CPP_MIN_LOG_LEVEL": "2",
     "PYTHONDONTWRITEBYTECODE": "1",
 }
+NO_GPU = {"CUDA_VISIBLE_DEVICES": "", "KEEN_GPU": "0"}
+ONEDNN_OFF_AND_ON = [{"TF_ENABLE_ONEDNN_OPTS": flag} for flag in "01"]
 
 
 @dataclass
@@ -59,6 +61,10 @@ Workload = Program | Habit
 Runtime = Callable[[Workload], Figures]
 
 
+def last_words(done: subprocess.CompletedProcess[bytes]) -> str:
+    return done.stderr.decode(errors="replace").strip()[-300:] or f"exit status {done.returncode}"
+
+
 def last_numbers(command: Sequence[Path | str], stdin: bytes, **environment: str) -> list[float]:
     """Those on the last line that the command prints."""
     try:
@@ -72,8 +78,7 @@ def last_numbers(command: Sequence[Path | str], stdin: bytes, **environment: str
     except subprocess.TimeoutExpired:
         raise WorkloadFailure(f"no result within {TIMEOUT_SECONDS} s") from None
     if done.returncode:
-        last_words = done.stderr.decode(errors="replace").strip()[-300:]
-        raise WorkloadFailure(last_words or f"exit status {done.returncode}")
+        raise WorkloadFailure(last_words(done))
     return [float(word) for word in done.stdout.splitlines()[-1].split()]
 
 
@@ -99,8 +104,8 @@ def c_library(
 def tensorflow(replay: Path, library: Path, seconds: float, device: str) -> Runtime:
     """Runs with oneDNN off and, on the CPU, on; the faster counts."""
     variants = [
-        c_library(replay, library, seconds, device, TF_ENABLE_ONEDNN_OPTS=flag)
-        for flag in ("01" if device == CPU else "0")
+        c_library(replay, library, seconds, device, **flag)
+        for flag in (ONEDNN_OFF_AND_ON if device == CPU else ONEDNN_OFF_AND_ON[:1])
     ]
     return lambda program: min((run(program) for run in variants), key=lambda f: f.step_us)
 
