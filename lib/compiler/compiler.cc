@@ -3,6 +3,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "lib/compiler/cpu/tiered_kernel.h"
+#include "lib/compiler/stages/assemble.h"
 #include "lib/compiler/symbolic/symbolic_program.h"
 #include "lib/support/statistics.h"
 #include "lib/support/status.h"
@@ -17,21 +18,24 @@ using compiler::TieredKernel;
 // Runs of compiled code. The interpreter takes a few times as long for each.
 constexpr double kRunsWorthWaiting = 600;
 
-TieredKernel& KernelOf(const Launch& launch) { return static_cast<TieredKernel&>(*launch.kernel); }
+// All but the stages that are written in C++.
+std::vector<TieredKernel*> KernelsOf(const Executable& executable) {
+  std::vector<TieredKernel*> kernels;
+  kernels.reserve(executable.launches.size());
+  for (const Launch& launch : executable.launches) {
+    if (auto* kernel = dynamic_cast<TieredKernel*>(launch.kernel.get())) kernels.push_back(kernel);
+  }
+  return kernels;
+}
 
-KernelCode& CodeOf(const Launch& launch, CodeTier tier) {
-  TieredKernel& kernel = KernelOf(launch);
+KernelCode& CodeOf(TieredKernel& kernel, CodeTier tier) {
   return tier == CodeTier::kUniversal ? kernel.universal_code() : kernel.fusion_code();
 }
 
-absl::Status DumpKernels(const PlannedProgram& plan, int dump_id) {
-  const auto target = compiler::CpuTarget::For(CurrentOptions().cpu);
-  std::vector<KernelCode::Dumped> kernels;
-  for (const PlannedProgram::Launch& launch : plan.launches) {
-    auto& [generic, schedule] = kernels.emplace_back(KernelCode::Dumped{launch.kernel->generic});
-    schedule = ScheduleKernel(*launch.kernel->kernel, generic, target, ThreadLimit());
-  }
-  return KernelCode::Dump(dump_id, kernels, target);
+absl::Status DumpKernels(absl::Span<TieredKernel* const> kernels, int dump_id) {
+  std::vector<KernelCode::Dumped> dumped;
+  for (const TieredKernel* kernel : kernels) dumped.push_back(kernel->Dumped());
+  return KernelCode::Dump(dump_id, dumped, compiler::CpuTarget::InUse());
 }
 
 }  // namespace
@@ -41,36 +45,29 @@ absl::StatusOr<PlannedProgram> PlanProgram(const Program& program, PlanTarget ta
 }
 
 absl::StatusOr<Executable> ToExecutable(PlannedProgram plan, int dump_id) {
-  if (dump_id >= 0) KEEN_RETURN_IF_ERROR(DumpKernels(plan, dump_id));
-  Executable executable{.results = std::move(plan.results),
-                        .temporaries = std::move(plan.temporaries),
-                        .arena_bytes = plan.arena_bytes};
-  executable.launches.reserve(plan.launches.size());
-  int64_t compiled = 0;
-  for (auto& [planned, arguments] : plan.launches) {
-    std::call_once(planned->once,
-                   [&] { planned->for_cpu = std::make_shared<TieredKernel>(*planned); });
-    executable.launches.push_back({planned->for_cpu, std::move(arguments)});
-    compiled += KernelOf(executable.launches.back()).fusion_code().is_done() ? 1 : 0;
-  }
-  Count(KEEN_COUNTER_KERNEL_CACHE_HITS, compiled);
+  Executable executable = compiler::Assemble(std::move(plan));
+  const std::vector<TieredKernel*> kernels = KernelsOf(executable);
+  if (dump_id >= 0) KEEN_RETURN_IF_ERROR(DumpKernels(kernels, dump_id));
+  Count(KEEN_COUNTER_KERNEL_CACHE_HITS,
+        std::ranges::count_if(
+            kernels, [](const TieredKernel* kernel) { return kernel->fusion_code().is_done(); }));
   return executable;
 }
 
 absl::Status CompileKernels(const Executable& executable, CodeTier tier, int threads) {
   std::vector<KernelCode*> codes;
   codes.reserve(executable.launches.size());
-  for (const Launch& launch : executable.launches) codes.push_back(&CodeOf(launch, tier));
+  for (TieredKernel* kernel : KernelsOf(executable)) codes.push_back(&CodeOf(*kernel, tier));
   return KernelCode::CompileAll(codes, threads);
 }
 
 bool IsWorthWaitingFor(const Executable& executable, CodeTier tier) {
   absl::flat_hash_set<const KernelCode*> missing;
   double balance = 0;
-  for (const Launch& launch : executable.launches) {
-    const KernelCode& code = CodeOf(launch, tier);
+  for (TieredKernel* kernel : KernelsOf(executable)) {
+    const KernelCode& code = CodeOf(*kernel, tier);
     if (code.is_done()) continue;
-    balance += kRunsWorthWaiting * KernelOf(launch).nanoseconds();
+    balance += kRunsWorthWaiting * kernel->nanoseconds();
     if (missing.insert(&code).second) balance -= code.cost();
   }
   return balance > 0;

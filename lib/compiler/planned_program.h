@@ -22,6 +22,15 @@ struct PlannedProgram {
     absl::InlinedVector<keen::Launch::Argument, 4> arguments;
   };
 
+  // Consecutive launches that were one keen.composite. Only its last gives results to others.
+  struct Composite {
+    int first_launch;
+    int count;
+  };
+
+  int input_count = 0;
+  std::vector<Composite> composites;
+
   // These mean what Executable's do.
   std::vector<Launch> launches;
   std::vector<Executable::Result> results;

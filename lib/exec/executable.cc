@@ -1,28 +1,16 @@
 #include "lib/exec/executable.h"
 
 #include <algorithm>
-#include <bit>
 
+#include "lib/exec/input_forms.h"
 #include "lib/support/float_mode.h"
 #include "lib/support/options.h"
 #include "lib/support/profile.h"
 #include "lib/support/statistics.h"
 #include "lib/support/status.h"
-#include "lib/support/thread_pool.h"
 
 namespace keen {
 namespace {
-
-// UndefinedBehaviorSanitizer would look for a signature in the bytes before the kernel's first
-// page.
-#if defined(__clang__)
-[[clang::no_sanitize("function")]]
-#endif
-void CallKernel(const KernelCall& call, void* const* arguments, int64_t begin, int64_t end,
-                char* scratch) {
-  if (call.function == nullptr) return call.host_kernel->Run(arguments, begin, end, scratch);
-  call.function(arguments, begin, end, scratch);
-}
 
 // Memory that lives for one run.
 class Workspace {
@@ -37,14 +25,6 @@ class Workspace {
   absl::InlinedVector<Ref<Buffer>, 2> buffers_;
 };
 
-Ref<Buffer> FindPackedOperand(const Launch& launch, const KernelCall& call,
-                              absl::Span<Buffer* const> inputs) {
-  if (!call.packed_operand) return nullptr;
-  const auto [buffer, byte_offset] = launch.arguments[call.packed_operand->argument];
-  if (buffer >= std::ssize(inputs)) return nullptr;
-  return call.packed_operand->Find(*inputs[buffer], byte_offset);
-}
-
 // `donor` is null unless the result may overwrite it.
 absl::StatusOr<Ref<Buffer>> MemoryFor(const Executable::Result& result, Buffer* donor) {
   if (donor == nullptr) return Buffer::Allocate(result.bytes);
@@ -58,15 +38,59 @@ absl::StatusOr<Ref<Buffer>> MemoryFor(const Executable::Result& result, Buffer* 
   return Buffer::Allocate(result.bytes);
 }
 
-void RunProfiled(const LaunchProfile& profile, int threads, absl::FunctionRef<void()> run) {
-  ProfileSpan span("kernel", profile.name);
+template <typename Work>
+void RunProfiled(const LaunchProfile* profile, int threads, Work run) {
+  if (profile == nullptr) return run();
+  ProfileSpan span("kernel", profile->name);
   run();
   if (!span) return;
   const double nanoseconds = span.Stop();
-  span.Add("GFLOP/s", profile.operations / nanoseconds);
-  span.Add("GB/s", profile.bytes / nanoseconds);
-  span.Add("loops", profile.loops);
+  span.Add("GFLOP/s", profile->operations / nanoseconds);
+  span.Add("GB/s", profile->bytes / nanoseconds);
+  span.Add("loops", profile->loops);
   span.Add("threads", threads);
+}
+
+size_t ScratchBytes(const Executable& executable, absl::Span<const KernelCall* const> calls,
+                    int max_threads) {
+  size_t bytes = 0;
+  for (const KernelCall* call : calls)
+    bytes = std::max(bytes, call->scratch_bytes * std::min(call->threads, max_threads));
+  for (const Pipeline& pipeline : executable.pipelines) {
+    bytes = std::max(
+        bytes, pipeline.ScratchBytes(calls.subspan(pipeline.first_launch, pipeline.stages.size())) *
+                   std::min(pipeline.threads, max_threads));
+  }
+  return bytes;
+}
+
+void RunLaunches(const Executable& executable, const Pipeline::Bindings& all, int max_threads,
+                 char* scratch) {
+  Table table;
+  auto pipeline = executable.pipelines.begin();
+  for (size_t i = 0; i < all.launches.size(); ++i) {
+    if (pipeline != executable.pipelines.end() && pipeline->first_launch == i) {
+      const size_t count = pipeline->stages.size();
+      RunProfiled(pipeline->profile.get(), std::min(pipeline->threads, max_threads), [&] {
+        pipeline->Run(
+            {all.launches.subspan(i, count), all.calls.subspan(i, count),
+             all.packed.empty() ? all.packed : all.packed.subspan(i, count), all.addresses},
+            max_threads, scratch);
+      });
+      i += count - 1;
+      ++pipeline;
+      continue;
+    }
+    const Launch& launch = all.launches[i];
+    const KernelCall& call = *all.calls[i];
+    table.clear();
+    for (const auto [buffer, byte_offset] : launch.arguments)
+      table.push_back(all.addresses[buffer] + byte_offset);
+    if (launch.kernel->is_copy && table[0] == table[1]) continue;
+    call.FinishTable(all.packed.empty() ? nullptr : all.packed[i].get(), table);
+    RunProfiled(launch.kernel->profile.get(), std::min(call.threads, max_threads),
+                [&] { call.RunAll(table, max_threads, scratch); });
+  }
 }
 
 }  // namespace
@@ -74,8 +98,9 @@ void RunProfiled(const LaunchProfile& profile, int threads, absl::FunctionRef<vo
 absl::Status Executable::Run(absl::Span<Buffer* const> inputs,
                              absl::FunctionRef<bool(int)> may_overwrite, int max_threads,
                              absl::Span<Ref<Buffer>> outputs) const {
-  absl::InlinedVector<char*, 64> addresses;
-  for (Buffer* input : inputs) addresses.push_back(static_cast<char*>(input->data()));
+  // An input that is read only in another form keeps an address that nothing goes to.
+  static char nowhere;
+  absl::InlinedVector<char*, 64> addresses(inputs.size(), &nowhere);
   for (size_t i = 0; i < results.size(); ++i) {
     const int donor = results[i].donor;
     KEEN_ASSIGN_OR_RETURN(
@@ -88,47 +113,33 @@ absl::Status Executable::Run(absl::Span<Buffer* const> inputs,
   const bool guard_each = CurrentOptions().guard_pages;
   KEEN_ASSIGN_OR_RETURN(char* const arena, workspace.Allocate(guard_each ? 0 : arena_bytes));
   for (const Temporary& temporary : temporaries) {
-    if (guard_each) {
+    if (temporary.bytes == 0) {
+      addresses.push_back(&nowhere);
+    } else if (guard_each) {
       KEEN_ASSIGN_OR_RETURN(addresses.emplace_back(), workspace.Allocate(temporary.bytes));
     } else {
       addresses.push_back(arena + temporary.arena_offset);
     }
   }
   absl::InlinedVector<const KernelCall*, 64> calls;
-  size_t scratch_bytes = 0;
   for (const Launch& launch : launches) {
     const KernelCall*& call = calls.emplace_back(launch.kernel->settled());
     if (call == nullptr) {
       KEEN_ASSIGN_OR_RETURN(call, launch.kernel->Choose(max_threads));
     }
-    scratch_bytes =
-        std::max(scratch_bytes, call->scratch_bytes * std::min(call->threads, max_threads));
   }
-  KEEN_ASSIGN_OR_RETURN(char* const scratch, workspace.Allocate(scratch_bytes));
+  KEEN_ASSIGN_OR_RETURN(char* const scratch,
+                        workspace.Allocate(ScratchBytes(*this, calls, max_threads)));
 
   const ScopedFloatMode float_mode;
-  absl::InlinedVector<void*, 64> arguments;
-  for (size_t i = 0; i < launches.size(); ++i) {
-    const Launch& launch = launches[i];
-    const KernelCall& call = *calls[i];
-    arguments.clear();
-    for (const auto [buffer, byte_offset] : launch.arguments)
-      arguments.push_back(addresses[buffer] + byte_offset);
-    if (launch.kernel->is_copy && arguments[0] == arguments[1]) continue;
-    const Ref<Buffer> packed = FindPackedOperand(launch, call, inputs);
-    arguments.push_back(packed ? packed->data() : nullptr);
-    for (int64_t parameter : call.parameters) arguments.push_back(std::bit_cast<void*>(parameter));
-    const int threads = std::min(call.threads, max_threads);
-    const auto run = [&] {
-      ParallelFor(call.tasks, call.grain, threads, [&](int64_t begin, int64_t end, int thread) {
-        CallKernel(call, arguments.data(), begin, end, scratch + call.scratch_bytes * thread);
-      });
-    };
-    launch.kernel->profile ? RunProfiled(*launch.kernel->profile, threads, run) : run();
-  }
+  InputForms forms(*this, inputs, absl::MakeSpan(addresses));
+  KEEN_RETURN_IF_ERROR(forms.Resolve(calls, max_threads));
+  RunLaunches(*this, {launches, calls, forms.packed(), addresses}, max_threads, scratch);
   for (size_t i = 0; i < results.size(); ++i) {
     outputs[i]->ForgetCopies();
     if (results[i].appends) outputs[i]->Grow(results[i].bytes);
+    if (results[i].donor < 0 || outputs[i].get() != inputs[results[i].donor])
+      outputs[i]->AllowRelease();
   }
   Count(KEEN_COUNTER_LAUNCHES, static_cast<int64_t>(launches.size()));
   return absl::OkStatus();

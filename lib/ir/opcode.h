@@ -75,6 +75,12 @@ constexpr bool IsArithmetic(Opcode opcode) {
   return opcode != Opcode::kSelect && opcode != Opcode::kConvert && opcode != Opcode::kBitcast;
 }
 
+// Whether a dot with this result may have such a narrower operand.
+constexpr bool DotWidens(DType operand, DType result) {
+  const bool is_byte = operand == DType::kI8 || operand == DType::kU8;
+  return result == DType::kF32 ? is_byte || IsHalf(operand) : is_byte && result == DType::kI32;
+}
+
 // A rough count of machine instructions per element, for cost models.
 constexpr int CostOf(Opcode opcode) {
   if (opcode == Opcode::kPow || opcode == Opcode::kRem) return 64;

@@ -175,15 +175,21 @@ absl::Status VerifyReduction(const Primitive& primitive, const TensorType& opera
 
 absl::Status VerifyDot(const Primitive& primitive, const TensorType& lhs, const TensorType& rhs) {
   const int rank = lhs.rank();
-  if (rank < 2 || rhs.rank() != rank || lhs.dtype != rhs.dtype ||
-      lhs.shape[rank - 1] != rhs.shape[rank - 2] ||
+  if (rank < 2 || rhs.rank() != rank || lhs.shape[rank - 1] != rhs.shape[rank - 2] ||
       !std::equal(lhs.shape.begin(), lhs.shape.end() - 2, rhs.shape.begin())) {
     return InvalidArgument("operands are ", ToString(lhs), " and ", ToString(rhs),
-                           "; expected [...,m,k] and [...,k,n] of one dtype");
+                           "; expected [...,m,k] and [...,k,n]");
   }
   TensorType expected = lhs;
   expected.shape.back() = rhs.shape.back();
-  if (IsHalf(lhs.dtype) && primitive.type.dtype == DType::kF32) expected.dtype = DType::kF32;
+  const DType result = primitive.type.dtype;
+  const auto fits = [&](DType operand) { return operand == result || DotWidens(operand, result); };
+  if (fits(lhs.dtype) && fits(rhs.dtype)) {
+    expected.dtype = result;
+  } else if (lhs.dtype != rhs.dtype) {
+    return InvalidArgument("operands are ", ToString(lhs), " and ", ToString(rhs),
+                           "; expected one dtype, or ones that widen to ", Name(result));
+  }
   return ExpectResult(primitive, expected);
 }
 

@@ -94,13 +94,21 @@ void Buffer::Destroy() {
   FreeSmall(this, bytes);
 }
 
-RearrangedCopies& Buffer::copies() {
+void Buffer::AllowRelease() {
+  constexpr size_t kMinBytes = size_t{128} << 10;
+  if (origin_ == Origin::kPool && size_ >= kMinBytes)
+    is_releasable_.store(true, std::memory_order_release);
+}
+
+void Buffer::Pin() const { copies().Pin(); }
+
+RearrangedCopies& Buffer::copies() const {
   RearrangedCopies* known = copies_.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
-  auto made = std::make_unique<RearrangedCopies>();
+  auto made = std::make_unique<RearrangedCopies>(*this);
   return copies_.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
 }
 
-void Buffer::ClearCopies() { copies().Clear(); }
+void Buffer::ClearCopies() const { copies().Clear(); }
 
 }  // namespace keen

@@ -35,7 +35,11 @@ class Buffer : public RefCounted<Buffer> {
   // No bytes, only an object.
   static Ref<Buffer> Hold(std::shared_ptr<HostObject> object);
 
-  void* data() const { return data_; }
+  void* data() const {
+    if (is_releasable()) [[unlikely]]
+      Pin();
+    return data_;
+  }
   size_t size() const { return size_; }
   size_t capacity() const { return capacity_; }
   // To at most the capacity. Only for whoever holds the one reference.
@@ -58,14 +62,21 @@ class Buffer : public RefCounted<Buffer> {
   void RemovePendingReader() { FetchAdd(pending_readers_, -1); }
   bool has_pending_readers() const { return pending_readers_.load() > 0; }
 
+  // Says that nobody has kept the address, so that a rearranged copy may come to hold the contents
+  // in place of this memory. The next call of data() brings them back for good. Only for whoever
+  // holds the one reference.
+  void AllowRelease();
+  bool is_releasable() const { return is_releasable_.load(std::memory_order_acquire); }
+
   // The contents in other layouts. Whoever overwrites them must forget those.
-  RearrangedCopies& copies();
+  RearrangedCopies& copies() const;
   void ForgetCopies() {
     if (copies_.load(std::memory_order_acquire) != nullptr) ClearCopies();
   }
 
  private:
   friend RefCounted;
+  friend RearrangedCopies;
   enum class Origin : uint8_t { kInline, kPool, kGuarded, kBorrowed };
 
   Buffer(Origin origin, void* data, size_t size)
@@ -74,16 +85,18 @@ class Buffer : public RefCounted<Buffer> {
   static Ref<Buffer> Create(Origin origin, void* data, size_t size);
   static size_t BlockBytes(Origin origin, size_t size);
   void Destroy();
-  void ClearCopies();
+  void ClearCopies() const;
+  void Pin() const;
 
   std::atomic<int> client_writers_ = 0;
   std::atomic<int> pending_readers_ = 0;
-  std::atomic<RearrangedCopies*> copies_ = nullptr;
+  mutable std::atomic<RearrangedCopies*> copies_ = nullptr;
   void* data_;
   size_t size_;
   size_t capacity_;
   Origin origin_;
   bool owns_strings_ = false;
+  mutable std::atomic<bool> is_releasable_ = false;
   Deallocator deallocator_ = nullptr;
   void* deallocator_argument_ = nullptr;
   std::shared_ptr<HostObject> object_;

@@ -44,6 +44,13 @@ bool ParseCpu(Text text, Options& options) {
   return level && *level <= HostCpuLevel();
 }
 
+bool ParsePrecision(Text text, Options& options) {
+  options.precision = text == "bf16"   ? Precision::kBf16
+                      : text == "int8" ? Precision::kInt8
+                                       : Precision::kF32;
+  return options.precision != Precision::kF32 || text == "f32";
+}
+
 bool ParseThreads(Text text, Options& options) {
   return absl::SimpleAtoi(text, &options.threads) && options.threads >= 0 &&
          options.threads <= 1024;
@@ -94,9 +101,10 @@ struct OptionDef {
   bool (*parse)(Text, Options&);
 };
 
-constexpr std::array<OptionDef, 20> kOptionDefs = {{
+constexpr std::array<OptionDef, 21> kOptionDefs = {{
     {"KEEN_JIT", "auto", "auto, always or never", ParseJit},
     {"KEEN_CPU", "host", "host, or one of sse2, avx2 and avx512 that this CPU has", ParseCpu},
+    {"KEEN_PRECISION", "f32", "f32, bf16 or int8", ParsePrecision},
     {"KEEN_NUM_THREADS", "0", "a number from 1 to 1024, or 0 for one per CPU", ParseThreads},
     {"KEEN_CACHE_DIR", "", "a folder", ParseCacheDir},
     {"KEEN_CACHE_MB", "128", "a number of megabytes, or 0 for no disk cache",
@@ -139,9 +147,10 @@ class OptionStore {
     const auto known = std::ranges::find(snapshots_, after);
     current_.store(known != snapshots_.end() ? &*known : &snapshots_.emplace_back(after),
                    std::memory_order_release);
-    if (after.cpu != before.cpu || after.threads != before.threads ||
-        after.dump_dir != before.dump_dir || after.profile_file != before.profile_file ||
-        after.perf_map != before.perf_map || after.verify != before.verify) {
+    if (after.cpu != before.cpu || after.precision != before.precision ||
+        after.threads != before.threads || after.dump_dir != before.dump_dir ||
+        after.profile_file != before.profile_file || after.perf_map != before.perf_map ||
+        after.verify != before.verify) {
       ++plan_generation_;
     }
     environment_errors_.erase(option.name);

@@ -13,17 +13,19 @@ namespace keen {
 
 enum class JitMode { kAuto, kAlways, kNever };
 enum class CpuLevel { kHost, kSse2, kAvx2, kAvx512 };
+enum class Precision { kF32, kBf16, kInt8 };
 
 struct Options {
   JitMode jit = JitMode::kAuto;
   CpuLevel cpu = CpuLevel::kHost;
-  int threads = 0;               // 0: one per available CPU
-  std::string cache_dir;         // empty: no disk cache
-  int64_t cache_bytes = 0;       // 0: no disk cache
-  std::string dump_dir;          // empty: no dumps
-  std::string profile_file;      // empty: no profile
-  bool gpu = false;              // Ops that name no device run on a GPU.
-  int64_t gpu_memory_bytes = 0;  // for each GPU; 0: all that it has
+  Precision precision = Precision::kF32;  // the least that matmuls on the CPU may round to
+  int threads = 0;                        // 0: one per available CPU
+  std::string cache_dir;                  // empty: no disk cache
+  int64_t cache_bytes = 0;                // 0: no disk cache
+  std::string dump_dir;                   // empty: no dumps
+  std::string profile_file;               // empty: no profile
+  bool gpu = false;                       // Ops that name no device run on a GPU.
+  int64_t gpu_memory_bytes = 0;           // for each GPU; 0: all that it has
   bool perf_map = false;
   bool guard_pages = false;
   bool verify = false;

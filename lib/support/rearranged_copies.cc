@@ -1,20 +1,24 @@
 #include "lib/support/rearranged_copies.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
-#include <atomic>
+
+#include "lib/support/statistics.h"
+#include "lib/support/system_limits.h"
 
 namespace keen {
 namespace {
 
-constexpr int kRequestsBeforeCopying = 3;
 constexpr size_t kMaxLayouts = 8;
-
-constinit std::atomic<size_t> total_bytes = 0;
 
 }  // namespace
 
-Ref<Buffer> RearrangedCopies::Find(DimSpan layout, size_t bytes,
-                                   absl::FunctionRef<void(void*)> fill) {
+RearrangedCopies::~RearrangedCopies() {
+  if (stand_in_) Count(KEEN_COUNTER_LIVE_BYTES, static_cast<int64_t>(original_.size()));
+}
+
+Ref<Buffer> RearrangedCopies::Find(DimSpan layout, size_t bytes, int requests, Fill fill) {
   const std::scoped_lock lock(mutex_);
   auto entry = std::ranges::find_if(
       entries_, [&](const Entry& known) { return DimSpan(known.layout) == layout; });
@@ -23,20 +27,57 @@ Ref<Buffer> RearrangedCopies::Find(DimSpan layout, size_t bytes,
     entry = entries_.insert(entry, {{layout.begin(), layout.end()}});
   }
   if (entry->copy) return entry->copy;
-  entry->requests = std::min(entry->requests + 1, kRequestsBeforeCopying);
-  if (entry->requests < kRequestsBeforeCopying || total_bytes + bytes > kMaxTotalBytes)
-    return nullptr;
+  entry->requests = std::min(entry->requests + 1, requests);
+  // Contents that have been released are known to be unchanging.
+  if (entry->requests < requests && !stand_in_) return nullptr;
+  if (ReadCounter(KEEN_COUNTER_LIVE_BYTES) + bytes > MachineMemoryBytes() / 2) return nullptr;
   entry->copy = Buffer::Allocate(bytes).value_or(nullptr);
   if (!entry->copy) return nullptr;
-  total_bytes += bytes;
-  fill(entry->copy->data());
+  RestoreOriginal();
+  fill(original_.data_, entry->copy->data());
+  entry->copy->AllowRelease();
   return entry->copy;
 }
 
 void RearrangedCopies::Clear() {
   const std::scoped_lock lock(mutex_);
-  for (const Entry& entry : entries_) total_bytes -= entry.copy ? entry.copy->size() : 0;
   entries_.clear();
+}
+
+void RearrangedCopies::ReleaseOriginal(const Ref<Buffer>& copy, Restore restore) {
+  const std::scoped_lock lock(mutex_);
+  if (stand_in_ || readers_ > 0 || !original_.is_releasable()) return;
+  stand_in_ = copy;
+  restore_ = std::move(restore);
+  // The addresses stay mapped, so restoring allocates nothing and cannot fail.
+  madvise(original_.data_, original_.capacity(), MADV_DONTNEED);
+  Count(KEEN_COUNTER_LIVE_BYTES, -static_cast<int64_t>(original_.size()));
+}
+
+bool RearrangedCopies::RestoreOriginal() {
+  if (!stand_in_) return false;
+  restore_(stand_in_->data(), original_.data_);
+  stand_in_ = nullptr;
+  Count(KEEN_COUNTER_LIVE_BYTES, static_cast<int64_t>(original_.size()));
+  return true;
+}
+
+void* RearrangedCopies::BeginReading() {
+  const std::scoped_lock lock(mutex_);
+  if (RestoreOriginal()) original_.is_releasable_.store(false, std::memory_order_release);
+  ++readers_;
+  return original_.data_;
+}
+
+void RearrangedCopies::EndReading() {
+  const std::scoped_lock lock(mutex_);
+  --readers_;
+}
+
+void RearrangedCopies::Pin() {
+  const std::scoped_lock lock(mutex_);
+  RestoreOriginal();
+  original_.is_releasable_.store(false, std::memory_order_release);
 }
 
 }  // namespace keen

@@ -3,6 +3,7 @@
 #define KEEN_LIB_SUPPORT_REARRANGED_COPIES_H_
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -15,18 +16,27 @@ namespace keen {
 // Any thread may use it.
 class RearrangedCopies {
  public:
-  // What all buffers' copies may take together.
-  static constexpr size_t kMaxTotalBytes = size_t{64} << 20;
+  using Fill = absl::FunctionRef<void(const void* original, void* copy)>;
+  using Restore = std::function<void(const void* copy, void* original)>;
 
-  RearrangedCopies() = default;
+  explicit RearrangedCopies(const Buffer& original) : original_(original) {}
   RearrangedCopies(const RearrangedCopies&) = delete;
   RearrangedCopies& operator=(const RearrangedCopies&) = delete;
-  ~RearrangedCopies() { Clear(); }
+  ~RearrangedCopies();
 
-  // The copy in `layout`, which `fill` writes the third time that it is asked for: contents that
-  // change in every step are never copied. Null until then, and if the limit is reached.
-  Ref<Buffer> Find(DimSpan layout, size_t bytes, absl::FunctionRef<void(void*)> fill);
+  // The copy in `layout`, which `fill` writes once it has been asked for `requests` times. Null
+  // until then, and if memory is short.
+  Ref<Buffer> Find(DimSpan layout, size_t bytes, int requests, Fill fill);
   void Clear();
+
+  // Gives the original's memory back to the system, if that is releasable and has no reader. It
+  // happens once at most, unless the contents were restored only to make another copy.
+  void ReleaseOriginal(const Ref<Buffer>& copy, Restore restore);
+  // The original's address, for use until EndReading. Unlike Buffer::data, it stays releasable.
+  void* BeginReading();
+  void EndReading();
+  // For Buffer::data.
+  void Pin();
 
  private:
   struct Entry {
@@ -35,8 +45,15 @@ class RearrangedCopies {
     Ref<Buffer> copy;
   };
 
+  // False if the original was there.
+  bool RestoreOriginal();
+
+  const Buffer& original_;
   Mutex mutex_;
   std::vector<Entry> entries_;
+  int readers_ = 0;
+  Ref<Buffer> stand_in_;  // while the original is released
+  Restore restore_;
 };
 
 }  // namespace keen

@@ -62,6 +62,12 @@ size_t MachineMemoryBytes() {
   return bytes;
 }
 
+int64_t SecondLevelCacheBytes() {
+  // Some virtual machines report none, and some CPUs one that several cores share.
+  static const auto bytes = std::clamp<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10, 2 << 20);
+  return bytes;
+}
+
 size_t FreeAddressSpaceBytes() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {

@@ -13,6 +13,9 @@ int AvailableCpus();
 // Memory and swap, capped by the cgroup's limit. Read once.
 size_t MachineMemoryBytes();
 
+// Of one core. Read once.
+int64_t SecondLevelCacheBytes();
+
 // What the address-space limit (`ulimit -v`) leaves for new mappings at this moment.
 size_t FreeAddressSpaceBytes();
 

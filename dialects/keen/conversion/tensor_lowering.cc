@@ -322,8 +322,13 @@ class TensorLowering {
       return TensorType{type.dtype, {type.element_count() / (rows * columns), rows, columns}};
     };
     const TensorType sums{ArithmeticType(type_.dtype), type_.shape};
-    const Values inputs = {Reshape(operands_[0], with_one_batch_axis(from_[0])),
-                           Reshape(operands_[1], with_one_batch_axis(from_[1]))};
+    const auto input = [&](int i) {
+      // linalg would extend every integer by its sign.
+      const DType dtype = from_[i].dtype == DType::kU8 ? type_.dtype : from_[i].dtype;
+      return Reshape(Convert(operands_[i], from_[i], dtype),
+                     with_one_batch_axis({dtype, from_[i].shape}));
+    };
+    const Values inputs = {input(0), input(1)};
     const Value zeros = Fill(with_one_batch_axis(sums), 0);
     const Value result = type_.rank() == 2
                              ? linalg::MatmulOp::create(builder_, inputs, zeros).getResult(0)

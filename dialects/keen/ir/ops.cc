@@ -65,6 +65,19 @@ mlir::LogicalResult VerifyPrimitive(PrimitiveOp op) {
   return status.ok() ? mlir::success() : op.emitOpError(std::string(status.message()));
 }
 
+// Of an op that means the same as its body.
+mlir::LogicalResult VerifyBody(mlir::Operation* op) {
+  mlir::Block& body = op->getRegion(0).front();
+  if (!llvm::equal(body.getArgumentTypes(), op->getOperandTypes()))
+    return op->emitOpError("must have a block argument of the same type for each input");
+  if (!llvm::all_of(op->getOperandTypes(), IsTensor))
+    return op->emitOpError("has an input that is beyond the limits on rank and size");
+  if (body.empty() || !mlir::isa<YieldOp>(body.back()) ||
+      !llvm::equal(body.back().getOperandTypes(), op->getResultTypes()))
+    return op->emitOpError("must yield a value of the same type for each result");
+  return mlir::success();
+}
+
 }  // namespace
 }  // namespace keen::ir
 
@@ -101,21 +114,17 @@ mlir::Value FusionOp::getUpdatedInput() {
 }
 
 mlir::LogicalResult FusionOp::verifyRegions() {
-  mlir::Block& body = *getBody();
-  if (!llvm::equal(body.getArgumentTypes(), getInputs().getTypes())) {
-    return emitOpError("must have a block argument of the same type for each input");
-  }
-  if (!llvm::all_of(getInputs().getTypes(), IsTensor)) {
-    return emitOpError("has an input that is beyond the limits on rank and size");
-  }
-  if (body.empty() || !mlir::isa<YieldOp>(body.back()) ||
-      !llvm::equal(getYielded().getTypes(), getResultTypes())) {
-    return emitOpError("must yield a value of the same type for each result");
-  }
-  if (!llvm::all_of(body.without_terminator(), llvm::IsaPred<PrimitiveOp>)) {
-    return emitOpError("may hold only primitives");
-  }
-  return mlir::success();
+  if (mlir::failed(VerifyBody(*this))) return mlir::failure();
+  if (llvm::all_of(getBody()->without_terminator(), llvm::IsaPred<PrimitiveOp>))
+    return mlir::success();
+  return emitOpError("may hold only primitives");
+}
+
+mlir::LogicalResult CompositeOp::verifyRegions() {
+  if (mlir::failed(VerifyBody(*this))) return mlir::failure();
+  if (llvm::all_of(getBody()->without_terminator(), llvm::IsaPred<PrimitiveOp, FusionOp>))
+    return mlir::success();
+  return emitOpError("may hold only primitives and fusions");
 }
 
 }  // namespace keen::ir

@@ -219,6 +219,14 @@ def Keen_DotOp : Keen_Primitive<"dot", "Dot", "DotRule"> {
     Transposed and broadcast operands are written as views, which a kernel reads in place. The terms
     may be added in any order, and with fused multiply-adds. Operands of `f16` or `bf16` are summed
     in `f32`, and the result may have either type.
+
+    An operand may also be narrower than the result, and is then converted first. A result of `f32`
+    takes `f16`, `bf16` and integers of 8 bits, and one of `i32` takes integers of 8 bits.
+
+    ```mlir
+    %y = keen.dot %x, %w : tensor<4x8xf32>, tensor<8x2xbf16> -> tensor<4x2xf32>
+    %z = keen.dot %a, %b : tensor<4x8xi8>, tensor<8x2xi8> -> tensor<4x2xi32>
+    ```
   }];
   let arguments = (ins Keen_Tensor:$lhs, Keen_Tensor:$rhs);
   let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type(operands) `->` type($result)";
@@ -286,8 +294,34 @@ def Keen_FusionOp : Op<Keen_Dialect, "fusion", [Pure, IsolatedFromAbove, SingleB
   }];
 }
 
-def Keen_YieldOp : Op<Keen_Dialect, "yield", [Pure, Terminator, HasParent<"FusionOp">]> {
-  let summary = "The results of a fusion";
+def Keen_CompositeOp : Op<Keen_Dialect, "composite", [Pure, IsolatedFromAbove, SingleBlock]> {
+  let summary = "A named computation, with its expansion as a region";
+  let description = [{
+    A composite means the same as its body, which holds primitives or fusions. A back end that has a
+    schedule for the name runs the body as one kernel with several stages for each tile, and then
+    never stores the values that the body does not yield. Otherwise the body is inlined, so a name
+    never changes a result's meaning. `keen-group-stages` says which names the CPU knows.
+
+    ```mlir
+    %y = keen.composite "square"(%x) : (tensor<8xf32>) -> tensor<8xf32> {
+    ^bb0(%a: tensor<8xf32>):
+      %0 = keen.mul %a, %a : tensor<8xf32>
+      keen.yield %0 : tensor<8xf32>
+    }
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, Variadic<Keen_Tensor>:$inputs);
+  let results = (outs Variadic<Keen_Tensor>:$outputs);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $name `` `(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs) $region
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Keen_YieldOp : Op<Keen_Dialect, "yield",
+    [Pure, Terminator, ParentOneOf<["FusionOp", "CompositeOp"]>]> {
+  let summary = "The results of a fusion or a composite";
   let arguments = (ins Variadic<Keen_Tensor>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }

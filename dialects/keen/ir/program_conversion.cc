@@ -27,10 +27,11 @@ class FunctionReader {
  private:
   absl::Status ReadOps(mlir::Block& block) {
     for (mlir::Operation& op : block.without_terminator()) {
-      if (auto fusion = mlir::dyn_cast<FusionOp>(op)) {
-        Alias(fusion.getBody()->getArguments(), fusion.getInputs());
-        KEEN_RETURN_IF_ERROR(ReadOps(*fusion.getBody()));
-        Alias(fusion.getResults(), fusion.getYielded());
+      if (mlir::isa<FusionOp, CompositeOp>(op)) {
+        mlir::Block& body = op.getRegion(0).front();
+        Alias(body.getArguments(), op.getOperands());
+        KEEN_RETURN_IF_ERROR(ReadOps(body));
+        Alias(op.getResults(), body.getTerminator()->getOperands());
       } else if (const auto primitive = mlir::dyn_cast<PrimitiveOp>(op)) {
         AddInstruction(primitive);
       } else if (auto call = mlir::dyn_cast<mlir::func::CallOp>(op)) {

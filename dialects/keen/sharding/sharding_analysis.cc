@@ -18,7 +18,8 @@ mlir::LogicalResult CheckOp(mlir::Operation& op, Form form) {
     return op.emitOpError(is_partitioned ? "has no place in" : "belongs in")
            << " a partitioned function";
   }
-  if (mlir::isa<FusionOp>(op)) return op.emitOpError("cannot be sharded: partition before fusing");
+  if (mlir::isa<FusionOp, CompositeOp>(op))
+    return op.emitOpError("cannot be sharded: partition before fusing");
   if (!mlir::isa<FactorRuleOpInterface>(op))
     return op.emitOpError("cannot be sharded: it has no factor rule");
   if (op.getNumResults() != 1 || !IsTensor(op.getResult(0).getType()) || !mlir::isPure(&op))

@@ -73,7 +73,18 @@ mlir::Value DecomposeNarrowDot(const TensorType& result, mlir::Value lhs, mlir::
                      {2});
 }
 
-mlir::Value Decomposed(PrimitiveOp op, const Emitter& emit) {
+// Whether a dot multiplies one row by a large argument, which is likely to be weights.
+bool StreamsWeights(const TensorType& result, mlir::Value rhs) {
+  if (result.rank() != 2 || result.shape[0] != 1 ||
+      !IsStreamedMatrix(TypeOf(rhs).shape[0], result.shape[1]))
+    return false;
+  while (
+      llvm::is_contained({Opcode::kConvert, Opcode::kReshape, Opcode::kTranspose}, OpcodeOf(rhs)))
+    rhs = rhs.getDefiningOp()->getOperand(0);
+  return mlir::isa<mlir::BlockArgument>(rhs);
+}
+
+mlir::Value Decomposed(PrimitiveOp op, bool streams_weights, const Emitter& emit) {
   const mlir::OperandRange operands = op->getOperands();
   switch (op.getOpcode()) {
     case Opcode::kConcatenate:
@@ -82,7 +93,8 @@ mlir::Value Decomposed(PrimitiveOp op, const Emitter& emit) {
       return DecomposePad(Describe(op), operands[0], operands[1], emit);
     case Opcode::kDot:
       // f16 and bf16 would be rounded after each product, even if the result is in f32.
-      if (IsHalf(TypeOf(operands[0]).dtype)) return nullptr;
+      if (IsHalf(TypeOf(operands[0]).dtype) || !HasOneDType(op)) return nullptr;
+      if (streams_weights && StreamsWeights(Describe(op).type, operands[1])) return nullptr;
       if (const mlir::Value sum =
               DecomposeVectorDot(Describe(op).type, operands[0], operands[1], emit))
         return sum;
@@ -93,7 +105,13 @@ mlir::Value Decomposed(PrimitiveOp op, const Emitter& emit) {
 }
 
 struct DecomposePass : impl::DecomposePassBase<DecomposePass> {
-  void runOnOperation() override { RewritePrimitives(getOperation(), Decomposed); }
+  using DecomposePassBase::DecomposePassBase;
+
+  void runOnOperation() override {
+    RewritePrimitives(getOperation(), [&](PrimitiveOp op, const Emitter& emit) {
+      return Decomposed(op, streams_weights, emit);
+    });
+  }
 };
 
 }  // namespace

@@ -43,6 +43,13 @@ class Emitter {
   mlir::Location location_;
 };
 
+// Whether the op's operands have the dtype of its result.
+inline bool HasOneDType(PrimitiveOp op) {
+  return llvm::all_of(op->getOperands(), [&](mlir::Value operand) {
+    return TypeOf(operand).dtype == TypeOf(op->getResult(0)).dtype;
+  });
+}
+
 // Replaces each primitive under `root` for which `rewrite(op, emitter)` gives a value. What a
 // rewrite emits is not visited.
 template <typename Rewrite>

@@ -90,6 +90,13 @@ bool IsReducedInTwoParts(mlir::Value value) {
   });
 }
 
+// An epilogue is free in its dot, and a pad that computes nothing may never have to run.
+bool IsOnlyPadded(mlir::Value value) {
+  while (value.hasOneUse() && mlir::isa<ReshapeOp>(*value.user_begin()))
+    value = value.user_begin()->getResult(0);
+  return value.hasOneUse() && mlir::isa<PadOp>(*value.user_begin());
+}
+
 class RootFinder {
  public:
   explicit RootFinder(const FusePassOptions& options) : options_(options) {}
@@ -111,7 +118,7 @@ class RootFinder {
                                            .is_alone = IsLookup(op) || IsForLibrary(op)});
       Collect(op, Read{}, root);
       stored_.insert(value);
-      size = {};
+      size = {.is_epilogue = size.is_epilogue};
     }
     return roots;
   }
@@ -121,15 +128,19 @@ class RootFinder {
   struct Size {
     int computing_ops = 0;
     int view_depth = 0;
+    bool is_epilogue = false;  // It is elementwise on a stored dot.
   };
 
   Size SizeOf(PrimitiveOp op) const {
     const bool is_free = IsFree(op);
-    Size size{is_free ? 0 : 1, is_free ? 1 : 0};
+    const bool keeps_order = keen::FamilyOf(op.getOpcode()) == Family::kElementwise ||
+                             op.getOpcode() == Opcode::kReshape;
+    Size size{is_free ? 0 : 1, is_free ? 1 : 0, op.getOpcode() == Opcode::kDot};
     for (const mlir::Value operand : op->getOperands()) {
       const Size inner = sizes_.lookup(operand);
       size.computing_ops += inner.computing_ops;
       if (is_free) size.view_depth += inner.view_depth;
+      size.is_epilogue |= keeps_order && inner.is_epilogue;
     }
     return size;
   }
@@ -168,7 +179,8 @@ class RootFinder {
     if (IsFree(op)) return false;
     const bool is_per_element =
         keen::FamilyOf(opcode) == Family::kElementwise || opcode == Opcode::kGather;
-    return !is_per_element || IsLookup(op) || !IsReadOnce(value);
+    return !is_per_element || IsLookup(op) || !IsReadOnce(value) ||
+           (sizes_.lookup(value).is_epilogue && IsOnlyPadded(value));
   }
 
   bool NeedsMemory(mlir::OpOperand& use) const {

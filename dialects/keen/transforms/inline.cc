@@ -20,6 +20,17 @@ using mlir::func::FuncOp;
 // Functions that each call the next twice would otherwise take all memory.
 constexpr int64_t kMaxInlinedOps = 1'000'000;
 
+template <typename Op>
+void Dissolve(mlir::Block& body) {
+  mlir::IRRewriter rewriter(body.getParentOp()->getContext());
+  for (Op op : llvm::make_early_inc_range(body.getOps<Op>())) {
+    mlir::Operation* yield = op.getBody()->getTerminator();
+    rewriter.inlineBlockBefore(op.getBody(), op, op.getInputs());
+    rewriter.replaceOp(op, yield->getOperands());
+    rewriter.eraseOp(yield);
+  }
+}
+
 // The calls that can be inlined, and an order in which to do so.
 class CallGraph {
  public:
@@ -123,6 +134,9 @@ void Inline(CallOp call, FuncOp callee) {
 }
 
 mlir::LogicalResult InlineAll(mlir::ModuleOp module, llvm::SetVector<FuncOp>& callees) {
+  for (FuncOp function : module.getOps<FuncOp>()) {
+    for (mlir::Block& block : function) DissolveComposites(block);
+  }
   std::vector<CallGraph::Call> calls;
   if (mlir::failed(CallGraph(module).SortBottomUp(calls))) return mlir::failure();
   for (const auto [call, callee] : calls) {
@@ -137,7 +151,7 @@ struct InlinePass : impl::InlinePassBase<InlinePass> {
   void runOnOperation() override {
     llvm::SetVector<FuncOp> callees;
     if (mlir::failed(InlineAll(getOperation(), callees))) return signalPassFailure();
-    if (callees.empty()) return markAllAnalysesPreserved();
+    if (callees.empty()) return;
     mlir::SymbolTableCollection symbols;
     const mlir::SymbolUserMap users(symbols, getOperation());
     for (FuncOp callee : callees) {
@@ -153,14 +167,11 @@ mlir::LogicalResult InlineCalls(mlir::ModuleOp module) {
   return InlineAll(module, callees);
 }
 
+void DissolveComposites(mlir::Block& body) { Dissolve<CompositeOp>(body); }
+
 void DissolveFusions(mlir::Block& body) {
-  mlir::IRRewriter rewriter(body.getParentOp()->getContext());
-  for (FusionOp fusion : llvm::make_early_inc_range(body.getOps<FusionOp>())) {
-    mlir::Operation* yield = fusion.getBody()->getTerminator();
-    rewriter.inlineBlockBefore(fusion.getBody(), fusion, fusion.getInputs());
-    rewriter.replaceOp(fusion, yield->getOperands());
-    rewriter.eraseOp(yield);
-  }
+  DissolveComposites(body);
+  Dissolve<FusionOp>(body);
 }
 
 }  // namespace keen::ir

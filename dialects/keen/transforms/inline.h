@@ -1,4 +1,4 @@
-// Replaces calls and fusions by their bodies.
+// Replaces calls, composites and fusions by their bodies.
 #ifndef KEEN_DIALECTS_KEEN_TRANSFORMS_INLINE_H_
 #define KEEN_DIALECTS_KEEN_TRANSFORMS_INLINE_H_
 
@@ -9,6 +9,8 @@ namespace keen::ir {
 // What keen-inline does, except that every function stays. Reports its errors as diagnostics.
 mlir::LogicalResult InlineCalls(mlir::ModuleOp module);
 
+void DissolveComposites(mlir::Block& body);
+// Composites too.
 void DissolveFusions(mlir::Block& body);
 
 }  // namespace keen::ir

@@ -134,6 +134,10 @@ def DecomposePass : Keen_Pass<"keen-decompose"> {
     }
     ```
   }];
+  let options = [
+    Option<"streams_weights", "streams-weights", "bool", "false",
+           "Whether a dot of one row with a large argument stays, as it does on the CPU">
+  ];
 }
 
 def SplitReductionsPass : Keen_Pass<"keen-split-reductions"> {
@@ -199,12 +203,15 @@ def SplitDotsPass : Keen_Pass<"keen-split-dots"> {
 }
 
 def NarrowDotsPass : Keen_Pass<"keen-narrow-dots"> {
-  let summary = "Let a dot read the f16 or bf16 values that were converted only for it";
+  let summary = "Let a dot read the narrow values that were converted only for it";
   let description = [{
     Tensor cores multiply half-precision values and sum in `f32`, so this pass undoes
     `keen-widen-halves` for a `dot`. It looks through views and through pads of zeros to find the
-    conversions. If the sums are only converted back, the `dot` does that too. Only the GPU pipelines
-    run this pass.
+    conversions. If the sums are only converted back, the `dot` does that too.
+
+    The CPU's pipeline sets `mixes`. Then the right operand alone may be narrow, integers of 8 bits
+    among them, so that weights are read in their own width. The left one is narrowed only if both
+    are `bf16`, or if both are bytes that are summed in `i32`.
 
     Before:
 
@@ -226,6 +233,9 @@ def NarrowDotsPass : Keen_Pass<"keen-narrow-dots"> {
     }
     ```
   }];
+  let options = [
+    Option<"mixes", "mixes", "bool", "false", "Whether the operands may differ in their dtypes">
+  ];
 }
 
 def FusePass : Keen_Pass<"keen-fuse"> {
@@ -278,6 +288,55 @@ def FusePass : Keen_Pass<"keen-fuse"> {
     Option<"isolates_large_dots", "isolates-large-dots", "bool", "false",
            "Whether a large dot of matrices gets no epilogue, so that a library can compute it">
   ];
+}
+
+def GroupStagesPass : Keen_Pass<"keen-group-stages"> {
+  let summary = "Gather the fusions that can run tile by tile into composites";
+  let description = [{
+    The pass expects a fused function. A fusion joins the one that alone reads its result if that result
+    is a padded image, or is larger than what goes in or comes out. The CPU then runs the stages
+    together, one tile after the other, wherever their sizes make that pay. The composite is named
+
+    - `attention` if it has a dot, a softmax and another dot;
+    - `convolution` if it has only a pad and a dot;
+    - `chain` otherwise, as for a convolution and a pool, or the three convolutions of a MobileNet block.
+
+    Before:
+
+    ```mlir
+    func.func @f(%x: tensor<64x8xf32>, %u: tensor<8x32xf32>, %v: tensor<32x8xf32>) -> tensor<64x8xf32> {
+      %0 = keen.fusion(%x, %u) : (tensor<64x8xf32>, tensor<8x32xf32>) -> tensor<64x32xf32> {
+      ^bb0(%a: tensor<64x8xf32>, %b: tensor<8x32xf32>):
+        %2 = keen.dot %a, %b : tensor<64x8xf32>, tensor<8x32xf32> -> tensor<64x32xf32>
+        keen.yield %2 : tensor<64x32xf32>
+      }
+      %1 = keen.fusion(%0, %v) : (tensor<64x32xf32>, tensor<32x8xf32>) -> tensor<64x8xf32> {
+      ^bb0(%a: tensor<64x32xf32>, %b: tensor<32x8xf32>):
+        %2 = keen.dot %a, %b : tensor<64x32xf32>, tensor<32x8xf32> -> tensor<64x8xf32>
+        keen.yield %2 : tensor<64x8xf32>
+      }
+      return %1 : tensor<64x8xf32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(...) -> tensor<64x8xf32> {
+      %0 = keen.composite "chain"(%arg0, %arg1, %arg2) : ... -> tensor<64x8xf32> {
+      ^bb0(...):
+        %1 = keen.fusion(%arg3, %arg4) : ... -> tensor<64x32xf32> {
+          ...
+        }
+        %2 = keen.fusion(%1, %arg5) : ... -> tensor<64x8xf32> {
+          ...
+        }
+        keen.yield %2 : tensor<64x8xf32>
+      }
+      return %0 : tensor<64x8xf32>
+    }
+    ```
+  }];
 }
 
 def PlanBuffersPass : Keen_Pass<"keen-plan-buffers"> {

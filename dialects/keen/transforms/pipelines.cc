@@ -11,12 +11,22 @@ namespace {
 
 using mlir::func::FuncOp;
 
-void AddPreparePasses(mlir::OpPassManager& passes) {
+void AddCommonPreparePasses(mlir::OpPassManager& passes, bool is_cpu) {
   passes.addPass(createInlinePass());
   passes.addNestedPass<FuncOp>(createSimplifyPass());
   passes.addNestedPass<FuncOp>(createWidenHalvesPass());
-  passes.addNestedPass<FuncOp>(createDecomposePass());
+  passes.addNestedPass<FuncOp>(createDecomposePass({.streams_weights = is_cpu}));
   passes.addNestedPass<FuncOp>(createSplitReductionsPass());
+}
+
+void AddPreparePasses(mlir::OpPassManager& passes) {
+  AddCommonPreparePasses(passes, /*is_cpu=*/true);
+  passes.addNestedPass<FuncOp>(createNarrowDotsPass({.mixes = true}));
+}
+
+void AddFusePasses(mlir::OpPassManager& passes) {
+  passes.addNestedPass<FuncOp>(createFusePass());
+  passes.addNestedPass<FuncOp>(createGroupStagesPass());
 }
 
 constexpr Stage kPlanned = {"planned", [](mlir::OpPassManager& passes) {
@@ -25,12 +35,12 @@ constexpr Stage kPlanned = {"planned", [](mlir::OpPassManager& passes) {
 
 constexpr std::array<Stage, 3> kStages = {{
     {"prepared", AddPreparePasses},
-    {"fused", [](mlir::OpPassManager& passes) { passes.addNestedPass<FuncOp>(createFusePass()); }},
+    {"fused", AddFusePasses},
     kPlanned,
 }};
 
 void AddGpuPreparePasses(mlir::OpPassManager& passes) {
-  AddPreparePasses(passes);
+  AddCommonPreparePasses(passes, /*is_cpu=*/false);
   passes.addNestedPass<FuncOp>(createSplitDotsPass());
   passes.addNestedPass<FuncOp>(createNarrowDotsPass());
 }

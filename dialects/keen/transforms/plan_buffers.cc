@@ -167,7 +167,7 @@ mlir::LogicalResult CheckFused(mlir::func::FuncOp function) {
   if (const absl::Status status = CheckStraightLine(function); !status.ok())
     return function.emitOpError("cannot be planned: ") << std::string(status.message());
   for (mlir::Operation& op : function.front().without_terminator()) {
-    if (mlir::isa<EmptyOp>(op) || IsDenseConstant(&op)) continue;
+    if (mlir::isa<EmptyOp, CompositeOp>(op) || IsDenseConstant(&op)) continue;
     auto fusion = mlir::dyn_cast<FusionOp>(op);
     if (!fusion) return op.emitOpError("has no buffer before keen-fuse has run");
     const mlir::Value updated = fusion.getUpdatedInput();
@@ -197,7 +197,10 @@ mlir::Value InPlaceInput(mlir::Operation* op) {
   const mlir::Value input = fusion.getInputs().front();
   const bool is_copy =
       llvm::all_of(fusion.getBody()->without_terminator(), llvm::IsaPred<ReshapeOp>);
-  return is_copy && input.getDefiningOp<FusionOp>() && LastUser(input) == op ? input : nullptr;
+  return is_copy && mlir::isa_and_present<FusionOp, CompositeOp>(input.getDefiningOp()) &&
+                 LastUser(input) == op
+             ? input
+             : nullptr;
 }
 
 }  // namespace keen::ir

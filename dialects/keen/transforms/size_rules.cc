@@ -50,6 +50,12 @@ bool IsNarrowDot(int64_t depth, int64_t columns) {
   return columns <= kMaxColumns && depth >= kMinDepthPerColumn * columns;
 }
 
+bool IsStreamedMatrix(int64_t depth, int64_t columns) {
+  constexpr int64_t kMinColumns = 256;
+  constexpr int64_t kMinElements = int64_t{1} << 18;
+  return columns >= kMinColumns && depth * columns >= kMinElements;
+}
+
 // The greatest that divides the depth, of those that there is a use for.
 int64_t DepthChunks(DimSpan result_shape, int64_t depth) {
   // What a block of the GPU back end computes of a result, as in its TileSchedule.

@@ -28,6 +28,10 @@ struct Chunking {
 // Whether most lanes of a tile would be idle, so that vectors should run along the depth instead.
 bool IsNarrowDot(int64_t depth, int64_t columns);
 
+// Whether a matrix that one row is multiplied by is so large that it should be read in packed
+// panels.
+bool IsStreamedMatrix(int64_t depth, int64_t columns);
+
 // Into how many parts a GPU splits the depth of a dot with this result. 1 for none.
 int64_t DepthChunks(DimSpan result_shape, int64_t depth);
 

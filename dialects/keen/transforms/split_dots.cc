@@ -13,7 +13,7 @@ mlir::Value Split(PrimitiveOp op, const Emitter& emit) {
   if (op.getOpcode() != Opcode::kDot) return nullptr;
   const TensorType result = Describe(op).type;
   const DType dtype = TypeOf(op->getOperand(0)).dtype;
-  if (IsHalf(dtype) || result.element_count() == 0) return nullptr;
+  if (IsHalf(dtype) || !HasOneDType(op) || result.element_count() == 0) return nullptr;
   const int64_t rows = result.shape[result.rank() - 2];
   const int64_t columns = result.shape.back();
   const int64_t batches = result.element_count() / (rows * columns);

@@ -9,6 +9,8 @@
 namespace keen::compiler {
 
 void EmitLoops(Simd& simd, const Kernel& kernel, const LoopSchedule& schedule);
+// For a schedule with a jam_loop.
+void EmitWindows(Simd& simd, const Kernel& kernel, const LoopSchedule& schedule);
 void EmitDot(Simd& simd, const Kernel& kernel, const DotSchedule& schedule);
 
 // Returns a function with the signature of KEEN_CpuKernel, made at the builder's position.
@@ -21,7 +23,8 @@ inline mlir::Operation* EmitKernel(mlir::OpBuilder builder, llvm::StringRef name
   if (const auto* dot = std::get_if<DotSchedule>(&schedule.tiling)) {
     EmitDot(simd, kernel, *dot);
   } else {
-    EmitLoops(simd, kernel, std::get<LoopSchedule>(schedule.tiling));
+    const auto& loops = std::get<LoopSchedule>(schedule.tiling);
+    (loops.jam > 1 ? EmitWindows : EmitLoops)(simd, kernel, loops);
   }
   return simd.function();
 }

@@ -2,6 +2,7 @@
 // vectors, from a packed panel. A tile's sums go through scratch memory to the epilogue, which can
 // then be a loop, however many registers the tile has.
 #include "lib/compiler/cpu/emit.h"
+#include "lib/compiler/vector/elementwise.h"
 #include "lib/compiler/vector/shuffles.h"
 #include "lib/compiler/vector/sweeps.h"
 
@@ -22,6 +23,8 @@ struct Block {
 struct PanelRows {
   Pointer first;
   Val stride;
+  // How far each step of each tile moves on through the panel that comes next.
+  Val prefetch_stride;
 };
 
 struct DepthRange {
@@ -82,7 +85,14 @@ class DotEmitter {
  private:
   Val Integer(int64_t number) const { return simd_.Integer(number); }
   Val Size(int64_t size) const { return simd_.Size(size); }
-  Pointer Panel() const { return simd_.Scratch(Size(schedule_.panel_offset_bytes), dtype_); }
+  Pointer Panel() const {
+    return simd_.Scratch(Size(schedule_.panel_offset_bytes),
+                         schedule_.widens_panel ? dtype_ : rhs_.dtype);
+  }
+  Val Widened(Val value) const {
+    return value.dtype == dtype_ ? value : EmitElementwise(Opcode::kConvert, dtype_, {value});
+  }
+  Val ForPanel(Val value) const { return schedule_.widens_panel ? Widened(value) : value; }
   Lanes Whole() const { return {schedule_.lanes, schedule_.lanes}; }
   int64_t VectorsIn(const Block& block) const { return CeilDiv(block.columns, schedule_.lanes); }
   int64_t RowStride(const Block& block) const { return VectorsIn(block) * schedule_.lanes; }
@@ -120,19 +130,27 @@ class DotEmitter {
     }
     const Val is_given = simd_.HasPackedOperand();
     simd_.IfElse(is_given, [] {}, pack);
-    const Pointer given =
-        simd_.PackedOperand(dtype_) + (block.first_column * depth_ + range.begin * packed_stride);
+    const Pointer given = simd_.PackedOperand(rhs_.dtype) +
+                          (block.first_column * depth_ + range.begin * packed_stride);
     return {simd_.Choose(is_given, given, own.first), Select(is_given, packed_stride, own.stride)};
   }
 
-  // The last tile moves up to fit, and computes some rows again, which the epilogue skips.
+  // The block's tiles share the asking for the next panel, up to a cache line a step.
+  Val PrefetchStride(const Block& block) const {
+    const Val rows = block.end_row - block.first_row;
+    const Val share = (Integer(RowStride(block) * schedule_.tile_rows - 1) + rows) / rows;
+    return Lesser(share, Integer(kCacheLine / static_cast<int64_t>(ByteWidth(rhs_.dtype))));
+  }
+
+  // A last tile that moves up computes some rows again, which the epilogue skips.
   Val TopOfTile(Val row) const {
-    if (!IsParameter(rows_) && rows_ % schedule_.tile_rows == 0) return row;
-    return Lesser(row, Greater(Size(rows_) - Integer(schedule_.tile_rows), Integer(0)));
+    if (schedule_.clamps_rows || rows_ % schedule_.tile_rows == 0) return row;
+    return Lesser(row, Integer(rows_ - schedule_.tile_rows));
   }
 
   void EmitDepthRange(const Scope& scope, const Block& block, DepthRange range) {
-    const PanelRows panel = PreparePanel(InOneRun(scope), block, range);
+    PanelRows panel = PreparePanel(InOneRun(scope), block, range);
+    if (schedule_.prefetches_next_panel) panel.prefetch_stride = PrefetchStride(block);
     const bool is_whole_depth = !schedule_.splits_depth;
     simd_.For(block.first_row, block.end_row, schedule_.tile_rows, [&](Val row) {
       const Val top = TopOfTile(row);
@@ -174,12 +192,11 @@ class DotEmitter {
 
   std::vector<Pointer> RowStarts(const Scope& scope, Val top) const {
     const Index part = PartOfLhs(/*of_run=*/false);
-    const bool is_even = !IsParameter(rows_) && !kernel_.TermsVaryWith(part, loops_.rows);
+    const bool is_even = !schedule_.clamps_rows && !kernel_.TermsVaryWith(part, loops_.rows);
     std::vector<Pointer> starts;
     for (int64_t row = 0; row < schedule_.tile_rows; ++row) {
       Val number = top + Integer(row);
-      // There may be fewer rows than a tile has.
-      if (IsParameter(rows_)) number = Lesser(number, Size(rows_) - Integer(1));
+      if (schedule_.clamps_rows) number = Lesser(number, Size(rows_) - Integer(1));
       starts.push_back(is_even && row > 0
                            ? starts[0] + Integer(row) * Size(part.strides[loops_.rows])
                            : scope.At(loops_.rows, number).AddressOf(lhs_.argument, part));
@@ -203,9 +220,17 @@ class DotEmitter {
     if (!schedule_.unrolls_depth) simd_.FreeVectorRegisters();
     const std::vector<Pointer> rows = RowStarts(scope, top);
     const Val lhs_stride = Size(lhs_.index.strides[loops_.steps]);
-    const auto multiply_run = [&](Val lhs_offset, Pointer rhs_rows, Val steps,
-                                  const Vals& initial) {
+    Pointer ahead;
+    if (panel.prefetch_stride) {
+      const Val tiles_before =
+          (top - block.first_row + Integer(schedule_.tile_rows - 1)) / Integer(schedule_.tile_rows);
+      ahead = panel.first + range.length * (panel.stride + tiles_before * panel.prefetch_stride);
+    }
+    const auto multiply_run = [&](Val lhs_offset, Val first_step, Val steps, const Vals& initial) {
+      const Pointer rhs_rows = panel.first + first_step * panel.stride;
       return Repeat(loops_.steps, steps, initial, [&](Val step, const Vals& sums) {
+        if (panel.prefetch_stride)
+          simd_.Prefetch(ahead + (first_step + step) * panel.prefetch_stride, false);
         return MultiplyStep(block, rows, lhs_offset + step * lhs_stride,
                             rhs_rows + step * panel.stride, sums);
       });
@@ -213,27 +238,31 @@ class DotEmitter {
     const Vals zeros(schedule_.tile_rows * VectorsIn(block),
                      simd_.Splat(simd_.Constant(dtype_, 0), schedule_.lanes));
     if (kernel_.loops[loops_.runs].extent == 1)
-      return multiply_run(range.begin * lhs_stride, panel.first, range.length, zeros);
+      return multiply_run(range.begin * lhs_stride, Integer(0), range.length, zeros);
     return Repeat(loops_.runs, range.length / steps_, zeros, [&](Val run, const Vals& sums) {
       const Val offset = scope.At(loops_.runs, range.begin / steps_ + run)
                              .SharedOffset(PartOfLhs(/*of_run=*/true));
-      return multiply_run(offset, panel.first + run * steps_ * panel.stride, steps_, sums);
+      return multiply_run(offset, run * steps_, steps_, sums);
     });
   }
 
   Vals MultiplyStep(const Block& block, const std::vector<Pointer>& rows, Val lhs_offset,
                     Pointer rhs_row, Vals sums) {
     const int64_t vectors = VectorsIn(block);
+    const bool has_words = kernel_.MultipliesWords(kernel_.nodes[dot_]);
+    const auto factor = [&](Val value) { return has_words ? value : Widened(value); };
     Vals right;
     for (int64_t vector = 0; vector < vectors; ++vector) {
-      right.push_back(simd_.Load(rhs_row + vector * schedule_.lanes,
-                                 schedule_.packs_panel ? Whole() : LanesOf(block, vector)));
+      right.push_back(factor(simd_.Load(rhs_row + vector * schedule_.lanes,
+                                        schedule_.packs_panel ? Whole() : LanesOf(block, vector))));
     }
     for (const auto [row, start] : llvm::enumerate(rows)) {
-      const Val left = simd_.Splat(simd_.Load(start + lhs_offset), schedule_.lanes);
-      for (int64_t vector = 0; vector < vectors; ++vector)
-        sums[row * vectors + vector] =
-            MultiplyAdd(left, right[vector], sums[row * vectors + vector]);
+      const Val left = simd_.Splat(factor(simd_.Load(start + lhs_offset)), schedule_.lanes);
+      for (int64_t vector = 0; vector < vectors; ++vector) {
+        Val& sum = sums[row * vectors + vector];
+        sum = has_words ? simd_.MultiplyAddWords(left, right[vector], sum)
+                        : MultiplyAdd(left, right[vector], sum);
+      }
     }
     return sums;
   }
@@ -246,8 +275,8 @@ class DotEmitter {
         const Val column = Integer(vector * schedule_.lanes);
         Scope inner =
             at_step.AtLanes(loops_.columns, block.first_column + column, LanesOf(block, vector));
-        simd_.Store(Panel() + (step * Integer(RowStride(block)) + column), inner.Evaluate(rhs_id_),
-                    Whole());
+        simd_.Store(Panel() + (step * Integer(RowStride(block)) + column),
+                    ForPanel(inner.Evaluate(rhs_id_)), Whole());
       }
     });
   }
@@ -263,9 +292,9 @@ class DotEmitter {
           Val source = block.first_column + column + Integer(i);
           if (block.real_columns || block.columns % side != 0)
             source = Lesser(source, Size(columns_) - Integer(1));
-          square.push_back(scope.At(loops_.columns, source)
-                               .AtLanes(loops_.steps, range.begin + step, Whole())
-                               .Evaluate(rhs_id_));
+          square.push_back(ForPanel(scope.At(loops_.columns, source)
+                                        .AtLanes(loops_.steps, range.begin + step, Whole())
+                                        .Evaluate(rhs_id_)));
         }
         const Pointer corner = Panel() + (step * Integer(RowStride(block)) + column);
         for (const auto [i, row] : llvm::enumerate(Transpose(square)))
@@ -300,7 +329,7 @@ class DotEmitter {
   // `tile` has the sums from row `top` on.
   void EmitEpilogue(const Scope& scope, const Block& block, Pointer tile, Val top, Val first_row) {
     Val end_row = top + Integer(schedule_.tile_rows);
-    if (IsParameter(rows_)) end_row = Lesser(end_row, Size(rows_));
+    if (schedule_.clamps_rows) end_row = Lesser(end_row, Size(rows_));
     simd_.For(first_row, end_row, 1, [&](Val row) {
       Scope in_row = scope.At(loops_.rows, row);
       in_row.HoistFor(epilogue_.results);

@@ -44,6 +44,9 @@ class KernelCode : public BackgroundJob, public std::enable_shared_from_this<Ker
     GenericKernel generic;
     Schedule schedule;
   };
+  Dumped Describe(std::vector<int64_t> parameters) const {
+    return {{form_, std::move(parameters)}, schedule_};
+  }
   static absl::Status Dump(int dump_id, absl::Span<const Dumped> kernels, const CpuTarget& target);
 
  private:

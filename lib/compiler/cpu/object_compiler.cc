@@ -35,6 +35,7 @@ absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine() {
 void SetAttributes(llvm::Function& function, const CpuTarget& target) {
   const std::string vector_bits = std::to_string(8 * target.vector_bytes);
   function.addFnAttr("target-cpu", target.llvm_name);
+  function.addFnAttr("target-features", target.Features());
   function.addFnAttr("tune-cpu", HostCpuName());
   function.addFnAttr("prefer-vector-width", vector_bits);
   function.addFnAttr("min-legal-vector-width", vector_bits);
@@ -55,7 +56,7 @@ void ObjectCompiler::RegisterTranslations(mlir::DialectRegistry& registry) {
 }
 
 std::string ObjectCompiler::Describe(const CpuTarget& target) {
-  return absl::StrCat(target.llvm_name, " tuned for ", HostCpuName().str());
+  return absl::StrCat(target.llvm_name, target.Features(), " tuned for ", HostCpuName().str());
 }
 
 absl::StatusOr<std::string> ObjectCompiler::Compile(mlir::Operation* module,

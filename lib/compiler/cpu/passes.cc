@@ -32,10 +32,9 @@ struct EmitCpuKernelsPass : impl::EmitCpuKernelsPassBase<EmitCpuKernelsPass> {
     const CpuTarget target = CpuTarget::For(*level);
     const auto emit = [&](const Kernel& kernel, const std::string& name,
                           mlir::Operation* fused) -> absl::StatusOr<EmittedKernel> {
-      if (const NodeId dot = kernel.FindDot();
-          dot >= 0 && IsHalf(kernel.nodes[kernel.nodes[dot].operands[0]].dtype))
+      if (const NodeId dot = kernel.FindDot(); dot >= 0 && IsHalf(kernel.nodes[dot].dtype))
         return absl::InvalidArgumentError(
-            "multiplies f16 or bf16, which keen-widen-halves would convert");
+            "sums in f16 or bf16, which keen-widen-halves would convert");
       GenericKernel plain = GenericKernel::Exact(kernel);
       const Schedule schedule = ScheduleKernel(kernel, plain, target, threads);
       return EmittedKernel{EmitKernel(mlir::OpBuilder(fused), name, kernel, schedule, target),

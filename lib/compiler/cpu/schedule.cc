@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "lib/support/thread_pool.h"
 
 namespace keen::compiler {
 
@@ -14,20 +15,34 @@ std::string Schedule::ToString() const {
         "x", SizeToString(dot->block_depth), dot->packs_panel ? ", packed" : "",
         dot->packs_by_squares ? " by squares" : "", dot->splits_depth ? ", split" : "",
         dot->unrolls_depth ? ", unrolled" : "", dot->prefetches_for_epilogue ? ", prefetched" : "",
-        dot->packed_operand ? ", or prepacked" : "");
+        dot->packed_operand ? ", or prepacked" : "",
+        dot->prefetches_next_panel ? ", read ahead" : "", dot->clamps_rows ? ", clamped" : "",
+        dot->widens_panel ? ", widened" : "");
   }
   const auto& loops = std::get<LoopSchedule>(tiling);
-  return absl::StrCat("i", loops.lane_loop, " in ", loops.width, " lanes, block ", loops.block,
-                      ", tasks [", absl::StrJoin(loops.task_loops, ","), "], kept [",
-                      absl::StrJoin(loops.kept_nodes, ","), "], unrolled ", loops.unrolled_loops,
-                      loops.sums_lines_apart ? ", lines apart" : "",
-                      loops.prefetches ? ", prefetched" : "");
+  return absl::StrCat(
+      "i", loops.lane_loop, " in ", loops.width, " lanes, block ", loops.block, ", tasks [",
+      absl::StrJoin(loops.task_loops, ","), "], kept [", absl::StrJoin(loops.kept_nodes, ","),
+      "], unrolled ", loops.unrolled_loops, loops.sums_lines_apart ? ", lines apart" : "",
+      loops.prefetches ? ", prefetched" : "",
+      loops.jam > 1 ? absl::StrCat(", ", loops.jam, " of i", loops.jam_loop, " jammed") : "");
 }
 
 Schedule ScheduleKernel(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
-                        int threads) {
-  return kernel.FindDot() >= 0 ? ScheduleDot(kernel, generic, target, threads)
-                               : ScheduleLoops(kernel, generic, target);
+                        int threads, const Slicing& slicing) {
+  return kernel.FindDot() >= 0 ? ScheduleDot(kernel, generic, target, threads, slicing)
+                               : ScheduleLoops(kernel, generic, target, slicing);
+}
+
+KernelCall CallFor(int64_t tasks, double nanoseconds, size_t scratch_bytes) {
+  // Each thread takes its tasks in about this many helpings, so that a late one can be helped.
+  constexpr int64_t kHelpingsPerThread = 8;
+  const int threads =
+      static_cast<int>(std::min<int64_t>(UsefulThreads(nanoseconds, ThreadLimit()), tasks));
+  return {.tasks = tasks,
+          .grain = std::max<int64_t>(1, tasks / (threads * kHelpingsPerThread)),
+          .threads = threads,
+          .scratch_bytes = scratch_bytes};
 }
 
 int BodyCost(const Kernel& kernel) {

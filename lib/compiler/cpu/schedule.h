@@ -14,6 +14,7 @@
 
 #include "lib/compiler/cpu/target.h"
 #include "lib/compiler/kernel/shape_history.h"
+#include "lib/exec/launch.h"
 #include "lib/exec/packed_operand.h"
 
 namespace keen::compiler {
@@ -34,6 +35,10 @@ struct LoopSchedule {
   std::vector<NodeId> kept_nodes;
   int64_t kept_stride_bytes = 0;
   bool prefetches = false;
+  // For sliding windows: a task covers all of this loop and of the vectorised one. It sums `jam`
+  // neighbouring windows at once, which then share their loads. -1 for none.
+  int jam_loop = -1;
+  int jam = 1;
 };
 
 // A task multiplies a block of rows by a panel of columns. It goes through the depth in blocks,
@@ -49,6 +54,12 @@ struct DotSchedule {
   bool splits_depth = false;
   bool unrolls_depth = false;
   bool prefetches_for_epilogue = false;
+  // For a right operand that comes from beyond L2, and lies in panels.
+  bool prefetches_next_panel = false;
+  // Whether a last tile repeats its last row. Otherwise it moves up to fit.
+  bool clamps_rows = false;
+  // Whether a narrow right operand is converted as it is packed. Otherwise each tile converts it.
+  bool widens_panel = false;
   // Whether the panel is first copied to scratch memory, at this offset, with its rows adjacent.
   bool packs_panel = false;
   bool packs_by_squares = false;  // which transposes it
@@ -69,11 +80,13 @@ struct Schedule {
 
 // `threads` affects how work is divided, never a result. The code is to be made from `generic`,
 // which is `kernel` with any number of parameters, and to which those of the schedule are added.
+// With a slicing, the tasks go through its slabs in order, and each slab has equally many.
 Schedule ScheduleKernel(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
-                        int threads);
-Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target);
+                        int threads, const Slicing& slicing = {});
+Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
+                       const Slicing& slicing);
 Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
-                     int threads);
+                     int threads, const Slicing& slicing);
 
 // The machine instructions that one vector of the kernel's body takes, roughly.
 int BodyCost(const Kernel& kernel);
@@ -81,6 +94,8 @@ int BodyCost(const Kernel& kernel);
 // How many threads, up to `limit`, work of this length keeps busy for longer than waking them
 // takes.
 int UsefulThreads(double nanoseconds, int limit);
+// A call without its code, for tasks that take one thread this long.
+KernelCall CallFor(int64_t tasks, double nanoseconds, size_t scratch_bytes);
 
 }  // namespace keen::compiler
 

@@ -8,9 +8,9 @@
 namespace keen::compiler {
 namespace {
 
-// A panel, and a block of rows that is used for several panels, should each stay in a 1 MB L2.
-constexpr int64_t kPanelBytes = int64_t{256} << 10;
-constexpr int64_t kRowBlockBytes = int64_t{384} << 10;
+// A panel, and a block of rows that is used for several panels, should each stay in L2.
+int64_t PanelBytes(const CpuTarget& target) { return target.cache_bytes / 4; }
+int64_t RowBlockBytes(const CpuTarget& target) { return target.cache_bytes * 3 / 8; }
 // A transposed left operand takes a cache line for each step of the depth.
 constexpr int64_t kMaxStridedDepth = 256;
 constexpr int64_t kMaxDepth = 1024;
@@ -38,22 +38,32 @@ double Cycles(int64_t rows, int64_t vectors, const DotSchedule& tiling) {
   return per_tile_row * CeilDiv(rows, tiling.tile_rows);
 }
 
-DotSchedule ChooseTile(int64_t rows, int64_t columns, DType dtype, const CpuTarget& target) {
+// What the layout of the operands asks of a tile.
+struct TileDemands {
+  int64_t vectors = 0;  // any
+  int64_t rows_divide = 0;
+};
+
+DotSchedule ChooseTile(int64_t rows, int64_t columns, DType dtype, const CpuTarget& target,
+                       TileDemands demands) {
   DotSchedule best{.lanes = target.LanesOf(dtype)};
   const int64_t vectors = CeilDiv(columns, best.lanes);
   // One register holds an element of the left operand, and without FMA another the product.
   const int registers = target.vector_registers - (target.is_v3_or_later && IsFloat(dtype) ? 1 : 2);
+  // A last, narrower panel doubles the code and unbalances the threads. With one usual width, the
+  // same packed weights serve any number of rows.
+  const auto cost = [&](const DotSchedule& choice) {
+    return Cycles(rows, vectors, choice) * (vectors % choice.tile_vectors != 0 ? 1.03 : 1) *
+           (choice.tile_vectors == target.vector_registers / 8 ? 0.95 : 1) *
+           (demands.vectors != 0 && choice.tile_vectors != demands.vectors ? 1000 : 1);
+  };
   DotSchedule tile = best;
   for (tile.tile_vectors = 1; tile.tile_vectors <= std::min<int64_t>(vectors, 6);
        ++tile.tile_vectors) {
     // More rows than L1 has ways would evict each other when their stride is a power of two.
     const int64_t max_rows = std::min<int64_t>({rows, 8, registers / tile.tile_vectors - 1});
     for (tile.tile_rows = 1; tile.tile_rows <= max_rows; ++tile.tile_rows) {
-      // A last, narrower panel doubles the code and unbalances the threads.
-      const auto cost = [&](const DotSchedule& choice) {
-        return Cycles(rows, vectors, choice) * (vectors % choice.tile_vectors != 0 ? 1.03 : 1);
-      };
-      if (cost(tile) < cost(best)) best = tile;
+      if (demands.rows_divide % tile.tile_rows == 0 && cost(tile) < cost(best)) best = tile;
     }
   }
   return best;
@@ -87,6 +97,9 @@ struct Matmul {
 
   int64_t depth() const { return runs * steps; }
   int64_t element_bytes() const { return static_cast<int64_t>(ByteWidth(dot.dtype)); }
+  int64_t rhs_bytes() const {
+    return depth() * columns * static_cast<int64_t>(ByteWidth(rhs.dtype));
+  }
   int64_t rhs_column_stride() const { return rhs.index.strides[loops.columns]; }
   int64_t rhs_depth_stride() const { return rhs.index.strides[loops.steps]; }
   // Whether the right operand lies as packing would lay it.
@@ -102,27 +115,33 @@ struct Matmul {
 };
 
 // For extents that are parameters, a tile that suits most values, so that few codes serve all.
-DotSchedule ChooseGenericTile(const Matmul& matmul, const Matmul& generic,
-                              const CpuTarget& target) {
+DotSchedule ChooseGenericTile(const Matmul& matmul, const Matmul& generic, const CpuTarget& target,
+                              const Slicing& slicing) {
   constexpr int64_t kDivisibleByAll = 840;
   const int64_t lanes = target.LanesOf(matmul.dot.dtype);
   const int64_t typical_columns =
       matmul.columns <= 2 * lanes ? RoundUp(matmul.columns, lanes) : 1024 * lanes;
+  TileDemands demands{.rows_divide = slicing.loop == matmul.loops.rows ? slicing.step : 0};
+  if (const int64_t vectors = matmul.columns / lanes; vectors <= target.vector_registers / 8 &&
+                                                      matmul.IsOnePanel(vectors * lanes) &&
+                                                      !IsParameter(generic.columns))
+    demands.vectors = vectors;
   return ChooseTile(IsParameter(generic.rows) ? kDivisibleByAll : matmul.rows,
                     IsParameter(generic.columns) ? typical_columns : matmul.columns,
-                    matmul.dot.dtype, target);
+                    matmul.dot.dtype, target, demands);
 }
 
-// The blocks order the sums, so they are chosen for a tile that suits the real sizes.
+// The blocks order the sums, so they follow from the real sizes, and not from the tile.
 void ChooseDepthBlocks(const Matmul& matmul, const Matmul& generic, const CpuTarget& target,
                        DotSchedule& tiling) {
   const int64_t depth = matmul.depth();
   const int64_t panel_width =
-      ChooseTile(matmul.rows, matmul.columns, matmul.dot.dtype, target).panel_width();
+      std::min<int64_t>(CeilDiv(matmul.columns, tiling.lanes), target.vector_registers / 8) *
+      tiling.lanes;
   const int64_t max_depth =
       std::abs(matmul.lhs.index.strides[matmul.loops.steps]) >= 16
           ? kMaxStridedDepth
-          : std::min(kMaxDepth, kPanelBytes / (panel_width * matmul.element_bytes()));
+          : std::min(kMaxDepth, PanelBytes(target) / (panel_width * matmul.element_bytes()));
   // A block is a part of the one run, or whole runs. For those it may be a little longer.
   const int64_t max_runs = std::max<int64_t>(1, (max_depth + max_depth / 4) / matmul.steps);
   tiling.block_depth = matmul.runs == 1
@@ -135,8 +154,8 @@ void ChooseDepthBlocks(const Matmul& matmul, const Matmul& generic, const CpuTar
 }
 
 // Of a right operand that is one matrix, is not in panels as it lies, and is worth a look-up.
-std::optional<PackedOperand> PackingOf(const Matmul& matmul, const Matmul& generic,
-                                       const DotSchedule& tiling) {
+std::optional<PackedOperand> PackingOf(const Kernel& kernel, const Matmul& matmul,
+                                       const Matmul& generic, const DotSchedule& tiling) {
   constexpr int64_t kMinElements = 1024;
   const Node& rhs = matmul.rhs;
   const int64_t width = tiling.panel_width();
@@ -146,7 +165,9 @@ std::optional<PackedOperand> PackingOf(const Matmul& matmul, const Matmul& gener
     return std::nullopt;
   return PackedOperand{
       .argument = rhs.argument,
-      .element_bytes = matmul.element_bytes(),
+      .is_only_use = std::ranges::count(kernel.nodes, rhs.argument, &Node::argument) == 1 &&
+                     &rhs != &matmul.lhs,
+      .element_bytes = static_cast<int64_t>(ByteWidth(rhs.dtype)),
       .offset = rhs.index.offset,
       .depth = matmul.depth(),
       .depth_stride = matmul.rhs_depth_stride(),
@@ -158,24 +179,31 @@ std::optional<PackedOperand> PackingOf(const Matmul& matmul, const Matmul& gener
                               : RoundUp((matmul.columns - 1) % width + 1, tiling.lanes)};
 }
 
-void ChoosePacking(const Matmul& matmul, const Matmul& generic, DotSchedule& tiling) {
+void ChoosePacking(const Kernel& kernel, const Matmul& generic, const Slicing& slicing,
+                   DotSchedule& tiling) {
+  constexpr int64_t kMinRowsToWiden = 32;
+  const Matmul matmul(kernel);
   const bool is_transposed = matmul.rhs_column_stride() != 1;
   const bool has_many_tiles =
       CeilDiv(matmul.rows, tiling.tile_rows) > 2 || IsParameter(generic.rows);
-  tiling.packs_panel = is_transposed ||
+  tiling.widens_panel = matmul.rhs.dtype != matmul.dot.dtype &&
+                        !kernel.MultipliesWords(matmul.dot) && matmul.rows >= kMinRowsToWiden;
+  tiling.packs_panel = is_transposed || tiling.widens_panel ||
                        (has_many_tiles && !matmul.IsOnePanel(tiling.panel_width())) ||
                        IsParameter(generic.columns);
   const int64_t shortest_block = (matmul.depth() - 1) % tiling.block_depth + 1;
   tiling.packs_by_squares = is_transposed && matmul.rhs_depth_stride() == 1 &&
-                            shortest_block >= tiling.lanes && tiling.lanes <= 16;
-  tiling.packed_operand = PackingOf(matmul, generic, tiling);
+                            shortest_block >= tiling.lanes && tiling.lanes <= 16 &&
+                            slicing.limited_loop != matmul.loops.steps;
+  if (!tiling.widens_panel && slicing.limited_loop < 0)
+    tiling.packed_operand = PackingOf(kernel, matmul, generic, tiling);
 }
 
 // Each block of rows makes `tasks_per_block` tasks.
 int64_t ChooseBlockRows(const Matmul& matmul, const DotSchedule& tiling, int64_t tasks_per_block,
-                        int threads) {
+                        const CpuTarget& target, int threads) {
   const int64_t tiles = CeilDiv(matmul.rows, tiling.tile_rows);
-  const int64_t cached_rows = kRowBlockBytes / (matmul.depth() * matmul.element_bytes());
+  const int64_t cached_rows = RowBlockBytes(target) / (matmul.depth() * matmul.element_bytes());
   const int64_t max_rows =
       cached_rows >= kMinBlockRows ? std::min(cached_rows, kMaxBlockRows) : kMaxBlockRows;
   const int64_t blocks = BalanceRowBlocks(tiles, CeilDiv(matmul.rows, max_rows), tasks_per_block,
@@ -197,7 +225,7 @@ int64_t LayOutScratch(const Matmul& matmul, DotSchedule& tiling) {
 }  // namespace
 
 Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
-                     int threads) {
+                     int threads, const Slicing& slicing) {
   const Matmul matmul(kernel);
   const Matmul generic_matmul(generic.kernel());
   const bool is_generic = !generic.parameters.empty();
@@ -205,11 +233,20 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
   int64_t batches = 1;
   for (int loop = 0; loop < matmul.loops.rows; ++loop) batches *= kernel.loops[loop].extent;
 
-  DotSchedule tiling = ChooseGenericTile(matmul, generic_matmul, target);
+  DotSchedule tiling = ChooseGenericTile(matmul, generic_matmul, target, slicing);
   ChooseDepthBlocks(matmul, generic_matmul, target, tiling);
-  ChoosePacking(matmul, generic_matmul, tiling);
-  tiling.prefetches_for_epilogue =
-      !tiling.splits_depth && (is_generic || rows * matmul.columns > kCachedElements);
+  ChoosePacking(kernel, generic_matmul, slicing, tiling);
+  const bool slices_rows = slicing.loop == matmul.loops.rows;
+  // A tile that moved up would read rows of another slab.
+  tiling.clamps_rows =
+      IsParameter(generic_matmul.rows) || (slices_rows && rows % tiling.tile_rows != 0);
+  // Weights that fit in L2 are still pushed out by those of the other layers.
+  tiling.prefetches_next_panel =
+      (tiling.packed_operand || (!tiling.packs_panel && matmul.IsOnePanel(tiling.panel_width()))) &&
+      !tiling.unrolls_depth && !slices_rows &&
+      (is_generic || matmul.rhs_bytes() * batches > PanelBytes(target));
+  tiling.prefetches_for_epilogue = !tiling.splits_depth && slicing.loop < 0 &&
+                                   (is_generic || rows * matmul.columns > kCachedElements);
 
   Schedule schedule;
   const int64_t vectors = CeilDiv(matmul.columns, tiling.lanes);
@@ -217,8 +254,10 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
   schedule.nanoseconds = kNanosecondsPerCycle * batches *
                          (Cycles(rows, vectors, tiling) * matmul.depth() + epilogue_cycles);
   const int64_t tasks_per_block = batches * CeilDiv(matmul.columns, tiling.panel_width());
-  tiling.block_rows = ChooseBlockRows(matmul, tiling, tasks_per_block,
-                                      UsefulThreads(schedule.nanoseconds, threads));
+  const int sharers = slicing.loop < 0 ? UsefulThreads(schedule.nanoseconds, threads) : 1;
+  tiling.block_rows = slices_rows
+                          ? slicing.step
+                          : ChooseBlockRows(matmul, tiling, tasks_per_block, target, sharers);
   schedule.tasks = tasks_per_block * CeilDiv(rows, tiling.block_rows);
   schedule.scratch_bytes = LayOutScratch(matmul, tiling);
   if (is_generic) {

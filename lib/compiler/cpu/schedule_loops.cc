@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "lib/compiler/cpu/schedule.h"
+#include "lib/compiler/vector/sweeps.h"
 
 namespace keen::compiler {
 namespace {
@@ -132,7 +133,7 @@ bool IsWorthPrefetching(const Kernel& kernel, const LoopSchedule& tiling) {
 }
 
 // If an access is transposed, consecutive tasks should follow its rows, while they are in cache.
-void OrderTasks(const Kernel& kernel, LoopSchedule& tiling) {
+void OrderTasks(const Kernel& kernel, const Slicing& slicing, LoopSchedule& tiling) {
   for (int loop = 0; loop < kernel.loops.size(); ++loop) {
     if (!kernel.loops[loop].is_reduced) tiling.task_loops.push_back(loop);
   }
@@ -144,7 +145,8 @@ void OrderTasks(const Kernel& kernel, LoopSchedule& tiling) {
   make_fastest(tiling.lane_loop);
   for (const Index* index : AccessesOf(kernel)) {
     const auto along_rows = std::ranges::find(index->strides, 1);
-    if (std::abs(index->strides[tiling.lane_loop]) < 16 || along_rows == index->strides.end())
+    if (std::abs(index->strides[tiling.lane_loop]) < 16 || along_rows == index->strides.end() ||
+        along_rows - index->strides.begin() <= slicing.loop)
       continue;
     tiling.block = std::max(tiling.width, 32);
     make_fastest(static_cast<int>(along_rows - index->strides.begin()));
@@ -168,12 +170,47 @@ int LoopsWorthUnrolling(const Kernel& kernel, int registers) {
   return count;
 }
 
+// The loop along which a window slides by no more than its width, or -1.
+int SlidingLoop(const Kernel& kernel, int lane_loop) {
+  constexpr int64_t kMaxTaps = 11;
+  constexpr int64_t kMinWindows = 4;
+  constexpr int kMaxCost = 160;
+  const int taps = lane_loop - 1;
+  int sliding = taps;
+  while (sliding >= 0 && kernel.loops[sliding].is_reduced) --sliding;
+  if (sliding < 0 || sliding == taps || lane_loop + 1 != std::ssize(kernel.loops) ||
+      kernel.loops[taps].extent > kMaxTaps || kernel.loops[sliding].extent < kMinWindows ||
+      kernel.IsSequential() || BodyCost(kernel) > kMaxCost)
+    return -1;
+  const Sweeps sweeps(kernel);
+  if (sweeps.in_order.size() != 1 || sweeps.in_order[0].reductions.size() != 1 ||
+      !sweeps.in_order[0].stores.empty())
+    return -1;
+  const bool slides = std::ranges::any_of(kernel.nodes, [&](const Node& node) {
+    if (node.kind == Node::kPrimitive) return false;
+    const Dims& strides = node.index.strides;
+    return strides[sliding] > 0 && strides[sliding] <= strides[taps] * kernel.loops[taps].extent;
+  });
+  return slides ? sliding : -1;
+}
+
+// Each window takes two registers. Of the counts that fit, this takes one that wastes least.
+void JamWindows(const Kernel& kernel, int lanes, const CpuTarget& target, LoopSchedule& tiling) {
+  const int64_t windows = kernel.loops[tiling.jam_loop].extent;
+  tiling.jam = static_cast<int>(CeilDiv(windows, CeilDiv(windows, target.vector_registers / 4)));
+  tiling.width = std::min(tiling.width, lanes);
+  tiling.block = kernel.loops[tiling.lane_loop].extent;
+  std::erase(tiling.task_loops, tiling.jam_loop);
+  std::erase(tiling.task_loops, tiling.lane_loop);
+}
+
 }  // namespace
 
-Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target) {
+Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
+                       const Slicing& slicing) {
   const int lanes = LanesFor(kernel, target);
-  LoopSchedule tiling;
-  for (int loop = 1; loop < kernel.loops.size(); ++loop) {
+  LoopSchedule tiling{.lane_loop = slicing.loop + 1};
+  for (int loop = tiling.lane_loop + 1; loop < kernel.loops.size(); ++loop) {
     if (kernel.loops[loop].is_reduced && kernel.IsSequential()) continue;
     if (CostPerPoint(kernel, loop, lanes) <= CostPerPoint(kernel, tiling.lane_loop, lanes))
       tiling.lane_loop = loop;
@@ -196,12 +233,19 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   if (sweeps_per_vector)
     tiling.unrolled_loops = LoopsWorthUnrolling(generic.kernel(), tiling.width / lanes);
   tiling.block = kernel.ReducedLoops() != 0 ? tiling.width : kBlockElements;
-  OrderTasks(kernel, tiling);
+  OrderTasks(kernel, slicing, tiling);
   KeepCostlyNodes(kernel, tiling);
-  tiling.prefetches = IsWorthPrefetching(kernel, tiling);
+  tiling.prefetches = slicing.loop < 0 && IsWorthPrefetching(kernel, tiling);
+  if (const int sliding = SlidingLoop(kernel, tiling.lane_loop);
+      sliding > std::max(slicing.loop, 0) && sweeps_per_vector && generic.parameters.empty()) {
+    tiling.jam_loop = sliding;
+    JamWindows(kernel, lanes, target, tiling);
+  }
 
   Schedule schedule{.scratch_bytes =
                         tiling.kept_stride_bytes * static_cast<int64_t>(tiling.kept_nodes.size())};
+  if (tiling.jam > 1)
+    schedule.scratch_bytes = RoundUp(int64_t{tiling.jam} * target.vector_bytes, kCacheLine);
   for (int loop : tiling.task_loops)
     schedule.tasks *=
         CeilDiv(kernel.loops[loop].extent, loop == tiling.lane_loop ? tiling.block : 1);

@@ -9,9 +9,6 @@
 namespace keen::compiler {
 namespace {
 
-// Each thread takes its tasks in about this many helpings, so that a late one can be helped.
-constexpr int64_t kHelpingsPerThread = 8;
-
 // Code is compiled once the interpreter has lost this part of what that costs. Another thread's
 // time is worth less than the caller's.
 constexpr double kPriceInBackground = 1.0 / 8;
@@ -21,15 +18,6 @@ constexpr double kFusionsWorthUniversalCode = 4;
 // Generic code loses much less, so it has to run for this many times the cost.
 constexpr double kPriceOfOwnCode = 5;
 
-KernelCall CallFor(int64_t tasks, double nanoseconds, size_t scratch_bytes) {
-  const int threads =
-      static_cast<int>(std::min<int64_t>(UsefulThreads(nanoseconds, ThreadLimit()), tasks));
-  return {.tasks = tasks,
-          .grain = std::max<int64_t>(1, tasks / (threads * kHelpingsPerThread)),
-          .threads = threads,
-          .scratch_bytes = scratch_bytes};
-}
-
 }  // namespace
 
 const KernelCall& TieredKernel::Compiled::Ready() {
@@ -37,9 +25,10 @@ const KernelCall& TieredKernel::Compiled::Ready() {
   return call;
 }
 
-TieredKernel::TieredKernel(const PlannedKernel& planned)
+TieredKernel::TieredKernel(const PlannedKernel& planned, const Slicing& slicing)
     : kernel_(planned.kernel),
-      target_(CpuTarget::For(CurrentOptions().cpu)),
+      target_(CpuTarget::InUse()),
+      slicing_(slicing),
       is_generic_(!planned.generic.parameters.empty()) {
   is_copy = kernel_->IsCopy();
   profile = planned.profile;
@@ -54,20 +43,31 @@ TieredKernel::TieredKernel(const PlannedKernel& planned)
 }
 
 Schedule TieredKernel::Prepare(GenericKernel generic, Compiled& tier) const {
-  Schedule schedule = ScheduleKernel(*kernel_, generic, target_, ThreadLimit());
+  const int limited = slicing_.limited_loop;
+  const int limit_parameter = limited >= 0 ? static_cast<int>(generic.parameters.size()) : -1;
+  if (limited >= 0) {
+    Kernel form = generic.kernel();
+    form.loops[limited].extent = generic.AddParameter(kernel_->loops[limited].extent);
+    generic.form = GenericKernel::Exact(std::move(form)).form;
+  }
+  Schedule schedule = ScheduleKernel(*kernel_, generic, target_, ThreadLimit(), slicing_);
   tier.code = KernelCode::For(generic, schedule, target_, profile ? profile->name : "");
   tier.call = CallFor(schedule.tasks, schedule.nanoseconds, schedule.scratch_bytes);
   tier.call.parameters = std::move(generic.parameters);
-  if (const auto* dot = std::get_if<DotSchedule>(&schedule.tiling))
+  tier.call.limit_parameter = limit_parameter;
+  if (const auto* dot = std::get_if<DotSchedule>(&schedule.tiling)) {
     tier.call.packed_operand = dot->packed_operand;
+    if (limited == kernel_->dot_loops().columns) tier.call.limit_per_task = dot->panel_width();
+  }
   return schedule;
 }
 
 const KernelCall& TieredKernel::Interpreted() {
   std::call_once(has_interpreter_, [&] {
     const auto* loops = std::get_if<LoopSchedule>(&order_);
-    interpreter_ = loops != nullptr ? InterpretLoops(*kernel_, *loops, target_)
-                                    : InterpretDot(*kernel_, std::get<int64_t>(order_), target_);
+    interpreter_ = loops != nullptr
+                       ? InterpretLoops(*kernel_, *loops, target_, slicing_)
+                       : InterpretDot(*kernel_, std::get<int64_t>(order_), target_, slicing_);
     interpreted_ =
         CallFor(interpreter_->tasks, interpreter_->nanoseconds, interpreter_->scratch_bytes);
     interpreted_.host_kernel = interpreter_.get();

@@ -18,13 +18,14 @@ namespace keen::compiler {
 
 class TieredKernel : public CpuKernel {
  public:
-  explicit TieredKernel(const PlannedKernel& planned);
+  explicit TieredKernel(const PlannedKernel& planned, const Slicing& slicing = {});
 
   absl::StatusOr<const KernelCall*> Choose(int max_threads) override;
 
   const KernelCall& Interpreted();
   KernelCode& universal_code();
   KernelCode& fusion_code() const { return *of_fusion_.code; }
+  KernelCode::Dumped Dumped() const { return fusion_code().Describe(of_fusion_.call.parameters); }
   // A guess at one thread's time, once it is compiled.
   double nanoseconds() const { return nanoseconds_; }
 
@@ -45,6 +46,7 @@ class TieredKernel : public CpuKernel {
 
   const std::shared_ptr<const Kernel> kernel_;
   const CpuTarget target_;
+  const Slicing slicing_;
   const bool is_generic_;
   double nanoseconds_ = 0;
   std::variant<LoopSchedule, int64_t> order_;  // of sums; for a dot, the depth of a block

@@ -1,5 +1,7 @@
 #include "lib/compiler/interpreter/array_loops.h"
 
+#include <immintrin.h>
+
 #include <cstring>
 
 #include "lib/compiler/interpreter/host_value.h"
@@ -118,8 +120,47 @@ struct Scan {
 };
 
 template <typename T>
-struct MultiplyTile {
+struct Products {
+  using Element = T;
   using Vector [[gnu::vector_size(kTileBytes)]] = T;
+
+  template <bool kFma>
+  [[gnu::always_inline]] static void Add(const char* element, const Vector& right, Vector& sums) {
+    // Subtracting zero repeats the number in every lane, and keeps the sign of a zero.
+    const Vector left = *reinterpret_cast<const T*>(element) - Vector{};
+    if constexpr (kFma && std::is_floating_point_v<T>) {
+      sums = __builtin_elementwise_fma(left, right, sums);
+    } else {
+      sums = left * right + sums;
+    }
+  }
+};
+
+struct ProductsOfBytes : Products<int32_t> {
+  template <bool kFma>
+  [[gnu::always_inline]] static void Add(const char* word, const Vector& right, Vector& sums) {
+    for (int byte = 0; byte < 4; ++byte)
+      sums +=
+          static_cast<int32_t>(static_cast<uint8_t>(word[byte])) * (right << (24 - 8 * byte) >> 24);
+  }
+};
+
+// Only the instruction itself is sure to round as the instruction does.
+struct ProductsOfBf16 : Products<float> {
+  template <bool kFma>
+  [[gnu::target("avx512bf16")]] static void Add(const char* word, const Vector& right,
+                                                Vector& sums) {
+    int32_t pair = 0;
+    std::memcpy(&pair, word, sizeof pair);
+    sums = _mm512_dpbf16_ps(sums, reinterpret_cast<__m512bh>(_mm512_set1_epi32(pair)),
+                            reinterpret_cast<__m512bh>(right));
+  }
+};
+
+template <typename Terms>
+struct MultiplyTile {
+  using T = Terms::Element;
+  using Vector = Terms::Vector;
 
   template <bool kFma>
   [[gnu::always_inline]] static void Run(const Tile& tile) {
@@ -130,16 +171,10 @@ struct MultiplyTile {
         Vector right;
         std::memcpy(&right, rhs, kTileBytes);
 #pragma unroll
-        for (int row = 0; row < kTileRows; ++row) {
-          // Subtracting zero repeats the number in every lane, and keeps the sign of a zero.
-          const Vector left =
-              reinterpret_cast<const T*>(tile.lhs_rows[row])[run + step * tile.lhs_step] - Vector{};
-          if constexpr (kFma && std::is_floating_point_v<T>) {
-            sums[row] = __builtin_elementwise_fma(left, right, sums[row]);
-          } else {
-            sums[row] = left * right + sums[row];
-          }
-        }
+        for (int row = 0; row < kTileRows; ++row)
+          Terms::template Add<kFma>(
+              tile.lhs_rows[row] + (run + step * tile.lhs_step) * int64_t{sizeof(T)}, right,
+              sums[row]);
       }
     }
     std::array<T, sizeof sums / sizeof(T)> stored;
@@ -152,6 +187,10 @@ struct MultiplyTile {
     }
   }
 };
+
+[[gnu::target("avx512bf16"), gnu::flatten]] void MultiplyTileOfBf16(const Tile& tile) {
+  MultiplyTile<ProductsOfBf16>::Run<true>(tile);
+}
 
 }  // namespace
 
@@ -201,7 +240,11 @@ ScanLoop FindScanLoop(Opcode scan, DType dtype, bool has_fma) {
 
 TileLoop FindTileLoop(DType dtype, bool has_fma) {
   return VisitArithmeticType(
-      dtype, [&]<typename T>(T) { return Version<MultiplyTile<T>, TileLoop>(has_fma); });
+      dtype, [&]<typename T>(T) { return Version<MultiplyTile<Products<T>>, TileLoop>(has_fma); });
+}
+
+TileLoop FindWordTileLoop(DType result) {
+  return IsFloat(result) ? MultiplyTileOfBf16 : TileLoop{RunFused<MultiplyTile<ProductsOfBytes>>};
 }
 
 }  // namespace keen::compiler

@@ -47,6 +47,8 @@ struct Tile {
 };
 using TileLoop = void (*)(const Tile& tile);
 TileLoop FindTileLoop(DType dtype, bool has_fma);
+// For words, as Kernel::MultipliesWords describes. For f32 the CPU must have AVX-512 BF16.
+TileLoop FindWordTileLoop(DType result);
 
 }  // namespace keen::compiler
 

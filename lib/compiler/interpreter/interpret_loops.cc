@@ -14,13 +14,14 @@ constexpr int64_t kBoxElements = 1024;
 // other loops of its kind come just before it.
 class LoopInterpreter : public KernelInterpreter {
  public:
-  LoopInterpreter(const Kernel& kernel, const LoopSchedule& schedule, bool has_fma)
+  LoopInterpreter(const Kernel& kernel, const LoopSchedule& schedule, bool has_fma,
+                  const Slicing& slicing)
       : kernel_(kernel),
         has_fma_(has_fma),
         lanes_are_reduced_(kernel.loops[schedule.lane_loop].is_reduced),
         lanes_(lanes_are_reduced_ ? schedule.width : 1),
         sums_lines_apart_(schedule.sums_lines_apart) {
-    ChooseBox(schedule.lane_loop);
+    ChooseBox(schedule.lane_loop, slicing);
     int64_t boxes_per_sweep = 1;
     for (const Level& level : parallel_) tasks *= CeilDiv(level.extent, level.step);
     for (const Level& level : reduced_) boxes_per_sweep *= CeilDiv(level.extent, level.step);
@@ -92,7 +93,7 @@ class LoopInterpreter : public KernelInterpreter {
   };
 
   // Every axis of the box but the first is whole, so boxes visit the reduced points in their order.
-  void ChooseBox(int lane_loop) {
+  void ChooseBox(int lane_loop, const Slicing& slicing) {
     std::vector<int> inner_first = {lane_loop};
     for (const bool is_reduced : {lanes_are_reduced_, !lanes_are_reduced_}) {
       for (int loop = static_cast<int>(kernel_.loops.size()); loop-- > 0;) {
@@ -105,7 +106,9 @@ class LoopInterpreter : public KernelInterpreter {
     for (const int loop : inner_first) {
       const auto [extent, is_reduced] = kernel_.loops[loop];
       Level& level = (is_reduced ? reduced_ : parallel_).emplace_back(Level{loop, extent});
-      if (axis == 0 || room < 2 || extent == 1 || (is_reduced && kernel_.IsScatter())) continue;
+      if (axis == 0 || room < 2 || extent == 1 || loop <= slicing.loop ||
+          (is_reduced && kernel_.IsScatter()))
+        continue;
       level.axis = --axis;
       shape_.loops[axis] = loop;
       shape_.extents[axis] = level.step = std::min(extent, room);
@@ -238,8 +241,8 @@ class LoopInterpreter : public KernelInterpreter {
 
 std::unique_ptr<KernelInterpreter> InterpretLoops(const Kernel& kernel,
                                                   const LoopSchedule& schedule,
-                                                  const CpuTarget& target) {
-  return std::make_unique<LoopInterpreter>(kernel, schedule, target.is_v3_or_later);
+                                                  const CpuTarget& target, const Slicing& slicing) {
+  return std::make_unique<LoopInterpreter>(kernel, schedule, target.is_v3_or_later, slicing);
 }
 
 }  // namespace keen::compiler

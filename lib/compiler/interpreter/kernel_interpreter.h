@@ -17,12 +17,13 @@ struct KernelInterpreter : HostKernel {
 };
 
 // The kernel has no parameters, and must outlive the interpreter. Only the order of its sums is
-// taken from the schedule.
+// taken from the schedule. The slicing means what it does for ScheduleKernel. A dot's left operand
+// is not narrow.
 std::unique_ptr<KernelInterpreter> InterpretLoops(const Kernel& kernel,
                                                   const LoopSchedule& schedule,
-                                                  const CpuTarget& target);
+                                                  const CpuTarget& target, const Slicing& slicing);
 std::unique_ptr<KernelInterpreter> InterpretDot(const Kernel& kernel, int64_t block_depth,
-                                                const CpuTarget& target);
+                                                const CpuTarget& target, const Slicing& slicing);
 
 }  // namespace keen::compiler
 

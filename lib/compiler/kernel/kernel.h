@@ -89,6 +89,16 @@ struct DotLoops {
   int rows, columns, runs, steps;
 };
 
+// How the points of a kernel fall into slabs, which a pipeline runs a few at a time. A slab has one
+// step of each loop before `loop`, `step` steps of that, and all of the later ones.
+struct Slicing {
+  friend bool operator==(const Slicing&, const Slicing&) = default;
+
+  int loop = -1;          // none
+  int64_t step = 1;       // more only for the rows of a dot
+  int limited_loop = -1;  // one whose extent the pipeline may shorten
+};
+
 struct Kernel {
   // A pointer that the kernel takes: into an input or a result of the fusion. Offsets are left to
   // the caller so that kernels which differ only in them are the same.
@@ -106,6 +116,11 @@ struct Kernel {
   // right one along the whole depth and the columns. No term of an index mixes the rows with the
   // depth.
   NodeId FindDot() const;
+  // Whether the dot's operands are u32 words of several narrow elements, all of whose products it
+  // adds: four u8 by four i8 for an i32 result, and two bf16 by two bf16 for an f32 result.
+  bool MultipliesWords(const Node& dot) const {
+    return nodes[dot.operands[0]].dtype == DType::kU32 && dot.dtype != DType::kU32;
+  }
   DotLoops dot_loops() const {
     const int count = static_cast<int>(loops.size());
     return {count - 4, count - 3, count - 2, count - 1};

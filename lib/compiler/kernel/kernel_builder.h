@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lib/compiler/kernel/kernel.h"
+#include "lib/support/scalar.h"
 
 namespace keen::compiler {
 
@@ -31,12 +32,22 @@ class KernelBuilder {
   // The current point of the iteration space, in the given axes of it.
   Position PointIn(DimSpan axes) const;
   Index Zero() const { return {0, Dims(kernel_.loops.size(), 0)}; }
+
   Index Flatten(const Position& position) const;
   Position Reshaped(const Position& position, DimSpan shape);
 
   // Equal nodes are made once.
   NodeId Add(Node node);
   NodeId Compute(Opcode opcode, DType dtype, absl::InlinedVector<NodeId, 3> operands);
+  NodeId Constant(DType dtype, double value) {
+    return Add({.kind = Node::kPrimitive, .dtype = dtype, .bits = BitsOf(dtype, value)});
+  }
+  NodeId Load(DType dtype, int input, Index index) {
+    return Add({.kind = Node::kLoad,
+                .dtype = dtype,
+                .argument = ArgumentFor(/*is_result=*/false, input),
+                .index = std::move(index)});
+  }
   NodeId Convert(NodeId value, DType dtype) {
     return kernel_.nodes[value].dtype == dtype ? value : Compute(Opcode::kConvert, dtype, {value});
   }

@@ -58,11 +58,16 @@ double Bytes(const Program& fusion, const Kernel& kernel) {
 }  // namespace
 
 LaunchProfile ProfileOf(const Program& fusion, const Kernel& kernel) {
+  LaunchProfile profile = ProfileOf(NameOf(fusion), kernel);
+  profile.bytes = Bytes(fusion, kernel);
+  return profile;
+}
+
+LaunchProfile ProfileOf(std::string name, const Kernel& kernel) {
   const auto append_extent = [](std::string* text, const Loop& loop) {
     absl::StrAppend(text, loop.extent);
   };
-  return {NameOf(fusion), absl::StrJoin(kernel.loops, "x", append_extent), Operations(kernel),
-          Bytes(fusion, kernel)};
+  return {std::move(name), absl::StrJoin(kernel.loops, "x", append_extent), Operations(kernel)};
 }
 
 }  // namespace keen::compiler

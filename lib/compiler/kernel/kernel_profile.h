@@ -10,6 +10,8 @@ namespace keen::compiler {
 
 // `kernel` is made from `fusion`.
 LaunchProfile ProfileOf(const Program& fusion, const Kernel& kernel);
+// Without its bytes.
+LaunchProfile ProfileOf(std::string name, const Kernel& kernel);
 
 }  // namespace keen::compiler
 

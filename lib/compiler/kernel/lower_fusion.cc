@@ -185,10 +185,7 @@ class Lowering {
   }
 
   NodeId Load(ValueId input, Index index) {
-    return builder_.Add({.kind = Node::kLoad,
-                         .dtype = fusion_.TypeOf(input).dtype,
-                         .argument = builder_.ArgumentFor(/*is_result=*/false, input),
-                         .index = std::move(index)});
+    return builder_.Load(fusion_.TypeOf(input).dtype, input, std::move(index));
   }
 
   NodeId LowerOp(const Instruction& primitive, const Position& position, const Index& flat) {
@@ -368,6 +365,26 @@ absl::Status CheckOps(const Program& fusion, const Space& space) {
 }
 
 }  // namespace
+
+std::optional<ir::StridedView> LeftOperandOf(const Program& fusion) {
+  const auto dot = std::ranges::find(fusion.instructions, Opcode::kDot, &Instruction::opcode);
+  if (dot == fusion.instructions.end()) return std::nullopt;
+  std::optional<DotOperand> lhs = ResolveOperand(fusion, *dot, 0);
+  return lhs ? std::optional(std::move(lhs->view)) : std::nullopt;
+}
+
+std::optional<ZeroPadding> ZeroPaddingOf(const Program& fusion) {
+  const auto pad = std::ranges::find(fusion.instructions, Opcode::kPad, &Instruction::opcode);
+  const auto is_part = [&](const Instruction& op) {
+    return &op == std::to_address(pad) || op.opcode == Opcode::kReshape ||
+           (op.opcode == Opcode::kConstant && op.bits == 0);
+  };
+  if (pad == fusion.instructions.end() || fusion.inputs.size() != 1 || fusion.results.size() != 1 ||
+      FamilyIn(fusion, pad->operands[1]) != Family::kSource ||
+      !llvm::all_of(fusion.instructions, is_part))
+    return std::nullopt;
+  return ZeroPadding{fusion.TypeOf(pad->operands[0]).shape, pad->type.shape, pad->offsets};
+}
 
 absl::StatusOr<Kernel> LowerFusion(const Program& fusion) {
   if (fusion.results.empty()) return InvalidArgument("has no results");

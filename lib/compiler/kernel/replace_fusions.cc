@@ -1,6 +1,7 @@
 #include "lib/compiler/kernel/replace_fusions.h"
 
 #include "dialects/keen/ir/program_conversion.h"
+#include "dialects/keen/transforms/inline.h"
 #include "lib/compiler/kernel/lower_fusion.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -8,6 +9,7 @@ namespace keen::compiler {
 namespace {
 
 mlir::LogicalResult Replace(mlir::func::FuncOp function, KernelEmitter emit) {
+  for (mlir::Block& block : function) ir::DissolveComposites(block);
   if (!llvm::all_of(function.getOps<ir::PrimitiveOp>(),
                     [](ir::PrimitiveOp op) { return op.getOpcode() == Opcode::kEmpty; })) {
     return function.emitOpError("has no kernels before keen-fuse has run");

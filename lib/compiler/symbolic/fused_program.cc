@@ -1,6 +1,7 @@
 #include "lib/compiler/symbolic/fused_program.h"
 
 #include "dialects/keen/ir/program_conversion.h"
+#include "dialects/keen/transforms/inline.h"
 #include "dialects/keen/transforms/plan_buffers.h"
 #include "lib/compiler/dump.h"
 #include "lib/compiler/resource_guard.h"
@@ -16,6 +17,16 @@ namespace {
 class PlanReader {
  public:
   absl::StatusOr<FusedProgram> Read(mlir::func::FuncOp function) && {
+    int count = 0;
+    for (mlir::Operation& op : function.front()) {
+      if (auto composite = mlir::dyn_cast<ir::CompositeOp>(op)) {
+        fused_.composites.push_back(
+            {count, static_cast<int>(llvm::range_size(composite.getOps<ir::FusionOp>()))});
+        count += fused_.composites.back().count;
+      }
+      count += mlir::isa<ir::FusionOp>(op) ? 1 : 0;
+    }
+    ir::DissolveComposites(function.front());
     AssignBuffers(function);
     for (ir::FusionOp op : function.getOps<ir::FusionOp>()) {
       FusedProgram::Fusion& fusion = fused_.fusions.emplace_back();

@@ -21,6 +21,7 @@ struct FusedProgram {
   std::vector<Executable::Result> results;  // without their bytes
   std::vector<TensorType> buffers;          // of the results, and then the temporaries
   std::vector<Fusion> fusions;
+  std::vector<PlannedProgram::Composite> composites;
 };
 
 // With a `dump_id` from DumpProgram, the stages are written beside the first.

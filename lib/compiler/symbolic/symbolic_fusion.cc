@@ -60,6 +60,8 @@ absl::StatusOr<std::shared_ptr<PlannedKernel>> SymbolicFusion::Lower(const Progr
     return absl::OkStatus();
   }));
   auto planned = std::make_shared<PlannedKernel>();
+  planned->lhs = LeftOperandOf(body);
+  planned->padding = ZeroPaddingOf(body);
   planned->generic = history_.Generalize(kernel);
   if (IsProfiling() || CurrentOptions().perf_map)
     planned->profile = std::make_shared<LaunchProfile>(ProfileOf(body, kernel));

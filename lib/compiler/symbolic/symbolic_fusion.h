@@ -5,11 +5,14 @@
 #include <memory>
 #include <mutex>
 
+#include "lib/compiler/kernel/lower_fusion.h"
 #include "lib/compiler/kernel/shape_history.h"
 #include "lib/exec/executable.h"
 #include "lib/ir/program.h"
 
 namespace keen::compiler {
+
+struct Expansion;
 
 // A fusion's kernel at one set of sizes.
 struct PlannedKernel {
@@ -17,9 +20,14 @@ struct PlannedKernel {
   GenericKernel generic;  // the same, with a parameter for whatever has varied
   std::shared_ptr<const LaunchProfile> profile;
 
-  // Made when the CPU first needs it.
+  std::optional<ir::StridedView> lhs;  // of its dot
+  std::optional<ZeroPadding> padding;  // if that is all it does
+
+  // Made when the CPU first needs them.
   std::once_flag once;
   std::shared_ptr<CpuKernel> for_cpu;
+  std::once_flag once_narrow;
+  std::shared_ptr<const Expansion> narrow;  // null if its dot does not have narrow arithmetic
 };
 
 // Any thread may use it.

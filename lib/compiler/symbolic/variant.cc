@@ -47,6 +47,7 @@ std::vector<int64_t> FormOf(const FusedProgram& fused) {
       if (op.opcode == Opcode::kConstant) words.push_back(static_cast<int64_t>(op.bits));
     }
   }
+  for (const auto [first, count] : fused.composites) words.insert(words.end(), {first, count});
   return words;
 }
 
@@ -60,7 +61,8 @@ Variant::Variant(const FusedProgram& fused, const ProgramSizes& given,
       constants_(std::move(constants)),
       form_(FormOf(fused)),
       symbols_(AllSizes(given, fused)),
-      results_(fused.results) {
+      results_(fused.results),
+      composites_(fused.composites) {
   for (const auto& other : std::views::reverse(earlier)) {
     if (Generalize(*other)) break;
   }
@@ -181,7 +183,10 @@ absl::StatusOr<PlannedProgram> Variant::At(const ProgramSizes& given) const {
     return bytes;
   };
 
-  PlannedProgram plan{.results = results_, .has_symbols = symbols_.count() > 0};
+  PlannedProgram plan{.input_count = input_count_,
+                      .composites = composites_,
+                      .results = results_,
+                      .has_symbols = symbols_.count() > 0};
   plan.launches.reserve(fusions_.size());
   absl::InlinedVector<int64_t, 16> values;
   for (const Fusion& fusion : fusions_) {

@@ -82,6 +82,7 @@ class Variant {
   std::vector<Memory> buffers_;  // of the results, and then the temporaries
   std::vector<int> arena_order_;
   std::vector<Fusion> fusions_;
+  std::vector<PlannedProgram::Composite> composites_;
 };
 
 }  // namespace keen::compiler

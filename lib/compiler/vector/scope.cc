@@ -21,6 +21,7 @@ Scope::Scope(Simd& simd, const Kernel& kernel)
       kernel_(&kernel),
       arguments_(kernel.arguments.size()),
       counters_(kernel.loops.size()),
+      shifts_(kernel.loops.size(), 0),
       values_(kernel.nodes.size()) {
   const auto declare = [&](int argument, DType dtype) {
     if (argument >= 0 && !arguments_[argument].address)
@@ -30,9 +31,16 @@ Scope::Scope(Simd& simd, const Kernel& kernel)
   for (const Store& store : kernel.stores) declare(store.argument, kernel.nodes[store.value].dtype);
 }
 
-Scope Scope::At(int loop, Val counter) const {
+Scope Scope::Within(const Ranges& ranges) const {
+  Scope inner = *this;
+  inner.ranges_ = &ranges;
+  return inner;
+}
+
+Scope Scope::At(int loop, Val counter, int64_t shift) const {
   Scope inner = *this;
   inner.counters_[loop] = counter;
+  inner.shifts_[loop] = shift;
   inner.bound_loops_ |= LoopBit(loop);
   return inner;
 }
@@ -44,8 +52,22 @@ Scope Scope::AtLanes(int loop, Val counter, Lanes lanes) const {
   return inner;
 }
 
+Val Scope::FromRanges(NodeId id) {
+  const Node& node = kernel_->nodes[id];
+  if (ranges_ == nullptr || VariesByLane(id) || ranges_->Of(id).Contains(Ranges::kUnknown))
+    return {};
+  if (node.Is(Opcode::kLt) && ranges_->Of(id).least == 1) return simd_->Constant(DType::kBool, 1);
+  if (!node.Is(Opcode::kMin) && !node.Is(Opcode::kMax)) return {};
+  const Interval value = ranges_->Of(node.operands[0]);
+  const Interval bound = ranges_->Of(node.operands[1]);
+  const bool is_idle =
+      node.Is(Opcode::kMin) ? value.greatest <= bound.least : value.least >= bound.greatest;
+  return is_idle ? Evaluate(node.operands[0]) : Val{};
+}
+
 Val Scope::Evaluate(NodeId node) {
   if (Knows(node)) return values_[node];
+  if (const Val known = FromRanges(node)) return values_[node] = known;
   const Node& definition = kernel_->nodes[node];
   Val value;
   if (definition.kind == Node::kLoad) {
@@ -108,10 +130,12 @@ Val Scope::SharedOffset(const Index& index) {
   for (const Index::Term& term : index.terms) {
     if (!VariesByLane(term.node)) Accumulate(sum, Evaluate(term.node), term.scale);
   }
+  int64_t offset = index.offset;  // Only a kernel without parameters has shifts.
   for (size_t loop = 0; loop < counters_.size(); ++loop) {
     if (index.strides[loop] != 0) Accumulate(sum, counters_[loop], index.strides[loop]);
+    offset += shifts_[loop] * index.strides[loop];
   }
-  if (!sum || index.offset != 0) Accumulate(sum, simd_->Size(index.offset), 1);
+  if (!sum || offset != 0) Accumulate(sum, simd_->Size(offset), 1);
   return sum;
 }
 

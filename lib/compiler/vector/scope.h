@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/compiler/kernel/kernel.h"
+#include "lib/compiler/kernel/ranges.h"
 #include "lib/compiler/vector/simd.h"
 
 namespace keen::compiler {
@@ -14,8 +15,12 @@ class Scope {
  public:
   Scope(Simd& simd, const Kernel& kernel);
 
-  // A copy in which `loop` stands at `counter`.
-  Scope At(int loop, Val counter) const;
+  // A copy in which `loop` stands at `counter` plus `shift`. Indices add up their shifts first, so
+  // that LLVM sees where two are equal.
+  Scope At(int loop, Val counter, int64_t shift = 0) const;
+  // A copy that leaves out the clamps and bounds tests which `ranges` shows to be idle. That must
+  // outlive it.
+  Scope Within(const Ranges& ranges) const;
   // A copy in which `loop` is vectorised, and its first lane stands at `counter`.
   Scope AtLanes(int loop, Val counter, Lanes lanes) const;
 
@@ -55,11 +60,15 @@ class Scope {
 
   Val LaneOffsets(const Index& index);
   Val Load(const Node& node);
+  // Null unless the ranges tell the value.
+  Val FromRanges(NodeId id);
 
   Simd* simd_;
   const Kernel* kernel_;
   std::vector<Pointer> arguments_;
   Vals counters_;
+  Dims shifts_;
+  const Ranges* ranges_ = nullptr;
   LoopSet bound_loops_ = 0;
   int lane_loop_ = -1;
   Lanes lanes_{0, 0};

@@ -276,6 +276,21 @@ Val Simd::MultiplyAdd(Val a, Val b, Val c) {
           a.dtype};
 }
 
+Val Simd::MultiplyAddWords(Val a, Val b, Val c) {
+  const bool is_float = IsFloat(c.dtype);
+  const int64_t lanes = c.lanes();
+  const auto parts = is_float ? mlir::VectorType::get(2 * lanes, builder_.getBF16Type())
+                              : mlir::VectorType::get(4 * lanes, builder_.getI8Type());
+  const std::string name = absl::StrCat(
+      is_float ? "llvm.x86.avx512bf16.dpbf16ps." : "llvm.x86.avx512.vpdpbusd.", 32 * lanes);
+  const llvm::SmallVector<mlir::Value> operands = {c.value, Make<LLVM::BitcastOp>(parts, a.value),
+                                                   Make<LLVM::BitcastOp>(parts, b.value)};
+  c.value = Make<LLVM::CallIntrinsicOp>(c.value.getType(), builder_.getStringAttr(name),
+                                        mlir::ValueRange(operands))
+                .getResult(0);
+  return c;
+}
+
 Val Simd::Splat(Val value, int width) {
   if (value.lanes() == width) return value;
   const auto type = mlir::cast<mlir::VectorType>(TypeOf(value.dtype, width));

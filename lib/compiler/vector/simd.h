@@ -107,6 +107,9 @@ class Simd {
   // a * b + c, rounded once if the target can.
   Val MultiplyAdd(Val a, Val b, Val c);
 
+  // For vectors of words, as Kernel::MultipliesWords describes. The CPU must have the instruction.
+  Val MultiplyAddWords(Val a, Val b, Val c);
+
   Val Splat(Val value, int width);
   // `order` counts through the lanes of `a`, then of `b`.
   Val Shuffle(Val a, Val b, llvm::ArrayRef<int64_t> order);

@@ -82,6 +82,7 @@ absl::StatusOr<HostTensor> Reader::Read(const std::string& name,
   KEEN_ASSIGN_OR_RETURN(const Box box, part ? part->ToBox() : Box{Dims(type.rank()), type.shape});
   absl::StatusOr<HostTensor> value = ReadBox(name, type, box);
   KEEN_RETURN_IF_ERROR(WithContext(absl::StrCat("tensor \"", name, "\""), value.status()));
+  value->buffer->AllowRelease();
   return value;
 }
 

@@ -164,6 +164,7 @@ absl::StatusOr<HostTensor> FromProto(const proto::TensorProto& message) {
   } else {
     content.copy(tensor.data(), content.size());
   }
+  if (tensor.type.dtype != DType::kString) tensor.buffer->AllowRelease();
   return tensor;
 }
 

@@ -5,7 +5,21 @@
 
 namespace keen::interpreter {
 
-absl::Status EvaluateDot(const HostTensor& lhs, const HostTensor& rhs, const HostTensor& result) {
+namespace {
+
+absl::StatusOr<HostTensor> Widened(const HostTensor& operand, DType dtype) {
+  if (operand.type.dtype == dtype) return operand;
+  KEEN_ASSIGN_OR_RETURN(HostTensor wide, HostTensor::Allocate({dtype, operand.type.shape}));
+  EvaluateElementwise(Opcode::kConvert, {&operand}, wide);
+  return wide;
+}
+
+}  // namespace
+
+absl::Status EvaluateDot(const HostTensor& left, const HostTensor& right,
+                         const HostTensor& result) {
+  KEEN_ASSIGN_OR_RETURN(const HostTensor lhs, Widened(left, result.type.dtype));
+  KEEN_ASSIGN_OR_RETURN(const HostTensor rhs, Widened(right, result.type.dtype));
   const int64_t rows = result.type.shape[result.type.rank() - 2];
   const int64_t columns = result.type.shape.back();
   const int64_t depth = lhs.type.shape.back();
@@ -22,13 +36,8 @@ absl::Status EvaluateDot(const HostTensor& lhs, const HostTensor& rhs, const Hos
         for (int64_t column = 0; column < columns; ++column)
           totals[column] += a * ConvertScalar<Total>(b[column]);
       }
-      if (result.type.dtype == lhs.type.dtype) {
-        std::transform(totals, totals + columns, result.data<T>() + row * columns,
-                       ConvertScalar<T, Total>);
-      } else {
-        std::transform(totals, totals + columns, result.data<float>() + row * columns,
-                       ConvertScalar<float, Total>);
-      }
+      std::transform(totals, totals + columns, result.data<T>() + row * columns,
+                     ConvertScalar<T, Total>);
     }
     return absl::OkStatus();
   });

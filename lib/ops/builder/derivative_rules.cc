@@ -191,7 +191,9 @@ Value Transposed(Value x) {
 Value TransposeRule(const Primitive& transpose, Value result, Value g) {
   // Swapping a product's factors is free, and transposing its result is not.
   const Definition product = g.builder().DefinitionOf(g);
-  if (product.Is(Opcode::kDot) && Untransposed(result)) {
+  const auto is_as_wide = [&](Value factor) { return factor.dtype() == g.dtype(); };
+  if (product.Is(Opcode::kDot) && std::ranges::all_of(product.operands, is_as_wide) &&
+      Untransposed(result)) {
     const Value lhs = Transposed(product.operands[1]);
     return MatMul(lhs, Transposed(product.operands[0]));
   }

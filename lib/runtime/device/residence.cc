@@ -21,7 +21,7 @@ constexpr size_t kBytesBetweenSweeps = size_t{16} << 20;
 // buffer lets go of when it is written or freed. Null the first few times.
 Ref<Buffer> VersionOf(Buffer& buffer) {
   if (buffer.client_can_write()) return nullptr;
-  return buffer.copies().Find({-1}, 0, [](void* /*data*/) {});
+  return buffer.copies().Find({-1}, 0, /*requests=*/3, [](const void*, void*) {});
 }
 
 class Mirrors {
