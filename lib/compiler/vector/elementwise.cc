@@ -1,6 +1,7 @@
 #include "lib/compiler/vector/elementwise.h"
 
 #include "lib/compiler/vector/transcendentals.h"
+#include "mlir/IR/Matchers.h"
 
 namespace keen::compiler {
 namespace {
@@ -63,12 +64,48 @@ Val Convert(Val value, DType dtype) {
   return Select(IsNan(value), result.Like(0), result);
 }
 
+// x86 divides only floats in vectors. Where a float holds both integers with a bit to spare, its
+// quotient cannot round up to the next whole number.
+Val Quotient(Val a, Val b) {
+  Simd& simd = *a.simd;
+  const size_t bytes = ByteWidth(a.dtype);
+  const DType real = bytes < 4 ? DType::kF32 : DType::kF64;
+  const Val x = simd.Cast(a, real);
+  const Val y = simd.Cast(b, real);
+  const Val quotient = simd.Cast(x / y, a.dtype);
+  if (bytes < 8) return quotient;
+  return SelectRarely(Greater(Abs(x), Abs(y)) >= x.Like(0x1p52), [&] { return a / b; }, quotient);
+}
+
 // The machine traps on a zero divisor, and on the least integer over -1.
 Val DivideIntegers(Opcode opcode, Val a, Val b) {
   const Val is_zero = Equal(b, b.Like(0));
   const Val negates = IsSigned(b.dtype) ? Equal(b, b.Like(-1)) : is_zero;
-  const Val result = Apply(opcode, a, Select(is_zero | negates, b.Like(1), b));
-  return opcode == Opcode::kRem ? result : Select(is_zero, a.Like(0), Select(negates, -a, result));
+  const Val divisor = Select(is_zero | negates, b.Like(1), b);
+  // LLVM turns a constant divisor into a multiplication.
+  const bool is_direct = a.simd->target().is_gpu || std::max(a.lanes(), b.lanes()) == 0 ||
+                         mlir::matchPattern(b.value, mlir::m_Constant());
+  if (opcode == Opcode::kRem) return is_direct ? a % divisor : a - Quotient(a, divisor) * divisor;
+  const Val quotient = is_direct ? a / divisor : Quotient(a, divisor);
+  return Select(is_zero, a.Like(0), Select(negates, -a, quotient));
+}
+
+// The bits of fmod. A quotient that has room for a fraction rounds to the true whole number or the
+// next, and either leaves a remainder that a fused multiply-add gives exactly. Under a tiny divisor
+// that remainder could be flushed.
+Val FloatRemainder(Val a, Val b) {
+  const SimdTarget& target = a.simd->target();
+  if (target.is_gpu || !target.has_fma_and_conversions) return a % b;
+  const double most = std::ldexp(1.0, formulas::FormatOf(a.dtype).mantissa_bits);
+  const double least_normal = a.dtype == DType::kF32 ? std::numeric_limits<float>::min()
+                                                     : std::numeric_limits<double>::min();
+  const Val x = Abs(a);
+  const Val y = Abs(b);
+  const Val quotient = RoundToInteger(Opcode::kFloor, x / y);
+  const Val rest = MultiplyAdd(-quotient, y, x);
+  const Val exact = Select(x < y, x, Select(rest < x.Like(0), rest + y, rest));
+  const Val is_usual = (quotient < x.Like(most)) & (y >= x.Like(2 * most * least_normal));
+  return SelectRarely(~is_usual, [&] { return a % b; }, formulas::WithSignOf(exact, a));
 }
 
 Val Shift(Opcode opcode, Val value, Val count) {
@@ -114,8 +151,9 @@ Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> opera
     case Opcode::kCos:
       return formulas::SineOrCosine(opcode, a);
     case Opcode::kDiv:
+      return is_float ? a / b : DivideIntegers(opcode, a, b);
     case Opcode::kRem:
-      return is_float ? Apply(opcode, a, b) : DivideIntegers(opcode, a, b);
+      return is_float ? FloatRemainder(a, b) : DivideIntegers(opcode, a, b);
     case Opcode::kPow:
       // f64 has nothing wider to work in, and calls libm.
       if (a.dtype == DType::kF64) return Apply(opcode, a, b);

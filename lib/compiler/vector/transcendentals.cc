@@ -4,10 +4,10 @@
 
 namespace keen::compiler {
 
-Val FromLibmWhere(Val condition, Opcode function, Val x, Val otherwise) {
+Val SelectRarely(Val condition, llvm::function_ref<Val()> costly, Val otherwise) {
   const Val any = ReduceLanes(condition, [](Val a, Val b) { return a | b; });
-  return x.simd->If(any, [&] { return Vals{Select(condition, Apply(function, x), otherwise)}; },
-                    {otherwise})[0];
+  return any.simd->If(any, [&] { return Vals{Select(condition, costly(), otherwise)}; },
+                      {otherwise})[0];
 }
 
 // A GPU keeps the denormals of f64, so there they are first scaled into the normal range.

@@ -16,8 +16,12 @@ inline Val FromBits(Val bits, Val like) { return bits.simd->Bitcast(bits, like.d
 inline Val CastLike(Val x, Val like) { return x.simd->Cast(x, like.dtype); }
 inline Val ToI32(Val x) { return x.simd->Cast(x, DType::kI32); }
 inline Val ToF64(Val x) { return x.simd->Cast(x, DType::kF64); }
-// libm's `function` of `x` where the condition holds, which is rare.
-Val FromLibmWhere(Val condition, Opcode function, Val x, Val otherwise);
+// Select, but `costly` is computed only if the condition holds in some lane.
+Val SelectRarely(Val condition, llvm::function_ref<Val()> costly, Val otherwise);
+// libm's `function` of `x` where the condition holds.
+inline Val FromLibmWhere(Val condition, Opcode function, Val x, Val otherwise) {
+  return SelectRarely(condition, [&] { return Apply(function, x); }, otherwise);
+}
 // `rounding` is kFloor, kCeil or kRound.
 Val RoundToInteger(Opcode rounding, Val x);
 inline Val Round(Val x) { return RoundToInteger(Opcode::kRound, x); }
