@@ -3,7 +3,7 @@ keen_library(keen_host_ops PCH keen_base_pch
           control_flow/assert_op.cc control_flow/source_ops.cc
           control_flow/symbolic_gradient.cc
           data/lookup_tables.cc data/ordering.cc data/ragged.cc data/segments.cc data/selection.cc
-          data/suppression.cc
+          data/suppression.cc data/top_k.cc
           io/checkpoints.cc io/files.cc io/image_codecs.cc io/summaries.cc
           linalg/factorization.cc linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
           linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc

@@ -4,16 +4,21 @@
 #include <cmath>
 #include <vector>
 
+#include "lib/ops/widest_vectors.h"
+
 namespace keen::ops {
 namespace {
 
 // The position of the first element that `is_valid` rejects, or `count`.
 template <typename T, typename Predicate>
 int64_t FindInvalid(const T* elements, int64_t count, Predicate is_valid) {
-  const auto accepts = [&](T element) { return is_valid(static_cast<Arithmetic<T>>(element)); };
+  const auto accepts = [=](T element) { return is_valid(static_cast<Arithmetic<T>>(element)); };
   // The usual pass has no early exit, so that it vectorises.
-  unsigned faults = 0;
-  for (int64_t i = 0; i < count; ++i) faults |= accepts(elements[i]) ? 0 : 1;
+  const unsigned faults = WithWidestVectors([=] {
+    unsigned found = 0;
+    for (int64_t i = 0; i < count; ++i) found |= accepts(elements[i]) ? 0 : 1;
+    return found;
+  });
   return faults == 0 ? count : std::find_if_not(elements, elements + count, accepts) - elements;
 }
 

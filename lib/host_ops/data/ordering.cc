@@ -1,8 +1,10 @@
 // Ops on the order of the elements in each row.
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "lib/host_ops/checked_call.h"
+#include "lib/host_ops/data/top_k.h"
 #include "lib/host_ops/families.h"
 #include "lib/ops/families.h"
 #include "lib/support/thread_pool.h"
@@ -11,70 +13,6 @@ namespace keen {
 namespace {
 
 using namespace host_ops;
-
-// Keys are in the order of their values. The zeros are equal, and NaN is below everything.
-template <typename T>
-uint64_t OrderKey(T stored) {
-  constexpr uint64_t kSignBit = uint64_t{1} << 63;
-  if constexpr (std::is_floating_point_v<Arithmetic<T>>) {
-    const double value = ConvertScalar<double>(stored) + 0.0;
-    const auto bits = std::bit_cast<int64_t>(value);
-    return std::isnan(value) ? 0 : bits ^ ((bits >> 63) | kSignBit);
-  } else {
-    return ConvertScalar<uint64_t>(stored) ^ (std::is_signed_v<T> ? kSignBit : 0);
-  }
-}
-
-// Finds the best k of a row in linear time. It collects what beats the kth best so far, and drops
-// the worse part whenever its buffer is full.
-class BestOfRow {
- public:
-  BestOfRow(int64_t k, int64_t size) : k_(k), candidates_(std::min(size, 2 * k + kSpareCapacity)) {}
-
-  template <typename T>
-  void Find(const T* row, int64_t size) {
-    const int64_t capacity = std::ssize(candidates_);
-    int64_t count = 0;
-    for (; count < capacity; ++count) candidates_[count] = {OrderKey(row[count]), count};
-    for (int64_t i = count; i < size;) {
-      const uint64_t threshold = KeepBest(count);
-      for (count = k_; i < size && count < capacity; ++i) {
-        if (const uint64_t key = OrderKey(row[i]); key > threshold) candidates_[count++] = {key, i};
-      }
-    }
-    SortBest(count);
-  }
-
-  int64_t index(int64_t place) const { return candidates_[place].index; }
-
- private:
-  static constexpr int64_t kSpareCapacity = 16;
-
-  struct Candidate {
-    // The better comes first, and the earlier of two that are equal.
-    bool operator<(const Candidate& other) const {
-      return key != other.key ? key > other.key : index < other.index;
-    }
-
-    uint64_t key;
-    int64_t index;
-  };
-
-  // Returns the least key that is kept.
-  uint64_t KeepBest(int64_t count) {
-    const auto first = candidates_.begin();
-    std::nth_element(first, first + k_ - 1, first + count);
-    return first[k_ - 1].key;
-  }
-
-  void SortBest(int64_t count) {
-    KeepBest(count);
-    std::sort(candidates_.begin(), candidates_.begin() + k_);
-  }
-
-  int64_t k_;
-  std::vector<Candidate> candidates_;
-};
 
 // The result is sorted even where the call does not ask for that.
 void TopK(HostCall& call, int64_t k) {
@@ -88,22 +26,7 @@ void TopK(HostCall& call, int64_t k) {
   shape.back() = k;
   const HostTensor values = Allocate(input.type.dtype, shape);
   const HostTensor indices = Allocate(index_type, shape);
-  if (values.type.element_count() > 0) {
-    const int64_t rows = input.type.element_count() / size;
-    const int threads = ThreadsFor(call, 4.0 * input.type.element_count(), rows);
-    std::vector finders(threads, BestOfRow(k, size));
-    ParallelFor(rows, GrainFor(size), threads, [&](int64_t begin, int64_t end, int thread) {
-      BestOfRow& best = finders[thread];
-      for (int64_t row = begin; row < end; ++row) {
-        VisitMachineType(input.type.dtype, [&]<typename T>(T) {
-          const T* elements = input.data<T>() + row * size;
-          best.Find(elements, size);
-          for (int64_t i = 0; i < k; ++i) values.data<T>()[row * k + i] = elements[best.index(i)];
-        });
-        for (int64_t i = 0; i < k; ++i) SetIndex(indices, row * k + i, best.index(i));
-      }
-    });
-  }
+  if (values.type.element_count() > 0) FindTopK(call, input, values, indices);
   call.Return(values);
   call.Return(indices);
 }
@@ -124,29 +47,78 @@ void TopKGradient(BackwardCall& call) {
       op("Reshape", {op("UnsortedSegmentSum", {call.output_gradients[0], places, count}), shape});
 }
 
+// For each value, where a binary search of its row of `sorted` finds the first element that is not
+// before it. Several searches go in step and without branches, so that their loads overlap. Each
+// takes the path of std::partition_point, which shows where a row has NaNs.
+template <typename Element, typename T, typename IsBefore>
+void Search(const HostCall& call, const Element* sorted, int64_t size, const T* values,
+            int64_t values_per_row, const HostTensor& result, IsBefore is_before) {
+  constexpr int64_t kAtOnce = 16;
+  const int64_t count = result.type.element_count();
+  const int steps = std::bit_width<uint64_t>(size);
+  const int64_t cost = int64_t{4} * (steps + 1);
+  const auto search = [&](const Element* row, int64_t begin, int64_t searches) {
+    std::array<int64_t, kAtOnce> firsts{};
+    std::array<int64_t, kAtOnce> lengths;
+    lengths.fill(size);
+    for (int step = 0; step < steps; ++step) {
+      for (int64_t i = 0; i < searches; ++i) {
+        const int64_t half = lengths[i] >> 1;
+        const int64_t is_open = lengths[i] != 0;
+        // A search that has ended may be past the row, and looks at the row's start instead.
+        const int64_t passes =
+            is_open & is_before(row[(firsts[i] + half) & -is_open], values[begin + i]);
+        firsts[i] += (half + 1) * passes;
+        lengths[i] = (lengths[i] - passes) >> 1;
+      }
+    }
+    for (int64_t i = 0; i < searches; ++i) SetIndex(result, begin + i, firsts[i]);
+  };
+  const int threads = ThreadsFor(call, 1.0 * cost * count, count);
+  ParallelFor(count, GrainFor(cost), threads, [&](int64_t begin, int64_t end, int) {
+    for (int64_t row = begin / values_per_row; begin < end; ++row) {
+      const int64_t row_end = std::min(end, (row + 1) * values_per_row);
+      for (; begin < row_end; begin = std::min(begin + kAtOnce, row_end))
+        search(sorted + row * size, begin, std::min(kAtOnce, row_end - begin));
+    }
+  });
+}
+
 void SearchSorted(HostCall& call, bool passes_equal) {
   const HostTensor sorted = Input(call, 0, 2, 2);
   const HostTensor values = Input(call, 1, 2, 2);
   Require(sorted.type.shape[0] == values.type.shape[0], "sorted_inputs ", sorted.type.shape,
           " and values ", values.type.shape, " differ in their number of rows");
   const int64_t size = sorted.type.shape[1];
-  const int64_t count = values.type.element_count();
   RequireCountFits(size, call.signature.output_dtypes[0]);
   const HostTensor result = Allocate(call.signature.output_dtypes[0], values.type.shape);
-  const int64_t cost = int64_t{8} * std::bit_width<uint64_t>(size + 1);
-  const int threads = ThreadsFor(call, 1.0 * cost * count, count);
-  ParallelFor(count, GrainFor(cost), threads, [&](int64_t begin, int64_t end, int) {
-    VisitMachineType(values.type.dtype, [&]<typename T>(T) {
-      using A = Arithmetic<T>;
-      for (int64_t i = begin; i < end; ++i) {
-        const T* row = sorted.data<T>() + i / values.type.shape[1] * size;
-        const A value = A(values.data<T>()[i]);
-        const auto is_before = [&](T x) { return passes_equal ? !(value < A(x)) : A(x) < value; };
-        SetIndex(result, i, std::partition_point(row, row + size, is_before) - row);
-      }
-    });
+  VisitMachineType(values.type.dtype, [&]<typename T>(T) {
+    using A = Arithmetic<T>;
+    const auto search = [&](auto is_before) {
+      Search(call, sorted.data<T>(), size, values.data<T>(), values.type.shape[1], result,
+             is_before);
+    };
+    if (passes_equal) return search([](T x, T value) { return !(A(value) < A(x)); });
+    search([](T x, T value) { return A(x) < A(value); });
   });
   call.Return(result);
+}
+
+void Bucketize(HostCall& call) {
+  const HostTensor input = Input(call, 0);
+  const auto& boundaries = call.signature.attr<std::vector<float>>("boundaries");
+  Require(std::ranges::is_sorted(boundaries), "boundaries are not sorted");
+  const HostTensor buckets = Allocate(DType::kI32, input.type.shape);
+  VisitMachineType(input.type.dtype, [&]<typename T>(T) {
+    // As C++ compares them: an integer with a float as two floats.
+    using Common = std::conditional_t<std::is_same_v<T, double>, double, float>;
+    if constexpr (sizeof(T) >= 4 && std::is_signed_v<T>) {
+      Search(call, boundaries.data(), std::ssize(boundaries), input.data<T>(),
+             input.type.element_count(), buckets,
+             [](float boundary, T value) { return !(static_cast<Common>(value) < boundary); });
+    }
+  });
+  call.Return(buckets);
 }
 
 // False for a target that is out of range, and for a row that is not all finite.
@@ -213,6 +185,13 @@ void DefineOrderingOps(OpRegistry& registry) {
         .NoGradient()
         .RunOnHost(Checked([=](HostCall& call) { SearchSorted(call, is_upper); }));
   }
+  registry.Define("Bucketize")
+      .Type("T", kIndexTypes | DType::kF32 | DType::kF64)
+      .Attr({.name = "boundaries", .kind = AttrKind::kFloat, .is_list = true})
+      .Input("input: T")
+      .Output("output: i32")
+      .NoGradient()
+      .RunOnHost(Checked(Bucketize));
 }
 
 }  // namespace keen

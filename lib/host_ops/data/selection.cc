@@ -1,13 +1,17 @@
 // Ops that pick elements, and give as many results as they find.
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <numeric>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "lib/host_ops/checked_call.h"
+#include "lib/host_ops/data/flag_bits.h"
 #include "lib/host_ops/families.h"
 #include "lib/ops/families.h"
 #include "lib/support/elements.h"
+#include "lib/support/thread_pool.h"
 
 namespace keen {
 namespace {
@@ -15,16 +19,33 @@ namespace {
 using namespace host_ops;
 
 // The slices of `x` at `indices` along `axis`. The Gather op would need a plan for each count.
-HostTensor Take(const HostTensor& x, int axis, DimSpan indices) {
+HostTensor Take(const HostCall& call, const HostTensor& x, int axis, DimSpan indices) {
+  const int64_t count = std::ssize(indices);
   Dims shape = x.type.shape;
-  const int64_t size = std::exchange(shape[axis], std::ssize(indices));
+  const int64_t size = std::exchange(shape[axis], count);
   HostTensor result = Allocate(x.type.dtype, shape);
+  const int64_t elements = ElementCount(shape);
+  if (elements == 0) return result;
   const int64_t run = ElementCount(DimSpan(shape).subspan(axis + 1));
-  for (int64_t to = 0, block = 0, count = ElementCount(shape); to < count; block += size) {
-    for (int64_t index : indices) {
-      CopyElements(x, (block + index) * run, run, result, to);
-      to += run;
-    }
+  const auto copy_runs = [&](auto copy) {
+    const double cost = 4.0 + run;
+    const int threads = ThreadsFor(call, cost * elements / run);
+    ParallelFor(elements / run, GrainFor(cost), threads, [&](int64_t begin, int64_t end, int) {
+      for (int64_t block = begin / count; begin < end; ++block) {
+        for (const int64_t stop = std::min(end, (block + 1) * count); begin < stop; ++begin)
+          copy(block * size + indices[begin - block * count], begin);
+      }
+    });
+  };
+  if (run == 1 && kMachineTypes.Contains(x.type.dtype)) {
+    VisitMachineType(x.type.dtype, [&]<typename T>(T) {
+      copy_runs([source = x.data<T>(), target = result.data<T>()](int64_t from, int64_t to) {
+        target[to] = source[from];
+      });
+    });
+  } else {
+    copy_runs(
+        [&](int64_t from, int64_t to) { CopyElements(x, from * run, run, result, to * run); });
   }
   return result;
 }
@@ -32,13 +53,27 @@ HostTensor Take(const HostTensor& x, int axis, DimSpan indices) {
 // Gives elements codes that are equal where the elements are. No NaN equals another.
 class Encoder {
  public:
-  // The strings of `x` must outlive the encoder.
-  uint64_t Encode(const HostTensor& x, int64_t index) {
-    if (x.type.dtype == DType::kString)
-      return strings_.try_emplace(StringAt(x, index), strings_.size()).first->second;
-    if (!IsFloat(x.type.dtype)) return x.At<uint64_t>(index);
-    const double value = x.At<double>(index) + 0.0;
-    return std::isnan(value) ? next_nan_++ : std::bit_cast<uint64_t>(value);
+  // A vector of u64. The strings of `x` must outlive the encoder.
+  HostTensor Encode(const HostTensor& x) {
+    const int64_t count = x.type.element_count();
+    HostTensor result = Allocate(DType::kU64, {count});
+    auto* codes = result.data<uint64_t>();
+    if (x.type.dtype == DType::kString) {
+      for (int64_t i = 0; i < count; ++i)
+        codes[i] = strings_.try_emplace(StringAt(x, i), strings_.size()).first->second;
+      return result;
+    }
+    VisitMachineType(x.type.dtype, [&]<typename T>(T) {
+      std::transform(x.data<T>(), x.data<T>() + count, codes, [&](T element) {
+        if constexpr (std::is_floating_point_v<Arithmetic<T>>) {
+          const double value = ConvertScalar<double>(element) + 0.0;
+          return std::isnan(value) ? next_nan_++ : std::bit_cast<uint64_t>(value);
+        } else {
+          return ConvertScalar<uint64_t>(element);
+        }
+      });
+    });
+    return result;
   }
 
  private:
@@ -46,21 +81,64 @@ class Encoder {
   uint64_t next_nan_ = std::bit_cast<uint64_t>(std::numeric_limits<double>::quiet_NaN());
 };
 
+absl::Span<const uint64_t> Codes(const HostTensor& encoded) {
+  return {encoded.data<uint64_t>(), static_cast<size_t>(encoded.type.element_count())};
+}
+
 // The codes of each slice along `axis`, one slice after another.
-std::vector<uint64_t> EncodeSlices(const HostTensor& x, int axis) {
-  std::vector<uint64_t> codes;
+HostTensor EncodeSlices(const HostTensor& x, int axis) {
+  HostTensor codes = Encoder().Encode(x);
   const int64_t count = x.type.element_count();
-  if (count == 0) return codes;
-  codes.reserve(count);
+  if (axis == 0 || count == 0) return codes;
   const int64_t run = RowMajorStrides(x.type.shape)[axis];
   const int64_t block = run * x.type.shape[axis];
-  Encoder encoder;
+  HostTensor slices = Allocate(DType::kU64, {count});
+  auto* next = slices.data<uint64_t>();
   for (int64_t slice = 0; slice < block; slice += run) {
-    for (int64_t start = slice; start < count; start += block) {
-      for (int64_t i = 0; i < run; ++i) codes.push_back(encoder.Encode(x, start + i));
-    }
+    for (int64_t start = slice; start < count; start += block)
+      next = std::copy_n(codes.data<uint64_t>() + start, run, next);
   }
-  return codes;
+  return slices;
+}
+
+// Numbers the distinct slices in the order in which they appear, and writes each slice's number to
+// `indices`. Returns where each first appears.
+std::vector<int64_t> NumberSlices(absl::Span<const uint64_t> codes, const HostTensor& indices) {
+  constexpr int64_t kMostSlotsPerElement = 8;
+  const int64_t size = indices.type.element_count();
+  std::vector<int64_t> firsts;
+  // A slot holds one more than its slice's number, or 0.
+  const auto number_by = [&](auto slot_of) {
+    for (int64_t i = 0; i < size; ++i) {
+      auto& slot = slot_of(i);
+      if (slot == 0) {
+        firsts.push_back(i);
+        slot = firsts.size();
+      }
+      SetIndex(indices, i, slot - 1);
+    }
+    return std::move(firsts);
+  };
+  if (size == 0) return firsts;
+  if (const size_t length = codes.size() / size; length != 1) {
+    absl::flat_hash_map<absl::Span<const uint64_t>, int64_t> slots;
+    return number_by([&](int64_t i) -> auto& { return slots[codes.subspan(i * length, length)]; });
+  }
+  // Codes in a narrow range, as ids and strings have, need no hashing.
+  int64_t lowest = INT64_MAX;
+  int64_t highest = INT64_MIN;
+  for (const uint64_t code : codes) {
+    lowest = std::min(lowest, static_cast<int64_t>(code));
+    highest = std::max(highest, static_cast<int64_t>(code));
+  }
+  if (const uint64_t span = static_cast<uint64_t>(highest) - lowest;
+      span < kMostSlotsPerElement * size && size <= INT32_MAX) {
+    const HostTensor table = Zeros(DType::kI32, {static_cast<int64_t>(span) + 1});
+    auto* slots = table.data<int32_t>();
+    return number_by([&](int64_t i) -> auto& { return slots[codes[i] - lowest]; });
+  }
+  absl::flat_hash_map<uint64_t, int64_t> slots;
+  return number_by([&](int64_t i) -> auto& { return slots[codes[i]]; });
 }
 
 int UniqueAxis(const HostCall& call) {
@@ -81,30 +159,14 @@ void Unique(HostCall& call) {
   const DType index_type = call.signature.output_dtypes[1];
   RequireCountFits(size, index_type);
   const HostTensor indices = Allocate(index_type, {size});
-  const std::vector<uint64_t> codes = EncodeSlices(x, axis);
-  std::vector<int64_t> firsts;
-  std::vector<int64_t> counts;
-  const auto group_by = [&](auto key_of) {
-    absl::flat_hash_map<decltype(key_of(0)), int64_t> groups;
-    for (int64_t i = 0; i < size; ++i) {
-      const auto [group, is_new] = groups.try_emplace(key_of(i), std::ssize(firsts));
-      if (is_new) {
-        firsts.push_back(i);
-        counts.push_back(0);
-      }
-      ++counts[group->second];
-      SetIndex(indices, i, group->second);
-    }
-  };
-  if (std::ssize(codes) == size) {
-    group_by([&](int64_t i) { return codes[i]; });
-  } else {
-    const size_t length = codes.size() / size;
-    group_by([&](int64_t i) { return absl::MakeConstSpan(codes).subspan(i * length, length); });
-  }
-  call.Return(Take(x, axis, firsts));
+  const std::vector<int64_t> firsts = NumberSlices(Codes(EncodeSlices(x, axis)), indices);
+  call.Return(Take(call, x, axis, firsts));
   call.Return(indices);
-  if (call.signature.output_dtypes.size() > 2) call.Return(IntegerVector(index_type, counts));
+  if (call.signature.output_dtypes.size() == 2) return;
+  std::vector<int64_t> counts(firsts.size());
+  for (int64_t i = 0; i < size; ++i)
+    ++counts[index_type == DType::kI32 ? indices.data<int32_t>()[i] : indices.data<int64_t>()[i]];
+  call.Return(IntegerVector(index_type, counts));
 }
 
 void ListDiff(HostCall& call) {
@@ -113,13 +175,14 @@ void ListDiff(HostCall& call) {
   const DType index_type = call.signature.output_dtypes[1];
   RequireCountFits(x.type.shape[0], index_type);
   Encoder encoder;
-  absl::flat_hash_set<uint64_t> removed;
-  for (int64_t i = 0; i < y.type.shape[0]; ++i) removed.insert(encoder.Encode(y, i));
+  const HostTensor unwanted = encoder.Encode(y);
+  const HostTensor codes = encoder.Encode(x);
+  const absl::flat_hash_set<uint64_t> removed(Codes(unwanted).begin(), Codes(unwanted).end());
   std::vector<int64_t> kept;
   for (int64_t i = 0; i < x.type.shape[0]; ++i) {
-    if (!removed.contains(encoder.Encode(x, i))) kept.push_back(i);
+    if (!removed.contains(codes.data<uint64_t>()[i])) kept.push_back(i);
   }
-  call.Return(Take(x, 0, kept));
+  call.Return(Take(call, x, 0, kept));
   call.Return(IntegerVector(index_type, kept));
 }
 
@@ -139,7 +202,7 @@ void DynamicPartition(HostCall& call) {
     members[partition].push_back(i);
   }
   data.type.shape = ops::Join({{count}, DimSpan(shape).subspan(partitions.type.rank())});
-  for (const std::vector<int64_t>& rows : members) call.Return(Take(data, 0, rows));
+  for (const std::vector<int64_t>& rows : members) call.Return(Take(call, data, 0, rows));
 }
 
 // Partitions the rows' numbers, to learn where each row went.
@@ -164,6 +227,68 @@ void DynamicPartitionGradient(BackwardCall& call) {
       {op("UnsortedSegmentSum", {join(gradients), sources, count}), op("Shape", {call.inputs[0]})});
 }
 
+// Writes the coordinates in `shape` of each bit that is set in words [begin, end). `kRank` is the
+// shape's, or 0 for any.
+template <int kRank>
+void WriteCoordinates(const uint64_t* words, int64_t begin, int64_t end, DimSpan shape,
+                      int64_t* out) {
+  const size_t last = (kRank == 0 ? shape.size() : kRank) - 1;
+  const int64_t width = shape[last];
+  std::array<int64_t, kRank == 0 ? kMaxRank : kRank> row{};
+  int64_t row_start = 0;
+  for (int64_t word = begin; word < end; ++word) {
+    for (uint64_t bits = words[word]; bits != 0; bits &= bits - 1) {
+      const int64_t position = word * kFlagsPerWord + std::countr_zero(bits);
+      if (position - row_start >= width) {
+        int64_t rest = position / width;
+        row_start = rest * width;
+        for (size_t axis = last; axis-- > 1; rest /= shape[axis]) row[axis] = rest % shape[axis];
+        row[0] = rest;
+      }
+      out = std::copy_n(row.begin(), last, out);
+      *out++ = position - row_start;
+    }
+  }
+}
+
+// The flags are read only once, since a client may be writing to them.
+HostTensor CoordinatesOfFlags(const HostCall& call, const HostTensor& flags) {
+  constexpr int64_t kWordsPerTask = 256;
+  const int64_t count = flags.type.element_count();
+  const int64_t word_count = CeilDiv(count, kFlagsPerWord);
+  const int64_t tasks = CeilDiv(word_count, kWordsPerTask);
+  const auto for_each_task = [&](auto run) {
+    ParallelFor(tasks, 1, ThreadsFor(call, count, tasks), [&](int64_t begin, int64_t end, int) {
+      for (int64_t task = begin; task < end; ++task)
+        run(task, task * kWordsPerTask, std::min((task + 1) * kWordsPerTask, word_count));
+    });
+  };
+  const HostTensor bits = Allocate(DType::kU64, {word_count});
+  auto* words = bits.data<uint64_t>();
+  std::vector<int64_t> starts(tasks + 1);
+  for_each_task([&](int64_t task, int64_t begin, int64_t end) {
+    int64_t found = 0;
+    for (int64_t word = begin; word < end; ++word) {
+      const int64_t first = word * kFlagsPerWord;
+      words[word] = FlagBits(flags.data<uint8_t>() + first, count - first);
+      found += std::popcount(words[word]);
+    }
+    starts[task + 1] = found;
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+  const int rank = flags.type.rank();
+  HostTensor result = Allocate(DType::kI64, {starts.back(), rank});
+  if (rank == 0) return result;
+  constexpr std::array kWriters = {WriteCoordinates<0>, WriteCoordinates<1>, WriteCoordinates<2>,
+                                   WriteCoordinates<3>, WriteCoordinates<4>};
+  const auto write = kWriters[rank < kWriters.size() ? rank : 0];
+  for_each_task([&](int64_t task, int64_t begin, int64_t end) {
+    write(words, begin, end, flags.type.shape, result.data<int64_t>() + starts[task] * rank);
+  });
+  return result;
+}
+
 void Where(HostCall& call) {
   const Tensor& input = *call.inputs[0];
   Tensor mask = input;
@@ -171,22 +296,7 @@ void Where(HostCall& call) {
     const Tensor zero = Tensor::FromHost(Zeros(input.type.dtype, {}), call.device);
     mask = Unwrap(call.Apply("NotEqual", {&input, &zero}));
   }
-  const HostTensor values = Unwrap(mask.Evaluate());
-  const absl::Span<const uint8_t> flags(values.data<uint8_t>(), input.type.element_count());
-  const int rank = input.type.rank();
-  HostTensor result =
-      Allocate(DType::kI64, {std::ssize(flags) - std::ranges::count(flags, 0), rank});
-  auto* out = result.data<int64_t>();
-  // A client may be writing to the flags, so a second pass need not find as many.
-  const int64_t* end = out + result.type.element_count();
-  Dims index(rank);
-  for (size_t i = 0; i < flags.size() && out != end; ++i) {
-    if (flags[i] != 0) out = std::ranges::copy(index, out).out;
-    for (int axis = rank - 1; axis >= 0 && ++index[axis] == input.type.shape[axis]; --axis) {
-      index[axis] = 0;
-    }
-  }
-  call.Return(std::move(result));
+  call.Return(CoordinatesOfFlags(call, Unwrap(mask.Evaluate())));
 }
 
 }  // namespace

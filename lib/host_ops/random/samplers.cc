@@ -5,11 +5,26 @@
 #include <numbers>
 #include <numeric>
 
-#include "lib/runtime/context/context.h"
+#include "lib/compiler/interpreter/host_value.h"
+#include "lib/compiler/kernel/formulas.h"
+#include "lib/host_ops/checked_call.h"
+#include "lib/ops/widest_vectors.h"
 #include "lib/support/thread_pool.h"
 
 namespace keen::random {
 namespace {
+
+using host_ops::GrainFor;
+using host_ops::ThreadsFor;
+
+// In [0, 1). `next_word` is called once for a float, and twice for a double.
+template <typename Float, typename NextWord>
+Float Uniform(NextWord next_word) {
+  constexpr uint64_t kSteps = uint64_t{1} << (std::numeric_limits<Float>::digits - 1);
+  uint64_t bits = next_word();
+  if constexpr (std::is_same_v<Float, double>) bits = JoinWords<uint64_t>(next_word(), bits);
+  return static_cast<Float>(bits % kSteps) / kSteps;
+}
 
 // A stream, word by word.
 class Reader {
@@ -22,13 +37,9 @@ class Reader {
     return block_[position_++ % block_.size()];
   }
 
-  // In [0, 1).
   template <typename Float>
   Float Uniform() {
-    constexpr uint64_t kSteps = uint64_t{1} << (std::numeric_limits<Float>::digits - 1);
-    uint64_t bits = Word();
-    if constexpr (std::is_same_v<Float, double>) bits = JoinWords(Word(), bits);
-    return static_cast<Float>(bits % kSteps) / kSteps;
+    return random::Uniform<Float>([&] { return Word(); });
   }
 
  private:
@@ -37,29 +48,95 @@ class Reader {
   uint64_t position_ = 0;
 };
 
-// Values come in groups of a block's size, and each has a part of the stream to itself.
+// Values come in groups of a block's size, and each group has a part of the stream to itself. In
+// each round, every group that is not yet full draws one more block. Each step is a loop over all
+// those groups, so that no call of libm waits for another.
 template <typename Stored>
-void FillTruncatedNormal(const HostStream& stream, const HostTensor& result, int threads) {
+class TruncatedNormals {
+ public:
   using Float = std::conditional_t<std::is_same_v<Stored, double>, double, float>;
-  constexpr int64_t kGroupSize = 16 / sizeof(Float);
-  constexpr int64_t kBlocksPerValue = 64;
-  constexpr int64_t kGroupsPerTask = 1024;
-  const int64_t count = result.type.element_count();
-  const auto fill_group = [&](int64_t index) {
-    Reader reader(stream.Skip(index * kBlocksPerValue));
-    for (const int64_t end = std::min(index + kGroupSize, count); index < end;) {
-      const Float radius =
-          std::sqrt(-2 * std::log(std::max<Float>(reader.Uniform<Float>(), kLeastUniform)));
-      const auto angle = static_cast<Float>(2 * std::numbers::pi * reader.Uniform<Float>());
-      for (const Float value : {std::sin(angle) * radius, std::cos(angle) * radius}) {
-        if (std::abs(value) < 2 && index < end)
-          result.data<Stored>()[index++] = ConvertScalar<Stored>(value);
+  static constexpr int64_t kGroupSize = 16 / sizeof(Float);
+  static constexpr int64_t kGroups = 128;
+  static constexpr int64_t kCapacity = kGroups * kGroupSize;
+
+  // Values [first, first + count) of the stream. `first` starts a group.
+  void Fill(const HostStream& stream, int64_t first, int64_t count, Stored* out) {
+    constexpr int64_t kBlocksPerValue = 64;
+    int64_t open = CeilDiv(count, kGroupSize);
+    std::iota(groups_.begin(), groups_.end(), 0);
+    filled_ = {};
+    for (int64_t round = 0; open > 0; ++round) {
+      Draw(stream.Skip(first * kBlocksPerValue + round), kGroupSize * kBlocksPerValue, open);
+      open = Accept(open);
+    }
+    for (int64_t i = 0; i < count; ++i)
+      out[i] = ConvertScalar<Stored>(values_[i / kGroupSize][i % kGroupSize]);
+  }
+
+ private:
+  static constexpr int64_t kPairs = kGroupSize / 2;
+
+  // Box and Muller's transform.
+  void Draw(const HostStream& stream, uint64_t blocks_per_group, int64_t open) {
+    WithWidestVectors([this, stream, blocks_per_group, open] {
+      for (int64_t i = 0; i < open; ++i) {
+        Block<uint64_t> block;
+        [[clang::always_inline]] block = stream.Skip(groups_[i] * blocks_per_group).FirstBlock();
+        auto next_word = [&block, word = 0]() mutable { return block[word++]; };
+        for (int64_t pair = i * kPairs; pair < (i + 1) * kPairs; ++pair) {
+          radii_[pair] = std::max<Float>(Uniform<Float>(std::ref(next_word)), kLeastUniform);
+          angles_[pair] = 2 * std::numbers::pi * Uniform<Float>(std::ref(next_word));
+        }
+      }
+    });
+    for (int64_t pair = 0; pair < open * kPairs; ++pair)
+      radii_[pair] = std::sqrt(-2 * std::log(radii_[pair]));
+    for (int64_t pair = 0; pair < open * kPairs; ++pair) {
+      if constexpr (std::is_same_v<Float, float>) {
+        sincosf(angles_[pair], &sides_[2 * pair], &sides_[2 * pair + 1]);
+      } else {
+        sincos(angles_[pair], &sides_[2 * pair], &sides_[2 * pair + 1]);
       }
     }
-  };
-  ParallelFor(CeilDiv(count, kGroupSize), kGroupsPerTask, threads,
-              [&](int64_t begin, int64_t end, int /*thread*/) {
-                for (int64_t group = begin; group < end; ++group) fill_group(group * kGroupSize);
+  }
+
+  // Returns how many groups are still open, having moved those to the front.
+  int64_t Accept(int64_t open) {
+    int64_t still_open = 0;
+    for (int64_t i = 0; i < open; ++i) {
+      const uint32_t group = groups_[i];
+      int filled = filled_[group];
+      for (int64_t j = i * kGroupSize; j < (i + 1) * kGroupSize; ++j) {
+        const Float value = sides_[j] * radii_[j / 2];
+        values_[group][filled] = value;
+        filled += std::abs(value) < 2;
+      }
+      filled_[group] = filled;
+      groups_[still_open] = group;
+      still_open += filled < kGroupSize;
+    }
+    return still_open;
+  }
+
+  std::array<uint32_t, kGroups> groups_;
+  std::array<int, kGroups> filled_;
+  std::array<std::array<Float, 2 * kGroupSize>, kGroups> values_;  // with room for a spare block
+  std::array<Float, kCapacity / 2> radii_;
+  std::array<Float, kCapacity / 2> angles_;
+  std::array<Float, kCapacity> sides_;
+};
+
+template <typename Stored>
+void FillTruncatedNormal(const HostCall& call, const HostStream& stream, const HostTensor& result) {
+  constexpr int64_t kTaskSize = TruncatedNormals<Stored>::kCapacity;
+  constexpr double kCost = 16;
+  const int64_t count = result.type.element_count();
+  ParallelFor(CeilDiv(count, kTaskSize), GrainFor(kCost * kTaskSize),
+              ThreadsFor(call, kCost * count), [&](int64_t begin, int64_t end, int /*thread*/) {
+                TruncatedNormals<Stored> normals;
+                for (int64_t first = begin * kTaskSize; first < end * kTaskSize; first += kTaskSize)
+                  normals.Fill(stream, first, std::min(kTaskSize, count - first),
+                               result.data<Stored>() + first);
               });
 }
 
@@ -75,17 +152,53 @@ absl::StatusOr<Dims> ReadShape(const Tensor& input) {
 }
 
 // The running total of a row's weights. A logit that is not finite has none.
-void Accumulate(const HostTensor& logits, int64_t row, absl::Span<double> totals) {
-  double highest = -std::numeric_limits<double>::infinity();
-  for (int64_t i = 0; i < totals.size(); ++i) {
-    totals[i] = logits.At<double>(row * std::ssize(totals) + i);
-    if (std::isfinite(totals[i])) highest = std::max(highest, totals[i]);
-  }
-  double total = 0;
-  for (double& value : totals) {
-    if (std::isfinite(value)) total += std::exp(value - highest);
-    value = total;
-  }
+template <typename T>
+void Accumulate(const T* logits, absl::Span<double> totals) {
+  WithWidestVectors([=] {
+    constexpr double kNone = -std::numeric_limits<double>::infinity();
+    constexpr size_t kLanes = 32;
+    for (size_t i = 0; i < totals.size(); ++i) {
+      const auto logit = ConvertScalar<double>(logits[i]);
+      totals.data()[i] = std::isfinite(logit) ? logit : kNone;
+    }
+    std::array<double, kLanes> maxima;
+    maxima.fill(std::numeric_limits<double>::lowest());
+    for (size_t first = 0; first < totals.size(); first += kLanes) {
+      for (size_t i = 0; i < std::min(kLanes, totals.size() - first); ++i)
+        maxima[i] = std::max(maxima[i], totals[first + i]);
+    }
+    const double highest =
+        *std::max_element(maxima.begin(), maxima.begin() + std::min(kLanes, totals.size()));
+    for (double& value : totals)
+      value = compiler::formulas::Exp(compiler::HostValue<double, false>{value - highest}).value;
+  });
+  std::partial_sum(totals.begin(), totals.end(), totals.begin());
+}
+
+// The draws follow each other in the stream, row after row, and take half a block each.
+template <typename T>
+absl::Status FillMultinomial(const HostCall& call, const HostStream& stream,
+                             const HostTensor& logits, const HostTensor& result) {
+  const int64_t rows = logits.type.shape[0];
+  const int64_t classes = logits.type.shape[1];
+  const int64_t samples = result.type.shape[1];
+  const double cost = 8.0 * classes + 64.0 * samples;
+  const int threads = ThreadsFor(call, cost * rows, rows);
+  KEEN_ASSIGN_OR_RETURN(const HostTensor scratch,
+                        HostTensor::Allocate({DType::kF64, {threads, classes}}));
+  ParallelFor(rows, GrainFor(cost), threads, [&](int64_t begin, int64_t end, int thread) {
+    const absl::Span<double> totals(scratch.data<double>() + thread * classes, classes);
+    Reader reader(stream.Skip(begin * samples / 2));
+    if (begin * samples % 2 != 0) reader.Uniform<double>();
+    for (int64_t row = begin; row < end; ++row) {
+      Accumulate(logits.data<T>() + row * classes, totals);
+      for (int64_t i = row * samples; i < (row + 1) * samples; ++i) {
+        const double target = reader.Uniform<double>() * totals.back();
+        host_ops::SetIndex(result, i, std::ranges::upper_bound(totals, target) - totals.begin());
+      }
+    }
+  });
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -99,7 +212,7 @@ absl::Status SampleTruncatedNormal(HostCall& call, const HostStream& stream) {
                     : dtype == DType::kF32 ? FillTruncatedNormal<float>
                     : dtype == DType::kF16 ? FillTruncatedNormal<Float16>
                                            : FillTruncatedNormal<BFloat16>;
-  fill(stream, result, call.context().max_threads());
+  fill(call, stream, result);
   call.Return(std::move(result));
   return absl::OkStatus();
 }
@@ -115,20 +228,13 @@ absl::Status SampleMultinomial(HostCall& call, const HostStream& stream) {
   KEEN_ASSIGN_OR_RETURN(HostTensor result, HostTensor::Allocate({call.signature.output_dtypes[0],
                                                                  {shape[0], samples}}));
   KEEN_ASSIGN_OR_RETURN(const HostTensor logits, call.inputs[0]->Evaluate());
-  Reader reader(stream);
-  std::vector<double> totals;
-  for (int64_t i = 0; i < result.type.element_count(); ++i) {
-    if (i % samples == 0) {
-      totals.resize(shape[1]);
-      Accumulate(logits, i / samples, absl::MakeSpan(totals));
-    }
-    const int64_t choice =
-        std::ranges::upper_bound(totals, reader.Uniform<double>() * totals.back()) - totals.begin();
-    if (result.type.dtype == DType::kI64) {
-      result.data<int64_t>()[i] = choice;
-    } else {
-      result.data<int32_t>()[i] = static_cast<int32_t>(choice);
-    }
+  if (result.type.element_count() > 0) {
+    const DType dtype = logits.type.dtype;
+    const auto fill = dtype == DType::kF64   ? FillMultinomial<double>
+                      : dtype == DType::kF32 ? FillMultinomial<float>
+                      : dtype == DType::kF16 ? FillMultinomial<Float16>
+                                             : FillMultinomial<BFloat16>;
+    KEEN_RETURN_IF_ERROR(fill(call, stream, logits, result));
   }
   call.Return(std::move(result));
   return absl::OkStatus();

@@ -1,4 +1,4 @@
-// Turning strings and numbers into the numbers and buckets that a model takes.
+// Turning strings into the numbers and buckets that a model takes.
 #include <farmhash.h>
 
 #include <algorithm>
@@ -60,20 +60,6 @@ void ToNumber(HostCall& call) {
   call.Return(numbers);
 }
 
-void Bucketize(HostCall& call) {
-  const HostTensor input = Input(call, 0);
-  const auto& boundaries = call.signature.attr<std::vector<float>>("boundaries");
-  Require(std::ranges::is_sorted(boundaries), "boundaries are not sorted");
-  const HostTensor buckets = Allocate(DType::kI32, input.type.shape);
-  for (int64_t i = 0; i < input.type.element_count(); ++i) {
-    // As C++ compares them: an integer with a float as two floats.
-    const double value = input.type.dtype == DType::kF64 ? input.At<double>(i) : input.At<float>(i);
-    SetIndex(buckets, i,
-             std::upper_bound(boundaries.begin(), boundaries.end(), value) - boundaries.begin());
-  }
-  call.Return(buckets);
-}
-
 }  // namespace
 }  // namespace keen::host_ops
 
@@ -99,13 +85,6 @@ void DefineFeatureOps(OpRegistry& registry) {
       .Output("output: out_type")
       .NoGradient()
       .RunOnHost(Checked(ToNumber));
-  registry.Define("Bucketize")
-      .Type("T", kWideTypes)
-      .Attr({.name = "boundaries", .kind = AttrKind::kFloat, .is_list = true})
-      .Input("input: T")
-      .Output("output: i32")
-      .NoGradient()
-      .RunOnHost(Checked(Bucketize));
 }
 
 }  // namespace keen
