@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "lib/ops/widest_vectors.h"
+#include "lib/support/widest_vectors.h"
 
 namespace keen::ops {
 namespace {

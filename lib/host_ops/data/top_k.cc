@@ -7,8 +7,8 @@
 
 #include "lib/host_ops/checked_call.h"
 #include "lib/host_ops/data/flag_bits.h"
-#include "lib/ops/widest_vectors.h"
 #include "lib/support/thread_pool.h"
+#include "lib/support/widest_vectors.h"
 
 namespace keen::host_ops {
 namespace {

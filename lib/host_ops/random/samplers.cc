@@ -8,8 +8,8 @@
 #include "lib/compiler/interpreter/host_value.h"
 #include "lib/compiler/kernel/formulas.h"
 #include "lib/host_ops/checked_call.h"
-#include "lib/ops/widest_vectors.h"
 #include "lib/support/thread_pool.h"
+#include "lib/support/widest_vectors.h"
 
 namespace keen::random {
 namespace {
