@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(Protobuf REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(GIF REQUIRED)

@@ -5,7 +5,8 @@ keen_library(keen_host_ops PCH keen_base_pch
           data/lookup_tables.cc data/ordering.cc data/ragged.cc data/segments.cc data/selection.cc
           data/suppression.cc data/top_k.cc
           io/checkpoints.cc io/files.cc io/image_codecs.cc io/summaries.cc
-          linalg/factorization.cc linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
+          linalg/factorization_avx2.cc linalg/factorization_baseline.cc
+          linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
           linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc
           lists/list_ops.cc lists/list_packing_ops.cc lists/stack_ops.cc lists/tensor_list.cc
           lists/variant_ops.cc
@@ -17,3 +18,5 @@ keen_library(keen_host_ops PCH keen_base_pch
           variables/reference_ops.cc variables/variable_ops.cc
   DEPENDS keen_autodiff keen_checkpoint keen_codecs keen_runtime absl::cleanup ICU::uc
           ${KEEN_FARMHASH} ${KEEN_RE2})
+set_source_files_properties(linalg/factorization_avx2.cc linalg/factorization_baseline.cc
+                            PROPERTIES COMPILE_OPTIONS "-isystem;${EIGEN3_INCLUDE_DIR}")

@@ -1,25 +1,20 @@
-// Dense factorizations and triangular solves. Each halves its matrix until it is small, so that
-// nearly all of the work is in matmuls on blocks that fit some cache.
+// Dense factorizations and triangular solves, which Eigen does.
 #ifndef KEEN_LIB_HOST_OPS_LINALG_FACTORIZATION_H_
 #define KEEN_LIB_HOST_OPS_LINALG_FACTORIZATION_H_
 
 #include <complex>
 #include <cstdint>
 
+#include "lib/support/widest_vectors.h"
+
 namespace keen::host_ops {
 
-// A block of a row-major matrix.
+// Neighbouring columns of a row-major matrix.
 template <typename T>
 struct MatrixView {
   T* operator[](int64_t row) const { return data + row * stride; }
-  MatrixView Rows(int64_t begin, int64_t end) const {
-    return {(*this)[begin], end - begin, columns, stride};
-  }
   MatrixView Columns(int64_t begin, int64_t end) const {
     return {data + begin, rows, end - begin, stride};
-  }
-  MatrixView Square(int64_t begin, int64_t end) const {
-    return Rows(begin, end).Columns(begin, end);
   }
 
   T* data;
@@ -30,24 +25,30 @@ struct MatrixView {
 
 enum class Triangle : uint8_t { kLower, kLowerWithUnitDiagonal, kUpper };
 
-// For float, double and their complex types. No matrix is empty, and no result depends on
-// `threads`.
+// For float, double and their complex types. No matrix is empty.
 template <typename T>
 struct Factorizer {
-  using Matrix = MatrixView<T>;
-
   // Replaces `b` by the solution of a x = b. Reads only that triangle of `a`.
-  void SolveTriangular(Matrix a, Triangle triangle, Matrix b) const;
-  // Replaces `a` by L, without its unit diagonal, and U, choosing pivots by column. Rows of `b`,
-  // which may have no columns, are swapped with those of `a`. Returns the permutation's sign.
-  int FactorLu(Matrix a, Matrix b) const;
-  // Replaces `a`, of which the lower triangle is read, by L. If it is not positive definite, that
-  // triangle becomes NaN.
-  void FactorCholesky(Matrix a) const;
-  static void CopyAdjoint(Matrix from, Matrix to);
-
-  int threads = 1;
+  void (*solve_triangular)(MatrixView<T> a, Triangle triangle, MatrixView<T> b);
+  // Replaces `a` by L, without its unit diagonal, and U, choosing pivots by column. At step i, row
+  // i is swapped with row `swaps[i]`.
+  void (*factor_lu)(MatrixView<T> a, int32_t* swaps);
+  // Replaces the lower triangle of `a` by L, and does not read the upper one. Returns false if `a`
+  // is not positive definite.
+  bool (*factor_cholesky)(MatrixView<T> a);
 };
+
+template <typename T>
+Factorizer<T> BaselineFactorizer();
+template <typename T>
+Factorizer<T> Avx2Factorizer();
+
+template <typename T>
+Factorizer<T> FactorizerInUse() {
+  const CpuLevel level = CpuLevelInUse();
+  return level == CpuLevel::kAvx2 || level == CpuLevel::kAvx512 ? Avx2Factorizer<T>()
+                                                                : BaselineFactorizer<T>();
+}
 
 }  // namespace keen::host_ops
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "lib/host_ops/checked_call.h"
@@ -50,11 +51,22 @@ int64_t SourceOf(int64_t index, DimSpan batch, const HostTensor& operand) {
   return source;
 }
 
+template <typename T>
+void CopyAdjoint(MatrixView<T> from, MatrixView<T> to) {
+  constexpr int64_t kRowsAtOnce = 8;
+  for (int64_t top = 0; top < from.rows; top += kRowsAtOnce) {
+    for (int64_t j = 0; j < from.columns; ++j) {
+      for (int64_t i = top; i < std::min(top + kRowsAtOnce, from.rows); ++i) {
+        to[j][i] = from[i][j];
+        if constexpr (!std::is_floating_point_v<T>) to[j][i] = std::conj(from[i][j]);
+      }
+    }
+  }
+}
+
 // What one thread has, to work on one matrix of a batch.
 template <typename T>
-struct Job : Factorizer<T> {
-  using Element = T;
-
+struct Job {
   static MatrixView<T> MatrixOf(const HostTensor& tensor, int64_t index) {
     const int64_t columns = tensor.type.shape.back();
     const int64_t rows = tensor.type.shape[tensor.type.rank() - 2];
@@ -73,20 +85,36 @@ struct Job : Factorizer<T> {
   // A copy in scratch memory.
   MatrixView<T> Load(const HostTensor& operand, bool is_adjoint) const {
     if (is_adjoint) {
-      this->CopyAdjoint(Source(operand), scratch);
+      CopyAdjoint(Source(operand), scratch);
     } else {
       std::copy_n(Source(operand).data, scratch.rows * scratch.columns, scratch.data);
     }
     return scratch;
   }
 
+  // Calls `solve` on panels of `b`, whose width does not depend on the number of threads.
+  template <typename Solve>
+  void ForEachPanel(MatrixView<T> b, Solve solve) const {
+    constexpr int64_t kLeastColumns = 96;  // a multiple of the width of each of Eigen's tiles
+    constexpr int64_t kLeastElements = 8192;
+    if (b.columns <= kLeastColumns) return solve(b);
+    const int64_t width = RoundUp(CeilDiv(kLeastElements, b.rows), kLeastColumns);
+    ParallelFor(CeilDiv(b.columns, width), 1, threads, [&](int64_t begin, int64_t end, int) {
+      for (int64_t left = begin * width; left < end * width; left += width)
+        solve(b.Columns(left, std::min(left + width, b.columns)));
+    });
+  }
+
+  Factorizer<T> factorizer;
+  int threads;
   DimSpan batch;
   int64_t index;
   MatrixView<T> scratch;
+  int32_t* swaps;  // one for each row
 };
 
 // Calls `work` with a Job for each matrix of a batch that has some. Threads share the batch, or
-// the work on a matrix that is alone.
+// the right-hand sides of a matrix that is alone.
 template <typename Work>
 void ForEachMatrix(const HostCall& call, const HostTensor& matrices, DimSpan batch, int64_t columns,
                    Work work) {
@@ -95,10 +123,20 @@ void ForEachMatrix(const HostCall& call, const HostTensor& matrices, DimSpan bat
   const double cost = 1.0 * (size + 4) * (size + 4) * (columns + 4);
   const int threads = ThreadsFor(call, cost * count, count);
   const int inner_threads = threads == 1 ? ThreadsFor(call, cost, size + columns) : 1;
-  const HostTensor scratch = Allocate(matrices.type.dtype, {threads, size, size});
+  // Each thread's part is aligned alike, since that decides which elements Eigen takes in vectors.
+  const int64_t part = RoundUp(size * size, Buffer::kAlignment);
+  const HostTensor scratch = Allocate(matrices.type.dtype, {threads, part});
+  const int64_t swaps_part = RoundUp(size, Buffer::kAlignment);
+  const HostTensor swaps = Allocate(DType::kI32, {threads, swaps_part});
   const auto run = [&]<typename T>(T) {
+    const Factorizer<T> factorizer = FactorizerInUse<T>();
     ParallelFor(count, GrainFor(cost), threads, [&](int64_t begin, int64_t end, int thread) {
-      Job<T> job{{inner_threads}, batch, begin, Job<T>::MatrixOf(scratch, thread)};
+      Job<T> job{.factorizer = factorizer,
+                 .threads = inner_threads,
+                 .batch = batch,
+                 .index = begin,
+                 .scratch = {scratch.data<T>() + thread * part, size, size, size},
+                 .swaps = swaps.data<int32_t>() + thread * swaps_part};
       for (; job.index < end; ++job.index) work(job);
     });
   };
@@ -114,12 +152,21 @@ void ForEachMatrix(const HostCall& call, const HostTensor& matrices, DimSpan bat
   }
 }
 
+// The lower triangle is NaN if the matrix is not positive definite.
 void Cholesky(HostCall& call) {
   const HostTensor input = SquareMatrices(call);
   const HostTensor result = Allocate(input.type.dtype, input.type.shape);
   if (result.type.element_count() > 0) {
     ForEachMatrix(call, input, BatchShape(input), input.type.shape.back(),
-                  [&](const auto& job) { job.FactorCholesky(job.Start(result, input)); });
+                  [&]<typename T>(const Job<T>& job) {
+                    const MatrixView<T> a = job.Start(result, input);
+                    const bool is_definite = job.factorizer.factor_cholesky(a);
+                    for (int64_t i = 0; i < a.rows; ++i) {
+                      if (!is_definite)
+                        std::fill_n(a[i], i + 1, T(std::numeric_limits<float>::quiet_NaN()));
+                      std::fill(a[i] + i + 1, a[i] + a.columns, T{});
+                    }
+                  });
   }
   call.Return(result);
 }
@@ -136,13 +183,19 @@ HostTensor SolveByLu(const HostCall& call, const HostTensor& matrices, const Hos
                   const auto a = job.Load(matrices, is_adjoint);
                   const auto b = job.MatrixOf(result, job.index);
                   for (int64_t i = 0; rhs == nullptr && i < b.rows; ++i) b[i][i] = 1;
-                  job.FactorLu(a, b);
+                  job.factorizer.factor_lu(a, job.swaps);
                   auto least_pivot = std::abs(a[0][0]);
                   for (int64_t i = 1; i < a.rows; ++i)
                     least_pivot = std::min(least_pivot, std::abs(a[i][i]));
                   if (!(least_pivot > 0)) is_singular = true;
-                  job.SolveTriangular(a, Triangle::kLowerWithUnitDiagonal, b);
-                  job.SolveTriangular(a, Triangle::kUpper, b);
+                  job.ForEachPanel(b, [&](auto panel) {
+                    for (int64_t i = 0; i < a.rows; ++i) {
+                      if (job.swaps[i] != i)
+                        std::swap_ranges(panel[i], panel[i] + panel.columns, panel[job.swaps[i]]);
+                    }
+                    job.factorizer.solve_triangular(a, Triangle::kLowerWithUnitDiagonal, panel);
+                    job.factorizer.solve_triangular(a, Triangle::kUpper, panel);
+                  });
                 });
   Require(!is_singular, call.signature.op->inputs[0].name, " ", matrices.type,
           " is not invertible");
@@ -178,8 +231,9 @@ void TriangularSolve(HostCall& call) {
       call.signature.attr<bool>("lower") != is_adjoint ? Triangle::kLower : Triangle::kUpper;
   if (result.type.element_count() > 0) {
     ForEachMatrix(call, matrices, batch, rhs.type.shape.back(), [&](const auto& job) {
-      job.SolveTriangular(is_adjoint ? job.Load(matrices, true) : job.Source(matrices), triangle,
-                          job.Start(result, rhs));
+      const auto a = is_adjoint ? job.Load(matrices, true) : job.Source(matrices);
+      job.ForEachPanel(job.Start(result, rhs),
+                       [&](auto panel) { job.factorizer.solve_triangular(a, triangle, panel); });
     });
   }
   call.Return(result);
@@ -195,10 +249,12 @@ void Determinant(HostCall& call, bool is_logarithm) {
   if (first.type.element_count() > 0) {
     ForEachMatrix(call, input, batch, input.type.shape.back(), [&]<typename T>(const Job<T>& job) {
       const MatrixView<T> a = job.Load(input, false);
-      T sign = a.rows == 0 ? 1 : job.FactorLu(a, a.Columns(0, 0));
+      if (a.rows > 0) job.factorizer.factor_lu(a, job.swaps);
+      T sign = 1;
       double fraction = 1;
       int power = 0;
       for (int64_t i = 0; i < a.rows; ++i) {
+        if (job.swaps[i] != i) sign = -sign;
         const auto size = std::abs(a[i][i]);
         sign *= size == 0          ? T{}
                 : std::isinf(size) ? T(std::copysign(1, std::real(a[i][i])))
