@@ -20,3 +20,5 @@ keen_library(keen_host_ops PCH keen_base_pch
           ${KEEN_FARMHASH} ${KEEN_RE2})
 set_source_files_properties(linalg/factorization_avx2.cc linalg/factorization_baseline.cc
                             PROPERTIES COMPILE_OPTIONS "-isystem;${EIGEN3_INCLUDE_DIR}")
+# LLVM's scheduler makes Eigen's matmul tile spill its sums.
+set_property(SOURCE linalg/factorization_avx2.cc APPEND PROPERTY COMPILE_OPTIONS -mllvm -enable-misched=false)
