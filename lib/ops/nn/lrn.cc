@@ -1,5 +1,6 @@
 // Local response normalisation: each channel is divided by a power of its neighbours' energy.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "lib/ops/builder/windows.h"
@@ -14,18 +15,19 @@ class Neighborhood {
       : radius_(op.attr<int64_t>("depth_radius")),
         bias_(Number(op, "bias")),
         alpha_(Number(op, "alpha")),
-        beta_(Number(op, "beta")) {
+        beta_(Number(op, "beta")),
+        known_beta_(op.attr<float>("beta")) {
     RequireRank(op.input_name(0), op.input(0).shape(), 4, 4);
     constexpr int kLimit = std::numeric_limits<int>::max();
     Require(radius_ >= 0 && radius_ < kLimit, "depth_radius is ", radius_, "; expected 0 to ",
             kLimit - 1);
   }
 
-  Value Normalize(Value x) const { return x * Pow(Energy(x), -beta_); }
+  Value Normalize(Value x) const { return x * Scale(Energy(x)); }
 
   Value Gradient(Value g, Value x, Value y) const {
     const Value energy = Energy(x);
-    return g * Pow(energy, -beta_) - 2 * alpha_ * beta_ * x * Total(g * y / energy);
+    return g * Scale(energy) - 2 * alpha_ * beta_ * x * Total(g * y / energy);
   }
 
  private:
@@ -34,6 +36,14 @@ class Neighborhood {
   }
 
   Value Energy(Value x) const { return bias_ + alpha_ * Total(Square(x)); }
+
+  // The energy to the power of -beta. Pow costs several times as much as the rest of the op, and is
+  // needed only for a whole exponent, which a negative base may have.
+  Value Scale(Value energy) const {
+    if (known_beta_ == 0.5F) return 1 / Sqrt(energy);
+    if (known_beta_ == 1) return 1 / energy;
+    return known_beta_ == std::floor(known_beta_) ? Pow(energy, -beta_) : Exp(-beta_ * Log(energy));
+  }
 
   Value Total(Value x) const {
     if (x.is_empty()) return x;
@@ -49,6 +59,7 @@ class Neighborhood {
   Value bias_;
   Value alpha_;
   Value beta_;
+  float known_beta_;
 };
 
 void LrnGrad(OpContext& op) {
