@@ -67,6 +67,25 @@ void ReverseSequence(OpContext& op) {
   op.Return(ReverseSequences(op, x));
 }
 
+// Rotates an axis for each shift, from `first` on, by one gather.
+Value RollAxes(Value x, int first, DimSpan shifts) {
+  const int end = first + static_cast<int>(shifts.size());
+  Builder& builder = x.builder();
+  const DimSpan rolled = x.shape().subspan(first, end - first);
+  const int64_t count = ElementCount(rolled);
+  const DType dtype = IndexTypeFor(count);
+  std::optional<Value> rows;
+  for (int axis = first; axis < end; ++axis) {
+    Value source = builder.Iota({dtype, {x.size(axis)}}, 0) -
+                   builder.Literal({dtype, {}}, {shifts[axis - first]});
+    source = Select(source < 0, source + x.size(axis), source);
+    rows = rows ? ExpandDims(*rows * x.size(axis), -1) + source : source;
+  }
+  const Value merged = Reshape(x, Join({x.shape().first(first), {count}, x.shape().subspan(end)}));
+  const Value indices = Broadcast(Reshape(*rows, Line(merged, first)), merged.shape());
+  return Reshape(TakeAlongAxis(merged, indices, first), x.shape());
+}
+
 // The shifts are arguments of the program. `direction` is 1, or -1 to undo the op.
 Value Rolled(const OpContext& op, Value x, int direction) {
   RequireRank("input", x.shape(), 1, kMaxRank);
@@ -81,14 +100,19 @@ Value Rolled(const OpContext& op, Value x, int direction) {
     totals[axis] = static_cast<int64_t>(
         (totals[axis].value_or(0) + __int128{direction} * (shifts[i] % size) + size) % size);
   }
+  // Neighbouring axes share a pass while that has far fewer indices than elements.
+  constexpr int64_t kLeastRowLength = 8;
+  Dims together;
   for (int axis = 0; axis < x.rank(); ++axis) {
     const std::optional<int64_t> total = totals[axis];
     if (!total) continue;
-    const DType dtype = IndexTypeFor(x.size(axis));
-    const Value source =
-        x.builder().Iota({dtype, Line(x, axis)}, axis) - x.builder().Literal({dtype, {}}, {*total});
-    x = TakeAlongAxis(x, Broadcast(Select(source < 0, source + x.size(axis), source), x.shape()),
-                      axis);
+    together.push_back(*total);
+    const int next = axis + 1;
+    if (next < x.rank() && totals[next] &&
+        ElementCount(x.shape().subspan(next + 1)) >= kLeastRowLength)
+      continue;
+    x = RollAxes(x, next - static_cast<int>(together.size()), together);
+    together.clear();
   }
   return x;
 }
