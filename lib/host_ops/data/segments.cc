@@ -1,8 +1,9 @@
-// The ops whose number of rows follows from their largest index. Only that is found on the host;
-// the rest is compiled, with the indices as arguments.
+// The ops whose number of rows follows from their largest index. Only that, and where segments end,
+// is found on the host; the rest is compiled, with the indices as arguments.
 #include <algorithm>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "lib/host_ops/families.h"
@@ -11,72 +12,166 @@
 #include "lib/ops/value_checks.h"
 #include "lib/runtime/eager/call.h"
 #include "lib/runtime/eager/inner_op.h"
+#include "lib/support/widest_vectors.h"
 
 namespace keen {
 namespace {
 
 using namespace ops;
 
-using Measure = absl::StatusOr<int64_t> (*)(const CompositeCall&);
-using SizedExpander = std::function<void(OpContext&, int64_t rows)>;
+// A table has a line for each segment, with room for the rows of the longest. Reducing its lines
+// can use threads and registers, where a scatter has one thread and stores each partial result.
+struct Measures {
+  int64_t rows = 0;                // of the result
+  int64_t table_width = 0;         // 0 if a table would not pay
+  std::optional<HostTensor> ends;  // for a table: 0, and then where each segment ends
+};
 
-// Calls an inner op that takes the number of rows as one more, constant input. A tape follows it.
+// The same in an expansion.
+struct Layout {
+  int64_t rows;
+  int64_t table_width;
+  Value ends;
+};
+
+using Measure = absl::StatusOr<Measures> (*)(const CompositeCall&);
+using SizedExpander = std::function<void(OpContext&, const Layout&)>;
+
+// Calls an inner op that takes the measures as more inputs. A tape follows it.
 std::function<absl::Status(CompositeCall&)> Sized(Measure measure, SizedExpander expand) {
   const auto inner = std::make_shared<InnerOp>([expand = std::move(expand)](OpDef& op) {
     const int argument = static_cast<int>(op.inputs.size());
-    op.inputs.push_back({.name = "rows", .dtype = DType::kI64, .is_constant = true});
+    op.inputs.push_back({.name = "sizes", .dtype = DType::kI64, .is_constant = true});
+    op.inputs.push_back({.name = "ends", .dtype = DType::kI32});
     op.expand = [expand, argument](OpContext& call) {
-      expand(call, call.constant(argument).Int());
+      const Dims sizes = call.constant(argument).Ints();
+      expand(call, {sizes[0], sizes[1], call.input(argument + 1)});
     };
   });
   return [inner, measure](CompositeCall& call) -> absl::Status {
-    KEEN_ASSIGN_OR_RETURN(const int64_t rows, measure(call));
-    KEEN_ASSIGN_OR_RETURN(HostTensor size,
-                          HostTensor::FromValues<int64_t>({DType::kI64, {}}, {rows}));
+    KEEN_ASSIGN_OR_RETURN(Measures measures, measure(call));
+    KEEN_ASSIGN_OR_RETURN(
+        HostTensor sizes,
+        HostTensor::FromValues<int64_t>({DType::kI64, {2}}, {measures.rows, measures.table_width}));
+    KEEN_ASSIGN_OR_RETURN(HostTensor ends, measures.ends
+                                               ? *std::move(measures.ends)
+                                               : HostTensor::Allocate({DType::kI32, {0}}));
     Handles inputs(call.inputs.begin(), call.inputs.end());
-    inputs.push_back(HandleFromHost(std::move(size)));
+    inputs.push_back(HandleFromHost(std::move(sizes)));
+    inputs.push_back(HandleFromHost(std::move(ends)));
     const OpRef op = BuiltinRef(inner->Of(*call.signature.op));
     return inner->Unnamed(Call(call.site, {op, call.signature.attrs, inputs}, call.outputs));
   };
 }
 
+// A table pays for many wide rows, unless most of it is empty.
 template <typename Id>
-absl::StatusOr<int64_t> CountSegments(const HostTensor& tensor) {
+absl::StatusOr<Measures> WithTable(absl::Span<const Id> ids, int64_t count, int64_t row_size) {
+  constexpr int64_t kLeastRows = 1024;
+  constexpr int64_t kLeastRowSize = 16;
+  constexpr int64_t kMostCellsPerRow = 3;
+  constexpr int64_t kWidthStep = 4;  // so that like batches share their code
+  const int64_t rows = std::ssize(ids);
+  if (rows < kLeastRows || rows > INT32_MAX / kMostCellsPerRow || row_size < kLeastRowSize ||
+      count > rows)
+    return Measures{count};
+  KEEN_ASSIGN_OR_RETURN(HostTensor tensor, HostTensor::Allocate({DType::kI32, {count + 1}}));
+  auto* ends = tensor.data<int32_t>();
+  std::fill_n(ends, count + 1, 0);
+  // A client may have written to the ids since they were checked.
+  for (int32_t row = 0; row < rows; ++row)
+    ends[1 + std::min<uint64_t>(ids[row], count - 1)] = row + 1;
+  int32_t longest = 0;
+  for (int64_t i = 1; i <= count; ++i) {
+    ends[i] = std::max(ends[i], ends[i - 1]);
+    longest = std::max(longest, ends[i] - ends[i - 1]);
+  }
+  const int64_t width = RoundUp(longest, kWidthStep);
+  return count * width <= kMostCellsPerRow * rows ? Measures{count, width, std::move(tensor)}
+                                                  : Measures{count};
+}
+
+template <typename Id>
+absl::StatusOr<Measures> CountSegments(const HostTensor& tensor, int64_t row_size) {
   const absl::Span<const Id> ids(tensor.data<Id>(), tensor.type.element_count());
-  if (ids.empty()) return 0;
-  if (const auto fall = std::ranges::is_sorted_until(ids); fall != ids.end()) {
+  if (ids.empty()) return Measures{};
+  // The usual pass has no early exit, so that it vectorises.
+  const Id falls = WithWidestVectors([ids] {
+    Id found = 0;
+    for (size_t i = 1; i < ids.size(); ++i) found |= ids[i] < ids[i - 1] ? 1 : 0;
+    return found;
+  });
+  if (const auto fall = falls != 0 ? std::ranges::is_sorted_until(ids) : ids.end();
+      fall != ids.end()) {
     return InvalidArgument("segment_ids[", fall - ids.begin(), "] is ", *fall, ", after ", fall[-1],
                            "; expected sorted ids");
   }
-  if (ids.front() < 0 || ids.back() == std::numeric_limits<Id>::max()) {
-    return InvalidArgument("segment_ids are from ", ids.front(), " to ", ids.back(),
-                           "; expected 0 to ", std::numeric_limits<Id>::max() - 1);
+  const Id last = ids.back();
+  if (ids.front() < 0 || last < 0 || last == std::numeric_limits<Id>::max()) {
+    return InvalidArgument("segment_ids are from ", ids.front(), " to ", last, "; expected 0 to ",
+                           std::numeric_limits<Id>::max() - 1);
   }
-  return int64_t{ids.back()} + 1;
+  return WithTable(ids, int64_t{last} + 1, row_size);
 }
 
-// The ids are the last input.
-absl::StatusOr<int64_t> MeasureSegments(const CompositeCall& call) {
+// The data is the first input, and the ids are the last.
+absl::StatusOr<Measures> MeasureSegments(const CompositeCall& call) {
+  KEEN_ASSIGN_OR_RETURN(const PartialShape data, call.inputs.front()->Shape());
   KEEN_ASSIGN_OR_RETURN(const HostTensor ids, call.inputs.back()->Evaluate());
-  return ids.type.dtype == DType::kI32 ? CountSegments<int32_t>(ids) : CountSegments<int64_t>(ids);
+  const int64_t elements = ElementCount(data.sizes);
+  const int64_t row_size = data.sizes.empty() || elements == 0 ? 0 : elements / data.sizes[0];
+  return ids.type.dtype == DType::kI32 ? CountSegments<int32_t>(ids, row_size)
+                                       : CountSegments<int64_t>(ids, row_size);
+}
+
+// The rows of `data` at a vector of indices.
+Value TakeRows(Value data, Value indices) {
+  const Value column = Reshape(indices, Join({indices.shape(), Dims(data.rank() - 1, 1)}));
+  return TakeAlongAxis(data, Broadcast(column, Join({indices.shape(), data.shape().subspan(1)})),
+                       0);
 }
 
 // Rows of data, and the segment of each.
 struct Segments {
-  Value Reduce(Combiner combiner, double initial) const {
-    return ReduceSegments(data, ids, count, combiner, initial);
+  // `identity` is that of the combiner.
+  Value Reduce(Combiner combiner, double identity) const {
+    const Value scattered =
+        ReduceSegments(picks ? TakeRows(data, *picks) : data, ids, layout.rows, combiner, identity);
+    if (layout.table_width == 0 || IsComplex(data.dtype())) return scattered;
+    const Value lines = Table(identity);
+    const Value reduced = combiner == Combiner::kAdd   ? Sum(lines, 1)
+                          : combiner == Combiner::kMul ? Prod(lines, 1)
+                          : combiner == Combiner::kMax ? Max(lines, 1)
+                                                       : Min(lines, 1);
+    return DifferentiateAs(Reshape(reduced, scattered.shape()), scattered);
+  }
+
+  // [segments, table_width, elements of a row]
+  Value Table(double fill) const {
+    const auto bound = [&](int64_t first) {
+      return ExpandDims(SliceAxis(layout.ends, 0, first, layout.rows), 1);
+    };
+    const Value positions =
+        bound(0) + data.builder().Iota({DType::kI32, {layout.rows, layout.table_width}}, 1);
+    // Past its end a segment repeats its last row, which is in the cache.
+    Value rows = Reshape(Minimum(positions, bound(1) - 1), {positions.element_count()});
+    if (picks) rows = TakeRows(*picks, rows);
+    const Value cells = Widen(TakeRows(AsRows(data, 1), rows));
+    return Select(ExpandDims(positions < bound(1), 2),
+                  Reshape(cells, Join({positions.shape(), {cells.size(1)}})), fill);
   }
 
   // The number of rows in each, shaped to broadcast with a reduction.
   Value Sizes() const {
     const Value ones = data.builder().Constant(
         {IndexTypeFor(ids.size(0)), Join({ids.shape(), Dims(data.rank() - 1, 1)})}, 1);
-    return ReduceSegments(ones, ids, count, Combiner::kAdd, 0);
+    return ReduceSegments(ones, ids, layout.rows, Combiner::kAdd, 0);
   }
 
   Value data;
+  std::optional<Value> picks;  // the rows of `data` to take, if not all
   Value ids;
-  int64_t count;
+  Layout layout;
 };
 
 using Reduction = Value (*)(const Segments&);
@@ -114,15 +209,15 @@ void DefineDense(OpRegistry& registry, absl::string_view name, Combiner combiner
       .Input("data: T")
       .Input("segment_ids: Tindices")
       .Output("output: T")
-      .Compose(Sized(MeasureSegments, [reduce](OpContext& op, int64_t count) {
+      .Compose(Sized(MeasureSegments, [reduce](OpContext& op, const Layout& layout) {
         RequireRank("data", op.input(0).shape(), 1, kMaxRank);
         RequireRank("segment_ids", op.input(1).shape(), 1, 1);
-        op.Return(reduce({op.input(0), op.input(1), count}));
+        op.Return(reduce({op.input(0), std::nullopt, op.input(1), layout}));
       }));
 }
 
-// The rows of the data that a sparse op's indices pick.
-Value PickedRows(OpContext& op) {
+// The indices of a sparse op.
+Value Picks(OpContext& op) {
   const Value data = op.input(0);
   const Value indices = op.input(1);
   RequireRank("data", data.shape(), 1, kMaxRank);
@@ -131,9 +226,7 @@ Value PickedRows(OpContext& op) {
   Require(data.size(0) > 0 || indices.is_empty(), "data ", data.shape(),
           " has no rows, so every index is out of range");
   CheckIndices(op, 1, data.size(0));
-  const Value column = Reshape(indices, Join({indices.shape(), Dims(data.rank() - 1, 1)}));
-  return TakeAlongAxis(data, Broadcast(column, Join({indices.shape(), data.shape().subspan(1)})),
-                       0);
+  return indices;
 }
 
 void DefineSparse(OpRegistry& registry, absl::string_view name, DTypeSet dtypes, Reduction reduce) {
@@ -146,27 +239,33 @@ void DefineSparse(OpRegistry& registry, absl::string_view name, DTypeSet dtypes,
       .Input("indices: Tidx")
       .Input("segment_ids: Tsegmentids")
       .Output("output: T")
-      .Compose(Sized(MeasureSegments, [reduce](OpContext& op, int64_t count) {
-        op.Return(reduce({PickedRows(op), op.input(2), count}));
+      .Compose(Sized(MeasureSegments, [reduce](OpContext& op, const Layout& layout) {
+        op.Return(reduce({op.input(0), Picks(op), op.input(2), layout}));
       }));
 }
 
-absl::StatusOr<int64_t> MeasureStitch(const CompositeCall& call) {
+absl::StatusOr<Measures> MeasureStitch(const CompositeCall& call) {
   int64_t rows = 0;
   for (size_t i = 0; i < call.inputs.size() / 2; ++i) {
     KEEN_ASSIGN_OR_RETURN(const HostTensor tensor, call.inputs[i]->Evaluate());
     const absl::Span<const int32_t> indices(tensor.data<int32_t>(), tensor.type.element_count());
     if (indices.empty()) continue;
-    const auto [lowest, highest] = std::ranges::minmax(indices);
+    const auto [lowest, highest] = WithWidestVectors([indices] {
+      std::pair range(indices[0], indices[0]);
+      for (const int32_t index : indices)
+        range = {std::min(range.first, index), std::max(range.second, index)};
+      return range;
+    });
     if (lowest < 0)
       return InvalidArgument("indices[", i, "] has ", lowest, "; expected no negative index");
     rows = std::max(rows, int64_t{highest} + 1);
   }
-  return rows;
+  return Measures{rows};
 }
 
 // The last slice with an index wins, and a row that has none is zero.
-void Stitch(OpContext& op, int64_t rows) {
+void Stitch(OpContext& op, const Layout& layout) {
+  const int64_t rows = layout.rows;
   const Values indices = op.input_list(0);
   const Values data = op.input_list(1);
   const DimSpan slice = data[0].shape().subspan(std::min(indices[0].rank(), data[0].rank()));
@@ -177,9 +276,15 @@ void Stitch(OpContext& op, int64_t rows) {
     places.push_back(AsRows(indices[i], indices[i].rank()));
     slices.push_back(AsRows(data[i], indices[i].rank()));
   }
-  const Value zeros = op.builder().Constant({data[0].dtype(), {rows, slices[0].size(1)}}, 0);
-  const Value merged = ScatterAlongAxis(zeros, Concatenate(places, 0), Concatenate(slices, 0), 0,
-                                        Combiner::kReplace);
+  // Joining the inputs copies them, but each scatter costs the gradient a pass over the result.
+  constexpr size_t kMostScatters = 4;
+  if (data.size() > kMostScatters) {
+    places = {Concatenate(places, 0)};
+    slices = {Concatenate(slices, 0)};
+  }
+  Value merged = op.builder().Constant({data[0].dtype(), {rows, slices[0].size(1)}}, 0);
+  for (size_t i = 0; i < slices.size(); ++i)
+    merged = ScatterAlongAxis(merged, places[i], slices[i], 0, Combiner::kReplace);
   op.Return(Reshape(merged, Join({{rows}, slice})));
 }
 
