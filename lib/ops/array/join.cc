@@ -1,11 +1,62 @@
 // Ops that join tensors along an axis, or take one apart.
 #include <algorithm>
+#include <vector>
 
 #include "lib/ir/verifier.h"
 #include "lib/ops/families.h"
 
 namespace keen::ops {
 namespace {
+
+// The concatenation of pieces of one shape, as an elementwise function of them all.
+Value JoinBySelecting(Values pieces, int axis) {
+  Dims shape = pieces[0].type().shape;
+  Dims line(shape.size() + 1, 1);
+  line[axis] = std::ssize(pieces);
+  const Value number = pieces[0].builder().Iota({DType::kI32, line}, axis);
+  Value joined = ExpandDims(pieces[0], axis);
+  for (int i = 1; i < std::ssize(pieces); ++i)
+    joined = Select(number == i, ExpandDims(pieces[i], axis), joined);
+  shape[axis] *= std::ssize(pieces);
+  return Reshape(joined, shape);
+}
+
+// Each piece of a concatenation is copied by a pass of its own, and a pass that writes a cache line
+// or two in each of many long rows waits for memory. So narrow pieces share their passes. Returns
+// `whole`, the concatenation of `pieces`, computed in that way.
+Value InFewPasses(Value whole, Values pieces, int64_t any_axis) {
+  constexpr size_t kMostPiecesInPass = 4;
+  constexpr size_t kMostPieceRowBytes = 128;
+  constexpr size_t kLeastRowBytes = 2048;
+  constexpr int64_t kLeastRows = 256;
+  if (whole.is_empty() || !kMachineTypes.Contains(whole.dtype())) return whole;
+  const int axis = NormalizeAxis(any_axis, whole.rank());
+  const int64_t rows = ElementCount(whole.shape().first(axis));
+  const auto row_bytes = [&](Value x) { return x.element_count() / rows * ByteWidth(x.dtype()); };
+  if (rows < kLeastRows || row_bytes(whole) < kLeastRowBytes) return whole;
+  std::vector<Value> groups;
+  while (!pieces.empty()) {
+    const size_t most =
+        row_bytes(pieces[0]) <= kMostPieceRowBytes ? std::min(kMostPiecesInPass, pieces.size()) : 1;
+    size_t count = 1;
+    while (count < most && pieces[count].shape() == pieces[0].shape()) ++count;
+    groups.push_back(count == 1 ? pieces[0] : JoinBySelecting(pieces.first(count), axis));
+    pieces.remove_prefix(count);
+  }
+  return DifferentiateAs(Concatenate(groups, axis), whole);
+}
+
+Value Concat(Values pieces, int64_t axis) {
+  return InFewPasses(Concatenate(pieces, axis), pieces, axis);
+}
+
+void Pack(OpContext& op) {
+  const int64_t axis = op.attr<int64_t>("axis");
+  const Value whole = Stack(op.input_list(0), axis);
+  std::vector<Value> pieces;
+  for (const Value piece : op.input_list(0)) pieces.push_back(ExpandDims(piece, axis));
+  op.Return(InFewPasses(whole, pieces, axis));
+}
 
 void Split(OpContext& op) {
   const int64_t axis = op.constant(0).OfRank(0).Int();
@@ -74,14 +125,14 @@ void DefineJoinOps(OpRegistry& registry) {
       .ConstantInput("axis: Tidx")
       .Output("output: T")
       .Expand([](OpContext& op) {
-        op.Return(Concatenate(op.input_list(0), op.constant(1).OfRank(0, 1).Int()));
+        op.Return(Concat(op.input_list(0), op.constant(1).OfRank(0, 1).Int()));
       });
   define("Concat", "N", 2)
       .ConstantInput("concat_dim: i32")
       .Input("values: N * T")
       .Output("output: T")
       .Expand([](OpContext& op) {
-        op.Return(Concatenate(op.input_list(1), op.constant(0).OfRank(0, 1).Int()));
+        op.Return(Concat(op.input_list(1), op.constant(0).OfRank(0, 1).Int()));
       });
   registry.Define("ConcatOffset")
       .Count("N", 2)
@@ -95,7 +146,7 @@ void DefineJoinOps(OpRegistry& registry) {
       .Attr("axis", int64_t{0})
       .Input("values: N * T")
       .Output("output: T")
-      .Expand([](OpContext& op) { op.Return(Stack(op.input_list(0), op.attr<int64_t>("axis"))); });
+      .Expand(Pack);
   define("Split", "num_split", 1)
       .ConstantInput("split_dim: i32")
       .Input("value: T")
