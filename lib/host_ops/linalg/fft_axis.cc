@@ -1,6 +1,5 @@
 #include "lib/host_ops/linalg/fft_axis.h"
 
-#include <array>
 #include <bit>
 
 #include "lib/host_ops/checked_call.h"
@@ -11,152 +10,143 @@
 namespace keen::host_ops {
 namespace {
 
-// Neighbouring lines of a tensor, one in each lane of `V`. Past the last line, lanes repeat it.
-template <typename T, typename V>
-class Lines {
- public:
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): `V` may be `T` itself.
-  static constexpr int kCount = sizeof(V) / sizeof(T);
+template <typename T>
+LineLayout<T> LinesAlong(const HostTensor& tensor, int axis) {
+  const int64_t length = tensor.type.shape[axis];
+  return {tensor.data<T>(), tensor.type.element_count() / length, length,
+          ElementCount(DimSpan(tensor.type.shape).subspan(axis + 1)),
+          IsComplex(tensor.type.dtype) ? 2 : 1};
+}
 
-  Lines(const HostTensor& tensor, int axis, int64_t first, int64_t total) {
-    const int64_t parts = IsComplex(tensor.type.dtype) ? 2 : 1;
-    const int64_t inner = ElementCount(DimSpan(tensor.type.shape).subspan(axis + 1));
-    stride_ = inner * parts;
-    for (int lane = 0; lane < kCount; ++lane) {
-      const int64_t line = std::min(first + lane, total - 1);
-      starts_[lane] = tensor.data<T>() + line / inner * tensor.type.shape[axis] * stride_ +
-                      line % inner * parts;
-    }
-  }
-
-  V Get(int64_t index, int part = 0) const {
-    std::array<T, kCount> values;
-    for (int lane = 0; lane < kCount; ++lane) values[lane] = starts_[lane][index * stride_ + part];
-    return std::bit_cast<V>(values);
-  }
-  void Set(int64_t index, V value, int part = 0) const {
-    const auto values = std::bit_cast<std::array<T, kCount>>(value);
-    for (int lane = 0; lane < kCount; ++lane) starts_[lane][index * stride_ + part] = values[lane];
-  }
-  Phasor<V> GetComplex(int64_t index) const { return {Get(index), Get(index, 1)}; }
-  void SetComplex(int64_t index, Phasor<V> value) const {
-    Set(index, value.re);
-    Set(index, value.im, 1);
-  }
-
- private:
-  std::array<T*, kCount> starts_;
-  int64_t stride_;
-};
-
-// An inverse transform is the forward one between two conjugations.
+// Each function takes its lines in `data`, as Lines loads them, and returns the array that holds
+// the result. An inverse transform is the forward one between two conjugations.
 template <typename T, typename V>
 struct LineTransform {
-  void Complex(bool is_inverse) const {
-    for (int64_t k = 0; k < size; ++k)
-      data[k] = is_inverse ? from.GetComplex(k).Conj() : from.GetComplex(k);
-    const Phasor<V>* result = plan.Forward(data, spare);
-    const T scale = T{1} / size;
-    for (int64_t k = 0; k < size; ++k)
-      to.SetComplex(k, is_inverse ? result[k].Conj().Scaled(scale) : result[k]);
+  Phasor<V>* Complex(bool is_inverse) const {
+    if (!is_inverse) return Forward(data, spare);
+    ForEach(0, size, [*this](int64_t k) { data[k] = data[k].Conj(); });
+    return ConjugateAndScale(Forward(data, spare), size);
   }
 
-  void FromReal() const {
-    const int64_t half = size / 2;
+  Phasor<V>* FromReal() const {
     if (size % 2 != 0) {
-      for (int64_t k = 0; k < size; ++k) data[k] = {from.Get(k), V{}};
-      const Phasor<V>* result = plan.Forward(data, spare);
-      to.SetComplex(0, {result[0].re, V{}});
-      for (int64_t k = 1; k <= half; ++k) to.SetComplex(k, result[k]);
-      return;
+      ForEach(0, size, [*this](int64_t k) {
+        spare[k] = {k % 2 == 0 ? data[k / 2].re : data[k / 2].im, V{}};
+      });
+      Phasor<V>* result = Forward(spare, data);
+      result[0].im = V{};
+      return result;
     }
-    for (int64_t k = 0; k < half; ++k) data[k] = {from.Get(2 * k), from.Get(2 * k + 1)};
-    const Phasor<V>* result = plan.Forward(data, spare);
-    to.SetComplex(0, {result[0].re + result[0].im, V{}});
-    to.SetComplex(half, {result[0].re - result[0].im, V{}});
-    for (int64_t k = 1; k < half; ++k)
-      to.SetComplex(k, Untangle(result[k], result[half - k], k).Scaled(T{0.5}));
+    const int64_t half = size / 2;
+    const Phasor<V>* pairs = Forward(data, spare);
+    Phasor<V>* result = pairs == data ? spare : data;
+    result[0] = {pairs[0].re + pairs[0].im, V{}};
+    result[half] = {pairs[0].re - pairs[0].im, V{}};
+    ForEach(1, half, [=, *this](int64_t k) {
+      result[k] = Untangle(pairs[k], pairs[half - k], k).Scaled(T{0.5});
+    });
+    return result;
   }
 
   // Ignores the imaginary parts that the spectrum of a real sequence cannot have.
-  void ToReal() const {
+  Phasor<V>* ToReal() const {
     const int64_t half = size / 2;
-    const T scale = T{1} / size;
     if (size % 2 != 0) {
-      data[0] = {from.Get(0), V{}};
-      for (int64_t k = 1; k <= half; ++k) {
-        data[size - k] = from.GetComplex(k);
-        data[k] = data[size - k].Conj();
-      }
-      const Phasor<V>* result = plan.Forward(data, spare);
-      for (int64_t k = 0; k < size; ++k) to.Set(k, result[k].re * scale);
-      return;
+      data[0].im = V{};
+      ForEach(1, half + 1, [*this](int64_t k) {
+        data[size - k] = data[k];
+        data[k] = data[k].Conj();
+      });
+      Phasor<V>* result = Forward(data, spare);
+      result[size] = {};
+      ForEach(0, half + 1, [result, scale = T{1} / size](int64_t k) {
+        result[k] = Phasor<V>{result[2 * k].re, result[2 * k + 1].re}.Scaled(scale);
+      });
+      return result;
     }
-    data[0] = {from.Get(0) + from.Get(half), from.Get(half) - from.Get(0)};
-    for (int64_t k = 1; k < half; ++k)
-      data[k] = Untangle(from.GetComplex(k).Conj(), from.GetComplex(half - k).Conj(), k);
-    const Phasor<V>* result = plan.Forward(data, spare);
-    for (int64_t k = 0; k < half; ++k) {
-      to.Set(2 * k, result[k].re * scale);
-      to.Set(2 * k + 1, result[k].im * -scale);
-    }
+    spare[0] = {data[0].re + data[half].re, data[half].re - data[0].re};
+    ForEach(1, half, [half, *this](int64_t k) {
+      spare[k] = Untangle(data[k].Conj(), data[half - k].Conj(), k);
+    });
+    return ConjugateAndScale(Forward(spare, data), half);
+  }
+
+  template <typename Step>
+  static void ForEach(int64_t begin, int64_t end, const Step& step) {
+    WithWidestVectors([=] {
+      for (int64_t k = begin; k < end; ++k) [[clang::always_inline]]
+        step(k);
+    });
+  }
+
+  Phasor<V>* Forward(Phasor<V>* from, Phasor<V>* other) const {
+    return plan.Forward(from, other, threads);
+  }
+
+  Phasor<V>* ConjugateAndScale(Phasor<V>* result, int64_t count) const {
+    ForEach(0, count, [result, scale = T{1} / size](int64_t k) {
+      result[k] = result[k].Conj().Scaled(scale);
+    });
+    return result;
   }
 
   // Between the spectrum of a real sequence and that of its pairs, in either direction.
-  Phasor<V> Untangle(Phasor<V> own, Phasor<V> mirror, int64_t k) const {
+  [[gnu::always_inline]] Phasor<V> Untangle(const Phasor<V>& own, const Phasor<V>& mirror,
+                                            int64_t k) const {
     return own + mirror.Conj() + (own - mirror.Conj()).TimesMinusI() * plan.half_roots()[k];
   }
 
   const FftPlan<T>& plan;
   int64_t size;
-  Lines<T, V> from;
-  Lines<T, V> to;
+  int threads;
+  // Each has room for one more element than the plan needs.
   Phasor<V>* data;
   Phasor<V>* spare;
 };
 
 template <typename T, typename V>
-void TransformLines(const HostCall& call, const HostTensor& from, const HostTensor& to, int axis,
-                    bool is_inverse) {
+void TransformLines(const HostCall& call, const FftPlan<T>& plan, const LineLayout<T>& from,
+                    const LineLayout<T>& to, bool is_inverse) {
   constexpr int kLanes = Lines<T, V>::kCount;
-  const bool is_real = from.type.dtype != to.type.dtype;
-  const int64_t size = (is_inverse ? to : from).type.shape[axis];
-  const int64_t lines = from.type.element_count() / from.type.shape[axis];
-  const bool is_halved = is_real && size % 2 == 0;
-  const int64_t plan_size = is_halved ? size / 2 : size;
-  const int64_t work_size = FftPlan<T>::WorkSize(plan_size);
-  const int64_t tasks = CeilDiv(lines, kLanes);
-  const int64_t cost = 4 * work_size * std::bit_width<uint64_t>(work_size);
+  const int64_t room = plan.work_size() + 1;
+  const int64_t tasks = CeilDiv(from.lines, kLanes);
+  const int64_t cost = 4 * room * std::bit_width<uint64_t>(room);
   const int threads = ThreadsFor(call, 1.0 * cost * tasks, tasks);
-  const HostTensor scratch = Allocate(DType::kU8, {threads, 2, work_size, sizeof(Phasor<V>)});
-  const auto plan = FftPlan<T>::For(plan_size, is_halved);
+  const int inner_threads =
+      threads == 1 ? ThreadsFor(call, 1.0 * cost / Lines<T, Lanes<T>>::kCount) : 1;
+  const HostTensor scratch = Allocate(DType::kU8, {threads, 2, room, sizeof(Phasor<V>)});
   ParallelFor(tasks, GrainFor(cost), threads, [&](int64_t begin, int64_t end, int thread) {
-    Phasor<V>* data = scratch.data<Phasor<V>>() + 2 * work_size * thread;
+    Phasor<V>* data = scratch.data<Phasor<V>>() + 2 * room * thread;
+    const LineTransform<T, V> transform{plan, (is_inverse ? to : from).length, inner_threads, data,
+                                        data + room};
     for (int64_t first = begin * kLanes; first < end * kLanes; first += kLanes) {
-      const LineTransform<T, V> transform{
-          *plan,           size, {from, axis, first, lines}, {to, axis, first, lines}, data,
-          data + work_size};
-      if (!is_real) {
-        transform.Complex(is_inverse);
-      } else if (is_inverse) {
-        transform.ToReal();
-      } else {
-        transform.FromReal();
-      }
+      Lines<T, V>(from, first).Load(data);
+      Lines<T, V>(to, first).Store(from.parts == to.parts ? transform.Complex(is_inverse)
+                                   : is_inverse           ? transform.ToReal()
+                                                          : transform.FromReal());
     }
   });
+}
+
+template <typename T>
+void Transform(const HostCall& call, const HostTensor& from, const HostTensor& to, int axis,
+               bool is_inverse) {
+  const int64_t size = (is_inverse ? to : from).type.shape[axis];
+  const bool is_halved = from.type.dtype != to.type.dtype && size % 2 == 0;
+  const auto plan = FftPlan<T>::For(is_halved ? size / 2 : size, is_halved);
+  const LineLayout<T> source = LinesAlong<T>(from, axis);
+  const bool goes_singly = source.lines == 1 || (plan->is_long() && source.inner == 1);
+  (goes_singly ? TransformLines<T, T> : TransformLines<T, Lanes<T>>)(call, *plan, source,
+                                                                     LinesAlong<T>(to, axis),
+                                                                     is_inverse);
 }
 
 }  // namespace
 
 void TransformAxis(const HostCall& call, const HostTensor& from, const HostTensor& to, int axis,
                    bool is_inverse) {
-  const bool is_one_line = from.type.element_count() == from.type.shape[axis];
-  const auto transform =
-      ops::PartType(from.type.dtype) == DType::kF32
-          ? (is_one_line ? TransformLines<float, float> : TransformLines<float, Lanes<float>>)
-          : (is_one_line ? TransformLines<double, double> : TransformLines<double, Lanes<double>>);
-  transform(call, from, to, axis, is_inverse);
+  const bool is_single = ops::PartType(from.type.dtype) == DType::kF32;
+  (is_single ? Transform<float> : Transform<double>)(call, from, to, axis, is_inverse);
 }
 
 }  // namespace keen::host_ops

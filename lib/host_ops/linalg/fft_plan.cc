@@ -1,5 +1,6 @@
 // Stockham's algorithm, which needs no reordering pass. A size with a large prime factor becomes a
-// convolution of a size with none, by Bluestein's algorithm.
+// convolution of a size with none, by Bluestein's algorithm. A long sequence is transformed as the
+// columns and then the rows of a matrix.
 #include "lib/host_ops/linalg/fft_plan.h"
 
 #include <algorithm>
@@ -9,11 +10,14 @@
 #include <numbers>
 
 #include "lib/support/lru_cache.h"
+#include "lib/support/tensor_type.h"
+#include "lib/support/thread_pool.h"
 
 namespace keen::host_ops {
 namespace {
 
 constexpr int kMaxRadix = 61;
+constexpr int64_t kLeastLongSize = 4096;
 constexpr size_t kCacheBytes = size_t{32} << 20;
 
 // Their product is `size`, unless that has a prime factor above kMaxRadix.
@@ -37,6 +41,12 @@ int64_t NextSmoothSize(int64_t size) {
     }
   }
   return best;
+}
+
+int64_t WorkSize(int64_t size) {
+  int64_t rest = size;
+  TakeRadices(rest);
+  return rest == 1 ? size : NextSmoothSize(2 * size - 1);
 }
 
 template <typename T>
@@ -84,8 +94,9 @@ template <int kCapacity, typename V, typename T>
 // Splits each of `count` interleaved transforms into `radix` shorter ones. The radix is
 // `kCapacity`, unless that is kMaxRadix.
 template <int kCapacity, typename V, typename T>
-void Pass(int any_radix, int64_t count, const std::vector<Phasor<T>>& roots, const Phasor<V>* from,
-          Phasor<V>* to) {
+[[gnu::always_inline]] inline void PassLoops(int any_radix, int64_t count,
+                                             const std::vector<Phasor<T>>& roots,
+                                             const Phasor<V>* from, Phasor<V>* to) {
   const int radix = kCapacity == kMaxRadix ? any_radix : kCapacity;
   const int64_t span = std::ssize(roots) / radix;
   std::array<Phasor<T>, kCapacity> turns;
@@ -104,7 +115,17 @@ void Pass(int any_radix, int64_t count, const std::vector<Phasor<T>>& roots, con
   }
 }
 
-// Leaves the result in `data`, which may have changed places with `spare`.
+template <int kCapacity, typename V, typename T>
+void Pass(int radix, int64_t count, const std::vector<Phasor<T>>& roots, const Phasor<V>* from,
+          Phasor<V>* to) {
+  const auto loops = [=, &roots] { PassLoops<kCapacity>(radix, count, roots, from, to); };
+  if constexpr (std::is_same_v<V, T>) {
+    loops();
+  } else {
+    WithWidestVectors(loops);
+  }
+}
+
 template <typename V, typename T>
 void RunPasses(const std::vector<int>& radices, const std::vector<Phasor<T>>& roots,
                Phasor<V>*& data, Phasor<V>*& spare) {
@@ -142,13 +163,6 @@ std::shared_ptr<const FftPlan<T>> FftPlan<T>::For(int64_t size, bool is_half_of_
 }
 
 template <typename T>
-int64_t FftPlan<T>::WorkSize(int64_t size) {
-  int64_t rest = size;
-  TakeRadices(rest);
-  return rest == 1 ? size : NextSmoothSize(2 * size - 1);
-}
-
-template <typename T>
 FftPlan<T>::FftPlan(int64_t size, bool is_half_of_real)
     : size_(size), roots_(WorkSize(size)), half_roots_(is_half_of_real ? size + 1 : 0) {
   const int64_t work_size = std::ssize(roots_);
@@ -157,6 +171,7 @@ FftPlan<T>::FftPlan(int64_t size, bool is_half_of_real)
   for (int64_t k = 0; k < work_size; ++k)
     roots_[k] = 2 * k <= work_size ? Root<T>(k, work_size) : roots_[work_size - k].Conj();
   for (int64_t k = 0; k < std::ssize(half_roots_); ++k) half_roots_[k] = Root<T>(k, 2 * size);
+  if (work_size >= kLeastLongSize) PlanTwoSteps();
   if (work_size == size) return;
 
   chirp_.resize(size);
@@ -167,40 +182,103 @@ FftPlan<T>::FftPlan(int64_t size, bool is_half_of_real)
   }
   Phasor<T>* data = filter.data();
   Phasor<T>* spare = data + work_size;
-  RunPasses(radices_, roots_, data, spare);
+  Run(data, spare, 1);
   filter_spectrum_.assign(data, data + work_size);
 }
 
 template <typename T>
-size_t FftPlan<T>::byte_size() const {
-  return sizeof(*this) + sizeof(Phasor<T>) * (roots_.size() + chirp_.size() +
-                                              filter_spectrum_.size() + half_roots_.size());
+void FftPlan<T>::PlanTwoSteps() {
+  const int64_t size = std::ssize(roots_);
+  int64_t rows = 1;
+  for (const int radix : radices_) {
+    if (rows * radix <= size / rows) rows *= radix;
+  }
+  first_step_ = For(rows, false);
+  second_step_ = For(size / rows, false);
+  lane_roots_.resize(rows);
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int lane = 0; lane < Lines<T, Lanes<T>>::kCount; ++lane) {
+      lane_roots_[row].re[lane] = roots_[row * lane % size].re;
+      lane_roots_[row].im[lane] = roots_[row * lane % size].im;
+    }
+  }
+}
+
+// The first step writes its columns as rows, so that the second one reads and writes columns too.
+template <typename T>
+void FftPlan<T>::RunInTwoSteps(Phasor<T>* data, Phasor<T>* spare, int threads) const {
+  using V = Lanes<T>;
+  constexpr int kLanes = Lines<T, V>::kCount;
+  const auto step = [&](const FftPlan& plan, const LineLayout<T>& from, const LineLayout<T>& to,
+                        bool turns) {
+    const int64_t length = from.length;
+    const auto scratch = std::make_unique_for_overwrite<Phasor<V>[]>(2 * length * threads);
+    ParallelFor(
+        CeilDiv(from.lines, kLanes), 2, threads, [&](int64_t begin, int64_t end, int thread) {
+          Phasor<V>* own = scratch.get() + 2 * length * thread;
+          for (int64_t first = begin * kLanes; first < end * kLanes; first += kLanes) {
+            Lines<T, V>(from, first).Load(own);
+            Phasor<V>* result = plan.Forward(own, own + length);
+            if (turns) {
+              WithWidestVectors([=, lane_roots = lane_roots_.data(), roots = roots_.data()] {
+                for (int64_t k = 1; k < length; ++k)
+                  result[k] = result[k] * (lane_roots[k] * roots[k * first]);
+              });
+            }
+            Lines<T, V>(to, first).Store(result);
+          }
+        });
+  };
+  const int64_t rows = first_step_->size_;
+  const int64_t columns = second_step_->size_;
+  T* const outer = reinterpret_cast<T*>(data);
+  T* const middle = reinterpret_cast<T*>(spare);
+  step(*first_step_, {outer, columns, rows, columns, 2}, {middle, columns, rows, 1, 2},
+       /*turns=*/true);
+  step(*second_step_, {middle, rows, columns, rows, 2}, {outer, rows, columns, rows, 2},
+       /*turns=*/false);
 }
 
 template <typename T>
 template <typename V>
-Phasor<V>* FftPlan<T>::Forward(Phasor<V>* data, Phasor<V>* spare) const {
+void FftPlan<T>::Run(Phasor<V>*& data, Phasor<V>*& spare, int threads) const {
+  if constexpr (std::is_same_v<V, T>) {
+    if (is_long()) return RunInTwoSteps(data, spare, threads);
+  }
+  RunPasses(radices_, roots_, data, spare);
+}
+
+template <typename T>
+size_t FftPlan<T>::byte_size() const {
+  return sizeof(*this) + sizeof(Phasor<Lanes<T>>) * lane_roots_.size() +
+         sizeof(Phasor<T>) *
+             (roots_.size() + chirp_.size() + filter_spectrum_.size() + half_roots_.size());
+}
+
+template <typename T>
+template <typename V>
+Phasor<V>* FftPlan<T>::Forward(Phasor<V>* data, Phasor<V>* spare, int threads) const {
   if (chirp_.empty()) {
-    RunPasses(radices_, roots_, data, spare);
+    Run(data, spare, threads);
     return data;
   }
   for (int64_t k = 0; k < size_; ++k) data[k] = data[k] * chirp_[k];
   std::fill(data + size_, data + roots_.size(), Phasor<V>{});
-  RunPasses(radices_, roots_, data, spare);
+  Run(data, spare, threads);
   // The way back is the same transform between two conjugations.
   for (size_t k = 0; k < roots_.size(); ++k) data[k] = (data[k] * filter_spectrum_[k]).Conj();
-  RunPasses(radices_, roots_, data, spare);
+  Run(data, spare, threads);
   for (int64_t k = 0; k < size_; ++k) data[k] = data[k].Conj() * chirp_[k];
   return data;
 }
 
 template class FftPlan<float>;
 template class FftPlan<double>;
-template Phasor<float>* FftPlan<float>::Forward(Phasor<float>*, Phasor<float>*) const;
-template Phasor<double>* FftPlan<double>::Forward(Phasor<double>*, Phasor<double>*) const;
-template Phasor<Lanes<float>>* FftPlan<float>::Forward(Phasor<Lanes<float>>*,
-                                                       Phasor<Lanes<float>>*) const;
+template Phasor<float>* FftPlan<float>::Forward(Phasor<float>*, Phasor<float>*, int) const;
+template Phasor<double>* FftPlan<double>::Forward(Phasor<double>*, Phasor<double>*, int) const;
+template Phasor<Lanes<float>>* FftPlan<float>::Forward(Phasor<Lanes<float>>*, Phasor<Lanes<float>>*,
+                                                       int) const;
 template Phasor<Lanes<double>>* FftPlan<double>::Forward(Phasor<Lanes<double>>*,
-                                                         Phasor<Lanes<double>>*) const;
+                                                         Phasor<Lanes<double>>*, int) const;
 
 }  // namespace keen::host_ops
