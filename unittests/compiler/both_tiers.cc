@@ -78,7 +78,9 @@ absl::StatusOr<std::vector<Ref<Buffer>>> RunOnCpu(const Program& program,
   Executable interpreted = executable;
   std::deque<KernelCall> calls;
   for (Launch& launch : interpreted.launches) {
-    calls.push_back(static_cast<compiler::TieredKernel&>(*launch.kernel).Interpreted());
+    auto* const tiered = dynamic_cast<compiler::TieredKernel*>(launch.kernel.get());
+    if (tiered == nullptr) continue;
+    calls.push_back(tiered->Interpreted());
     launch.kernel = std::make_shared<CpuKernel>(&calls.back());
   }
   const std::vector<HostTensor> rough = Roughened(inputs);

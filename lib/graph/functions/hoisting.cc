@@ -1,5 +1,6 @@
 #include "lib/graph/functions/hoisting.h"
 
+#include <array>
 #include <ranges>
 
 #include "lib/graph/functions/body.h"
@@ -43,6 +44,12 @@ bool MayWriteVariables(const StepList& list, const Step& step) {
   return op->has_effects && std::ranges::any_of(step.inputs, [&](int input) {
            return list.values[input].dtype == DType::kResource;
          });
+}
+
+bool IsMatmul(const Step& step) {
+  return std::ranges::any_of(
+      std::array{"MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", "Einsum"},
+      [&](const char* name) { return step.node->Is(name); });
 }
 
 class Hoister {
@@ -235,7 +242,8 @@ class Hoister {
       }
       if (role == Role::kRead || role == Role::kProjection || role == Role::kReplaced) continue;
       const bool is_needed = role == Role::kVaries || needs_any(rest_needs, step);
-      if (role == Role::kInvariant && is_needed && TakeRoomFor(*recipes_[index])) {
+      if (role == Role::kInvariant && is_needed && !OnlyWidensWeights(step, lists.rest) &&
+          TakeRoomFor(*recipes_[index])) {
         for (const int value : step.outputs) {
           if (!rest_needs[value]) continue;
           invariant_needs[value] = true;
@@ -254,6 +262,19 @@ class Hoister {
     std::ranges::reverse(lists.rest.steps);
     lists.rest.results = list_.results;
     lists.rest.callees = list_.callees;
+  }
+
+  // A matmul reads narrow weights in their own width, which takes less memory and less time.
+  bool OnlyWidensWeights(const Step& cast, const StepList& rest) const {
+    if (!cast.node->Is("Cast")) return false;
+    const int wide = cast.outputs[0];
+    const DType narrow = list_.values[cast.inputs[0]].dtype;
+    return list_.values[wide].dtype == DType::kF32 &&
+           (narrow == DType::kBF16 || narrow == DType::kF16 || narrow == DType::kI8) &&
+           std::ranges::all_of(rest.steps, [&](const Step& step) {
+             return std::ranges::count(step.inputs, wide) == 0 ||
+                    (IsMatmul(step) && step.inputs[0] != wide);
+           });
   }
 
   bool TakeRoomFor(const Recipe& recipe) {
