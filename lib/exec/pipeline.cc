@@ -89,6 +89,13 @@ class TileRunner {
 
 }  // namespace
 
+bool Pipeline::HasOverlaps() const {
+  for (size_t i = stages.size(); i < steps.size(); ++i) {
+    if (steps[i].first_slab < steps[i - stages.size()].end_slab) return true;
+  }
+  return false;
+}
+
 size_t Pipeline::ScratchBytes(absl::Span<const KernelCall* const> calls) const {
   size_t most = 0;
   for (const KernelCall* call : calls) most = std::max(most, call->scratch_bytes);

@@ -44,6 +44,8 @@ struct Pipeline {
     absl::Span<char* const> addresses;  // by buffer
   };
 
+  // Whether two tiles need the same slab of a stage.
+  bool HasOverlaps() const;
   int64_t tiles() const { return std::ssize(steps) / std::ssize(stages); }
   // For each thread.
   size_t ScratchBytes(absl::Span<const KernelCall* const> calls) const;

@@ -1,6 +1,6 @@
 // Matmuls. The left operand is read where it lies, an element at a time; the right one in
-// vectors, from a packed panel. A tile's sums go through scratch memory to the epilogue, which can
-// then be a loop, however many registers the tile has.
+// vectors, from a packed panel. A tile's sums usually go through scratch memory to the epilogue,
+// which can then be a loop, however many registers the tile has.
 #include "lib/compiler/cpu/emit.h"
 #include "lib/compiler/vector/elementwise.h"
 #include "lib/compiler/vector/shuffles.h"
@@ -158,6 +158,7 @@ class DotEmitter {
       if (!is_whole_depth) tile = tile + (row - block.first_row) * Integer(RowStride(block));
       if (schedule_.prefetches_for_epilogue) PrefetchForEpilogue(scope, block, top);
       const Vals sums = MultiplyTile(scope, top, block, range, panel);
+      if (schedule_.unrolls_epilogue) return EmitUnrolledEpilogue(scope, block, sums, top, row);
       for (const auto [i, sum] : llvm::enumerate(sums)) {
         const Pointer place = tile + static_cast<int64_t>(i) * schedule_.lanes;
         simd_.Store(place,
@@ -242,8 +243,18 @@ class DotEmitter {
     return Repeat(loops_.runs, range.length / steps_, zeros, [&](Val run, const Vals& sums) {
       const Val offset = scope.At(loops_.runs, range.begin / steps_ + run)
                              .SharedOffset(PartOfLhs(/*of_run=*/true));
+      if (schedule_.prefetches_next_rows) PrefetchNextRows(rows, offset);
       return multiply_run(offset, run * steps_, steps_, sums);
     });
+  }
+
+  void PrefetchNextRows(const std::vector<Pointer>& rows, Val run_offset) {
+    const int64_t next = schedule_.tile_rows * lhs_.index.strides[loops_.rows];
+    const auto line = kCacheLine / static_cast<int64_t>(ByteWidth(lhs_.dtype));
+    for (const Pointer& row : rows) {
+      for (int64_t step = 0; step < kernel_.loops[loops_.steps].extent; step += line)
+        simd_.Prefetch(row + run_offset + (next + step), false);
+    }
   }
 
   Vals MultiplyStep(const Block& block, const std::vector<Pointer>& rows, Val lhs_offset,
@@ -344,6 +355,33 @@ class DotEmitter {
       };
       block.real_columns ? finish(block.real_columns) : finish(block.columns);
     });
+  }
+
+  void EmitUnrolledEpilogue(const Scope& scope, const Block& block, const Vals& sums, Val top,
+                            Val first_row) {
+    std::vector<Scope> vectors;
+    for (int64_t vector = 0; vector < VectorsIn(block); ++vector) {
+      const Val column = block.first_column + Integer(vector * schedule_.lanes);
+      vectors.push_back(scope.AtLanes(loops_.columns, column, LanesOf(block, vector)));
+      vectors.back().HoistFor(epilogue_.results);
+    }
+    const int64_t rest = rows_ % schedule_.tile_rows;
+    for (int64_t row = 0; row < schedule_.tile_rows; ++row) {
+      const auto finish = [&] {
+        for (const auto [vector, outer] : llvm::enumerate(vectors)) {
+          Scope inner = outer.At(loops_.rows, top, row);
+          inner.Define(dot_, sums[row * vectors.size() + vector]);
+          inner.EmitStores(epilogue_.last_stores);
+        }
+      };
+      if (schedule_.clamps_rows && rest != 0 && row >= rest) {
+        simd_.IfElse(top + Integer(row) < Size(rows_), finish, [] {});
+      } else if (!schedule_.clamps_rows && rest != 0 && row < schedule_.tile_rows - rest) {
+        simd_.IfElse(Equal(top, first_row), finish, [] {});
+      } else {
+        finish();
+      }
+    }
   }
 
   Simd& simd_;

@@ -16,8 +16,9 @@ std::string Schedule::ToString() const {
         dot->packs_by_squares ? " by squares" : "", dot->splits_depth ? ", split" : "",
         dot->unrolls_depth ? ", unrolled" : "", dot->prefetches_for_epilogue ? ", prefetched" : "",
         dot->packed_operand ? ", or prepacked" : "",
-        dot->prefetches_next_panel ? ", read ahead" : "", dot->clamps_rows ? ", clamped" : "",
-        dot->widens_panel ? ", widened" : "");
+        dot->prefetches_next_panel ? ", read ahead" : "",
+        dot->prefetches_next_rows ? ", rows ahead" : "", dot->clamps_rows ? ", clamped" : "",
+        dot->widens_panel ? ", widened" : "", dot->unrolls_epilogue ? ", in registers" : "");
   }
   const auto& loops = std::get<LoopSchedule>(tiling);
   return absl::StrCat(

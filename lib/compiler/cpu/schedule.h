@@ -54,8 +54,12 @@ struct DotSchedule {
   bool splits_depth = false;
   bool unrolls_depth = false;
   bool prefetches_for_epilogue = false;
+  // Whether each of a tile's sums has the epilogue's code to itself, and never leaves its register.
+  bool unrolls_epilogue = false;
   // For a right operand that comes from beyond L2, and lies in panels.
   bool prefetches_next_panel = false;
+  // For a left operand in short runs that lie far apart, which no hardware prefetcher follows.
+  bool prefetches_next_rows = false;
   // Whether a last tile repeats its last row. Otherwise it moves up to fit.
   bool clamps_rows = false;
   // Whether a narrow right operand is converted as it is packed. Otherwise each tile converts it.

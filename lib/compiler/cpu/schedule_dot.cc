@@ -20,6 +20,9 @@ constexpr int64_t kMaxBlockRows = 1024;
 // A result that is no larger needs no prefetching.
 constexpr int64_t kCachedElements = 32768;
 constexpr int64_t kMaxUnrolledFmas = 256;
+// Only after so few steps does the loop around an epilogue cost enough to be worth more code.
+constexpr int64_t kMaxShallowDepth = 192;
+constexpr int kMaxUnrolledEpilogue = 16;
 constexpr double kNanosecondsPerCycle = 0.28;
 
 // For one step of the depth: two multiply-adds or two loads a cycle, with a latency of four, and a
@@ -105,6 +108,14 @@ struct Matmul {
   // Whether the right operand lies as packing would lay it.
   bool IsOnePanel(int64_t width) const {
     return rhs_column_stride() == 1 && rhs_depth_stride() == width && columns == width;
+  }
+
+  // As the heads of attention are, when they are joined.
+  bool HasShortRuns() const {
+    const int64_t bytes = steps * element_bytes();
+    return runs > 1 && bytes >= kCacheLine && bytes <= 8 * kCacheLine &&
+           lhs.index.strides[loops.steps] == 1 && lhs.index.strides[loops.rows] >= steps &&
+           rows * depth() > kCachedElements;
   }
 
   const DotLoops loops;
@@ -206,8 +217,12 @@ int64_t ChooseBlockRows(const Matmul& matmul, const DotSchedule& tiling, int64_t
   const int64_t cached_rows = RowBlockBytes(target) / (matmul.depth() * matmul.element_bytes());
   const int64_t max_rows =
       cached_rows >= kMinBlockRows ? std::min(cached_rows, kMaxBlockRows) : kMaxBlockRows;
-  const int64_t blocks = BalanceRowBlocks(tiles, CeilDiv(matmul.rows, max_rows), tasks_per_block,
-                                          threads, tiling.packs_panel ? 1.5 : 0.1);
+  int64_t least = CeilDiv(matmul.rows, max_rows);
+  // A thread that keeps to its rows finds them in its own cache, where the kernel before left them.
+  if (matmul.rows * (matmul.depth() + matmul.columns) > matmul.depth() * matmul.columns)
+    least = std::min(tiles, RoundUp(least, threads));
+  const int64_t blocks =
+      BalanceRowBlocks(tiles, least, tasks_per_block, threads, tiling.packs_panel ? 1.5 : 0.1);
   return CeilDiv(tiles, blocks) * tiling.tile_rows;
 }
 
@@ -245,8 +260,15 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
       (tiling.packed_operand || (!tiling.packs_panel && matmul.IsOnePanel(tiling.panel_width()))) &&
       !tiling.unrolls_depth && !slices_rows &&
       (is_generic || matmul.rhs_bytes() * batches > PanelBytes(target));
-  tiling.prefetches_for_epilogue = !tiling.splits_depth && slicing.loop < 0 &&
+  tiling.prefetches_next_rows = !is_generic && matmul.HasShortRuns();
+  tiling.prefetches_for_epilogue = !tiling.splits_depth &&
+                                   (slicing.loop < 0 || slicing.limited_loop >= 0) &&
                                    (is_generic || rows * matmul.columns > kCachedElements);
+
+  tiling.unrolls_epilogue = !IsParameter(generic_matmul.rows) &&
+                            matmul.depth() <= kMaxShallowDepth && !tiling.splits_depth &&
+                            BodyCost(kernel) <= kMaxUnrolledEpilogue &&
+                            batches * rows * matmul.columns > kCachedElements / 2;
 
   Schedule schedule;
   const int64_t vectors = CeilDiv(matmul.columns, tiling.lanes);

@@ -58,6 +58,17 @@ LoopSet Kernel::LoopsOf(const Index& index) const {
   return set;
 }
 
+Index Kernel::DenseIndex(LoopSet counted) const {
+  Index index{0, Dims(loops.size(), 0)};
+  int64_t stride = 1;
+  for (int loop = static_cast<int>(loops.size()) - 1; loop >= 0; --loop) {
+    if ((counted & LoopBit(loop)) == 0 || loops[loop].extent == 1) continue;
+    index.strides[loop] = stride;
+    stride *= loops[loop].extent;
+  }
+  return index;
+}
+
 bool Kernel::TermsVaryWith(const Index& index, int loop) const {
   return std::ranges::any_of(index.terms, [&](const Index::Term& term) {
     return (nodes[term.node].loops & LoopBit(loop)) != 0;

@@ -110,6 +110,8 @@ struct Kernel {
 
   LoopSet ReducedLoops() const;
   LoopSet LoopsOf(const Index& index) const;
+  // Counts through the points of these loops, row-major. A loop of one step has no stride.
+  Index DenseIndex(LoopSet counted) const;
   // Whether the index moves along `loop` by more than its stride says.
   bool TermsVaryWith(const Index& index, int loop) const;
   // The dot, or -1. Its operands are loads. The left one is evenly spaced along a run, and the

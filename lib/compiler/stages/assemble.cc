@@ -5,6 +5,7 @@
 
 #include "dialects/keen/transforms/arena.h"
 #include "lib/compiler/cpu/tiered_kernel.h"
+#include "lib/compiler/stages/mask_reach.h"
 #include "lib/compiler/stages/narrow_dot.h"
 #include "lib/compiler/stages/tiling.h"
 #include "lib/compiler/stages/winograd.h"
@@ -30,6 +31,10 @@ void PlanArena(int first_temporary, Executable& executable) {
       if (temporary >= 0 && std::exchange(last_steps[temporary], steps[i]) < 0)
         first_uses.emplace_back(temporary, steps[i]);
     }
+  }
+  for (const Pipeline& pipeline : executable.pipelines) {
+    if (pipeline.limit_buffer >= 0)
+      last_steps[pipeline.limit_buffer - first_temporary] = static_cast<int>(pipeline.first_launch);
   }
   ir::ArenaPlanner arena;
   for (const auto [temporary, step] : first_uses) {
@@ -101,6 +106,7 @@ class Assembler {
       const auto add = [&](const Expansion& expansion, const Planned* pad) {
         AddPlain(stages.subspan(first_plain, i - first_plain - (pad != nullptr ? 1 : 0)));
         Splice(expansion, stage, pad);
+        if (pad != nullptr) BytesOf(ResultOf(*pad)) = 0;
         first_plain = i + 1;
       };
       const auto try_winograd = [&](const Planned* pad) {
@@ -152,6 +158,11 @@ class Assembler {
     }
     std::optional<Tiling> tiling = Tile(links, target_, threads_);
     if (!tiling) return false;
+    if (const std::optional<Expansion> limits = LimitToMask(links, *stages[0].kernel, *tiling)) {
+      Splice(*limits, stages[0], &stages.back());
+      tiling->pipeline.limit_buffer =
+          first_temporary_ + static_cast<int>(executable_.temporaries.size()) - 1;
+    }
     for (size_t i = 0; i < stages.size(); ++i) {
       if (i + 1 < stages.size()) tiling->pipeline.stages[i].local_buffer = ResultOf(stages[i]);
       executable_.launches.push_back(
@@ -176,12 +187,11 @@ class Assembler {
 
   size_t& BytesOf(int buffer) { return executable_.temporaries[buffer - first_temporary_].bytes; }
 
-  void Splice(const Expansion& expansion, const Planned& dot, const Planned* pad) {
-    auto buffers = dot.arguments;
-    if (pad != nullptr) {
-      buffers.insert(buffers.end(), pad->arguments.begin(), pad->arguments.end());
-      BytesOf(ResultOf(*pad)) = 0;
-    }
+  // The expansion's buffers start with the arguments of `first`, and of `second` if there is one.
+  void Splice(const Expansion& expansion, const Planned& first, const Planned* second) {
+    auto buffers = first.arguments;
+    if (second != nullptr)
+      buffers.insert(buffers.end(), second->arguments.begin(), second->arguments.end());
     for (const size_t bytes : expansion.temporaries) {
       buffers.push_back({first_temporary_ + static_cast<int>(executable_.temporaries.size()), 0});
       executable_.temporaries.push_back({0, bytes});

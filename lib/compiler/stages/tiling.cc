@@ -29,15 +29,18 @@ int64_t StoredElements(const Kernel& kernel) {
 // Whether it writes one result, in the order of its loops.
 bool StoresInOrder(const Kernel& kernel) {
   const auto& [value, argument, index] = kernel.stores[0];
-  int64_t stride = 1;
-  for (size_t loop = kernel.loops.size(); loop-- > 0;) {
-    const auto [extent, is_reduced] = kernel.loops[loop];
-    if (extent == 1 || (is_reduced && index.strides[loop] == 0)) continue;
-    if (index.strides[loop] != stride) return false;
-    stride *= extent;
-  }
-  return kernel.stores.size() == 1 && index.terms.empty() && index.offset == 0 &&
-         kernel.arguments[argument].byte_offset == 0;
+  return kernel.stores.size() == 1 && kernel.arguments[argument].byte_offset == 0 &&
+         index == kernel.DenseIndex(~kernel.ReducedLoops() | kernel.LoopsOf(index));
+}
+
+// Whether it reads each element of its link only where it writes the same one of its result.
+bool WorksInPlace(const Link& link) {
+  const Kernel& kernel = *link.kernel;
+  const Store& store = kernel.stores[0];
+  return link.byte_offset == 0 && std::ranges::all_of(kernel.nodes, [&](const Node& node) {
+           return node.argument != link.argument ||
+                  (node.index == store.index && node.dtype == kernel.nodes[store.value].dtype);
+         });
 }
 
 // Of a right operand that every slab reads whole.
@@ -91,11 +94,12 @@ Pipeline::Step StepFor(const Link& consumer, const Slabs& reads, const Pipeline:
 
 // Returns how many bytes of intermediates are computed, if each tile reuses what it shares with
 // that before it.
-int64_t LayOutScratch(Pipeline& pipeline) {
+int64_t LayOutScratch(absl::Span<const Link> links, Pipeline& pipeline) {
   int64_t computed = 0;
   for (size_t stage = 0; stage < pipeline.stages.size(); ++stage) {
     int64_t most = 0;
     Pipeline::Step before{0, 0};
+    bool is_in_place = stage > 0 && WorksInPlace(links[stage]) && !pipeline.HasOverlaps();
     for (size_t i = stage; i < pipeline.steps.size(); i += pipeline.stages.size()) {
       const Pipeline::Step& step = pipeline.steps[i];
       most = std::max(most, step.end_byte - step.first_byte);
@@ -103,6 +107,11 @@ int64_t LayOutScratch(Pipeline& pipeline) {
       computed +=
           step.end_byte - (slides ? std::max(step.first_byte, before.end_byte) : step.first_byte);
       before = step;
+      is_in_place = is_in_place && step.first_byte == pipeline.steps[i - 1].first_byte;
+    }
+    if (is_in_place) {
+      pipeline.stages[stage].scratch_offset = pipeline.stages[stage - 1].scratch_offset;
+      continue;
     }
     pipeline.stages[stage].scratch_offset = pipeline.local_bytes;
     pipeline.local_bytes += RoundUp(most, Buffer::kAlignment);
@@ -187,8 +196,8 @@ std::optional<Tiling> Tile(absl::Span<const Link> links, const CpuTarget& target
   }
   pipeline.threads = threads;
   // Each thread starts afresh, and so computes one overlap again.
-  const int64_t computed =
-      LayOutScratch(pipeline) + static_cast<int64_t>(pipeline.local_bytes) * (threads - 1) / 2;
+  const int64_t computed = LayOutScratch(links, pipeline) +
+                           static_cast<int64_t>(pipeline.local_bytes) * (threads - 1) / 2;
   if (pipeline.tiles() < 2 * int64_t{threads} || computed > intermediate_bytes * 5 / 4 ||
       pipeline.local_bytes > intermediate_bytes / 2)
     return std::nullopt;

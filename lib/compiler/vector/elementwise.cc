@@ -6,6 +6,15 @@
 namespace keen::compiler {
 namespace {
 
+// The maximum or minimum of floats, which is NaN if either is. `choose` is one instruction.
+Val Extremum(Val (*choose)(Val, Val), Val a, Val b) {
+  llvm::APFloat number(0.0F);
+  if (mlir::matchPattern(b.value, mlir::m_ConstantFloat(&number)) && !number.isNaN())
+    return number.isZero() ? Select(IsNan(a), a, choose(a, b)) : choose(b, a);
+  // Given `a` itself, LLVM would merge the two selects into slower work on masks.
+  return Select(IsNan(a), a + a, choose(a, b));
+}
+
 // Without the instructions, the next two do what Float16 and BFloat16 in lib/support/scalar.h do.
 
 Val WidenHalf(Val half) {
@@ -159,9 +168,9 @@ Val EmitElementwise(Opcode opcode, DType result_dtype, llvm::ArrayRef<Val> opera
       if (a.dtype == DType::kF64) return Apply(opcode, a, b);
       return is_float ? formulas::Pow(a, b) : IntegerPower(a, b);
     case Opcode::kMax:
-      return is_float ? Select(IsNan(a), a, Greater(a, b)) : Greater(a, b);
+      return is_float ? Extremum(Greater, a, b) : Greater(a, b);
     case Opcode::kMin:
-      return is_float ? Select(IsNan(a), a, Lesser(a, b)) : Lesser(a, b);
+      return is_float ? Extremum(Lesser, a, b) : Lesser(a, b);
     case Opcode::kShl:
     case Opcode::kShr:
       return Shift(opcode, a, b);

@@ -52,6 +52,23 @@ Value ErfcOfPositive(Value a) {
   return Exp(-Square(head)) * (Exp((head - a) * (head + a)) * factor);
 }
 
+// The same with one exponential and one division, since Keras's GELU runs it. It is 1 at 0.
+Value ErfcOfPositiveF32(Value a) {
+  static constexpr double kShift = 2.5;
+  static constexpr double kVanishing = 10.1;
+  static const auto* const slope =
+      new Approximation(kShift / (kVanishing + kShift), 1, [](long double t) {
+        const long double x = kShift / t - kShift;
+        return (std::erfc(x) * std::exp(x * x) / t - 1) / (1 - t) + 1;
+      });
+  a = AtMost(a, kVanishing);
+  const Value t = kShift / (a + kShift);
+  const Value factor = t * (t + (1 - t) * (*slope)(t));
+  const Value head = Round(a * 256) * (1.0 / 256);
+  const Value rest = Polynomial((head - a) * (head + a), {1, 1, 1.0 / 2, 1.0 / 6});
+  return Exp(-Square(head)) * (rest * factor);
+}
+
 Value ErfOfF64(Value x) {
   return Select(Abs(x) < 1, ErfNearZero(x), WithSignOf(x, 1 - ErfcOfPositive(Abs(x))));
 }
@@ -62,8 +79,10 @@ Value Erf(Value x) {
 }
 
 Value Erfc(Value x) {
-  const Value tail = ErfcOfPositive(Abs(x));
-  return WithSlope(Select(Abs(x) < 0.5, 1 - ErfNearZero(x), Select(x < 0, 2 - tail, tail)), x,
+  const bool is_f32 = x.dtype() == DType::kF32;
+  const Value tail = (is_f32 ? ErfcOfPositiveF32 : ErfcOfPositive)(Abs(x));
+  const Value y = Select(x < 0, 2 - tail, tail);
+  return WithSlope(is_f32 ? y : Select(Abs(x) < 0.5, 1 - ErfNearZero(x), y), x,
                    [x](Value) { return -kSlopeAtZero * Exp(-Square(x)); });
 }
 
