@@ -22,7 +22,7 @@ constexpr int64_t kCachedElements = 32768;
 constexpr int64_t kMaxUnrolledFmas = 256;
 // Only after so few steps does the loop around an epilogue cost enough to be worth more code.
 constexpr int64_t kMaxShallowDepth = 192;
-constexpr int kMaxUnrolledEpilogue = 16;
+constexpr int kMaxUnrolledEpilogue = 24;
 constexpr double kNanosecondsPerCycle = 0.28;
 
 // For one step of the depth: two multiply-adds or two loads a cycle, with a latency of four, and a

@@ -234,15 +234,20 @@ class NarrowDot {
       const auto times = [&](DType dtype, NodeId a, NodeId b) {
         return builder.Compute(Opcode::kMul, dtype, {a, b});
       };
+      // An argument has one dtype.
+      const auto load = [&](DType dtype, int buffer, Index index) {
+        const NodeId word = builder.Load(DType::kI32, buffer, std::move(index));
+        return dtype == DType::kI32 ? word : builder.Compute(Opcode::kBitcast, dtype, {word});
+      };
       const auto of_column = [&](DType dtype, int64_t row) {
-        return builder.Load(dtype, column_factors, {row * weights_.columns, {0, 0, 1, 0, 0}});
+        return load(dtype, column_factors, {row * weights_.columns, {0, 0, 1, 0, 0}});
       };
       const auto of_row = [&](DType dtype, int64_t field) {
         const Position group = builder.Reshaped(
             builder.PointIn({1}), {groups_.count, Extent(loops_.rows) / groups_.count});
         Index index{field, Dims(kernel_.loops.size(), 0)};
         if (groups_.count > 1) index.AddScaled(group.coordinates[0], 2);
-        return builder.Load(dtype, row_factors, std::move(index));
+        return load(dtype, row_factors, std::move(index));
       };
       const NodeId biased = DotOfWords(4, lhs, rhs, builder, importer);
       const NodeId zero =

@@ -9,6 +9,7 @@
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/io/files.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/support/thread_pool.h"
 
 namespace keen::host_ops {
 namespace {
@@ -47,13 +48,23 @@ void Save(HostCall& call) {
 void Restore(HostCall& call) {
   const Request request(call);
   const checkpoint::Reader reader = Unwrap(checkpoint::Reader::Open(request.prefix));
+  std::vector<std::optional<Slice>> parts;
+  double elements = 0;
   for (int i = 0; i < request.count; ++i) {
     const TensorType type = Unwrap(reader.TypeOf(request.Name(i)));
     const DType wanted = call.signature.output_dtypes[i];
     Require(type.dtype == wanted, "tensor \"", request.Name(i), "\" is ", type, "; expected ",
             wanted);
-    call.Return(Unwrap(reader.Read(request.Name(i), request.Part(i))));
+    parts.push_back(request.Part(i));
+    elements += type.element_count();
   }
+  std::vector<absl::StatusOr<HostTensor>> tensors(request.count);
+  ParallelFor(request.count, 1, ThreadsFor(call, elements, request.count),
+              [&](int64_t begin, int64_t end, int /*thread*/) {
+                for (int64_t i = begin; i < end; ++i)
+                  tensors[i] = reader.Read(request.Name(static_cast<int>(i)), parts[i]);
+              });
+  for (absl::StatusOr<HostTensor>& tensor : tensors) call.Return(Unwrap(std::move(tensor)));
 }
 
 void Merge(HostCall& call) {
