@@ -19,7 +19,7 @@ namespace keen {
 struct LaunchProfile {
   std::string name;
   std::string loops;
-  double operations = 0;  // on floats; a transcendental counts as one
+  double operations = 0;  // on floats or in place of them; a transcendental counts as one
   double bytes = 0;
 };
 

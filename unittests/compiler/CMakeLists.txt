@@ -8,3 +8,8 @@ keen_unittest(compiler
   DEPENDS keen_both_tiers)
 set_property(TEST unit.compiler APPEND PROPERTY
              ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/keen/testing)
+
+keen_unittest(stages
+  SOURCES stages/attention_test.cc stages/close_results.cc stages/convolution_test.cc
+          stages/matmul_test.cc
+  DEPENDS keen_both_tiers)

@@ -11,7 +11,7 @@ namespace keen::ir {
 
 namespace {
 
-enum class Kind : uint8_t { kOther, kDot, kWindow, kPad, kSoftmax };
+enum class Kind : uint8_t { kOther, kDot, kWindow, kPad, kSoftmax, kReduction };
 
 template <typename Op>
 bool Has(FusionOp fusion) {
@@ -22,7 +22,7 @@ Kind KindOf(FusionOp fusion) {
   if (Has<DotOp>(fusion)) return Kind::kDot;
   const bool reduces = Has<ReduceSumOp>(fusion) || Has<ReduceMaxOp>(fusion);
   if (reduces && Has<AffineViewOp>(fusion)) return Kind::kWindow;
-  if (reduces) return Has<ExpOp>(fusion) ? Kind::kSoftmax : Kind::kOther;
+  if (reduces) return Has<ExpOp>(fusion) ? Kind::kSoftmax : Kind::kReduction;
   return Has<PadOp>(fusion) ? Kind::kPad : Kind::kOther;
 }
 
@@ -35,16 +35,19 @@ bool Expands(FusionOp fusion) {
   });
 }
 
-bool Joins(FusionOp producer, FusionOp consumer) {
-  // A tile needs all of a right operand.
-  const auto is_rhs = [&](DotOp dot) {
+bool IsRhsOf(FusionOp fusion, mlir::Value input) {
+  return llvm::any_of(fusion.getBody()->getOps<DotOp>(), [&](DotOp dot) {
     mlir::Value rhs = dot.getRhs();
     while (rhs.getDefiningOp() != nullptr && FamilyOf(rhs) == Family::kView)
       rhs = rhs.getDefiningOp()->getOperand(0);
     const auto argument = mlir::dyn_cast<mlir::BlockArgument>(rhs);
-    return argument && consumer.getInputs()[argument.getArgNumber()].getDefiningOp() == producer;
-  };
-  if (llvm::any_of(consumer.getBody()->getOps<DotOp>(), is_rhs)) return false;
+    return argument && fusion.getInputs()[argument.getArgNumber()] == input;
+  });
+}
+
+bool Joins(FusionOp producer, FusionOp consumer) {
+  // A tile needs all of a right operand.
+  if (IsRhsOf(consumer, producer.getResult(0))) return false;
   if (producer.getNumResults() != 1 || !producer->hasOneUse() || producer.getUpdatedInput())
     return false;
   const Kind kind = KindOf(producer);
@@ -56,6 +59,8 @@ bool Joins(FusionOp producer, FusionOp consumer) {
       return is_larger;
     case Kind::kSoftmax:
       return kind == Kind::kDot && consumer->getNumResults() == 1;
+    case Kind::kReduction:
+      return Expands(producer) && consumer->getNumResults() == 1;
     default:
       return false;
   }
@@ -70,7 +75,7 @@ bool MayOverwriteArgument(FusionOp fusion) {
   return llvm::any_of(fusion->getUsers(), is_returned) &&
          llvm::any_of(fusion.getInputs(), [&](mlir::Value input) {
            return mlir::isa<mlir::BlockArgument>(input) &&
-                  TypeOf(input).element_count() == ElementsOf(fusion);
+                  TypeOf(input).element_count() == ElementsOf(fusion) && !IsRhsOf(fusion, input);
          });
 }
 

@@ -202,6 +202,45 @@ def SplitDotsPass : Keen_Pass<"keen-split-dots"> {
   }];
 }
 
+def RecomputeScoresPass : Keen_Pass<"keen-recompute-scores"> {
+  let summary = "Compute the scores of long attention again for each reader";
+  let description = [{
+    The gradient of attention reads the scores several times, by rows and by columns, so they would
+    have to be stored whole. This pass gives each `dot` and each reduction that reads them a copy of
+    its own, in the order in which it reads. `keen-group-stages` then joins each copy to its reader,
+    and memory grows only with the length.
+
+    That takes more than twice the arithmetic. So scores are only the results of a `dot` with at least
+    2^25 elements whose sides are at least 16 times its depth, and what is computed from those
+    element by element. The pass changes nothing unless some `dot` sums down their columns.
+
+    Before:
+
+    ```mlir
+    func.func @f(%q: tensor<8192x8xf32>, %k: tensor<8x8192xf32>) -> tensor<8192x8xf32> {
+      %0 = keen.dot %q, %k : tensor<8192x8xf32>, tensor<8x8192xf32> -> tensor<8192x8192xf32>
+      %1 = keen.exp %0 : tensor<8192x8192xf32>
+      %2 = keen.transpose %1 by [1, 0] : tensor<8192x8192xf32> -> tensor<8192x8192xf32>
+      %3 = keen.dot %2, %q : tensor<8192x8192xf32>, tensor<8192x8xf32> -> tensor<8192x8xf32>
+      return %3 : tensor<8192x8xf32>
+    }
+    ```
+
+    After:
+
+    ```mlir
+    func.func @f(%arg0: tensor<8192x8xf32>, %arg1: tensor<8x8192xf32>) -> tensor<8192x8xf32> {
+      %0 = keen.transpose %arg1 by [1, 0] : tensor<8x8192xf32> -> tensor<8192x8xf32>
+      %1 = keen.transpose %arg0 by [1, 0] : tensor<8192x8xf32> -> tensor<8x8192xf32>
+      %2 = keen.dot %0, %1 : tensor<8192x8xf32>, tensor<8x8192xf32> -> tensor<8192x8192xf32>
+      %3 = keen.exp %2 : tensor<8192x8192xf32>
+      %4 = keen.dot %3, %arg0 : tensor<8192x8192xf32>, tensor<8192x8xf32> -> tensor<8192x8xf32>
+      return %4 : tensor<8192x8xf32>
+    }
+    ```
+  }];
+}
+
 def NarrowDotsPass : Keen_Pass<"keen-narrow-dots"> {
   let summary = "Let a dot read the narrow values that were converted only for it";
   let description = [{

@@ -21,6 +21,7 @@ void AddCommonPreparePasses(mlir::OpPassManager& passes, bool is_cpu) {
 
 void AddPreparePasses(mlir::OpPassManager& passes) {
   AddCommonPreparePasses(passes, /*is_cpu=*/true);
+  passes.addNestedPass<FuncOp>(createRecomputeScoresPass());
   passes.addNestedPass<FuncOp>(createNarrowDotsPass({.mixes = true}));
 }
 

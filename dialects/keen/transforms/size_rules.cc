@@ -56,6 +56,13 @@ bool IsStreamedMatrix(int64_t depth, int64_t columns) {
   return columns >= kMinColumns && depth * columns >= kMinElements;
 }
 
+bool IsHugeProduct(DimSpan result_shape, int64_t depth) {
+  constexpr int64_t kMinElements = int64_t{1} << 25;
+  constexpr int64_t kMinSidePerDepth = 16;
+  return ElementCount(result_shape) >= kMinElements &&
+         std::ranges::min(result_shape.last(2)) / kMinSidePerDepth >= depth;
+}
+
 // The greatest that divides the depth, of those that there is a use for.
 int64_t DepthChunks(DimSpan result_shape, int64_t depth) {
   // What a block of the GPU back end computes of a result, as in its TileSchedule.

@@ -32,6 +32,9 @@ bool IsNarrowDot(int64_t depth, int64_t columns);
 // panels.
 bool IsStreamedMatrix(int64_t depth, int64_t columns);
 
+// Whether a dot's result is so large, and so cheap, that it is better computed again than kept.
+bool IsHugeProduct(DimSpan result_shape, int64_t depth);
+
 // Into how many parts a GPU splits the depth of a dot with this result. 1 for none.
 int64_t DepthChunks(DimSpan result_shape, int64_t depth);
 

@@ -29,6 +29,10 @@ double PointsOf(const Kernel& kernel, LoopSet loops) {
 double Operations(const Kernel& kernel) {
   double operations = 0;
   for (const Node& node : kernel.nodes) {
+    if (node.Is(Opcode::kDot) && kernel.MultipliesWords(node)) {
+      operations += PointsOf(kernel, ~LoopSet{0}) * (IsFloat(node.dtype) ? 4 : 8);
+      continue;
+    }
     if (node.kind != Node::kPrimitive || node.Is(Opcode::kConstant) || !IsFloat(node.dtype))
       continue;
     const bool is_elementwise = FamilyOf(node.opcode) == Family::kElementwise;

@@ -5,6 +5,7 @@
 
 #include "dialects/keen/transforms/arena.h"
 #include "lib/compiler/cpu/tiered_kernel.h"
+#include "lib/compiler/stages/forward_stores.h"
 #include "lib/compiler/stages/mask_reach.h"
 #include "lib/compiler/stages/narrow_dot.h"
 #include "lib/compiler/stages/tiling.h"
@@ -48,6 +49,7 @@ class Assembler {
  public:
   explicit Assembler(PlannedProgram& plan)
       : plan_(plan),
+        has_changed_(ForwardStores(plan)),
         first_temporary_(plan.input_count + static_cast<int>(plan.results.size())),
         executable_{.results = std::move(plan.results),
                     .temporaries = std::move(plan.temporaries),
@@ -62,7 +64,7 @@ class Assembler {
       const size_t count = composite != plan_.composites.end() && composite->first_launch == i
                                ? composite++->count
                                : 1;
-      AddStages(launches.subspan(i, count));
+      if (launches[i].kernel) AddStages(launches.subspan(i, count));
       i += count;
     }
     if (has_changed_) PlanArena(first_temporary_, executable_);
@@ -224,12 +226,12 @@ class Assembler {
   }
 
   const PlannedProgram& plan_;
+  bool has_changed_;
   const int first_temporary_;
   const CpuTarget target_ = CpuTarget::InUse();
   const Precision precision_ = CurrentOptions().precision;
   const int threads_ = ThreadLimit();
   Executable executable_;
-  bool has_changed_ = false;
 };
 
 }  // namespace

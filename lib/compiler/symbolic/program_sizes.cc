@@ -35,7 +35,8 @@ void AddDerivedSizesOfDot(const TensorType& result, int64_t depth, std::vector<i
   const int64_t chunks = ir::DepthChunks(result.shape, depth);
   sizes.insert(sizes.end(),
                {is_narrow ? 1 : 0, rows == 1 && ir::IsStreamedMatrix(depth, columns) ? 1 : 0,
-                chunks, chunks > 1 ? depth / chunks : 0, chunks > 1 ? batches : 0});
+                ir::IsHugeProduct(result.shape, depth) ? 1 : 0, chunks,
+                chunks > 1 ? depth / chunks : 0, chunks > 1 ? batches : 0});
   AddChunking({is_narrow || columns == 1 ? result.element_count() : 0, depth}, {1}, sizes);
   AddChunking({rows == 1 ? batches : 0, depth, columns}, {1}, sizes);
 }

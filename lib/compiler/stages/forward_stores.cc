@@ -1,0 +1,122 @@
+#include "lib/compiler/stages/forward_stores.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "lib/compiler/symbolic/symbolic_fusion.h"
+
+namespace keen::compiler {
+namespace {
+
+using Planned = PlannedProgram::Launch;
+
+// A smaller copy is not worth a kernel that no other launch shares.
+constexpr int64_t kMinElements = 16384;
+
+// A copy of a whole buffer into some columns of a wider one. Counts are in elements.
+struct Piece {
+  static std::optional<Piece> Of(const Planned& launch) {
+    const Kernel& kernel = *launch.kernel->kernel;
+    const Node& load = kernel.nodes[0];
+    const Store& store = kernel.stores[0];
+    if (kernel.nodes.size() != 1 || load.kind != Node::kLoad || kernel.stores.size() != 1 ||
+        kernel.loops.size() > 2 || load.index != kernel.DenseIndex(~LoopSet{0}) ||
+        store.index.strides.back() != 1 || launch.arguments[load.argument].byte_offset != 0)
+      return std::nullopt;
+    const bool is_flat = kernel.loops.size() == 1;
+    const Launch::Argument to = launch.arguments[store.argument];
+    return Piece{.from = launch.arguments[load.argument].buffer,
+                 .to = to,
+                 .rows = is_flat ? 1 : kernel.loops[0].extent,
+                 .columns = kernel.loops.back().extent,
+                 .stride = is_flat ? 0 : store.index.strides[0],
+                 .start = to.byte_offset / static_cast<int64_t>(ByteWidth(load.dtype))};
+  }
+
+  bool IsBeside(const Piece& other) const {
+    const auto [left, right] =
+        std::minmax(*this, other, [](const Piece& a, const Piece& b) { return a.start < b.start; });
+    return stride == other.stride && left.start + left.columns <= right.start &&
+           (stride == 0 || right.start + right.columns <= left.start + stride);
+  }
+
+  int from;
+  Launch::Argument to;
+  int64_t rows, columns, stride, start;
+};
+
+// The kernel with its one store going to the piece's place, if its loops keep the rows apart.
+std::optional<Kernel> Redirected(Kernel kernel, const Piece& piece) {
+  Index& index = kernel.stores[0].index;
+  if (kernel.stores.size() != 1 || kernel.IsScatter() ||
+      index != kernel.DenseIndex(kernel.LoopsOf(index)))
+    return std::nullopt;
+  int64_t elements = 1;
+  for (size_t loop = 0; loop < kernel.loops.size(); ++loop) {
+    int64_t& stride = index.strides[loop];
+    const int64_t span = stride * kernel.loops[loop].extent;
+    elements = std::max(elements, span);
+    if (stride % piece.columns == 0) {
+      stride = stride / piece.columns * piece.stride;
+    } else if (piece.columns % span != 0) {
+      return std::nullopt;
+    }
+  }
+  if (elements != piece.rows * piece.columns) return std::nullopt;
+  return kernel;
+}
+
+}  // namespace
+
+bool ForwardStores(PlannedProgram& plan) {
+  const int first_temporary = plan.input_count + static_cast<int>(plan.results.size());
+  struct Use {
+    Planned* launch;
+    std::optional<Piece> piece;
+  };
+  std::vector<std::vector<Use>> uses;
+  std::vector<Use> copies;
+  for (Planned& launch : plan.launches) {
+    const std::optional<Piece> piece = Piece::Of(launch);
+    if (piece && piece->from >= first_temporary && piece->rows * piece->columns >= kMinElements)
+      copies.push_back({&launch, piece});
+  }
+  if (copies.empty()) return false;
+  uses.resize(first_temporary + plan.temporaries.size());
+  for (Planned& launch : plan.launches) {
+    for (const Launch::Argument& argument : launch.arguments)
+      uses[argument.buffer].push_back({&launch, Piece::Of(launch)});
+  }
+
+  bool has_changed = false;
+  for (const auto& [copy, piece] : copies) {
+    const int to = piece->to.buffer;
+    if (uses[piece->from].size() != 2 ||
+        (to < first_temporary && plan.results[to - plan.input_count].donor >= 0))
+      continue;
+    Planned& producer = *uses[piece->from][0].launch;
+    // Other pieces may be written in between, but nothing else may touch the buffer.
+    const bool is_clear = std::ranges::all_of(uses[to], [&](const Use& use) {
+      return use.launch < &producer || use.launch >= copy ||
+             (use.piece && use.piece->to.buffer == to && use.piece->IsBeside(*piece));
+    });
+    if (!is_clear || !producer.kernel || !producer.kernel->generic.parameters.empty()) continue;
+    std::optional<Kernel> kernel = Redirected(*producer.kernel->kernel, *piece);
+    if (!kernel) continue;
+    Launch::Argument& result = producer.arguments[kernel->stores[0].argument];
+    if (result.buffer != piece->from || result.byte_offset != 0) continue;
+    result = piece->to;
+    auto redirected = std::make_shared<PlannedKernel>();
+    redirected->generic = GenericKernel::Exact(*kernel);
+    redirected->kernel = std::make_shared<Kernel>(*std::move(kernel));
+    redirected->profile = producer.kernel->profile;
+    redirected->lhs = producer.kernel->lhs;
+    producer.kernel = std::move(redirected);
+    copy->kernel = nullptr;
+    plan.temporaries[piece->from - first_temporary].bytes = 0;
+    has_changed = true;
+  }
+  return has_changed;
+}
+
+}  // namespace keen::compiler
