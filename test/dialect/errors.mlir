@@ -345,7 +345,7 @@ func.func @reduction_keeps_its_axis(%x: tensor<2x3xf32>) {
 // -----
 
 func.func @dot_of_vectors(%x: tensor<4xf32>) {
-  // expected-error @+1 {{operands are f32[4] and f32[4]; expected [...,m,k] and [...,k,n] of one dtype}}
+  // expected-error @+1 {{operands are f32[4] and f32[4]; expected [...,m,k] and [...,k,n]}}
   %0 = keen.dot %x, %x : tensor<4xf32>, tensor<4xf32> -> tensor<f32>
   return
 }
@@ -407,6 +407,25 @@ func.func @fusion_yields_too_little() {
 
 // -----
 
+func.func @composite_of_another_dialect() {
+  // expected-error @+1 {{may hold only primitives and fusions}}
+  keen.composite "chain"() : () -> () {
+    %0 = arith.constant 1 : i32
+    keen.yield
+  }
+  return
+}
+
+// -----
+
+func.func @dot_that_narrows(%x: tensor<4x4xf32>, %y: tensor<4x4xi8>) {
+  // expected-error @+1 {{operands are f32[4,4] and i8[4,4]; expected one dtype, or ones that widen to i32}}
+  %0 = keen.dot %x, %y : tensor<4x4xf32>, tensor<4x4xi8> -> tensor<4x4xi32>
+  return
+}
+
+// -----
+
 func.func @fusion_of_another_dialect() {
   // expected-error @+1 {{may hold only primitives}}
   keen.fusion() : () -> () {
@@ -419,7 +438,7 @@ func.func @fusion_of_another_dialect() {
 // -----
 
 func.func @yield_outside_a_fusion() {
-  // expected-error @+1 {{expects parent op 'keen.fusion'}}
+  // expected-error @+1 {{expects parent op to be one of 'keen.fusion, keen.composite'}}
   keen.yield
 }
 

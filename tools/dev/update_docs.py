@@ -37,7 +37,8 @@ text that is left out."""
 PREPARE = "inline simplify widen-halves decompose split-reductions"
 PIPELINES = {
     "spmd": "inline propagate-shardings partition optimize-collectives",
-    "compile-cpu": f"{PREPARE} fuse plan-buffers emit-cpu-kernels lower-to-llvm",
+    "compile-cpu": f"{PREPARE} recompute-scores narrow-dots fuse group-stages plan-buffers "
+                   "emit-cpu-kernels lower-to-llvm",
     "compile-gpu": f"{PREPARE} split-dots narrow-dots fuse plan-buffers emit-gpu-kernels "
                    "lower-to-nvvm",
 }

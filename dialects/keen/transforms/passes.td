@@ -210,32 +210,36 @@ def RecomputeScoresPass : Keen_Pass<"keen-recompute-scores"> {
     its own, in the order in which it reads. `keen-group-stages` then joins each copy to its reader,
     and memory grows only with the length.
 
-    That takes more than twice the arithmetic. So scores are only the results of a `dot` with at least
-    2^25 elements whose sides are at least 16 times its depth, and what is computed from those
-    element by element. The pass changes nothing unless some `dot` sums down their columns.
+    That takes more than twice the arithmetic. So scores come only from a `dot` whose matrices have at
+    least 2^24 elements and sides of at least 16 times its depth, and only where the results of two
+    such dots meet element by element.
 
     Before:
 
     ```mlir
-    func.func @f(%q: tensor<8192x8xf32>, %k: tensor<8x8192xf32>) -> tensor<8192x8xf32> {
-      %0 = keen.dot %q, %k : tensor<8192x8xf32>, tensor<8x8192xf32> -> tensor<8192x8192xf32>
-      %1 = keen.exp %0 : tensor<8192x8192xf32>
-      %2 = keen.transpose %1 by [1, 0] : tensor<8192x8192xf32> -> tensor<8192x8192xf32>
-      %3 = keen.dot %2, %q : tensor<8192x8192xf32>, tensor<8192x8xf32> -> tensor<8192x8xf32>
-      return %3 : tensor<8192x8xf32>
+    func.func @f(%q: tensor<4096x8xf32>, %k: tensor<8x4096xf32>) -> tensor<4096x8xf32> {
+      %0 = keen.dot %q, %k : tensor<4096x8xf32>, tensor<8x4096xf32> -> tensor<4096x4096xf32>
+      %1 = keen.dot %q, %k : tensor<4096x8xf32>, tensor<8x4096xf32> -> tensor<4096x4096xf32>
+      %2 = keen.mul %0, %1 : tensor<4096x4096xf32>
+      %3 = keen.transpose %2 by [1, 0] : tensor<4096x4096xf32> -> tensor<4096x4096xf32>
+      %4 = keen.dot %3, %q : tensor<4096x4096xf32>, tensor<4096x8xf32> -> tensor<4096x8xf32>
+      return %4 : tensor<4096x8xf32>
     }
     ```
 
     After:
 
     ```mlir
-    func.func @f(%arg0: tensor<8192x8xf32>, %arg1: tensor<8x8192xf32>) -> tensor<8192x8xf32> {
-      %0 = keen.transpose %arg1 by [1, 0] : tensor<8x8192xf32> -> tensor<8192x8xf32>
-      %1 = keen.transpose %arg0 by [1, 0] : tensor<8192x8xf32> -> tensor<8x8192xf32>
-      %2 = keen.dot %0, %1 : tensor<8192x8xf32>, tensor<8x8192xf32> -> tensor<8192x8192xf32>
-      %3 = keen.exp %2 : tensor<8192x8192xf32>
-      %4 = keen.dot %3, %arg0 : tensor<8192x8192xf32>, tensor<8192x8xf32> -> tensor<8192x8xf32>
-      return %4 : tensor<8192x8xf32>
+    func.func @f(%arg0: tensor<4096x8xf32>, %arg1: tensor<8x4096xf32>) -> tensor<4096x8xf32> {
+      %0 = keen.transpose %arg1 by [1, 0] : tensor<8x4096xf32> -> tensor<4096x8xf32>
+      %1 = keen.transpose %arg0 by [1, 0] : tensor<4096x8xf32> -> tensor<8x4096xf32>
+      %2 = keen.dot %0, %1 : tensor<4096x8xf32>, tensor<8x4096xf32> -> tensor<4096x4096xf32>
+      %3 = keen.transpose %arg1 by [1, 0] : tensor<8x4096xf32> -> tensor<4096x8xf32>
+      %4 = keen.transpose %arg0 by [1, 0] : tensor<4096x8xf32> -> tensor<8x4096xf32>
+      %5 = keen.dot %3, %4 : tensor<4096x8xf32>, tensor<8x4096xf32> -> tensor<4096x4096xf32>
+      %6 = keen.mul %2, %5 : tensor<4096x4096xf32>
+      %7 = keen.dot %6, %arg0 : tensor<4096x4096xf32>, tensor<4096x8xf32> -> tensor<4096x8xf32>
+      return %7 : tensor<4096x8xf32>
     }
     ```
   }];

@@ -3,6 +3,7 @@
 #include "dialects/keen/transforms/emitter.h"
 #include "dialects/keen/transforms/passes.h"
 #include "dialects/keen/transforms/size_rules.h"
+#include "llvm/ADT/EquivalenceClasses.h"
 
 namespace keen::ir {
 
@@ -32,29 +33,32 @@ bool KeepsMatrices(PrimitiveOp op) {
          DimSpan(view.type.shape).last(2) == DimSpan(TypeOf(op->getOperand(0)).shape).last(2);
 }
 
-// The results of huge, shallow dots, and what is computed from them element by element. Each says
-// whether its matrices are transposed against those of its first dot.
-using Scores = llvm::DenseMap<mlir::Value, bool>;
+using Scores = llvm::DenseSet<mlir::Value>;
 
+// The results of huge, shallow dots, and what is computed from them element by element; but only
+// where two such dots meet, as they do in the gradient of attention.
 Scores FindScores(mlir::Block& body) {
-  Scores scores;
+  llvm::EquivalenceClasses<void*> related;
   for (PrimitiveOp op : body.getOps<PrimitiveOp>()) {
     const mlir::Value value = op->getResult(0);
-    if (op.getOpcode() == Opcode::kDot) {
-      if (IsHugeProduct(TypeOf(value).shape, TypeOf(op->getOperand(0)).shape.back()))
-        scores[value] = false;
-      continue;
+    if (op.getOpcode() == Opcode::kDot &&
+        IsHugeProduct(TypeOf(value).shape, TypeOf(op->getOperand(0)).shape.back()))
+      related.insert(value.getAsOpaquePointer());
+    for (const mlir::Value operand : op->getOperands()) {
+      if (related.contains(operand.getAsOpaquePointer()) &&
+          (FamilyOf(value) == Family::kElementwise || KeepsMatrices(op)))
+        related.unionSets(operand.getAsOpaquePointer(), value.getAsOpaquePointer());
     }
-    const auto source = llvm::find_if(
-        op->getOperands(), [&](mlir::Value operand) { return scores.contains(operand); });
-    if (source == op->operand_end()) continue;
-    const bool is_turned = scores.lookup(*source);
-    if (FamilyOf(value) == Family::kElementwise) {
-      scores[value] = is_turned;
-    } else if (KeepsMatrices(op)) {
-      scores[value] = is_turned != (op.getOpcode() == Opcode::kTranspose &&
-                                    Describe(op).axes.back() != TypeOf(value).rank() - 1);
-    }
+  }
+  Scores scores;
+  for (const auto* set : related) {
+    const auto members = llvm::map_range(related.members(*set), mlir::Value::getFromOpaquePointer);
+    const auto is_dot = [](mlir::Value value) { return OpcodeOf(value) == Opcode::kDot; };
+    const auto is_returned = [&](mlir::Value value) {
+      return llvm::is_contained(body.getTerminator()->getOperands(), value);
+    };
+    if (llvm::count_if(members, is_dot) > 1 && llvm::none_of(members, is_returned))
+      scores.insert_range(members);
   }
   return scores;
 }
@@ -131,16 +135,10 @@ struct RecomputeScoresPass : impl::RecomputeScoresPassBase<RecomputeScoresPass> 
   void runOnOperation() override {
     for (mlir::Block& body : getOperation()) {
       const Scores scores = FindScores(body);
-      const auto sums_columns = [&](DotOp dot) {
-        return scores.lookup(dot.getLhs()) || scores.contains(dot.getRhs());
-      };
-      const auto is_score = [&](mlir::Value value) { return scores.contains(value); };
-      if (llvm::none_of(body.getOps<DotOp>(), sums_columns) ||
-          llvm::any_of(body.getTerminator()->getOperands(), is_score))
-        continue;
+      if (scores.empty()) continue;
       mlir::OpBuilder builder(&getContext());
       for (PrimitiveOp op : llvm::to_vector(body.getOps<PrimitiveOp>())) {
-        if (is_score(op->getResult(0))) continue;
+        if (scores.contains(op->getResult(0))) continue;
         if (const mlir::Value value = WithOwnScores(op, scores, Emitter(builder, op)))
           op->getResult(0).replaceAllUsesWith(value);
       }

@@ -57,9 +57,9 @@ bool IsStreamedMatrix(int64_t depth, int64_t columns) {
 }
 
 bool IsHugeProduct(DimSpan result_shape, int64_t depth) {
-  constexpr int64_t kMinElements = int64_t{1} << 25;
+  constexpr int64_t kMinElements = int64_t{1} << 24;
   constexpr int64_t kMinSidePerDepth = 16;
-  return ElementCount(result_shape) >= kMinElements &&
+  return ElementCount(result_shape.last(2)) >= kMinElements &&
          std::ranges::min(result_shape.last(2)) / kMinSidePerDepth >= depth;
 }
 

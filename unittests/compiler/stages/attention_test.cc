@@ -88,14 +88,14 @@ using LongAttentionTest = AttentionTest;
 INSTANTIATE_TEST_SUITE_P(, LongAttentionTest, testing::Values(BackEnd::kAvx2));
 
 TEST_P(LongAttentionTest, GradientsTakeMemoryLinearInTheLength) {
-  queries_ = keys_ = 8192;
-  operands_ = {Normal({1, 8192, 8}), Normal({1, 8192, 8}), Normal({1, 8192, 8})};
+  queries_ = 4096;
+  keys_ = 4101;
+  operands_ = {Normal({1, queries_, 2}), Normal({1, keys_, 2}), Normal({1, keys_, 5})};
   const Value result = Attend(kNone, Causal);
   std::vector<Value> results = {result};
-  for (const auto& gradient : Differentiate({{result, Normal({1, 8192, 8})}}, operands_))
+  for (const auto& gradient : Differentiate({{result, Normal({1, queries_, 5})}}, operands_))
     results.push_back(gradient.value_or(result));
-  const Program program = builder_->Finish(results).program;
-  EXPECT_LT(ToExecutable(PlanProgram(program, PlanTarget::kCpu).value())->arena_bytes, 1 << 20);
+  EXPECT_LT(ExpectClose(results).arena_bytes, 1 << 20);
 }
 
 }  // namespace
