@@ -1,6 +1,7 @@
 // Compiling for the CPU.
 #include "lib/compiler/compiler.h"
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "lib/compiler/cpu/tiered_kernel.h"
 #include "lib/compiler/stages/assemble.h"
@@ -17,6 +18,7 @@ using compiler::TieredKernel;
 
 // Runs of compiled code. The interpreter takes a few times as long for each.
 constexpr double kRunsWorthWaiting = 600;
+constexpr double kRunsOfHeavyKernel = 60;
 
 // All but the stages that are written in C++.
 std::vector<TieredKernel*> KernelsOf(const Executable& executable) {
@@ -58,6 +60,17 @@ absl::Status CompileKernels(const Executable& executable, CodeTier tier, int thr
   std::vector<KernelCode*> codes;
   codes.reserve(executable.launches.size());
   for (TieredKernel* kernel : KernelsOf(executable)) codes.push_back(&CodeOf(*kernel, tier));
+  return KernelCode::CompileAll(codes, threads);
+}
+
+absl::Status CompileHeavyKernels(const Executable& executable, int threads) {
+  absl::flat_hash_map<const KernelCode*, double> nanoseconds;
+  std::vector<KernelCode*> codes;
+  for (TieredKernel* kernel : KernelsOf(executable)) {
+    KernelCode& code = kernel->fusion_code();
+    if ((nanoseconds[&code] += kernel->nanoseconds()) * kRunsOfHeavyKernel > code.cost())
+      codes.push_back(&code);
+  }
   return KernelCode::CompileAll(codes, threads);
 }
 

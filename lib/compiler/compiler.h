@@ -34,6 +34,8 @@ enum class CodeTier : uint8_t {
 absl::Status CompileKernels(const Executable& executable, CodeTier tier, int threads);
 // Whether its kernels have so much work that waiting for their code is soon repaid.
 bool IsWorthWaitingFor(const Executable& executable, CodeTier tier);
+// Waits only for the kernels that a run spends most of its time in.
+absl::Status CompileHeavyKernels(const Executable& executable, int threads);
 
 // All three steps, for the CPU.
 absl::StatusOr<Executable> Compile(const Program& program, const CompileOptions& options = {});

@@ -184,7 +184,11 @@ absl::Status Plan::WaitIfDue(Shape& shape, Tiering tiering, int max_threads) {
     if (tiering != Tiering::kAtOnceForTheseShapes && (tiering != Tiering::kEager || !has_settled))
       return absl::OkStatus();
   }
-  absl::Status status = CompileKernels(*shape.executable_, CodeTier::kOfFusion, max_threads);
+  const bool is_first_answer =
+      tiering == Tiering::kAtOnceForTheseShapes && CurrentOptions().jit != JitMode::kAlways;
+  absl::Status status = is_first_answer
+                            ? CompileHeavyKernels(*shape.executable_, max_threads)
+                            : CompileKernels(*shape.executable_, CodeTier::kOfFusion, max_threads);
   if (IsFatal(status)) return status;
   shape.is_compiled_ = !absl::IsResourceExhausted(status);
   return absl::OkStatus();
