@@ -14,7 +14,7 @@ keen_library(keen_compiler PCH keen_mlir_pch
           interpreter/interpret_loops.cc interpreter/strided_copy.cc
           vector/elementwise.cc vector/lowering.cc vector/scope.cc vector/shuffles.cc vector/simd.cc
           vector/sweeps.cc vector/transcendentals.cc
-          cpu/emit_dot.cc cpu/emit_loops.cc cpu/emit_windows.cc cpu/lower_to_llvm.cc cpu/object_compiler.cc cpu/passes.cc
+          cpu/emit_dot.cc cpu/emit_loops.cc cpu/emit_squares.cc cpu/emit_windows.cc cpu/lower_to_llvm.cc cpu/object_compiler.cc cpu/passes.cc
           cpu/schedule.cc cpu/schedule_dot.cc cpu/schedule_loops.cc cpu/passes.h.inc cpu/passes.md
           cpu/kernel_code.cc cpu/tiered_kernel.cc
           stages/assemble.cc stages/expansion.cc stages/forward_stores.cc stages/mask_reach.cc stages/narrow_dot.cc stages/quantize.cc

@@ -65,6 +65,17 @@ TEST_P(GenericKernelTest, BroadcastsAndConversions) {
   });
 }
 
+TEST_P(GenericKernelTest, ShallowMatmulWithFixedRows) {
+  for (const int64_t columns : {130, 197, 161}) {
+    Check(
+        [](Inputs& input, int64_t a, int64_t b, int64_t c) {
+          const Value lhs = input({a, b});
+          return MatMul(lhs, input({b, c}));
+        },
+        131, columns / 8, columns);
+  }
+}
+
 TEST_P(GenericKernelTest, Views) {
   CheckRandomSizes([](Inputs& input, int64_t a, int64_t b, int64_t c) {
     const Value x = input({a, 2 * b});

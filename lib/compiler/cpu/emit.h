@@ -9,7 +9,9 @@
 namespace keen::compiler {
 
 void EmitLoops(Simd& simd, const Kernel& kernel, const LoopSchedule& schedule);
-// For a schedule with a jam_loop.
+// For a schedule with a square_loop.
+void EmitSquares(Simd& simd, const Kernel& kernel, const LoopSchedule& schedule);
+// For one with a jam_loop.
 void EmitWindows(Simd& simd, const Kernel& kernel, const LoopSchedule& schedule);
 void EmitDot(Simd& simd, const Kernel& kernel, const DotSchedule& schedule);
 
@@ -24,7 +26,10 @@ inline mlir::Operation* EmitKernel(mlir::OpBuilder builder, llvm::StringRef name
     EmitDot(simd, kernel, *dot);
   } else {
     const auto& loops = std::get<LoopSchedule>(schedule.tiling);
-    (loops.jam > 1 ? EmitWindows : EmitLoops)(simd, kernel, loops);
+    const auto emit = loops.square_loop >= 0 ? EmitSquares
+                      : loops.jam > 1        ? EmitWindows
+                                             : EmitLoops;
+    emit(simd, kernel, loops);
   }
   return simd.function();
 }

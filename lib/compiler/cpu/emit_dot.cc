@@ -9,6 +9,8 @@
 namespace keen::compiler {
 namespace {
 
+constexpr int64_t kRowsAhead = 24;
+
 // A task's part of the result.
 struct Block {
   Val first_row;
@@ -232,6 +234,8 @@ class DotEmitter {
       return Repeat(loops_.steps, steps, initial, [&](Val step, const Vals& sums) {
         if (panel.prefetch_stride)
           simd_.Prefetch(ahead + (first_step + step) * panel.prefetch_stride, false);
+        if (schedule_.prefetches_next_rows && kernel_.loops[loops_.runs].extent == 1)
+          simd_.Prefetch(rows[0] + (lhs_offset + step * lhs_stride) + kRowsAhead, false);
         return MultiplyStep(block, rows, lhs_offset + step * lhs_stride,
                             rhs_rows + step * panel.stride, sums);
       });
@@ -369,7 +373,7 @@ class DotEmitter {
     for (int64_t row = 0; row < schedule_.tile_rows; ++row) {
       const auto finish = [&] {
         for (const auto [vector, outer] : llvm::enumerate(vectors)) {
-          Scope inner = outer.At(loops_.rows, top, row);
+          Scope inner = outer.At(loops_.rows, top + Integer(row));
           inner.Define(dot_, sums[row * vectors.size() + vector]);
           inner.EmitStores(epilogue_.last_stores);
         }

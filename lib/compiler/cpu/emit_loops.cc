@@ -27,8 +27,7 @@ class LoopEmitter {
     outer.HoistFor(sweeps_.results);
     Vals sizes;
     for (int loop : schedule_.task_loops)
-      sizes.push_back(BlockCount(simd_, kernel_.loops[loop].extent,
-                                 loop == schedule_.lane_loop ? schedule_.block : 1));
+      sizes.push_back(BlockCount(simd_, kernel_.loops[loop].extent, schedule_.BlockOf(loop)));
     simd_.For(simd_.first_task(), simd_.end_task(), 1, [&](Val task) {
       Scope scope = outer;
       Val block;

@@ -25,7 +25,7 @@ std::string Schedule::ToString() const {
       "i", loops.lane_loop, " in ", loops.width, " lanes, block ", loops.block, ", tasks [",
       absl::StrJoin(loops.task_loops, ","), "], kept [", absl::StrJoin(loops.kept_nodes, ","),
       "], unrolled ", loops.unrolled_loops, loops.sums_lines_apart ? ", lines apart" : "",
-      loops.prefetches ? ", prefetched" : "",
+      loops.prefetches ? ", prefetched" : "", loops.square_loop >= 0 ? ", in squares" : "",
       loops.jam > 1 ? absl::StrCat(", ", loops.jam, " of i", loops.jam_loop, " jammed") : "");
 }
 

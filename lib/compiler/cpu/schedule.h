@@ -21,6 +21,8 @@ namespace keen::compiler {
 
 // For loops, reductions, scans and scatters.
 struct LoopSchedule {
+  int64_t BlockOf(int loop) const { return loop == lane_loop || loop == square_loop ? block : 1; }
+
   int lane_loop = 0;  // the loop that is vectorised
   int width = 1;      // its lanes, which may span several registers
   // If that loop is parallel, a task covers this much of it.
@@ -39,6 +41,9 @@ struct LoopSchedule {
   // neighbouring windows at once, which then share their loads. -1 for none.
   int jam_loop = -1;
   int jam = 1;
+  // For transposed loads, the loop that they follow. It is blocked like the vectorised one, and the
+  // two are the last of `task_loops`. -1 for none.
+  int square_loop = -1;
 };
 
 // A task multiplies a block of rows by a panel of columns. It goes through the depth in blocks,
@@ -58,7 +63,7 @@ struct DotSchedule {
   bool unrolls_epilogue = false;
   // For a right operand that comes from beyond L2, and lies in panels.
   bool prefetches_next_panel = false;
-  // For a left operand in short runs that lie far apart, which no hardware prefetcher follows.
+  // For a left operand that is transposed, or in short runs. No hardware prefetcher follows those.
   bool prefetches_next_rows = false;
   // Whether a last tile repeats its last row. Otherwise it moves up to fit.
   bool clamps_rows = false;

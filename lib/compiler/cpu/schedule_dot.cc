@@ -260,7 +260,10 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
       (tiling.packed_operand || (!tiling.packs_panel && matmul.IsOnePanel(tiling.panel_width()))) &&
       !tiling.unrolls_depth && !slices_rows &&
       (is_generic || matmul.rhs_bytes() * batches > PanelBytes(target));
-  tiling.prefetches_next_rows = !is_generic && matmul.HasShortRuns();
+  tiling.prefetches_next_rows =
+      (!is_generic && matmul.HasShortRuns()) ||
+      (matmul.runs == 1 && matmul.lhs.index.strides[matmul.loops.rows] == 1 &&
+       rows * matmul.depth() * matmul.element_bytes() > 2 * target.cache_bytes);
   tiling.prefetches_for_epilogue = !tiling.splits_depth &&
                                    (slicing.loop < 0 || slicing.limited_loop >= 0) &&
                                    (is_generic || rows * matmul.columns > kCachedElements);

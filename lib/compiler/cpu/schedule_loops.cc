@@ -204,6 +204,36 @@ void JamWindows(const Kernel& kernel, int lanes, const CpuTarget& target, LoopSc
   std::erase(tiling.task_loops, tiling.lane_loop);
 }
 
+// For a large, cheap loop in which every access follows one of two loops, and the stores the first.
+void TransposeInSquares(const Kernel& kernel, int lanes, LoopSchedule& tiling) {
+  constexpr int kMaxCost = 12;
+  constexpr int64_t kMinPoints = 65536;
+  constexpr int64_t kBlock = 64;
+  const int side = std::min(lanes, 16);
+  const auto loop_along = [](const Index& index) {
+    return static_cast<int>(std::ranges::find(index.strides, 1) - index.strides.begin());
+  };
+  const int count = static_cast<int>(kernel.loops.size());
+  const int columns = loop_along(kernel.stores[0].index);
+  int rows = count;
+  int64_t points = 1;
+  for (const Loop& loop : kernel.loops) points *= loop.extent;
+  if (kernel.ReducedLoops() != 0 || columns == count || points < kMinPoints ||
+      BodyCost(kernel) > kMaxCost || kernel.IsSequential())
+    return;
+  for (const Node& node : kernel.nodes) {
+    if (!node.index.terms.empty()) return;
+    if (node.kind == Node::kLoad && node.index.strides[columns] > 1) rows = loop_along(node.index);
+  }
+  if (rows == count || std::min(kernel.loops[rows].extent, kernel.loops[columns].extent) < side)
+    return;
+  tiling = {.lane_loop = columns, .width = side, .block = kBlock, .square_loop = rows};
+  for (int loop = 0; loop < count; ++loop) {
+    if (loop != rows && loop != columns) tiling.task_loops.push_back(loop);
+  }
+  tiling.task_loops.insert(tiling.task_loops.end(), {columns, rows});
+}
+
 }  // namespace
 
 Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
@@ -241,14 +271,14 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
     tiling.jam_loop = sliding;
     JamWindows(kernel, lanes, target, tiling);
   }
+  if (slicing.loop < 0 && generic.parameters.empty()) TransposeInSquares(kernel, lanes, tiling);
 
   Schedule schedule{.scratch_bytes =
                         tiling.kept_stride_bytes * static_cast<int64_t>(tiling.kept_nodes.size())};
   if (tiling.jam > 1)
     schedule.scratch_bytes = RoundUp(int64_t{tiling.jam} * target.vector_bytes, kCacheLine);
   for (int loop : tiling.task_loops)
-    schedule.tasks *=
-        CeilDiv(kernel.loops[loop].extent, loop == tiling.lane_loop ? tiling.block : 1);
+    schedule.tasks *= CeilDiv(kernel.loops[loop].extent, tiling.BlockOf(loop));
   // Streaming a vector through the caches takes about as long as this many instructions.
   const double memory_cost = 4.0 * AccessesOf(kernel).size() / lanes;
   schedule.nanoseconds =

@@ -186,7 +186,7 @@ std::optional<Tiling> Tile(absl::Span<const Link> links, const CpuTarget& target
   const int64_t count = slabs.back().count();
   const int64_t per_tile =
       std::max<int64_t>(1, count / std::max(kTilesPerThread * threads,
-                                            CeilDiv(intermediate_bytes, target.cache_bytes / 8)));
+                                            CeilDiv(intermediate_bytes, target.cache_bytes / 4)));
   pipeline.steps.resize(CeilDiv(count, per_tile) * links.size());
   for (int64_t tile = 0; tile < pipeline.tiles(); ++tile) {
     Pipeline::Step* const steps = &pipeline.steps[tile * links.size()];
