@@ -17,7 +17,7 @@ keen_library(keen_compiler PCH keen_mlir_pch
           cpu/emit_dot.cc cpu/emit_loops.cc cpu/emit_squares.cc cpu/emit_windows.cc cpu/lower_to_llvm.cc cpu/object_compiler.cc cpu/passes.cc
           cpu/schedule.cc cpu/schedule_dot.cc cpu/schedule_loops.cc cpu/passes.h.inc cpu/passes.md
           cpu/kernel_code.cc cpu/tiered_kernel.cc
-          stages/assemble.cc stages/expansion.cc stages/forward_stores.cc stages/mask_reach.cc stages/narrow_dot.cc stages/quantize.cc
+          stages/assemble.cc stages/expansion.cc stages/forward_stores.cc stages/interleave_stores.cc stages/mask_reach.cc stages/narrow_dot.cc stages/quantize.cc
           stages/tiling.cc stages/winograd.cc stages/winograd_transforms.cc
           jit/background_compiler.cc jit/disk_cache.cc jit/loader.cc jit/perf_map.cc
   DEPENDS keen_exec keen_sharding_passes absl::cleanup

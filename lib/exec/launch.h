@@ -82,6 +82,8 @@ class CpuKernel {
 
 struct Launch {
   struct Argument {
+    friend bool operator==(const Argument&, const Argument&) = default;
+
     int buffer;  // counts through the inputs, the results and the temporaries
     int64_t byte_offset;
   };

@@ -11,5 +11,5 @@ set_property(TEST unit.compiler APPEND PROPERTY
 
 keen_unittest(stages
   SOURCES stages/attention_test.cc stages/close_results.cc stages/convolution_test.cc
-          stages/matmul_test.cc
+          stages/layout_test.cc stages/matmul_test.cc
   DEPENDS keen_both_tiers)

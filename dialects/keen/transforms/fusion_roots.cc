@@ -97,6 +97,26 @@ bool IsOnlyPadded(mlir::Value value) {
   return value.hasOneUse() && mlir::isa<PadOp>(*value.user_begin());
 }
 
+bool ShowsWindows(mlir::Value value) {
+  for (; FamilyOf(value) == Family::kView; value = value.getDefiningOp()->getOperand(0)) {
+    if (OpcodeOf(value) == Opcode::kAffineView) return true;
+  }
+  return false;
+}
+
+// Whether a transpose moves the last axis of something that a sum over windows reads many times.
+bool IsTransposedForWindows(PrimitiveOp op) {
+  if (op.getOpcode() != Opcode::kTranspose ||
+      Describe(op).axes.back() == TypeOf(op->getResult(0)).rank() - 1)
+    return false;
+  mlir::Operation* user = op;
+  do {
+    if (!user->hasOneUse()) return false;
+    user = *user->user_begin();
+  } while (mlir::isa<PrimitiveOp>(user) && IsView(mlir::cast<PrimitiveOp>(user)));
+  return mlir::isa<MulOp>(user) && llvm::any_of(user->getOperands(), ShowsWindows);
+}
+
 class RootFinder {
  public:
   explicit RootFinder(const FusePassOptions& options) : options_(options) {}
@@ -176,7 +196,7 @@ class RootFinder {
     const mlir::Value value = op->getResult(0);
     if (llvm::any_of(value.getUses(), [&](mlir::OpOperand& use) { return NeedsMemory(use); }))
       return true;
-    if (IsFree(op)) return false;
+    if (IsFree(op)) return options_.copies_transposed && IsTransposedForWindows(op);
     const bool is_per_element =
         keen::FamilyOf(opcode) == Family::kElementwise || opcode == Opcode::kGather;
     return !is_per_element || IsLookup(op) || !IsReadOnce(value) ||

@@ -2,6 +2,11 @@
 
 namespace keen::compiler {
 
+int KernelImporter::ImportArgument(int old) {
+  return into_.ArgumentFor(from_.arguments[old].is_result,
+                           positions_.empty() ? old : positions_[old]);
+}
+
 NodeId KernelImporter::Import(NodeId old) {
   if (nodes_[old] >= 0) return nodes_[old];
   Node node = from_.nodes[old];
@@ -9,8 +14,7 @@ NodeId KernelImporter::Import(NodeId old) {
   node.sweep = 0;
   for (NodeId& operand : node.operands) operand = Import(operand);
   if (node.kind != Node::kPrimitive) node.index = Import(node.index);
-  if (node.argument >= 0)
-    node.argument = into_.ArgumentFor(from_.arguments[node.argument].is_result, node.argument);
+  if (node.argument >= 0) node.argument = ImportArgument(node.argument);
   return nodes_[old] = into_.Add(std::move(node));
 }
 
@@ -26,8 +30,7 @@ Index KernelImporter::Import(const Index& old) {
 
 void KernelImporter::ImportStores() {
   for (const Store& store : from_.stores)
-    into_.AddStore({Import(store.value), into_.ArgumentFor(/*is_result=*/true, store.argument),
-                    Import(store.index)});
+    into_.AddStore({Import(store.value), ImportArgument(store.argument), Import(store.index)});
 }
 
 }  // namespace keen::compiler

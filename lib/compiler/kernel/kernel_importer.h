@@ -8,14 +8,19 @@
 
 namespace keen::compiler {
 
-// The position of an argument in the new kernel is its number in the old one.
 class KernelImporter {
  public:
   static constexpr int kNoLoop = -1;
 
   // `loops` has the new number of each old loop. One that has none stands at 0.
-  KernelImporter(const Kernel& from, std::vector<int> loops, KernelBuilder& into)
-      : from_(from), loops_(std::move(loops)), into_(into), nodes_(from.nodes.size(), -1) {}
+  // `positions` has that of each old argument. By default it is the argument's old number.
+  KernelImporter(const Kernel& from, std::vector<int> loops, KernelBuilder& into,
+                 std::vector<int> positions = {})
+      : from_(from),
+        loops_(std::move(loops)),
+        positions_(std::move(positions)),
+        into_(into),
+        nodes_(from.nodes.size(), -1) {}
 
   // What imports see in place of an old node.
   void Define(NodeId old, NodeId value) { nodes_[old] = value; }
@@ -24,8 +29,11 @@ class KernelImporter {
   void ImportStores();
 
  private:
+  int ImportArgument(int old);
+
   const Kernel& from_;
   const std::vector<int> loops_;
+  const std::vector<int> positions_;
   KernelBuilder& into_;
   std::vector<NodeId> nodes_;
 };

@@ -6,6 +6,7 @@
 #include "dialects/keen/transforms/arena.h"
 #include "lib/compiler/cpu/tiered_kernel.h"
 #include "lib/compiler/stages/forward_stores.h"
+#include "lib/compiler/stages/interleave_stores.h"
 #include "lib/compiler/stages/mask_reach.h"
 #include "lib/compiler/stages/narrow_dot.h"
 #include "lib/compiler/stages/tiling.h"
@@ -54,6 +55,7 @@ class Assembler {
         executable_{.results = std::move(plan.results),
                     .temporaries = std::move(plan.temporaries),
                     .arena_bytes = plan.arena_bytes} {
+    has_changed_ |= InterleaveStores(plan);
     executable_.launches.reserve(plan.launches.size());
   }
 

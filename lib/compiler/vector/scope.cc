@@ -113,6 +113,8 @@ void Scope::EmitStores(llvm::ArrayRef<const Store*> stores) {
     if (stride == 0) {
       // Only a loop of one step can be vectorised and yet not move a store.
       simd_->Store(first, value.lanes() == 0 ? value : simd_->FirstLane(value));
+    } else if (stride > 1 && stride <= kMaxDenseStride && !simd_->target().is_gpu) {
+      simd_->StoreApart(first, static_cast<int>(stride), value, lanes_);
     } else {
       simd_->Store(stride == 1 ? first : first + LaneOffsets(store->index), value, lanes_);
     }

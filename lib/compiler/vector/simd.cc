@@ -373,6 +373,16 @@ void Simd::Store(Pointer pointer, Val value, Lanes lanes) {
   }
 }
 
+void Simd::StoreApart(Pointer pointer, int step, Val value, Lanes lanes) {
+  const DType stored = StoredDType(pointer.dtype);
+  const Val data = Splat(stored == pointer.dtype ? value : Cast(value, stored), lanes.width);
+  llvm::SmallVector<int64_t> order(llvm::PowerOf2Ceil(step) * lanes.width, lanes.width);
+  for (int64_t lane = 0; lane < lanes.width; ++lane) order[lane * step] = lane;
+  const Val mask = Shuffle(Mask(lanes), Mask({lanes.width, 0}), order);
+  Make<LLVM::MaskedStoreOp>(Shuffle(data, data, order).value, pointer.address, mask.value,
+                            static_cast<uint32_t>(ByteWidth(stored)));
+}
+
 void Simd::Prefetch(Pointer pointer, bool for_writing) {
   constexpr uint32_t kIntoL2 = 2;
   constexpr uint32_t kDataCache = 1;

@@ -122,6 +122,8 @@ class Simd {
 
   Val Load(Pointer pointer, Lanes lanes);
   void Store(Pointer pointer, Val value, Lanes lanes);
+  // To every `step`th element.
+  void StoreApart(Pointer pointer, int step, Val value, Lanes lanes);
   void Prefetch(Pointer pointer, bool for_writing);
   // On x86: no value stays in a vector register past this point. It costs no instruction itself.
   void FreeVectorRegisters();

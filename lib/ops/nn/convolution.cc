@@ -17,7 +17,9 @@ class Matrices {
 
   Value Product(Value image, Value filter) const {
     const Value result = is_depthwise() ? Sum(DepthwisePatches(image) * DepthwiseFilter(filter), 1)
-                                        : Swapped(MatMul(Patches(image), Grouped(filter, depth_)));
+                         : has_thin_groups()
+                             ? ProductAcrossGroups(image, filter)
+                             : Swapped(MatMul(Patches(image), Grouped(filter, depth_)));
     return Reshape(result, WindowedShape(c_.batch, c_.axes, c_.groups * c_.outputs));
   }
 
@@ -55,6 +57,24 @@ class Matrices {
 
  private:
   bool is_depthwise() const { return c_.inputs == 1 && c_.groups > 1; }
+
+  // A matmul for each would leave most lanes idle.
+  bool has_thin_groups() const { return c_.groups >= 8 && c_.outputs <= 4 && rows_ > 0; }
+
+  // With the groups last, as a depthwise convolution has them.
+  Value ProductAcrossGroups(Value image, Value filter) const {
+    const int64_t line = c_.axes.back().count;
+    const int64_t pixels = ProductOfSizes(image.shape().first(image.rank() - 1));
+    const Value turned =
+        Reshape(TransposeMatrices(Reshape(image, {pixels, c_.groups, c_.inputs})), image.shape());
+    const Value windows =
+        Reshape(Windows(turned, c_.axes), {rows_ / line, line, taps_, c_.inputs, c_.groups});
+    const Value weights =
+        Transpose(Reshape(filter, {taps_, c_.inputs, c_.groups, c_.outputs}), {3, 1, 0, 2});
+    const Value products =
+        ExpandDims(Transpose(windows, {0, 1, 3, 2, 4}), 1) * ExpandDims(weights, 1);
+    return Transpose(Sum(products, Dims{3, 4}), {0, 2, 3, 1});
+  }
 
   static Value Swapped(Value x) { return Transpose(x, {1, 0, 2}); }
   // [groups, rows, outputs], of the filter or the result.

@@ -8,7 +8,8 @@ namespace keen::ops {
 
 // The filter is [taps..., inputs, groups * outputs], where `inputs` and `outputs` count the
 // channels of one group. All three are matmuls of a view of patches, unless each group has
-// one input: then there is nothing to pack, and they are sums along the channels.
+// one input: then there is nothing to pack, and they are sums along the channels. So is the forward
+// pass of many thin groups.
 struct Convolution {
   Value Forward(Value image, Value filter) const;
   Value InputGradient(Value filter, Value gradient) const;

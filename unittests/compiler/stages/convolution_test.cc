@@ -109,12 +109,11 @@ TEST_P(ConvolutionStagesTest, WindowsOfEveryWidth) {
   }
 }
 
-TEST_P(ConvolutionStagesTest, PiecesAreWrittenIntoTheirConcatenation) {
-  for (const int64_t axis : {0, 3}) {
-    const Value image = Normal({1, 31, 29, 9});
-    const auto piece = [&] { return MatMul(image, Normal({9, 21})); };
-    const Value joined = Concatenate({piece(), piece()}, axis);
-    EXPECT_EQ(ExpectClose({joined}).launches.size(), 2);
+TEST_P(ConvolutionStagesTest, ThinGroupsKeepTheirInfinitiesApart) {
+  for (const int64_t groups : {8, 19, 32}) {
+    const Value image = Normal({2, 7, Pick({3, 11}), groups * Pick({2, 4, 5})});
+    Sprinkle(image, {INFINITY, NAN});
+    ExpectClose({Convolve(image, 3, groups * Pick({1, 3, 4}), groups, Pick({1, 2}))});
   }
 }
 

@@ -37,15 +37,6 @@ TEST_P(MatmulTest, RandomSizesWithInfinitiesAndNans) {
   }
 }
 
-TEST_P(MatmulTest, TransposesInSquares) {
-  for (const DType dtype : {DType::kF32, DType::kF64, DType::kBF16, DType::kI8}) {
-    const int64_t rows = Pick({128, 131, 199});
-    const int64_t columns = Pick({192, 177, 250});
-    const Value turned = TransposeMatrices(Normal({3, columns, rows}, 9, dtype));
-    ExpectClose({turned + Normal({3, rows, columns}, 9, dtype)}, 0);
-  }
-}
-
 TEST_P(MatmulTest, NarrowWeightsAreNeverWidenedIntoATemporary) {
   for (const DType dtype : {DType::kBF16, DType::kF16, DType::kI8}) {
     for (const int64_t rows : {1, 7, 50}) {
