@@ -68,8 +68,8 @@ absl::Status CompileHeavyKernels(const Executable& executable, int threads) {
   std::vector<KernelCode*> codes;
   for (TieredKernel* kernel : KernelsOf(executable)) {
     KernelCode& code = kernel->fusion_code();
-    if ((nanoseconds[&code] += kernel->nanoseconds()) * kRunsOfHeavyKernel > code.cost())
-      codes.push_back(&code);
+    nanoseconds[&code] += kernel->nanoseconds();
+    if (nanoseconds[&code] * kRunsOfHeavyKernel > code.cost()) codes.push_back(&code);
   }
   return KernelCode::CompileAll(codes, threads);
 }

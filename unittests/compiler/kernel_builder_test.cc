@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "lib/compiler/kernel/ranges.h"
+
 namespace keen::compiler {
 namespace {
 
@@ -35,6 +37,20 @@ TEST(KernelBuilderTest, DividesAtRunTimeIfNoSplitHelps) {
   const Position position = builder.Reshaped(builder.PointIn({0}), {3, 2});
   EXPECT_FALSE(builder.finer_axes());
   EXPECT_EQ(position.coordinates[0].terms.size(), 1);
+}
+
+TEST(RangesTest, FollowQuotientsAndRemainders) {
+  KernelBuilder builder({{{35}, false, false}});
+  const Position position = builder.Reshaped(builder.PointIn({0}), {5, 7});
+  Index index = position.coordinates[1];
+  index.AddScaled(position.coordinates[0], 100);
+  const Kernel kernel = CopyFrom(std::move(builder), index);
+  const auto bounds = [&](Interval steps) {
+    const Interval found = Ranges(kernel, {steps}).Of(kernel.nodes.back().index);
+    return std::pair<int, int>(found.least, found.greatest);
+  };
+  EXPECT_EQ(bounds({8, 10}), std::pair(101, 103));
+  EXPECT_EQ(bounds({8, 15}), std::pair(100, 206));
 }
 
 TEST(KernelBuilderTest, MergesLoopsThatNoIndexTellsApart) {

@@ -40,6 +40,15 @@ void Expansion::AddKernel(Kernel kernel, const PlannedKernel& origin, const Slic
   launch.kernel = std::make_shared<TieredKernel>(planned, slicing);
 }
 
+std::shared_ptr<PlannedKernel> Rewritten(const PlannedKernel& origin, Kernel kernel) {
+  auto planned = std::make_shared<PlannedKernel>();
+  planned->generic = GenericKernel::Exact(kernel);
+  planned->kernel = std::make_shared<Kernel>(std::move(kernel));
+  planned->profile = origin.profile;
+  planned->lhs = origin.lhs;
+  return planned;
+}
+
 Launch HostLaunch(const char* name, std::initializer_list<Launch::Argument> arguments,
                   int64_t tasks, double nanoseconds, HostTask run) {
   auto stage = std::make_shared<HostStage>(CallFor(tasks, nanoseconds, 0), std::move(run));

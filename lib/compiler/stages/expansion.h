@@ -40,6 +40,9 @@ struct Expansion {
   std::optional<Pipeline> pipeline;  // of the last launches
 };
 
+// What takes the place of `origin`, which has no parameters. A dot keeps its left operand.
+std::shared_ptr<PlannedKernel> Rewritten(const PlannedKernel& origin, Kernel kernel);
+
 // A stage that is written in C++. It takes the addresses of its buffers, and one of its tasks.
 using HostTask = std::function<void(void* const* table, int64_t task)>;
 // `nanoseconds` is a guess at one thread's time for all tasks.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "lib/compiler/symbolic/symbolic_fusion.h"
+#include "lib/compiler/stages/expansion.h"
 
 namespace keen::compiler {
 namespace {
@@ -66,23 +66,47 @@ std::optional<Kernel> Redirected(Kernel kernel, const Piece& piece) {
   return kernel;
 }
 
+struct Use {
+  Planned* launch;
+  std::optional<Piece> piece;  // if that is all the launch does
+};
+
+// Whether nothing but other pieces touches the piece's buffer from `producer` until `copy`.
+bool IsClear(const Piece& piece, absl::Span<const Use> uses, const Planned* producer,
+             const Planned* copy) {
+  return std::ranges::all_of(uses, [&](const Use& use) {
+    return use.launch < producer || use.launch >= copy ||
+           (use.piece && use.piece->to.buffer == piece.to.buffer && use.piece->IsBeside(piece));
+  });
+}
+
+bool Forward(const Piece& piece, Planned& producer) {
+  if (!producer.kernel || !producer.kernel->generic.parameters.empty()) return false;
+  std::optional<Kernel> kernel = Redirected(*producer.kernel->kernel, piece);
+  if (!kernel) return false;
+  Launch::Argument& result = producer.arguments[kernel->stores[0].argument];
+  if (result != Launch::Argument{piece.from, 0}) return false;
+  result = piece.to;
+  producer.kernel = Rewritten(*producer.kernel, *std::move(kernel));
+  return true;
+}
+
 }  // namespace
 
 bool ForwardStores(PlannedProgram& plan) {
   const int first_temporary = plan.input_count + static_cast<int>(plan.results.size());
-  struct Use {
-    Planned* launch;
-    std::optional<Piece> piece;
+  const auto is_donated = [&](int buffer) {
+    return buffer < first_temporary && plan.results[buffer - plan.input_count].donor >= 0;
   };
-  std::vector<std::vector<Use>> uses;
-  std::vector<Use> copies;
+  std::vector<std::pair<Planned*, Piece>> copies;
   for (Planned& launch : plan.launches) {
     const std::optional<Piece> piece = Piece::Of(launch);
-    if (piece && piece->from >= first_temporary && piece->rows * piece->columns >= kMinElements)
-      copies.push_back({&launch, piece});
+    if (piece && piece->from >= first_temporary && !is_donated(piece->to.buffer) &&
+        piece->rows * piece->columns >= kMinElements)
+      copies.emplace_back(&launch, *piece);
   }
   if (copies.empty()) return false;
-  uses.resize(first_temporary + plan.temporaries.size());
+  std::vector<std::vector<Use>> uses(first_temporary + plan.temporaries.size());
   for (Planned& launch : plan.launches) {
     for (const Launch::Argument& argument : launch.arguments)
       uses[argument.buffer].push_back({&launch, Piece::Of(launch)});
@@ -90,30 +114,12 @@ bool ForwardStores(PlannedProgram& plan) {
 
   bool has_changed = false;
   for (const auto& [copy, piece] : copies) {
-    const int to = piece->to.buffer;
-    if (uses[piece->from].size() != 2 ||
-        (to < first_temporary && plan.results[to - plan.input_count].donor >= 0))
+    Planned* const producer = uses[piece.from][0].launch;
+    if (uses[piece.from].size() != 2 || !IsClear(piece, uses[piece.to.buffer], producer, copy) ||
+        !Forward(piece, *producer))
       continue;
-    Planned& producer = *uses[piece->from][0].launch;
-    // Other pieces may be written in between, but nothing else may touch the buffer.
-    const bool is_clear = std::ranges::all_of(uses[to], [&](const Use& use) {
-      return use.launch < &producer || use.launch >= copy ||
-             (use.piece && use.piece->to.buffer == to && use.piece->IsBeside(*piece));
-    });
-    if (!is_clear || !producer.kernel || !producer.kernel->generic.parameters.empty()) continue;
-    std::optional<Kernel> kernel = Redirected(*producer.kernel->kernel, *piece);
-    if (!kernel) continue;
-    Launch::Argument& result = producer.arguments[kernel->stores[0].argument];
-    if (result.buffer != piece->from || result.byte_offset != 0) continue;
-    result = piece->to;
-    auto redirected = std::make_shared<PlannedKernel>();
-    redirected->generic = GenericKernel::Exact(*kernel);
-    redirected->kernel = std::make_shared<Kernel>(*std::move(kernel));
-    redirected->profile = producer.kernel->profile;
-    redirected->lhs = producer.kernel->lhs;
-    producer.kernel = std::move(redirected);
     copy->kernel = nullptr;
-    plan.temporaries[piece->from - first_temporary].bytes = 0;
+    plan.temporaries[piece.from - first_temporary].bytes = 0;
     has_changed = true;
   }
   return has_changed;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "lib/compiler/kernel/kernel_importer.h"
-#include "lib/compiler/symbolic/symbolic_fusion.h"
+#include "lib/compiler/stages/expansion.h"
 
 namespace keen::compiler {
 namespace {
@@ -36,15 +36,13 @@ Planned Joined(const Planned& first, const Planned& second) {
     }
     KernelImporter(*launch->kernel->kernel, {0}, builder, std::move(positions)).ImportStores();
   }
-  Planned joined{std::make_shared<PlannedKernel>()};
+  Planned joined;
   Kernel kernel = std::move(builder).Finish();
   for (const Kernel::Argument& argument : kernel.arguments) {
     joined.arguments.push_back(all[argument.position]);
     joined.arguments.back().byte_offset += argument.byte_offset;
   }
-  joined.kernel->generic = GenericKernel::Exact(kernel);
-  joined.kernel->kernel = std::make_shared<Kernel>(std::move(kernel));
-  joined.kernel->profile = first.kernel->profile;
+  joined.kernel = Rewritten(*first.kernel, std::move(kernel));
   return joined;
 }
 

@@ -87,7 +87,7 @@ void ChooseSide(bool rhs_is_weights, const CpuTarget& target, Winograd& w) {
 bool ChooseBlocks(const CpuTarget& target, int threads, Winograd& w) {
   const int64_t vectors = CeilDiv(w.outputs, Winograd::kLanes);
   const int64_t most = std::max<int64_t>(
-      1, target.vector_registers / 8 * target.LanesOf(DType::kF32) / Winograd::kLanes);
+      1, int64_t{target.vector_registers} / 8 * target.LanesOf(DType::kF32) / Winograd::kLanes);
   w.panel_width = CeilDiv(vectors, CeilDiv(vectors, most)) * Winograd::kLanes;
 
   // Each block reads the whole filter. If that stays in L2, the block should too.

@@ -124,7 +124,7 @@ class Lines {
   void MoveColumns(T* vectors) const {
     WithWidestVectors([vectors, start = starts_[0], stride = stride_, length = numbers_ / 2] {
       for (int64_t i = 0; i < length; ++i) {
-        T* const in_vectors = vectors + 2 * kCount * i;
+        T* const in_vectors = vectors + i * 2 * kCount;
         T* const in_tensor = start + i * stride;
         Pair pair;
         std::memcpy(&pair, kLoads ? in_tensor : in_vectors, sizeof pair);

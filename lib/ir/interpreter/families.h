@@ -19,7 +19,7 @@ void EvaluateScan(const Primitive& primitive, Operands operands, const HostTenso
 void EvaluateScatter(const Primitive& primitive, Operands operands, const HostTensor& result);
 absl::Status EvaluateReduction(const Primitive& primitive, const HostTensor& operand,
                                const HostTensor& result);
-absl::Status EvaluateDot(const HostTensor& lhs, const HostTensor& rhs, const HostTensor& result);
+absl::Status EvaluateDot(const HostTensor& left, const HostTensor& right, const HostTensor& result);
 
 }  // namespace keen::interpreter
 

@@ -74,15 +74,16 @@ Value RollAxes(Value x, int first, DimSpan shifts) {
   const DimSpan rolled = x.shape().subspan(first, end - first);
   const int64_t count = ElementCount(rolled);
   const DType dtype = IndexTypeFor(count);
-  std::optional<Value> rows;
-  for (int axis = first; axis < end; ++axis) {
-    Value source = builder.Iota({dtype, {x.size(axis)}}, 0) -
-                   builder.Literal({dtype, {}}, {shifts[axis - first]});
-    source = Select(source < 0, source + x.size(axis), source);
-    rows = rows ? ExpandDims(*rows * x.size(axis), -1) + source : source;
-  }
+  const auto sources = [&](int axis) {
+    const Value source = builder.Iota({dtype, {x.size(axis)}}, 0) -
+                         builder.Literal({dtype, {}}, {shifts[axis - first]});
+    return Select(source < 0, source + x.size(axis), source);
+  };
+  Value rows = sources(first);
+  for (int axis = first + 1; axis < end; ++axis)
+    rows = ExpandDims(rows * x.size(axis), -1) + sources(axis);
   const Value merged = Reshape(x, Join({x.shape().first(first), {count}, x.shape().subspan(end)}));
-  const Value indices = Broadcast(Reshape(*rows, Line(merged, first)), merged.shape());
+  const Value indices = Broadcast(Reshape(rows, Line(merged, first)), merged.shape());
   return Reshape(TakeAlongAxis(merged, indices, first), x.shape());
 }
 
