@@ -15,6 +15,7 @@ absl::StatusOr<HostTensor> HostTensor::Clone() const {
   if (buffer->object()) return HostTensor{type, Buffer::Hold(buffer->object())};
   KEEN_ASSIGN_OR_RETURN(HostTensor copy, Allocate(type));
   CopyElements(*this, 0, type.element_count(), copy, 0);
+  copy.buffer->AllowRelease();
   return copy;
 }
 

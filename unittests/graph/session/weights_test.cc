@@ -16,16 +16,14 @@ class Weights : public Sessions {
     const Attrs typed = {{"dtype", dtype}};
     Import(Def("")
                .Node("rows", "Placeholder", {}, {{"dtype", TF_FLOAT}})
-               .Node("given", "Placeholder", {}, {{"dtype", TF_INT32}})
-               .Node("stored", "Cast", {"given"}, {{"SrcT", TF_INT32}, {"DstT", dtype}})
+               .Node("given", "Placeholder", {}, {{"dtype", TF_FLOAT}})
+               .Node("stored", "Cast", {"given"}, {{"SrcT", TF_FLOAT}, {"DstT", dtype}})
                .Node("w", "VarHandleOp", {}, {{"dtype", dtype}, {"shape", shape}})
                .Node("load", "AssignVariableOp", {"w", "stored"}, typed)
                .Node("weights", "ReadVariableOp", {"w"}, typed)
                .Node("wide", "Cast", {"weights"}, {{"SrcT", dtype}, {"DstT", TF_FLOAT}})
                .Node("product", "MatMul", {"rows", "wide"}));
-    const std::vector<float> values = Values();
-    Run({{"given", Tensor::Of(std::vector<int>(values.begin(), values.end()), {kSide, kSide})}}, {},
-        {"load"});
+    Run({{"given", Tensor::Of(Values(), {kSide, kSide})}}, {}, {"load"});
   }
 
   static std::vector<float> Values() {
