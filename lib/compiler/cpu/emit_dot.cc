@@ -141,7 +141,10 @@ class DotEmitter {
   Val PrefetchStride(const Block& block) const {
     const Val rows = block.end_row - block.first_row;
     const Val share = (Integer(RowStride(block) * schedule_.tile_rows - 1) + rows) / rows;
-    return Lesser(share, Integer(kCacheLine / static_cast<int64_t>(ByteWidth(rhs_.dtype))));
+    const Val stride =
+        Lesser(share, Integer(kCacheLine / static_cast<int64_t>(ByteWidth(rhs_.dtype))));
+    // Nothing follows a panel in scratch memory.
+    return schedule_.packed_operand ? Select(simd_.HasPackedOperand(), stride, Integer(0)) : stride;
   }
 
   // A last tile that moves up computes some rows again, which the epilogue skips.
@@ -227,7 +230,8 @@ class DotEmitter {
     if (panel.prefetch_stride) {
       const Val tiles_before =
           (top - block.first_row + Integer(schedule_.tile_rows - 1)) / Integer(schedule_.tile_rows);
-      ahead = panel.first + range.length * (panel.stride + tiles_before * panel.prefetch_stride);
+      const Val to_next = Select(panel.prefetch_stride > Integer(0), panel.stride, Integer(0));
+      ahead = panel.first + range.length * (to_next + tiles_before * panel.prefetch_stride);
     }
     const auto multiply_run = [&](Val lhs_offset, Val first_step, Val steps, const Vals& initial) {
       const Pointer rhs_rows = panel.first + first_step * panel.stride;

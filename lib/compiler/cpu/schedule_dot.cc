@@ -219,7 +219,8 @@ int64_t ChooseBlockRows(const Matmul& matmul, const DotSchedule& tiling, int64_t
       cached_rows >= kMinBlockRows ? std::min(cached_rows, kMaxBlockRows) : kMaxBlockRows;
   int64_t least = CeilDiv(matmul.rows, max_rows);
   // A thread that keeps to its rows finds them in its own cache, where the kernel before left them.
-  if (matmul.rows * (matmul.depth() + matmul.columns) > matmul.depth() * matmul.columns)
+  if (matmul.lhs.index.strides[matmul.loops.steps] == 1 &&
+      matmul.rows * (matmul.depth() + matmul.columns) > matmul.depth() * matmul.columns)
     least = std::min(tiles, RoundUp(least, threads));
   const int64_t blocks =
       BalanceRowBlocks(tiles, least, tasks_per_block, threads, tiling.packs_panel ? 1.5 : 0.1);
