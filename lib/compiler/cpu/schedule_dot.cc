@@ -256,10 +256,12 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
   // A tile that moved up would read rows of another slab.
   tiling.clamps_rows =
       IsParameter(generic_matmul.rows) || (slices_rows && rows % tiling.tile_rows != 0);
-  // Weights that fit in L2 are still pushed out by those of the other layers.
+  // Weights that fit in L2 are still pushed out by those of the other layers. For few rows,
+  // asking pays only if they are far larger.
   tiling.prefetches_next_panel =
       (tiling.packed_operand || (!tiling.packs_panel && matmul.IsOnePanel(tiling.panel_width()))) &&
       !tiling.unrolls_depth && !slices_rows &&
+      (rows > 2 * int64_t{tiling.tile_rows} || matmul.rhs_bytes() > 4 * target.cache_bytes) &&
       (is_generic || matmul.rhs_bytes() * batches > PanelBytes(target));
   tiling.prefetches_next_rows =
       (!is_generic && matmul.HasShortRuns()) ||
