@@ -1,6 +1,8 @@
 // Matmuls. The left operand is read where it lies, an element at a time; the right one in
 // vectors, from a packed panel. A tile's sums usually go through scratch memory to the epilogue,
 // which can then be a loop, however many registers the tile has.
+#include <numeric>
+
 #include "lib/compiler/cpu/emit.h"
 #include "lib/compiler/vector/elementwise.h"
 #include "lib/compiler/vector/shuffles.h"
@@ -353,10 +355,12 @@ class DotEmitter {
       Scope in_row = scope.At(loops_.rows, row);
       in_row.HoistFor(epilogue_.results);
       const Pointer sums = tile + ((row - top) * Integer(RowStride(block)) - block.first_column);
+      const int width = static_cast<int>(std::gcd(schedule_.epilogue_vectors, VectorsIn(block))) *
+                        schedule_.lanes;
       const auto finish = [&](auto columns) {
-        in_row.ForEachVector(loops_.columns, block.first_column, columns, schedule_.lanes, {},
+        in_row.ForEachVector(loops_.columns, block.first_column, columns, width, {},
                              [&](Scope& inner, Val column, const Vals&) {
-                               inner.Define(dot_, simd_.Load(sums + column, Whole()));
+                               inner.Define(dot_, simd_.Load(sums + column, {width, width}));
                                inner.EmitStores(epilogue_.last_stores);
                                return Vals();
                              });

@@ -18,7 +18,8 @@ class WindowEmitter {
         sweep_(sweeps_.in_order[0]),
         reduction_(sweep_.reductions[0]),
         windows_(kernel.loops[schedule.jam_loop].extent),
-        last_block_(windows_ - schedule.jam) {
+        last_block_(windows_ - schedule.jam),
+        epilogue_width_(schedule.epilogue_vectors * schedule.width) {
     for (int loop = 0; loop < kernel.loops.size(); ++loop) {
       if (kernel.loops[loop].is_reduced) reduced_loops_.push_back(loop);
     }
@@ -36,9 +37,9 @@ class WindowEmitter {
         scope = scope.At(loop, counter);
       scope.HoistFor(sweeps_.results);
       simd_.For(simd_.Integer(0), simd_.Integer(windows_), schedule_.jam, [&](Val first) {
-        scope.ForEachVector(schedule_.lane_loop, simd_.Integer(0), schedule_.block, schedule_.width,
-                            {}, [&](Scope& inner, Val, const Vals&) {
-                              SumBlock(inner, first);
+        scope.ForEachVector(schedule_.lane_loop, simd_.Integer(0), schedule_.block, epilogue_width_,
+                            {}, [&](Scope& inner, Val lane, const Vals&) {
+                              SumVectors(scope, inner, lane, first);
                               EmitEpilogue(inner, first);
                               return Vals();
                             });
@@ -52,13 +53,22 @@ class WindowEmitter {
     return simd_.Scratch(simd_.Integer(0), kernel_.nodes[reduction_].dtype);
   }
 
+  // One at a time, for the epilogue that runs `in_lanes`, from `lane` on.
+  void SumVectors(const Scope& scope, const Scope& in_lanes, Val lane, Val first) {
+    if (schedule_.epilogue_vectors == 1) return SumBlock(in_lanes, first, Totals());
+    simd_.For(simd_.Integer(0), simd_.Integer(epilogue_width_), schedule_.width, [&](Val offset) {
+      SumBlock(scope.AtLanes(schedule_.lane_loop, lane + offset, Whole()), first,
+               Totals() + offset);
+    });
+  }
+
   // The first and the last block have code of their own, so that no block tests the bounds along
   // the line. The last moves back to fit.
-  void SumBlock(const Scope& scope, Val first) {
+  void SumBlock(const Scope& scope, Val first, Pointer totals) {
     const auto sum = [&](const Scope& at, Val start) {
       for (const auto [i, total] :
            llvm::enumerate(SumLoops(at, start, reduced_loops_, Identities())))
-        simd_.Store(Totals() + static_cast<int64_t>(i) * schedule_.width, total, Whole());
+        simd_.Store(totals + static_cast<int64_t>(i) * epilogue_width_, total, Whole());
     };
     const auto sum_last = [&] { sum(scope, simd_.Integer(last_block_)); };
     const auto sum_middle = [&] {
@@ -110,9 +120,9 @@ class WindowEmitter {
     const Val start = Lesser(first, simd_.Integer(last_block_));
     simd_.For(first, start + simd_.Integer(schedule_.jam), 1, [&](Val window) {
       Scope inner = scope.At(schedule_.jam_loop, window);
-      inner.Define(
-          reduction_,
-          simd_.Load(Totals() + (window - start) * simd_.Integer(schedule_.width), Whole()));
+      inner.Define(reduction_,
+                   simd_.Load(Totals() + (window - start) * simd_.Integer(epilogue_width_),
+                              {epilogue_width_, epilogue_width_}));
       inner.EmitStores(sweeps_.last_stores);
     });
   }
@@ -125,6 +135,7 @@ class WindowEmitter {
   const NodeId reduction_;
   const int64_t windows_;
   const int64_t last_block_;  // its first window
+  const int epilogue_width_;
   std::vector<int> reduced_loops_;
 };
 

@@ -7,6 +7,13 @@
 #include "lib/support/thread_pool.h"
 
 namespace keen::compiler {
+namespace {
+
+std::string Interleaving(int vectors) {
+  return vectors > 1 ? absl::StrCat(", epilogue of ", vectors, " vectors") : "";
+}
+
+}  // namespace
 
 std::string Schedule::ToString() const {
   if (const auto* dot = std::get_if<DotSchedule>(&tiling)) {
@@ -18,7 +25,8 @@ std::string Schedule::ToString() const {
         dot->packed_operand ? ", or prepacked" : "",
         dot->prefetches_next_panel ? ", read ahead" : "",
         dot->prefetches_next_rows ? ", rows ahead" : "", dot->clamps_rows ? ", clamped" : "",
-        dot->widens_panel ? ", widened" : "", dot->unrolls_epilogue ? ", in registers" : "");
+        dot->widens_panel ? ", widened" : "", dot->unrolls_epilogue ? ", in registers" : "",
+        Interleaving(dot->epilogue_vectors));
   }
   const auto& loops = std::get<LoopSchedule>(tiling);
   return absl::StrCat(
@@ -26,7 +34,8 @@ std::string Schedule::ToString() const {
       absl::StrJoin(loops.task_loops, ","), "], kept [", absl::StrJoin(loops.kept_nodes, ","),
       "], unrolled ", loops.unrolled_loops, loops.sums_lines_apart ? ", lines apart" : "",
       loops.prefetches ? ", prefetched" : "", loops.square_loop >= 0 ? ", in squares" : "",
-      loops.jam > 1 ? absl::StrCat(", ", loops.jam, " of i", loops.jam_loop, " jammed") : "");
+      loops.jam > 1 ? absl::StrCat(", ", loops.jam, " of i", loops.jam_loop, " jammed") : "",
+      Interleaving(loops.epilogue_vectors));
 }
 
 Schedule ScheduleKernel(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,
@@ -52,6 +61,15 @@ int BodyCost(const Kernel& kernel) {
     if (node.loops != 0) cost += node.kind == Node::kPrimitive ? CostOf(node.opcode) : 1;
   }
   return cost;
+}
+
+int InterleavedVectors(const Kernel& kernel, const CpuTarget& target) {
+  // Beyond this, the longer code takes more time to compile than it saves.
+  constexpr int kMaxCost = 64;
+  const bool has_series = std::ranges::any_of(kernel.nodes, [](const Node& node) {
+    return node.kind == Node::kPrimitive && node.loops != 0 && IsTranscendental(node.opcode);
+  });
+  return has_series && BodyCost(kernel) <= kMaxCost && target.vector_bytes < 64 ? 4 : 1;
 }
 
 int UsefulThreads(double nanoseconds, int limit) {

@@ -41,6 +41,7 @@ struct LoopSchedule {
   // neighbouring windows at once, which then share their loads. -1 for none.
   int jam_loop = -1;
   int jam = 1;
+  int epilogue_vectors = 1;  // how many vectors of those totals the epilogue takes at once
   // For transposed loads, the loop that they follow. It is blocked like the vectorised one, and the
   // two are the last of `task_loops`. -1 for none.
   int square_loop = -1;
@@ -61,6 +62,7 @@ struct DotSchedule {
   bool prefetches_for_epilogue = false;
   // Whether each of a tile's sums has the epilogue's code to itself, and never leaves its register.
   bool unrolls_epilogue = false;
+  int epilogue_vectors = 1;  // how many it takes at once otherwise, at most
   // For a right operand that comes from beyond L2, and lies in panels.
   bool prefetches_next_panel = false;
   // For a left operand that is transposed, or in short runs. No hardware prefetcher follows those.
@@ -99,6 +101,10 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
 
 // The machine instructions that one vector of the kernel's body takes, roughly.
 int BodyCost(const Kernel& kernel);
+// How many vectors an elementwise body should take at once. Each step of a function such as exp
+// waits for the one before, and the CPU cannot look far enough ahead to overlap separate vectors.
+// The gain has been measured only below AVX-512.
+int InterleavedVectors(const Kernel& kernel, const CpuTarget& target);
 
 // How many threads, up to `limit`, work of this length keeps busy for longer than waking them
 // takes.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <numeric>
 #include <tuple>
 
 #include "lib/compiler/cpu/schedule.h"
@@ -275,6 +276,8 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
                             matmul.depth() <= kMaxShallowDepth && !tiling.splits_depth &&
                             BodyCost(kernel) <= kMaxUnrolledEpilogue &&
                             batches * rows * matmul.columns > kCachedElements / 2;
+  if (!is_generic)
+    tiling.epilogue_vectors = std::gcd(InterleavedVectors(kernel, target), tiling.tile_vectors);
 
   Schedule schedule;
   const int64_t vectors = CeilDiv(matmul.columns, tiling.lanes);

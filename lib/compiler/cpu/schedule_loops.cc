@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstdlib>
 #include <functional>
+#include <numeric>
 
 #include "lib/compiler/cpu/schedule.h"
 #include "lib/compiler/vector/sweeps.h"
@@ -200,6 +201,9 @@ void JamWindows(const Kernel& kernel, int lanes, const CpuTarget& target, LoopSc
   tiling.jam = static_cast<int>(CeilDiv(windows, CeilDiv(windows, target.vector_registers / 4)));
   tiling.width = std::min(tiling.width, lanes);
   tiling.block = kernel.loops[tiling.lane_loop].extent;
+  if (tiling.block % tiling.width == 0)
+    tiling.epilogue_vectors =
+        static_cast<int>(std::gcd(InterleavedVectors(kernel, target), tiling.block / tiling.width));
   std::erase(tiling.task_loops, tiling.jam_loop);
   std::erase(tiling.task_loops, tiling.lane_loop);
 }
@@ -248,6 +252,12 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   const Loop& lane_loop = kernel.loops[tiling.lane_loop];
   int64_t wanted = std::min(lanes * RegistersPerValue(kernel, tiling.lane_loop), 128);
   if (IsCheapScanOfRows(kernel, tiling.lane_loop)) wanted = std::min(wanted, kCheapScanRows);
+  if (kernel.ReducedLoops() == 0 && generic.parameters.empty()) {
+    // A remainder costs as much as a whole step.
+    const int64_t interleaved = int64_t{lanes} * InterleavedVectors(kernel, target);
+    if (lane_loop.extent >= 16 * interleaved || lane_loop.extent % interleaved == 0)
+      wanted = std::max(wanted, interleaved);
+  }
   const auto extent = static_cast<uint64_t>(lane_loop.extent);
   // Then a short remainder would cost a whole sweep of its own.
   const bool sweeps_per_vector =
@@ -276,7 +286,8 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   Schedule schedule{.scratch_bytes =
                         tiling.kept_stride_bytes * static_cast<int64_t>(tiling.kept_nodes.size())};
   if (tiling.jam > 1)
-    schedule.scratch_bytes = RoundUp(int64_t{tiling.jam} * target.vector_bytes, kCacheLine);
+    schedule.scratch_bytes =
+        RoundUp(int64_t{tiling.jam} * tiling.epilogue_vectors * target.vector_bytes, kCacheLine);
   for (int loop : tiling.task_loops)
     schedule.tasks *= CeilDiv(kernel.loops[loop].extent, tiling.BlockOf(loop));
   // Streaming a vector through the caches takes about as long as this many instructions.

@@ -109,6 +109,18 @@ TEST_P(ConvolutionStagesTest, WindowsOfEveryWidth) {
   }
 }
 
+// Such an epilogue takes as many vectors at once as divide the channels.
+TEST_P(ConvolutionStagesTest, TranscendentalEpilogues) {
+  for (const int64_t channels : {4, 16, 24, 37, 48, 96}) {
+    SCOPED_TRACE(channels);
+    const Value image = Normal({2, 5, Pick({7, 9, 14}), 3});
+    Sprinkle(image, {NAN});
+    const Value wide = Sigmoid(Convolve(image, 1, channels));
+    const Value features = Convolve(wide, Pick({3, 5}), channels, channels, Pick({1, 2}));
+    ExpectClose({features * Sigmoid(features), Tanh(Normal({3, channels * 23}) + Normal({3, 1}))});
+  }
+}
+
 TEST_P(ConvolutionStagesTest, ThinGroupsKeepTheirInfinitiesApart) {
   for (const int64_t groups : {8, 19, 32}) {
     const Value image = Normal({2, 7, Pick({3, 11}), groups * Pick({2, 4, 5})});
