@@ -9,6 +9,23 @@
 #include "mlir/Target/LLVMIR/Export.h"
 
 namespace keen::compiler {
+namespace {
+
+// LLVM's own switches for passes hold for the whole process.
+class PassesWithout : public llvm::legacy::PassManager {
+ public:
+  explicit PassesWithout(llvm::AnalysisID skipped) : skipped_(skipped) {}
+
+  void add(llvm::Pass* pass) override {
+    std::unique_ptr<llvm::Pass> owned(pass);
+    if (pass->getPassID() != skipped_) PassManager::add(owned.release());
+  }
+
+ private:
+  llvm::AnalysisID skipped_;
+};
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateTargetMachine(
     llvm::StringRef triple, llvm::StringRef cpu, llvm::StringRef features,
@@ -43,10 +60,11 @@ absl::StatusOr<std::unique_ptr<llvm::Module>> TranslateToLlvm(mlir::Operation* m
 
 absl::StatusOr<std::string> GenerateCode(llvm::Module& module, llvm::TargetMachine& machine,
                                          llvm::CodeGenFileType type,
-                                         std::initializer_list<llvm::Pass*> first_passes) {
+                                         std::initializer_list<llvm::Pass*> first_passes,
+                                         llvm::AnalysisID skipped_pass) {
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
-  llvm::legacy::PassManager passes;
+  PassesWithout passes(skipped_pass);
   passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
   for (llvm::Pass* pass : first_passes) passes.add(pass);
   if (machine.addPassesToEmitFile(passes, stream, nullptr, type))

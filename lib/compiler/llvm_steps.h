@@ -29,10 +29,12 @@ absl::StatusOr<std::unique_ptr<llvm::Module>> TranslateToLlvm(mlir::Operation* m
                                                               const llvm::TargetMachine& machine,
                                                               llvm::LLVMContext& context);
 
-// The contents of the file. Takes over `first_passes`, and runs them before the machine's own.
+// The contents of the file. Takes over `first_passes`, and runs them before the machine's own,
+// of which it leaves out `skipped_pass`.
 absl::StatusOr<std::string> GenerateCode(llvm::Module& module, llvm::TargetMachine& machine,
                                          llvm::CodeGenFileType type,
-                                         std::initializer_list<llvm::Pass*> first_passes = {});
+                                         std::initializer_list<llvm::Pass*> first_passes = {},
+                                         llvm::AnalysisID skipped_pass = nullptr);
 
 }  // namespace keen::compiler
 

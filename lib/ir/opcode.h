@@ -81,15 +81,11 @@ constexpr bool DotWidens(DType operand, DType result) {
   return result == DType::kF32 ? is_byte || IsHalf(operand) : is_byte && result == DType::kI32;
 }
 
-constexpr bool IsTranscendental(Opcode opcode) {
-  return opcode >= Opcode::kExp && opcode <= Opcode::kCos;
-}
-
 // A rough count of machine instructions per element, for cost models.
 constexpr int CostOf(Opcode opcode) {
   if (opcode == Opcode::kPow || opcode == Opcode::kRem) return 64;
   if (opcode == Opcode::kScanLogSumExp) return 40;
-  if (IsTranscendental(opcode)) return 16;
+  if (opcode >= Opcode::kExp && opcode <= Opcode::kCos) return 16;
   return opcode == Opcode::kSqrt || opcode == Opcode::kDiv ? 6 : 1;
 }
 

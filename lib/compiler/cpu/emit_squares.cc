@@ -30,14 +30,14 @@ class SquareEmitter {
         scope = scope.At(schedule_.task_loops[i], counters[i]);
       ForEachSquare(rows_, counters.back(), [&](Val top) {
         ForEachSquare(columns_, counters.end()[-2],
-                      [&](Val left) { EmitSquare(scope, top, left); });
+                      [&](Val left) { EmitAnySquare(scope, top, left); });
       });
     });
   }
 
  private:
   Val Extent(int loop) const { return simd_.Integer(kernel_.loops[loop].extent); }
-  bool IsRagged(int loop) const { return kernel_.loops[loop].extent % side_ != 0; }
+  bool IsRagged(int loop) const { return is_at_edge_ && kernel_.loops[loop].extent % side_ != 0; }
   Lanes LanesFrom(int loop, Val first) const {
     return {side_, side_, IsRagged(loop) ? Extent(loop) - first : Val()};
   }
@@ -59,6 +59,19 @@ class SquareEmitter {
       square.push_back(inner.Evaluate(id));
     }
     return Transpose(square);
+  }
+
+  // Without AVX-512 masks are slow, so whole squares have code of their own.
+  void EmitAnySquare(const Scope& scope, Val top, Val left) {
+    const auto emit = [&](bool is_at_edge) {
+      is_at_edge_ = is_at_edge;
+      EmitSquare(scope, top, left);
+    };
+    if (kernel_.loops[rows_].extent % side_ == 0 && kernel_.loops[columns_].extent % side_ == 0)
+      return emit(false);
+    const Val side = simd_.Integer(side_);
+    simd_.IfElse((top + side > Extent(rows_)) | (left + side > Extent(columns_)),
+                 [&] { emit(true); }, [&] { emit(false); });
   }
 
   void EmitSquare(const Scope& scope, Val top, Val left) {
@@ -91,6 +104,7 @@ class SquareEmitter {
   const int rows_;
   const int columns_;
   const int side_;
+  bool is_at_edge_ = false;  // of the square that is being emitted
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "lib/compiler/llvm_steps.h"
 #include "lib/support/status.h"
+#include "llvm/CodeGen/Passes.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
@@ -70,10 +71,14 @@ absl::StatusOr<std::string> ObjectCompiler::Compile(mlir::Operation* module,
     if (!function.isDeclaration()) SetAttributes(function, target);
   }
 
+  // With 16 registers, LLVM's scheduler saves some by pulling interleaved vectors apart again.
+  const llvm::AnalysisID skipped =
+      target.vector_registers <= 16 ? &llvm::MachineSchedulerID : nullptr;
   // The code is vectorised and tiled already. More passes would double the time and gain nothing.
   return GenerateCode(*translated, *machine_, llvm::CodeGenFileType::ObjectFile,
                       {llvm::createEarlyCSEPass(), llvm::createInstructionCombiningPass(),
-                       llvm::createCFGSimplificationPass()});
+                       llvm::createCFGSimplificationPass()},
+                      skipped);
 }
 
 }  // namespace keen::compiler

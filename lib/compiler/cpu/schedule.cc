@@ -5,12 +5,26 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "lib/support/thread_pool.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace keen::compiler {
 namespace {
 
 std::string Interleaving(int vectors) {
   return vectors > 1 ? absl::StrCat(", epilogue of ", vectors, " vectors") : "";
+}
+
+// The most instructions of which each needs the one before, outside the reduced loops.
+int LongestChain(const Kernel& kernel) {
+  std::vector<int> chains(kernel.nodes.size(), 0);
+  for (const auto [node, chain] : llvm::zip(kernel.nodes, chains)) {
+    if (node.kind != Node::kPrimitive || node.loops == 0 ||
+        (node.loops & kernel.ReducedLoops()) != 0)
+      continue;
+    for (const NodeId operand : node.operands) chain = std::max(chain, chains[operand]);
+    chain += CostOf(node.opcode);
+  }
+  return std::ranges::max(chains);
 }
 
 }  // namespace
@@ -64,12 +78,15 @@ int BodyCost(const Kernel& kernel) {
 }
 
 int InterleavedVectors(const Kernel& kernel, const CpuTarget& target) {
-  // Beyond this, the longer code takes more time to compile than it saves.
-  constexpr int kMaxCost = 64;
-  const bool has_series = std::ranges::any_of(kernel.nodes, [](const Node& node) {
-    return node.kind == Node::kPrimitive && node.loops != 0 && IsTranscendental(node.opcode);
-  });
-  return has_series && BodyCost(kernel) <= kMaxCost && target.vector_bytes < 64 ? 4 : 1;
+  constexpr int kMinChain = 16;
+  constexpr int kMaxCost = 512;
+  // The longer code has to repay its compilation.
+  constexpr double kPointsPerInstruction = 256;
+  double points = 1;
+  for (const Loop& loop : kernel.loops) points *= loop.is_reduced ? 1 : loop.extent;
+  const bool repays =
+      BodyCost(kernel) <= std::min<double>(kMaxCost, points / kPointsPerInstruction);
+  return repays && LongestChain(kernel) >= kMinChain && target.vector_bytes < 64 ? 4 : 1;
 }
 
 int UsefulThreads(double nanoseconds, int limit) {

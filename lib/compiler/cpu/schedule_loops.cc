@@ -15,6 +15,8 @@ constexpr int64_t kMaxKeptBytes = int64_t{256} << 10;
 constexpr int kMinCostToKeep = 6;
 // Enough to hide the latency of a sum. More rows at once may fight over one set of the cache.
 constexpr int64_t kCheapScanRows = 4;
+// Of more than these and than a register holds, LLVM carries each around a loop as a scalar.
+constexpr int64_t kMaxCarriedBools = 32;
 constexpr double kNanosecondsPerInstruction = 0.2;
 
 std::vector<const Index*> AccessesOf(const Kernel& kernel) {
@@ -74,6 +76,12 @@ int RegistersPerValue(const Kernel& kernel, int lane_loop) {
 bool IsCheapScanOfRows(const Kernel& kernel, int lane_loop) {
   return std::ranges::any_of(kernel.nodes, &Node::is_scan) && BodyCost(kernel) <= 16 &&
          IsScattered(kernel, kernel.stores[0].index, lane_loop);
+}
+
+bool ReducesBools(const Kernel& kernel) {
+  return std::ranges::any_of(kernel.nodes, [](const Node& node) {
+    return node.is_reduction() && node.dtype == DType::kBool;
+  });
 }
 
 // The costly nodes that more than one sweep needs, outermost first.
@@ -252,6 +260,7 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   const Loop& lane_loop = kernel.loops[tiling.lane_loop];
   int64_t wanted = std::min(lanes * RegistersPerValue(kernel, tiling.lane_loop), 128);
   if (IsCheapScanOfRows(kernel, tiling.lane_loop)) wanted = std::min(wanted, kCheapScanRows);
+  if (ReducesBools(kernel)) wanted = std::min(wanted, std::max<int64_t>(lanes, kMaxCarriedBools));
   if (kernel.ReducedLoops() == 0 && generic.parameters.empty()) {
     // A remainder costs as much as a whole step.
     const int64_t interleaved = int64_t{lanes} * InterleavedVectors(kernel, target);

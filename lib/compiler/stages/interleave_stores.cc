@@ -1,6 +1,7 @@
 #include "lib/compiler/stages/interleave_stores.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "lib/compiler/kernel/kernel_importer.h"
 #include "lib/compiler/stages/expansion.h"
@@ -25,10 +26,17 @@ bool WritesEveryOther(const Planned& launch) {
                             &Launch::Argument::buffer) == 1;
 }
 
-Planned Joined(const Planned& first, const Planned& second) {
+Planned Joined(const Planned& first, Planned second) {
+  // Through one argument, the code generator sees that the stores are neighbours.
+  Kernel moved = *second.kernel->kernel;
+  moved.stores[0].index.offset = 1;
+  second.arguments[moved.stores[0].argument] =
+      first.arguments[first.kernel->kernel->stores[0].argument];
+  second.kernel = Rewritten(*second.kernel, std::move(moved));
+
   KernelBuilder builder({{{first.kernel->kernel->loops[0].extent}}});
   std::vector<Launch::Argument> all;
-  for (const Planned* launch : {&first, &second}) {
+  for (const Planned* launch : {&first, &std::as_const(second)}) {
     std::vector<int> positions;
     for (const Launch::Argument& argument : launch->arguments) {
       positions.push_back(static_cast<int>(std::ranges::find(all, argument) - all.begin()));

@@ -106,6 +106,14 @@ void Scope::HoistFor(llvm::ArrayRef<NodeId> nodes) {
 
 void Scope::EmitStores(llvm::ArrayRef<const Store*> stores) {
   for (const Store* store : stores) Evaluate(store->value);
+  if (stores.size() == 2 && AreInterleaved(*stores[0], *stores[1])) {
+    const auto lanes_of = [&](int i) {
+      return simd_->Splat(values_[stores[i]->value], lanes_.width);
+    };
+    return simd_->Store(AddressOf(stores[0]->argument, stores[0]->index),
+                        Interleave(lanes_of(0), lanes_of(1)),
+                        {2 * lanes_.width, 2 * lanes_.active});
+  }
   for (const Store* store : stores) {
     const Pointer first = AddressOf(store->argument, store->index);
     const int64_t stride = HasLaneTerms(store->index) ? -1 : LaneStride(store->index);
@@ -119,6 +127,13 @@ void Scope::EmitStores(llvm::ArrayRef<const Store*> stores) {
       simd_->Store(stride == 1 ? first : first + LaneOffsets(store->index), value, lanes_);
     }
   }
+}
+
+bool Scope::AreInterleaved(const Store& even, const Store& odd) const {
+  Index next = even.index;
+  ++next.offset;
+  return !simd_->target().is_gpu && !lanes_.count && even.argument == odd.argument &&
+         odd.index == next && next.terms.empty() && LaneStride(next) == 2;
 }
 
 bool Scope::HasLaneTerms(const Index& index) const {

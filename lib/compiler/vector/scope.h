@@ -56,6 +56,8 @@ class Scope {
   int64_t LaneStride(const Index& index) const {
     return lane_loop_ >= 0 ? index.strides[lane_loop_] : 0;
   }
+  // Whether the two together write consecutive elements.
+  bool AreInterleaved(const Store& even, const Store& odd) const;
   bool HasLaneTerms(const Index& index) const;
 
   Val LaneOffsets(const Index& index);

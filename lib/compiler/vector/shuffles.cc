@@ -8,6 +8,12 @@ Val PickLanes(Val vector, int64_t first, int64_t step, int count) {
   return vector.simd->Shuffle(vector, vector, order);
 }
 
+Val Interleave(Val even, Val odd) {
+  llvm::SmallVector<int64_t> order;
+  for (int i = 0; i < even.lanes(); ++i) order.append({i, even.lanes() + i});
+  return even.simd->Shuffle(even, odd, order);
+}
+
 Val ReduceLanes(Val vector, llvm::function_ref<Val(Val, Val)> combine) {
   if (vector.lanes() == 0) return vector;
   for (int half = vector.lanes() / 2; half > 0; half /= 2) {

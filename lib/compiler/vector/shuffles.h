@@ -9,6 +9,9 @@ namespace keen::compiler {
 // Lanes first, first + step, ... of `vector`; `count` of them.
 Val PickLanes(Val vector, int64_t first, int64_t step, int count);
 
+// The lanes of the two in turn.
+Val Interleave(Val even, Val odd);
+
 // Combines all lanes into a scalar, halving the vector each time. A scalar stays as it is.
 Val ReduceLanes(Val vector, llvm::function_ref<Val(Val, Val)> combine);
 

@@ -113,11 +113,11 @@ TEST_P(ConvolutionStagesTest, WindowsOfEveryWidth) {
 TEST_P(ConvolutionStagesTest, TranscendentalEpilogues) {
   for (const int64_t channels : {4, 16, 24, 37, 48, 96}) {
     SCOPED_TRACE(channels);
-    const Value image = Normal({2, 5, Pick({7, 9, 14}), 3});
+    const Value image = Normal({2, 37, Pick({17, 19, 28}), 3});
     Sprinkle(image, {NAN});
     const Value wide = Sigmoid(Convolve(image, 1, channels));
-    const Value features = Convolve(wide, Pick({3, 5}), channels, channels, Pick({1, 2}));
-    ExpectClose({features * Sigmoid(features), Tanh(Normal({3, channels * 23}) + Normal({3, 1}))});
+    const Value features = Convolve(wide, Pick({3, 5}), channels, channels);
+    ExpectClose({features * Sigmoid(features), Tanh(Normal({9, channels * 23}) + Normal({9, 1}))});
   }
 }
 

@@ -21,9 +21,12 @@ TEST_P(LayoutTest, TransposesInSquares) {
 }
 
 TEST_P(LayoutTest, PartsOfPairsAreWrittenInOnePass) {
-  const Value x = Normal({70001});
-  const Value y = Normal({70001});
-  EXPECT_EQ(ExpectClose({Stack({x * y, x - y}, 1)}, 0).launches.size(), 1);
+  for (const DType dtype : {DType::kF32, DType::kF64, DType::kI8}) {
+    const int64_t length = 70000 + Pick({1, 7, 19});
+    const Value x = Normal({length}, 9, dtype);
+    const Value y = Normal({length}, 9, dtype);
+    EXPECT_EQ(ExpectClose({Stack({x * y, x - y}, 1)}, 0).launches.size(), 1);
+  }
 }
 
 TEST_P(LayoutTest, PiecesAreWrittenIntoTheirConcatenation) {
