@@ -61,7 +61,7 @@ absl::StatusOr<std::string> KernelCode::CompileObject() const {
              schedule_, target_);
   if (CurrentOptions().verify) KEEN_RETURN_IF_ERROR(bench->Verify(*module));
   KEEN_RETURN_IF_ERROR(bench->Run(lowering, *module));
-  return bench->object_compiler().Compile(*module, target_);
+  return bench->object_compiler().Compile(*module, target_, schedule_.interleaves);
 }
 
 absl::Status KernelCode::CompileUnclaimed(absl::Span<KernelCode* const> codes, int threads) {

@@ -61,7 +61,7 @@ std::string ObjectCompiler::Describe(const CpuTarget& target) {
 }
 
 absl::StatusOr<std::string> ObjectCompiler::Compile(mlir::Operation* module,
-                                                    const CpuTarget& target) {
+                                                    const CpuTarget& target, bool keeps_order) {
   if (!machine_) {
     KEEN_ASSIGN_OR_RETURN(machine_, CreateMachine());
   }
@@ -71,9 +71,8 @@ absl::StatusOr<std::string> ObjectCompiler::Compile(mlir::Operation* module,
     if (!function.isDeclaration()) SetAttributes(function, target);
   }
 
-  // With 16 registers, LLVM's scheduler saves some by pulling interleaved vectors apart again.
-  const llvm::AnalysisID skipped =
-      target.vector_registers <= 16 ? &llvm::MachineSchedulerID : nullptr;
+  // LLVM's scheduler would save registers by pulling interleaved vectors apart again.
+  const llvm::AnalysisID skipped = keeps_order ? &llvm::MachineSchedulerID : nullptr;
   // The code is vectorised and tiled already. More passes would double the time and gain nothing.
   return GenerateCode(*translated, *machine_, llvm::CodeGenFileType::ObjectFile,
                       {llvm::createEarlyCSEPass(), llvm::createInstructionCombiningPass(),

@@ -28,7 +28,8 @@ class ObjectCompiler {
   // All of the machine that the code depends on.
   static std::string Describe(const CpuTarget& target);
 
-  absl::StatusOr<std::string> Compile(mlir::Operation* module, const CpuTarget& target);
+  absl::StatusOr<std::string> Compile(mlir::Operation* module, const CpuTarget& target,
+                                      bool keeps_order);
 
  private:
   std::unique_ptr<llvm::TargetMachine> machine_;

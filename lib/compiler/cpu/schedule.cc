@@ -22,7 +22,8 @@ int LongestChain(const Kernel& kernel) {
         (node.loops & kernel.ReducedLoops()) != 0)
       continue;
     for (const NodeId operand : node.operands) chain = std::max(chain, chains[operand]);
-    chain += CostOf(node.opcode);
+    // Most of the cost of a float's remainder is in a branch that is seldom taken.
+    chain += node.Is(Opcode::kRem) && IsFloat(node.dtype) ? 1 : CostOf(node.opcode);
   }
   return std::ranges::max(chains);
 }
@@ -49,7 +50,7 @@ std::string Schedule::ToString() const {
       "], unrolled ", loops.unrolled_loops, loops.sums_lines_apart ? ", lines apart" : "",
       loops.prefetches ? ", prefetched" : "", loops.square_loop >= 0 ? ", in squares" : "",
       loops.jam > 1 ? absl::StrCat(", ", loops.jam, " of i", loops.jam_loop, " jammed") : "",
-      Interleaving(loops.epilogue_vectors));
+      Interleaving(loops.epilogue_vectors), interleaves ? ", interleaved" : "");
 }
 
 Schedule ScheduleKernel(const Kernel& kernel, GenericKernel& generic, const CpuTarget& target,

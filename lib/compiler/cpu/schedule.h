@@ -84,6 +84,8 @@ struct Schedule {
   std::string ToString() const;
 
   std::variant<LoopSchedule, DotSchedule> tiling;
+  // Whether the code has interleaved vectors, whose instructions must stay in their order.
+  bool interleaves = false;
   int64_t tasks = 1;
   int64_t scratch_bytes = 0;
   double nanoseconds = 0;  // a guess at one thread's time for all tasks

@@ -276,10 +276,10 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
                             matmul.depth() <= kMaxShallowDepth && !tiling.splits_depth &&
                             BodyCost(kernel) <= kMaxUnrolledEpilogue &&
                             batches * rows * matmul.columns > kCachedElements / 2;
-  if (!is_generic)
+  if (!is_generic && !tiling.unrolls_epilogue)
     tiling.epilogue_vectors = std::gcd(InterleavedVectors(kernel, target), tiling.tile_vectors);
 
-  Schedule schedule;
+  Schedule schedule{.interleaves = tiling.epilogue_vectors > 1};
   const int64_t vectors = CeilDiv(matmul.columns, tiling.lanes);
   const double epilogue_cycles = 1.0 * BodyCost(kernel) * rows * vectors;
   schedule.nanoseconds = kNanosecondsPerCycle * batches *

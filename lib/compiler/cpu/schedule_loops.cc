@@ -261,12 +261,12 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   int64_t wanted = std::min(lanes * RegistersPerValue(kernel, tiling.lane_loop), 128);
   if (IsCheapScanOfRows(kernel, tiling.lane_loop)) wanted = std::min(wanted, kCheapScanRows);
   if (ReducesBools(kernel)) wanted = std::min(wanted, std::max<int64_t>(lanes, kMaxCarriedBools));
-  if (kernel.ReducedLoops() == 0 && generic.parameters.empty()) {
-    // A remainder costs as much as a whole step.
-    const int64_t interleaved = int64_t{lanes} * InterleavedVectors(kernel, target);
-    if (lane_loop.extent >= 16 * interleaved || lane_loop.extent % interleaved == 0)
-      wanted = std::max(wanted, interleaved);
-  }
+  // A remainder costs as much as a whole step.
+  const int64_t interleaved = int64_t{lanes} * InterleavedVectors(kernel, target);
+  const bool interleaves =
+      interleaved > wanted && kernel.ReducedLoops() == 0 && generic.parameters.empty() &&
+      (lane_loop.extent >= 16 * interleaved || lane_loop.extent % interleaved == 0);
+  if (interleaves) wanted = interleaved;
   const auto extent = static_cast<uint64_t>(lane_loop.extent);
   // Then a short remainder would cost a whole sweep of its own.
   const bool sweeps_per_vector =
@@ -292,8 +292,9 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   }
   if (slicing.loop < 0 && generic.parameters.empty()) TransposeInSquares(kernel, lanes, tiling);
 
-  Schedule schedule{.scratch_bytes =
-                        tiling.kept_stride_bytes * static_cast<int64_t>(tiling.kept_nodes.size())};
+  Schedule schedule{
+      .interleaves = interleaves || tiling.epilogue_vectors > 1,
+      .scratch_bytes = tiling.kept_stride_bytes * static_cast<int64_t>(tiling.kept_nodes.size())};
   if (tiling.jam > 1)
     schedule.scratch_bytes =
         RoundUp(int64_t{tiling.jam} * tiling.epilogue_vectors * target.vector_bytes, kCacheLine);
