@@ -83,11 +83,12 @@ int InterleavedVectors(const Kernel& kernel, const CpuTarget& target) {
   constexpr int kMaxCost = 512;
   // The longer code has to repay its compilation.
   constexpr double kPointsPerInstruction = 256;
+  if (target.vector_bytes >= 64) return 1;
   double points = 1;
   for (const Loop& loop : kernel.loops) points *= loop.is_reduced ? 1 : loop.extent;
   const bool repays =
       BodyCost(kernel) <= std::min<double>(kMaxCost, points / kPointsPerInstruction);
-  return repays && LongestChain(kernel) >= kMinChain && target.vector_bytes < 64 ? 4 : 1;
+  return repays && LongestChain(kernel) >= kMinChain ? 4 : 1;
 }
 
 int UsefulThreads(double nanoseconds, int limit) {

@@ -261,11 +261,11 @@ Schedule ScheduleLoops(const Kernel& kernel, GenericKernel& generic, const CpuTa
   int64_t wanted = std::min(lanes * RegistersPerValue(kernel, tiling.lane_loop), 128);
   if (IsCheapScanOfRows(kernel, tiling.lane_loop)) wanted = std::min(wanted, kCheapScanRows);
   if (ReducesBools(kernel)) wanted = std::min(wanted, std::max<int64_t>(lanes, kMaxCarriedBools));
+  const bool is_plain = kernel.ReducedLoops() == 0 && generic.parameters.empty();
+  const int64_t interleaved = is_plain ? int64_t{lanes} * InterleavedVectors(kernel, target) : 0;
   // A remainder costs as much as a whole step.
-  const int64_t interleaved = int64_t{lanes} * InterleavedVectors(kernel, target);
-  const bool interleaves =
-      interleaved > wanted && kernel.ReducedLoops() == 0 && generic.parameters.empty() &&
-      (lane_loop.extent >= 16 * interleaved || lane_loop.extent % interleaved == 0);
+  const bool interleaves = interleaved > wanted && (lane_loop.extent >= 16 * interleaved ||
+                                                    lane_loop.extent % interleaved == 0);
   if (interleaves) wanted = interleaved;
   const auto extent = static_cast<uint64_t>(lane_loop.extent);
   // Then a short remainder would cost a whole sweep of its own.
