@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from machine import Machine, Outcome
-from tensors import DTYPES, Json, Tensor, parse_numbers, rounded
+from tensors import DTYPES, Json, Tensor, parse_values, rounded
 
 FAILED_COMPILATIONS = 8  # of KEEN_Counter
 
@@ -22,7 +22,7 @@ def weighted_sum(tensor: Tensor) -> Any:
 def is_close(got: float, want: float, rtol: float, atol: float) -> bool:
     if got == want or (got != got and want != want):
         return True
-    return math.isfinite(want) and abs(got - want) <= rtol * abs(want) + atol
+    return rtol > 0 and math.isfinite(want) and abs(got - want) <= rtol * abs(want) + atol
 
 
 def mismatch(got: Tensor, want: Json) -> str | None:
@@ -31,7 +31,7 @@ def mismatch(got: Tensor, want: Json) -> str | None:
         return f"got {got.dtype}{got.shape}, want {want['dtype']}{want['shape']}"
     dtype = DTYPES[got.dtype]
     rtol, atol = (0, 0) if want.get("exact") else (dtype.rtol, dtype.atol * want.get("scale", 1))
-    wanted = rounded(got.dtype, parse_numbers(want["data"]))
+    wanted = rounded(got.dtype, parse_values(got.dtype, want["data"]))
     for index, value in zip(want.get("at", range(len(got.values))), wanted, strict=True):
         if not is_close(got.values[index], value, rtol, atol):
             return f"element {index}: got {got.values[index]!r}, want {value!r}"

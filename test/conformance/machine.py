@@ -3,14 +3,19 @@
 import ctypes
 import math
 import struct
-from collections.abc import Sequence
-from ctypes import c_int, c_int64
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from ctypes import c_char_p, c_float, c_int, c_int64, c_size_t, c_ubyte
 from dataclasses import dataclass, field
 from typing import Any
 
 from c_api import Library, Ptr, StatusError, Violation, c_array
 from remote import REMOTE_DEVICE, RemoteTask
-from tensors import DTYPE_NAMES, DTYPES, Json, Tensor, decode, encode, input_values
+from tensors import (
+    ATTR_TYPES, DTYPE_NAMES, DTYPES, Json, Tensor, decode, encode, input_values, parse_string
+)
+
+STRING_SIZE = struct.calcsize(DTYPES["string"].code)
 
 
 @dataclass(frozen=True)
@@ -54,19 +59,33 @@ class Machine:
             self.remote.connect(context)
         return context
 
-    def feed(self, name: str, spec: Json) -> None:
-        lib, shape = self.lib, spec["shape"]
-        raw = encode(spec["dtype"], input_values(spec))
-        enum = DTYPES[spec["dtype"]].enum
-        tensor = lib.TF_AllocateTensor(enum, c_array(c_int64, shape), len(shape), len(raw))
+    def renew_context(self) -> None:
+        self.lib.TFE_DeleteContext(self.context)
+        self.context = self.new_context()
+
+    @contextmanager
+    def new_tensor(self, spec: Json) -> Iterator[int]:
+        lib, shape, values = self.lib, spec["shape"], input_values(spec)
+        dtype, is_string = DTYPES[spec["dtype"]], spec["dtype"] == "string"
+        raw = bytes(len(values) * STRING_SIZE) if is_string else encode(spec["dtype"], values)
+        tensor = lib.TF_AllocateTensor(dtype.enum, c_array(c_int64, shape), len(shape), len(raw))
         if not tensor:
             raise Violation("TF_AllocateTensor returned null")
         try:
-            if raw:
-                ctypes.memmove(lib.TF_TensorData(tensor), raw, len(raw))
-            self.handles[name] = lib.checked("TFE_NewTensorHandle", tensor)
+            data = lib.TF_TensorData(tensor)
+            if is_string:
+                for i, value in enumerate(values):
+                    lib.TF_StringInit(data + i * STRING_SIZE)
+                    lib.TF_StringCopy(data + i * STRING_SIZE, value, len(value))
+            elif raw:
+                ctypes.memmove(data, raw, len(raw))
+            yield tensor
         finally:
             lib.TF_DeleteTensor(tensor)
+
+    def feed(self, name: str, spec: Json) -> None:
+        with self.new_tensor(spec) as tensor:
+            self.handles[name] = self.lib.checked("TFE_NewTensorHandle", tensor)
 
     def set_attr(self, op: int, name: bytes, value: Any) -> None:
         lib = self.lib
@@ -75,17 +94,35 @@ class Machine:
                 lib.TFE_OpSetAttrBool(op, name, value)
             case int():
                 lib.TFE_OpSetAttrInt(op, name, value)
-            case str():
-                lib.TFE_OpSetAttrString(op, name, value.encode(), len(value.encode()))
+            case str() | {"hex": _}:
+                text = parse_string(value)
+                lib.TFE_OpSetAttrString(op, name, text, len(text))
             case list():
                 lib.TFE_OpSetAttrIntList(op, name, c_array(c_int64, value), len(value))
             case {"float": number}:
-                lib.TFE_OpSetAttrFloat(op, name, number)
+                lib.TFE_OpSetAttrFloat(op, name, float(number))
             case {"type": dtype}:
-                lib.TFE_OpSetAttrType(op, name, DTYPES[dtype].enum)
+                lib.TFE_OpSetAttrType(op, name, ATTR_TYPES[dtype])
             case {"types": dtypes}:
-                enums = [DTYPES[dtype].enum for dtype in dtypes]
+                enums = [ATTR_TYPES[dtype] for dtype in dtypes]
                 lib.TFE_OpSetAttrTypeList(op, name, c_array(c_int, enums), len(enums))
+            case {"bools": flags}:
+                lib.TFE_OpSetAttrBoolList(op, name, c_array(c_ubyte, flags), len(flags))
+            case {"floats": items}:
+                numbers = c_array(c_float, [float(item) for item in items])
+                lib.TFE_OpSetAttrFloatList(op, name, numbers, len(items))
+            case {"strings": items}:
+                texts = [parse_string(item) for item in items]
+                sizes = c_array(c_size_t, [len(text) for text in texts])
+                lib.TFE_OpSetAttrStringList(op, name, c_array(c_char_p, texts), sizes, len(texts))
+            case {"shapes": shapes}:
+                arrays = [c_array(c_int64, shape or []) for shape in shapes]
+                addresses = c_array(Ptr, [ctypes.addressof(array) for array in arrays])
+                ranks = c_array(c_int, [-1 if shape is None else len(shape) for shape in shapes])
+                lib.checked("TFE_OpSetAttrShapeList", op, name, addresses, ranks, len(shapes))
+            case {"tensor": spec}:
+                with self.new_tensor(spec) as tensor:
+                    lib.checked("TFE_OpSetAttrTensor", op, name, tensor)
             case {"shape": None}:
                 lib.checked("TFE_OpSetAttrShape", op, name, None, -1)
             case {"shape": dims}:
@@ -160,10 +197,18 @@ class Machine:
             size = math.prod(shape) * layout.components * struct.calcsize(layout.code)
             if lib.TF_TensorByteSize(tensor) != size:
                 raise Violation(f"{name}: TF_TensorByteSize is not {size}")
-            raw = ctypes.string_at(lib.TF_TensorData(tensor), size) if size else b""
+            data = lib.TF_TensorData(tensor)
+            if dtype == "string":
+                strings = [self.read_string(data + at) for at in range(0, size, STRING_SIZE)]
+                return Tensor(dtype, shape, strings)
+            raw = ctypes.string_at(data, size) if size else b""
         finally:
             lib.TF_DeleteTensor(tensor)
         return Tensor(dtype, shape, decode(dtype, raw))
+
+    def read_string(self, address: int) -> bytes:
+        lib = self.lib
+        return ctypes.string_at(lib.TF_StringGetDataPointer(address), lib.TF_StringGetSize(address))
 
     def release(self, names: Sequence[str]) -> None:
         for name in names:
@@ -198,7 +243,5 @@ class Machine:
                 self.lib.KEEN_DeleteTape(self.tapes.popitem()[1])
             self.release(list(self.handles))
         if outcome.error and self.settings.defers_errors:
-            # The context would report the error again.
-            self.lib.TFE_DeleteContext(self.context)
-            self.context = self.new_context()
+            self.renew_context()  # The old one would report the error again.
         return outcome

@@ -1,3 +1,4 @@
+import json
 import math
 import tempfile
 import unittest
@@ -7,7 +8,7 @@ from c_api import StatusError
 from comparison import mismatch
 from corpus import Shard, append_case, find_tiers, load_cases
 from machine import Outcome
-from record import read_draft
+from record import check_draft, split_drafts
 from recording import BadDraft, complete_case, expectation, outputs_to_record
 from tensors import Tensor, rounded
 
@@ -63,9 +64,21 @@ class RecordingTest(unittest.TestCase):
             with self.assertRaisesRegex(BadDraft, message):
                 outputs_to_record(DRAFT | change)
         with self.assertRaisesRegex(BadDraft, "lacks the field 'steps'"):
-            read_draft('{"inputs": {}}')
+            check_draft({"inputs": {}}, "core/Neg")
         with self.assertRaisesRegex(BadDraft, "malformed"):
-            read_draft("{")
+            split_drafts("{")
+
+    def test_drafts_follow_one_another_and_may_name_their_group(self):
+        drafts = [DRAFT, DRAFT | {"group": "wide/Abs"}]
+        read = split_drafts("\n".join(json.dumps(draft, indent=1) for draft in drafts))
+        self.assertEqual([check_draft(d, "core/Neg") for d in read], ["core/Neg", "wide/Abs"])
+
+    def test_strings_hold_any_bytes(self):
+        tensor = Tensor("string", [2], [b"inf", b"\xff\x00"])
+        want = expectation(tensor, {})
+        self.assertEqual(want["data"], ["inf", {"hex": "ff00"}])
+        self.assertIsNone(mismatch(tensor, want))
+        self.assertIsNotNone(mismatch(Tensor("string", [2], [b"inf", b""]), want))
 
 
 class CorpusTest(unittest.TestCase):

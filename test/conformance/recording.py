@@ -5,7 +5,7 @@ from typing import Any
 
 from comparison import weighted_sum
 from machine import Outcome
-from tensors import DTYPES, Json, Tensor, input_values, rounded
+from tensors import DTYPES, Json, Tensor, input_values, json_string, rounded
 
 LARGEST_STORED_WHOLE = 64
 SAMPLES_OF_LARGE_OUTPUT = 11
@@ -32,7 +32,8 @@ def names_used(step: Json) -> list[str]:
 def outputs_to_record(draft: Json) -> Json:
     """Checks the draft's names and returns its outputs, each with the draft's hints for it.
 
-    Without `expect`, those are the resolved tensors and the op results alive at the end.
+    Without `expect`, those are the resolved tensors and the op results alive at the end,
+    except those whose names start with an underscore.
     """
     for name, spec in draft["inputs"].items():
         check_input(name, spec)
@@ -44,7 +45,8 @@ def outputs_to_record(draft: Json) -> Json:
             if redefined := alive.intersection(step["out"]):
                 raise BadDraft(f"step {number}: {min(redefined)} is already defined")
             alive.update(step["out"])
-            results += step["out"] if step["op"] != "VarHandleOp" else []
+            if step["op"] != "VarHandleOp":
+                results += [name for name in step["out"] if not name.startswith("_")]
         alive.difference_update(step.get("release", []))
         resolved += step.get("resolve", [])
     default = resolved + [name for name in results if name in alive]
@@ -54,8 +56,10 @@ def outputs_to_record(draft: Json) -> Json:
     return outputs
 
 
-def json_number(dtype: str, value: Any) -> Any:
+def json_value(dtype: str, value: Any) -> Any:
     """The shortest JSON form that reads back as `value`."""
+    if dtype == "string":
+        return json_string(value)
     if not DTYPES[dtype].is_float:
         return value
     if not math.isfinite(value):
@@ -68,12 +72,13 @@ def expectation(tensor: Tensor, hints: Json) -> Json:
     result: Json = {"dtype": tensor.dtype, "shape": tensor.shape}
     values = tensor.values
     # Sampling needs a finite weighted sum.
-    sampled = len(values) > LARGEST_STORED_WHOLE and all(abs(v) < 1e300 for v in values)
+    is_large = tensor.dtype != "string" and len(values) > LARGEST_STORED_WHOLE
+    sampled = is_large and all(abs(v) < 1e300 for v in values)
     if sampled:
         last = SAMPLES_OF_LARGE_OUTPUT - 1
         result["at"] = [i * (len(values) - 1) // last for i in range(last + 1)]
         values = [values[index] for index in result["at"]]
-    result["data"] = [json_number(tensor.dtype, value) for value in values]
+    result["data"] = [json_value(tensor.dtype, value) for value in values]
     if sampled:
         result["sum"] = weighted_sum(tensor)
     return result | {key: hints[key] for key in ("scale", "exact") if key in hints}

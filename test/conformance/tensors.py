@@ -39,7 +39,15 @@ DTYPES = {
     "u32": DType(22, "I"),
     "u64": DType(23, "Q"),
     "bool": DType(10, "B"),
+    "qint8": DType(11, "b"),
+    "quint8": DType(12, "B"),
+    "qint16": DType(15, "h"),
+    "quint16": DType(16, "H"),
+    "qint32": DType(13, "i"),
+    "string": DType(7, "24s"),  # A TF_TString, which only the library reads and writes.
 }
+# Attributes may also name the types that have no readable values.
+ATTR_TYPES = {name: dtype.enum for name, dtype in DTYPES.items()} | {"resource": 20, "variant": 21}
 DTYPE_NAMES = {dtype.enum: name for name, dtype in DTYPES.items()}
 F16_OVERFLOW = 65520.0
 
@@ -48,7 +56,7 @@ F16_OVERFLOW = 65520.0
 class Tensor:
     dtype: str
     shape: list[int]
-    values: Sequence[Any]  # row-major; complex numbers as re, im
+    values: Sequence[Any]  # row-major; complex numbers as re, im; strings as bytes
 
 
 def encode(dtype: str, values: Sequence[Any]) -> bytes:
@@ -72,17 +80,30 @@ def decode(dtype: str, raw: bytes) -> Sequence[Any]:
 
 
 def rounded(dtype: str, values: Sequence[Any]) -> Sequence[Any]:
-    return decode(dtype, encode(dtype, values))
+    return values if dtype == "string" else decode(dtype, encode(dtype, values))
 
 
-def parse_numbers(items: Sequence[Any]) -> list[Any]:
+def parse_string(item: str | Json) -> bytes:
+    return item.encode() if isinstance(item, str) else bytes.fromhex(item["hex"])
+
+
+def json_string(value: bytes) -> str | Json:
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return {"hex": value.hex()}
+
+
+def parse_values(dtype: str, items: Sequence[Any]) -> list[Any]:
+    if dtype == "string":
+        return [parse_string(item) for item in items]
     return [float(v) if isinstance(v, str) else v for v in items]
 
 
 def input_values(spec: Json) -> list[Any]:
-    """The numbers of an input, before rounding to its dtype."""
+    """The values of an input, before rounding to its dtype."""
     if "data" in spec:
-        return parse_numbers(spec["data"])
+        return parse_values(spec["dtype"], spec["data"])
     dtype = DTYPES[spec["dtype"]]
     state, draws = spec["seed"], []
     for _ in range(math.prod(spec["shape"]) * dtype.components):
