@@ -94,8 +94,8 @@ ContextOptions OptionsFromConfig(const proto::ConfigProto& config) {
     options.max_folded_bytes = bytes;
   std::optional<int> max_gpus;
   for (const auto& entry : config.device_count()) {
-    if (entry.type() == "CPU") options.cpu_count = entry.count();
-    if (entry.type() == "GPU") max_gpus = entry.count();
+    if (entry.key() == "CPU") options.cpu_count = entry.value();
+    if (entry.key() == "GPU") max_gpus = entry.value();
   }
   const proto::GPUOptions& gpu_options = config.gpu_options();
   const bool is_default =

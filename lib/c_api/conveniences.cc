@@ -34,8 +34,8 @@ TF_Buffer* TF_CreateConfig(unsigned char /*enable_xla_compilation*/,
   return Guard<TF_Buffer*>(nullptr, nullptr, [&] {
     proto::ConfigProto config;
     auto& cpus = *config.add_device_count();
-    cpus.set_type("CPU");
-    cpus.set_count(static_cast<int>(num_cpu_devices));
+    cpus.set_key("CPU");
+    cpus.set_value(static_cast<int>(num_cpu_devices));
     return NewBuffer(config);
   });
 }

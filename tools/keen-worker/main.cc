@@ -82,8 +82,8 @@ keen::proto::ServerDef ServerDefOf(const Flags& flags) {
   keen::proto::ServerDef def;
   def.ParseFromArray(bytes->data, static_cast<int>(bytes->length));
   auto& count = *def.mutable_default_session_config()->add_device_count();
-  count.set_type("CPU");
-  count.set_count(flags.cpus);
+  count.set_key("CPU");
+  count.set_value(flags.cpus);
   return def;
 }
 

@@ -22,8 +22,8 @@ ClusterSpec WithPort(const ClusterSpec& spec, int port) {
   proto::ServerDef def = spec.definition;
   for (proto::JobDef& job : *def.mutable_cluster()->mutable_job()) {
     for (proto::JobDef::Task& task : *job.mutable_tasks()) {
-      if (job.name() == def.job_name() && task.index() == def.task_index())
-        task.set_address(Address{spec.self().address.host, port}.ToString());
+      if (job.name() == def.job_name() && task.key() == def.task_index())
+        task.set_value(Address{spec.self().address.host, port}.ToString());
     }
   }
   return ClusterSpec::From(std::move(def)).value_or(spec);

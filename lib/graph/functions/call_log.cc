@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "absl/strings/str_join.h"
-#include "lib/formats/protos/graph.pb.h"
+#include "lib/formats/protos/run_metadata.pb.h"
 #include "lib/formats/serialization/wire.h"
 
 namespace keen {

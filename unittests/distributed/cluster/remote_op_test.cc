@@ -11,8 +11,8 @@ class RemoteTest : public testing::TestWithParam<Mode> {
  protected:
   RemoteTest() {
     auto& cpus = *cluster.config.add_device_count();
-    cpus.set_type("CPU");
-    cpus.set_count(2);
+    cpus.set_key("CPU");
+    cpus.set_value(2);
     for (const int task : {1, 2}) cluster.Serve(task);
     cluster.Connect(context);
   }

@@ -88,8 +88,8 @@ std::string Cluster::Def(int index) const {
   tasks.set_name(job);
   for (const std::string& address : addresses) {
     proto::JobDef::Task& task = *tasks.add_tasks();
-    task.set_index(tasks.tasks_size() - 1);
-    task.set_address(address);
+    task.set_key(tasks.tasks_size() - 1);
+    task.set_value(address);
   }
   def.set_job_name(job);
   def.set_task_index(index);

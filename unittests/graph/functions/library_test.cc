@@ -1,4 +1,5 @@
 // Adding, finding and removing functions.
+#include "lib/formats/protos/run_metadata.pb.h"
 #include "unittests/graph/functions/support.h"
 
 namespace keen::test {

@@ -66,8 +66,8 @@ TEST(OptIn, TheOptionOrTheConfigMakesAGpuTheDefault) {
   InNewProcess("80,90", [] {
     proto::ConfigProto counted;
     auto& count = *counted.add_device_count();
-    count.set_type("GPU");
-    count.set_count(1);
+    count.set_key("GPU");
+    count.set_value(1);
     proto::ConfigProto listed;
     listed.mutable_gpu_options()->set_visible_device_list("1");
     for (const proto::ConfigProto& config : {counted, listed})

@@ -18,14 +18,14 @@ absl::Status AddTasks(const proto::JobDef& job, std::vector<Task>& tasks) {
                            "\"; expected a letter, and then letters, digits and _");
   }
   for (const proto::JobDef::Task& entry : job.tasks()) {
-    if (entry.index() < 0)
-      return InvalidArgument("job ", job.name(), " has a task ", entry.index(),
+    if (entry.key() < 0)
+      return InvalidArgument("job ", job.name(), " has a task ", entry.key(),
                              "; expected 0 or more");
     if (tasks.size() == kMaxTasks)
       return InvalidArgument("the cluster has over ", kMaxTasks, " tasks, which is the limit");
-    Task& task = tasks.emplace_back(DeviceSpec{job.name(), 0, entry.index()});
+    Task& task = tasks.emplace_back(DeviceSpec{job.name(), 0, entry.key()});
     task.name = task.spec.ToString();
-    const absl::StatusOr<Address> address = Address::Parse(entry.address());
+    const absl::StatusOr<Address> address = Address::Parse(entry.value());
     KEEN_RETURN_IF_ERROR(WithContext(task.name, address.status()));
     task.address = *address;
   }

@@ -59,8 +59,8 @@ absl::StatusOr<ClusterSpec> Finish(proto::ServerDef def, const std::string& job,
 
 void AddTask(proto::JobDef& job, int index, const std::string& address) {
   proto::JobDef::Task& task = *job.add_tasks();
-  task.set_index(index);
-  task.set_address(address);
+  task.set_key(index);
+  task.set_value(address);
 }
 
 // A job is a list of addresses, or an object that has them by index.
