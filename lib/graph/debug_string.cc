@@ -6,7 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
 #include "lib/formats/serialization/tensor_proto.h"
-#include "lib/graph/value_info.h"
+#include "lib/ops/shapes/value_info.h"
 
 namespace keen::graph {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "lib/graph/value_info.h"
 #include "lib/ops/expansion.h"
+#include "lib/ops/shapes/value_info.h"
 
 namespace keen::graph {
 

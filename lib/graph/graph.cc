@@ -32,7 +32,7 @@ absl::Status InferNewNode(Node& node, absl::Span<const int> argument_lengths) {
 void ApplyDeclarations(Node::Output& output) {
   ValueInfo& info = output.info;
   info.shape = Merge(info.shape, output.declared_shape).value_or(info.shape);
-  if (output.declared_contents) info.contents = output.declared_contents;
+  if (output.declared_contents) info.contents = *output.declared_contents;
 }
 
 }  // namespace
@@ -248,11 +248,11 @@ absl::Status Graph::DeclareShape(Port output, const PartialShape& shape) {
   return absl::OkStatus();
 }
 
-absl::Status Graph::DeclareContents(Port output, proto::HandleData contents) {
+absl::Status Graph::DeclareContents(Port output, std::vector<HeldType> contents) {
   const auto lock = Lock();
   KEEN_RETURN_IF_ERROR(CheckOutput(output));
   Node::Output& target = Mutable(output.node).outputs[output.index];
-  target.declared_contents = std::make_shared<const proto::HandleData>(std::move(contents));
+  target.declared_contents = std::move(contents);
   ApplyDeclarations(target);
   return absl::OkStatus();
 }

@@ -16,8 +16,8 @@
 #include "absl/types/span.h"
 #include "lib/formats/protos/graph.pb.h"
 #include "lib/graph/graph_functions.h"
-#include "lib/graph/value_info.h"
 #include "lib/ops/registry.h"
+#include "lib/ops/shapes/value_info.h"
 
 namespace keen::graph {
 
@@ -43,7 +43,7 @@ struct Node {
     std::vector<Port> consumers;
     // What the client has said, which outlasts edits.
     PartialShape declared_shape;
-    std::shared_ptr<const proto::HandleData> declared_contents;
+    std::optional<std::vector<HeldType>> declared_contents;
   };
 
   const std::string& name() const { return def.name(); }
@@ -129,7 +129,7 @@ class Graph {
 
   // These inform the nodes that are added later.
   absl::Status DeclareShape(Port output, const PartialShape& shape);
-  absl::Status DeclareContents(Port output, proto::HandleData contents);
+  absl::Status DeclareContents(Port output, std::vector<HeldType> contents);
 
  private:
   Node& Mutable(const Node* node) { return nodes_[node->id]; }

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "lib/graph/folding.h"
 #include "lib/graph/probing.h"
+#include "lib/ops/shapes/shape_context.h"
 
 namespace keen::graph {
 namespace {
@@ -68,26 +69,21 @@ absl::Status Scalars(Call& call) {
 }
 
 absl::Status VariableHandle(Call& call) {
-  auto contents = std::make_shared<proto::HandleData>();
-  contents->set_is_set(true);
-  proto::HandleData::ShapeAndType& held = *contents->add_shape_and_type();
-  held.set_dtype(call.attr("dtype").type());
-  *held.mutable_shape() = call.attr("shape").shape();
-  call.outputs[0].contents = std::move(contents);
+  call.outputs[0].contents = {
+      {DType{call.attr("dtype").type()}, ShapeOrUnknown(call.attr("shape").shape())}};
   return Scalars(call);
 }
 
 // The shape of the variable that is the first input, whose dtype must be the node's.
 absl::StatusOr<PartialShape> VariableShapeOf(const Call& call) {
-  const proto::HandleData* contents = call.inputs[0].contents.get();
-  if (contents == nullptr || contents->shape_and_type().empty()) return PartialShape{};
-  const DType held{contents->shape_and_type(0).dtype()};
+  if (call.inputs[0].contents.empty()) return PartialShape{};
+  const DType held = call.inputs[0].contents[0].dtype;
   const DType wanted{call.attr("dtype").type()};
   if (IsValid(held) && IsValid(wanted) && held != wanted) {
     return InvalidArgument(call.op.name, ": the variable is ", Name(held), "; expected ",
                            Name(wanted));
   }
-  return ShapeOrUnknown(contents->shape_and_type(0).shape());
+  return call.inputs[0].contents[0].shape;
 }
 
 absl::Status ReadVariable(Call& call) {
@@ -233,6 +229,11 @@ absl::StatusOr<std::vector<ValueInfo>> InferOutputs(const Binding& binding, cons
   }
   Call call{*signature.op, attrs, inputs, max_elements};
   for (DType dtype : signature.output_dtypes) call.outputs.push_back({dtype});
+  const bool states_shapes =
+      call.op.infer_shapes || std::ranges::any_of(call.op.outputs, [](const ArgDef& output) {
+        return !output.shape.empty();
+      });
+  if (states_shapes) return InferShapes(signature, inputs);
   if (const Rule rule = binding.is_builtin ? RuleFor(call.op) : nullptr) {
     KEEN_RETURN_IF_ERROR(rule(call));
   } else if (binding.can_expand) {

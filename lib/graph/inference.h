@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "lib/graph/binding.h"
-#include "lib/graph/value_info.h"
+#include "lib/ops/shapes/value_info.h"
 
 namespace keen::graph {
 

@@ -15,4 +15,6 @@ keen_library(keen_ops PCH keen_base_pch
           math/matmul.cc math/reduce.cc math/trigonometry.cc math/unary.cc
           nn/activation.cc nn/batch_norm.cc nn/bias.cc nn/conv_ops.cc nn/convolution.cc
           nn/image_geometry.cc nn/lrn.cc nn/patches.cc nn/pool.cc nn/softmax.cc nn/window_maximum.cc
+          shapes/partial_shape.cc shapes/shape_context.cc shapes/shape_pattern.cc
+          shapes/value_info.cc
   DEPENDS keen_ir)

@@ -16,6 +16,7 @@ namespace keen {
 
 class GradientContext;  // what a gradient rule sees: lib/ops/gradient_context.h
 class OpContext;        // what an expansion sees: lib/ops/op_context.h
+class ShapeContext;     // what a shape rule sees: lib/ops/shapes/shape_context.h
 // What the other kinds of function see. The runtime defines them.
 class BackwardCall;
 class CompositeCall;
@@ -34,6 +35,7 @@ struct ArgDef {
   int type_list_attr = kNoAttr;
   // The expansion reads this input's values (axes, a shape), so they are part of the recipe.
   bool is_constant = false;
+  std::string shape;  // a pattern (lib/ops/shapes/shape_pattern.h), or empty
 };
 
 struct AttrDef {
@@ -71,6 +73,9 @@ struct OpDef {
   std::function<void(OpContext&)> expand;
   std::function<absl::Status(HostCall&)> host_function;
   std::function<absl::Status(CompositeCall&)> composite_function;
+
+  // What is known of the outputs in a graph, beyond what the arguments' patterns say.
+  std::function<void(ShapeContext&)> infer_shapes;
 
   // A gradient that is made of calls of other ops, as that of a host function has to be.
   std::function<absl::Status(BackwardCall&)> host_gradient;

@@ -12,6 +12,10 @@ ArgDef ParseArgument(const OpDef& op, absl::string_view spec) {
   assert(colon != absl::string_view::npos);
   ArgDef argument{.name = std::string(spec.substr(0, colon))};
   absl::string_view type = spec.substr(colon + 2);
+  if (const size_t pattern = type.find(" ["); pattern != absl::string_view::npos) {
+    argument.shape = std::string(type.substr(pattern + 1));
+    type = type.substr(0, pattern);
+  }
   if (const size_t star = type.find(" * "); star != absl::string_view::npos) {
     argument.count_attr = op.FindAttr(type.substr(0, star));
     assert(argument.count_attr != kNoAttr);
@@ -87,6 +91,11 @@ OpDefBuilder& OpDefBuilder::WithoutEffects() {
 
 OpDefBuilder& OpDefBuilder::MayBlock() {
   op_.may_block = true;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::Shapes(std::function<void(ShapeContext&)> rule) {
+  op_.infer_shapes = std::move(rule);
   return *this;
 }
 

@@ -14,7 +14,7 @@
 namespace keen {
 
 // Arguments are written "name: T", "name: i32", "name: N * T" or "name: Tlist", after the
-// attributes that they mention.
+// attributes that they mention. A pattern of their shape may follow (shapes/shape_pattern.h).
 //
 //   registry.Define("Sum").Type("T", kNumberTypes).Type("Tidx", kIndexTypes, DType::kI32)
 //       .Attr("keep_dims", false).Input("input: T").ConstantInput("reduction_indices: Tidx")
@@ -42,6 +42,8 @@ class OpDefBuilder {
   OpDefBuilder& Stateful();
   OpDefBuilder& WithoutEffects();
   OpDefBuilder& MayBlock();
+  // See lib/ops/shapes/shape_context.h.
+  OpDefBuilder& Shapes(std::function<void(ShapeContext&)> rule);
   OpDefBuilder& HostGradient(std::function<absl::Status(BackwardCall&)> gradient);
   // See lib/ops/gradient_context.h.
   OpDefBuilder& Gradient(std::function<void(GradientContext&)> rule);

@@ -18,7 +18,7 @@ namespace {
 using Values = session::Session::Values;
 
 std::string TypeText(const Endpoint& endpoint) {
-  return (IsValid(endpoint.dtype) ? Name(endpoint.dtype) : "?") + graph::ToString(endpoint.shape);
+  return (IsValid(endpoint.dtype) ? Name(endpoint.dtype) : "?") + ToString(endpoint.shape);
 }
 
 // A model's names are not to steer the terminal.
@@ -67,7 +67,7 @@ absl::StatusOr<HostTensor> ReadValue(const std::string& text, const Endpoint& in
     KEEN_ASSIGN_OR_RETURN(const FileContents file, ReadFile(text));
     KEEN_ASSIGN_OR_RETURN(HostTensor value,
                           ParseNpy({file->getBufferStart(), file->getBufferSize()}));
-    if (value.type.dtype == input.dtype && graph::Merge(input.shape, {true, value.type.shape}).ok())
+    if (value.type.dtype == input.dtype && Merge(input.shape, {true, value.type.shape}).ok())
       return value;
     return InvalidArgument(text, " holds ", ToString(value.type), "; expected ", TypeText(input));
   }

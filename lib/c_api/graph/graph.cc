@@ -17,7 +17,7 @@ using namespace keen::c_api;
 
 namespace {
 
-absl::StatusOr<graph::ValueInfo> ReadInfo(TF_Graph* graph, TF_Output output) {
+absl::StatusOr<ValueInfo> ReadInfo(TF_Graph* graph, TF_Output output) {
   KEEN_REQUIRE_NON_NULL(graph);
   const auto lock = graph->value->Lock();
   KEEN_RETURN_IF_ERROR(graph->value->CheckOutput(Unwrap(output)));
@@ -89,7 +89,7 @@ void TF_GraphGetOpDef(TF_Graph* graph, const char* op_name, TF_Buffer* op_def, T
 
 int TF_GraphGetTensorNumDims(TF_Graph* graph, TF_Output output, TF_Status* status) {
   return Guard(status, -1, [&]() -> absl::StatusOr<int> {
-    KEEN_ASSIGN_OR_RETURN(const graph::ValueInfo info, ReadInfo(graph, output));
+    KEEN_ASSIGN_OR_RETURN(const ValueInfo info, ReadInfo(graph, output));
     return info.shape.has_rank ? static_cast<int>(info.shape.sizes.size()) : -1;
   });
 }
@@ -97,10 +97,9 @@ int TF_GraphGetTensorNumDims(TF_Graph* graph, TF_Output output, TF_Status* statu
 void TF_GraphGetTensorShape(TF_Graph* graph, TF_Output output, int64_t* dims, int num_dims,
                             TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
-    KEEN_ASSIGN_OR_RETURN(const graph::ValueInfo info, ReadInfo(graph, output));
+    KEEN_ASSIGN_OR_RETURN(const ValueInfo info, ReadInfo(graph, output));
     if (num_dims != (info.shape.has_rank ? std::ssize(info.shape.sizes) : -1)) {
-      return InvalidArgument("num_dims is ", num_dims, ", but the shape is ",
-                             graph::ToString(info.shape));
+      return InvalidArgument("num_dims is ", num_dims, ", but the shape is ", ToString(info.shape));
     }
     if (num_dims > 0) KEEN_REQUIRE_NON_NULL(dims);
     std::ranges::copy(info.shape.sizes, dims);
@@ -125,8 +124,16 @@ void TF_SetRequireShapeInferenceFns(TF_Graph* /*graph*/, bool /*require*/) {}
 
 TF_Buffer* TF_GetHandleShapeAndType(TF_Graph* graph, TF_Output output) {
   return Guard<TF_Buffer*>(nullptr, nullptr, [&]() -> absl::StatusOr<TF_Buffer*> {
-    KEEN_ASSIGN_OR_RETURN(const graph::ValueInfo info, ReadInfo(graph, output));
-    return NewBuffer(info.contents ? *info.contents : proto::HandleData());
+    KEEN_ASSIGN_OR_RETURN(const ValueInfo info, ReadInfo(graph, output));
+    proto::HandleData message;
+    message.set_is_set(!info.contents.empty());
+    for (const HeldType& held : info.contents) {
+      proto::HandleData::ShapeAndType& item = *message.add_shape_and_type();
+      *item.mutable_shape() = ToProto(held.shape);
+      item.set_dtype(static_cast<int>(held.dtype));
+      if (!held.full_type.empty()) item.mutable_type()->ParseFromString(held.full_type);
+    }
+    return NewBuffer(message);
   });
 }
 
@@ -134,11 +141,12 @@ void TF_SetHandleShapeAndType(TF_Graph* graph, TF_Output output, const void* pro
                               size_t proto_length, TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(graph);
-    KEEN_ASSIGN_OR_RETURN(auto contents, Parse<keen::proto::HandleData>(proto, proto_length));
-    for (const auto& held : contents.shape_and_type()) {
-      KEEN_RETURN_IF_ERROR(FromProto(held.shape()).status());
+    KEEN_ASSIGN_OR_RETURN(const auto message, Parse<keen::proto::HandleData>(proto, proto_length));
+    std::vector<HeldType> contents;
+    for (const auto& item : message.shape_and_type()) {
+      KEEN_ASSIGN_OR_RETURN(PartialShape shape, FromProto(item.shape()));
+      contents.push_back({DType{item.dtype()}, std::move(shape), item.type().SerializeAsString()});
     }
-    contents.set_is_set(true);
     return graph->value->DeclareContents(Unwrap(output), std::move(contents));
   });
 }

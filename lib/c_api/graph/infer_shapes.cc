@@ -9,7 +9,6 @@
 
 using namespace keen;
 using namespace keen::c_api;
-using graph::ValueInfo;
 
 namespace {
 
@@ -35,7 +34,8 @@ void SetShape(TF_ShapeAndType& item, const PartialShape& shape) {
   item.num_dims = shape.has_rank ? static_cast<int>(shape.sizes.size()) : -1;
 }
 
-OwnedList NewList(absl::Span<const ValueInfo> values) {
+template <typename WithShape>
+OwnedList NewList(const std::vector<WithShape>& values) {
   OwnedList list(TF_NewShapeAndTypeList(static_cast<int>(values.size())),
                  TF_DeleteShapeAndTypeList);
   if (list == nullptr) throw std::bad_alloc();
@@ -44,27 +44,17 @@ OwnedList NewList(absl::Span<const ValueInfo> values) {
 }
 
 absl::Status ReadContents(TF_ShapeAndTypeList* list, ValueInfo& input) {
-  proto::HandleData contents;
   for (int i = 0; const TF_ShapeAndType* item = ItemAt(list, i); ++i) {
-    KEEN_ASSIGN_OR_RETURN(const PartialShape shape, ShapeOf(*item));
-    proto::HandleData::ShapeAndType& held = *contents.add_shape_and_type();
-    *held.mutable_shape() = ToProto(shape);
-    held.set_dtype(RawValue(item->dtype));
+    KEEN_ASSIGN_OR_RETURN(PartialShape shape, ShapeOf(*item));
+    input.contents.push_back({ToDType(item->dtype), std::move(shape)});
   }
-  input.contents = std::make_shared<const proto::HandleData>(std::move(contents));
   return absl::OkStatus();
 }
 
 OwnedList NewContentsList(const ValueInfo& output) {
-  if (!output.contents) return NewList({});
-  const auto& items = output.contents->shape_and_type();
-  std::vector<ValueInfo> held;
-  for (const auto& item : items)
-    held.push_back({.shape = FromProto(item.shape()).value_or(PartialShape{})});
-  OwnedList list = NewList(held);
-  for (int i = 0; i < items.size(); ++i) {
-    const int number = items[i].dtype();
-    std::memcpy(&list->items[i].dtype, &number, sizeof number);
+  OwnedList list = NewList(output.contents);
+  for (size_t i = 0; i < output.contents.size(); ++i) {
+    std::memcpy(&list->items[i].dtype, &output.contents[i].dtype, sizeof(DType));
   }
   return list;
 }
@@ -74,7 +64,7 @@ absl::Status ReadSizes(const TF_ShapeAndType& item, ValueInfo& input) {
   KEEN_ASSIGN_OR_RETURN(const PartialShape sizes, ShapeOf(item));
   const PartialShape vector{true, {std::ssize(sizes.sizes)}};
   if (sizes.sizes.empty() || input.value || !kIndexTypes.Contains(input.dtype) ||
-      !graph::Merge(input.shape, vector).ok()) {
+      !Merge(input.shape, vector).ok()) {
     return absl::OkStatus();
   }
   input.shape = vector;

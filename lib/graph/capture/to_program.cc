@@ -21,11 +21,11 @@ class GraphExpander {
   explicit GraphExpander(const graph::Graph& graph) : graph_(graph) {}
 
   absl::Status AddParameter(Port port) {
-    const graph::ValueInfo& info = InfoOf(port);
+    const ValueInfo& info = InfoOf(port);
     const TensorType type{info.dtype, info.shape.sizes};
-    if (!graph::IsStatic(info.shape) || !(kMachineTypes | kComplexTypes).Contains(info.dtype)) {
+    if (!IsStatic(info.shape) || !(kMachineTypes | kComplexTypes).Contains(info.dtype)) {
       return NotInDialect("parameter ", program_.inputs.size(), " is ", Name(info.dtype),
-                          graph::ToString(info.shape), "; expected numbers of a static shape");
+                          ToString(info.shape), "; expected numbers of a static shape");
     }
     KEEN_RETURN_IF_ERROR(CheckType(type));
     values_[port] = {type, program_.value_count()};
