@@ -3,15 +3,19 @@ keen_library(keen_host_ops PCH keen_base_pch
           control_flow/assert_op.cc control_flow/source_ops.cc
           control_flow/symbolic_gradient.cc
           data/lookup_tables.cc data/ordering.cc data/ragged.cc data/segments.cc data/selection.cc
+          data/ragged_conversion.cc
           data/suppression.cc data/top_k.cc
           io/checkpoints.cc io/files.cc io/image_codecs.cc io/summaries.cc
           linalg/factorization_avx2.cc linalg/factorization_baseline.cc
           linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
           linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc
           lists/list_ops.cc lists/list_packing_ops.cc lists/stack_ops.cc lists/tensor_list.cc
-          lists/variant_ops.cc
+          lists/variant_array.cc lists/variant_ops.cc
           random/distributions.cc random/samplers.cc random/stateful_ops.cc random/stateless_ops.cc
           sharding/shard_op.cc
+          sparse/arithmetic.cc sparse/counts.cc sparse/crosses.cc sparse/edit_distance.cc
+          sparse/empty_rows.cc sparse/layout.cc sparse/moved_values.cc sparse/segment_gradients.cc
+          sparse/serialization.cc sparse/sets.cc sparse/sparse_tensor.cc
           strings/features.cc strings/formatting.cc strings/strings.cc strings/tokens.cc
           strings/unicode.cc
           variables/access.cc variables/indexed_ops.cc variables/optimizer_ops.cc

@@ -2,6 +2,7 @@
 #ifndef KEEN_LIB_HOST_OPS_FAMILIES_H_
 #define KEEN_LIB_HOST_OPS_FAMILIES_H_
 
+#include "lib/host_ops/sparse/families.h"
 #include "lib/ops/registry.h"
 
 namespace keen {
@@ -15,6 +16,7 @@ void DefineImageCodecOps(OpRegistry& registry);
 void DefineLinearAlgebraOps(OpRegistry& registry);
 void DefineLookupTableOps(OpRegistry& registry);
 void DefineOrderingOps(OpRegistry& registry);
+void DefineRaggedConversionOps(OpRegistry& registry);
 void DefineRaggedOps(OpRegistry& registry);
 void DefineSelectionOps(OpRegistry& registry);
 void DefineSortedSegmentOps(OpRegistry& registry);
@@ -34,9 +36,11 @@ inline void DefineHostOps(OpRegistry& registry) {
   DefineLinearAlgebraOps(registry);
   DefineLookupTableOps(registry);
   DefineOrderingOps(registry);
+  DefineRaggedConversionOps(registry);
   DefineRaggedOps(registry);
   DefineSelectionOps(registry);
   DefineSortedSegmentOps(registry);
+  host_ops::DefineSparseOps(registry);
   DefineStringOps(registry);
   DefineSummaryOps(registry);
   DefineSuppressionOps(registry);

@@ -24,7 +24,7 @@ inline void DefineFunctionOps(OpRegistry& registry) {
 }
 
 // What a body calls for a tensor op whose first input is a variant. Null for most ops.
-const OpDef* FindVariantForm(absl::string_view name);
+const OpDef* FindVariantForm(const OpDef& op);
 
 inline bool IsConstantOp(const OpDef& op) { return op.name == "Const" || op.name == "HostConst"; }
 

@@ -4,7 +4,7 @@ keen_library(keen_ops PCH keen_base_pch
           value_checks.cc
           array/blocks.cc array/diagonal.cc array/fill.cc array/gather.cc array/indexing.cc
           array/join.cc array/pad.cc array/rearrange.cc array/reverse.cc array/scatter.cc
-          array/segment.cc array/shape.cc array/slice.cc array/strided_window.cc
+          array/segment.cc array/shape.cc array/slice.cc array/sparse.cc array/strided_window.cc
           builder/approximation.cc builder/builder.cc builder/complex.cc builder/complex_math.cc
           builder/derivative.cc builder/derivative_rules.cc builder/differentiate.cc
           builder/elementwise.cc builder/layout.cc builder/real_math.cc builder/reduction.cc

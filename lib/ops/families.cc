@@ -3,6 +3,8 @@
 #include <limits>
 #include <utility>
 
+#include "lib/ops/array/segment.h"
+
 namespace keen::ops {
 
 Expander Unary(UnaryFormula formula) {
@@ -62,6 +64,7 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineSegmentOps(registry);
   DefineShapeOps(registry);
   DefineSliceOps(registry);
+  DefineSparseDenseOps(registry);
   DefineColorOps(registry);
   DefineCropOps(registry);
   DefineResizeOps(registry);

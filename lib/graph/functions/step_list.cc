@@ -50,7 +50,7 @@ class GraphReader {
   }
 
   static void UseVariantForm(BodyGraph::Node& node) {
-    const OpDef* form = FindVariantForm(node.op->name);
+    const OpDef* form = FindVariantForm(*node.op);
     if (form == nullptr) return;
     node.attrs = PositionAttrs(*form, NameAttrs(*node.op, node.attrs));
     node.op = BuiltinRef(*form);

@@ -1,36 +1,17 @@
 // Tensors whose rows differ in length, as split text is.
+#include "lib/host_ops/data/ragged.h"
+
 #include <array>
 #include <cmath>
 
 #include "lib/host_ops/families.h"
-#include "lib/host_ops/row_splits.h"
+#include "lib/host_ops/sparse/moved_values.h"
 #include "lib/ir/interpreter/arithmetic.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/support/elements.h"
 
 namespace keen::host_ops {
 namespace {
-
-using Levels = std::vector<Dims>;  // row splits, outermost first
-
-// The inputs from `first`, which lead down to `values`.
-Levels LevelsOf(const HostCall& call, int first, int64_t count, const HostTensor& values) {
-  Levels levels(count);
-  int64_t below = values.type.shape[0];
-  for (int64_t i = count; i-- > 0; below = std::ssize(levels[i]) - 1)
-    levels[i] = RowSplits(*call.inputs[first + i], below);
-  return levels;
-}
-
-HostTensor ValuesOf(const HostCall& call, int64_t position) {
-  const Tensor& input = *call.inputs[position];
-  Require(input.type.rank() > 0 && ByteWidth(input.type.dtype) != 0, "values are ", input.type,
-          "; expected an axis, of numbers or strings");
-  return Unwrap(input.Evaluate());
-}
-
-int64_t RowLength(const HostTensor& values) {
-  return ElementCount(DimSpan(values.type.shape).subspan(1));
-}
 
 Dims SplitsFromRowIds(const Tensor& input, int64_t rows) {
   Require(input.type.rank() == 1, "row ids are ", input.type, "; expected a vector");
@@ -74,13 +55,7 @@ Levels PartitionsOf(const HostCall& call, const HostTensor& values) {
 
 // The natural shape, or what input 0 gives in its place.
 Dims DenseShape(const HostCall& call, const Levels& levels, const HostTensor& values) {
-  Dims shape = {std::ssize(levels[0]) - 1};
-  for (const Dims& splits : levels) {
-    int64_t& widest = shape.emplace_back(0);
-    for (size_t row = 1; row < splits.size(); ++row)
-      widest = std::max(widest, splits[row] - splits[row - 1]);
-  }
-  shape.insert(shape.end(), values.type.shape.begin() + 1, values.type.shape.end());
+  Dims shape = BoundingShape(levels, values);
   const HostTensor given = Unwrap(call.inputs[0]->Evaluate());
   if (given.type.rank() == 0) return shape;
   const Dims sizes = IntegersOf(given);
@@ -148,7 +123,7 @@ int64_t RowCount(const std::vector<Run>& runs) {
 void Gather(HostCall& call) {
   const auto depth = call.signature.attr<int64_t>("PARAMS_RAGGED_RANK");
   const HostTensor values = ValuesOf(call, depth);
-  const Levels levels = LevelsOf(call, 0, depth, values);
+  const Levels levels = LevelsOf(call, depth, values);
   const HostTensor indices = Unwrap(call.inputs[depth + 1]->Evaluate());
   const int64_t expected = depth + indices.type.rank() - 1;
   Require(indices.type.rank() > 0 && call.signature.attr<int64_t>("OUTPUT_RAGGED_RANK") == expected,
@@ -159,14 +134,7 @@ void Gather(HostCall& call) {
             levels[0].size() - 1, ")");
     runs.push_back({row, row + 1});
   }
-  for (int axis = 1; axis < indices.type.rank(); ++axis) {
-    const DimSpan outer = DimSpan(indices.type.shape).first(axis);
-    RequireOk(CheckShape(outer));
-    Dims splits =
-        IntegersOf(Zeros(DType::kI64, {std::min(ElementCount(outer), INT64_MAX - 1) + 1}));
-    for (int64_t i = 0; i < std::ssize(splits); ++i) splits[i] = i * indices.type.shape[axis];
-    ReturnSplits(call, splits);
-  }
+  for (const Dims& splits : UniformLevels(indices.type.shape)) ReturnSplits(call, splits);
   int64_t rows = std::ssize(runs);
   for (const Dims& level : levels) {
     Dims splits = IntegersOf(Zeros(DType::kI64, {rows + 1}));
@@ -257,7 +225,63 @@ void Bincount(HostCall& call) {
   call.Return(counts);
 }
 
+void ToDenseShapes(ShapeContext& op) {
+  const auto& kinds = op.attr<std::vector<std::string>>("row_partition_types");
+  const int64_t depth = std::ssize(kinds) - std::ranges::count(kinds, "FIRST_DIM_SIZE");
+  const PartialShape natural = Concatenated({OfRank(depth + 1), Subshape(op.shape(1), 1)});
+  op.Return(op.rank(0).Is(1) ? Unwrap(Merge(natural, op.input(0).AsShape())) : natural);
+}
+
+void RangeShapes(ShapeContext& op) {
+  Size rows = 1;
+  for (int i = 0; i < 3; ++i) {
+    if (op.size(i, 0).is_known()) {
+      rows = op.size(i, 0);
+      break;
+    }
+    if (!op.rank(i).Is(0)) rows = Size();
+  }
+  op.Return(OfSizes({rows + 1}));
+}
+
 }  // namespace
+
+HostTensor ValuesOf(const HostCall& call, int64_t position) {
+  const Tensor& input = *call.inputs[position];
+  Require(input.type.rank() > 0 && ByteWidth(input.type.dtype) != 0, "values are ", input.type,
+          "; expected an axis, of numbers or strings");
+  return Unwrap(input.Evaluate());
+}
+
+Levels LevelsOf(const HostCall& call, int64_t count, const HostTensor& values) {
+  Levels levels(count);
+  int64_t below = values.type.shape[0];
+  for (int64_t i = count; i-- > 0; below = std::ssize(levels[i]) - 1)
+    levels[i] = RowSplits(*call.inputs[i], below);
+  return levels;
+}
+
+Dims BoundingShape(const Levels& levels, const HostTensor& values) {
+  Dims shape = {std::ssize(levels[0]) - 1};
+  for (const Dims& splits : levels) {
+    int64_t& widest = shape.emplace_back(0);
+    for (size_t row = 1; row < splits.size(); ++row)
+      widest = std::max(widest, splits[row] - splits[row - 1]);
+  }
+  shape.insert(shape.end(), values.type.shape.begin() + 1, values.type.shape.end());
+  return shape;
+}
+
+Levels UniformLevels(DimSpan shape) {
+  Levels levels;
+  for (size_t axis = 1; axis < shape.size(); ++axis) {
+    const int64_t rows = ops::ProductOfSizes(shape.first(axis));
+    Dims& splits = levels.emplace_back(IntegersOf(Zeros(DType::kI64, {ops::AddSizes(rows, 1)})));
+    for (int64_t i = 0; i <= rows; ++i) splits[i] = ops::MultiplySizes(i, shape[axis]);
+  }
+  return levels;
+}
+
 }  // namespace keen::host_ops
 
 namespace keen {
@@ -276,6 +300,8 @@ void DefineRaggedOps(OpRegistry& registry) {
       .Input("default_value: T")
       .Input("row_partition_tensors: num_row_partition_tensors * Tindex")
       .Output("result: T")
+      .Shapes(ToDenseShapes)
+      .HostGradient(MovedValuesGradient())
       .RunOnHost(Checked(ToDense));
   registry.Define("RaggedGather")
       .Type("Tvalues")
@@ -283,19 +309,21 @@ void DefineRaggedOps(OpRegistry& registry) {
       .Type("Tsplits", kIndexTypes, DType::kI64)
       .Count("PARAMS_RAGGED_RANK", 1)
       .Count("OUTPUT_RAGGED_RANK", 0)
-      .Input("params_nested_splits: PARAMS_RAGGED_RANK * Tsplits")
-      .Input("params_dense_values: Tvalues")
+      .Input("params_nested_splits: PARAMS_RAGGED_RANK * Tsplits [?]")
+      .Input("params_dense_values: Tvalues [?, ...row]")
       .Input("indices: Tindices")
-      .Output("output_nested_splits: OUTPUT_RAGGED_RANK * Tsplits")
-      .Output("output_dense_values: Tvalues")
+      .Output("output_nested_splits: OUTPUT_RAGGED_RANK * Tsplits [?]")
+      .Output("output_dense_values: Tvalues [?, ...row]")
+      .HostGradient(MovedValuesGradient("Tvalues"))
       .RunOnHost(Checked(Gather));
   WithSplitsType(registry.Define("RaggedRange"))
       .Type("T", kWideTypes, DType::kI32)
       .Input("starts: T")
       .Input("limits: T")
       .Input("deltas: T")
-      .Output("rt_nested_splits: Tsplits")
-      .Output("rt_dense_values: T")
+      .Output("rt_nested_splits: Tsplits [?]")
+      .Output("rt_dense_values: T [?]")
+      .Shapes(RangeShapes)
       .RunOnHost(Checked(Ranges));
   registry.Define("RaggedBincount")
       .Type("Tidx", kIndexTypes)
@@ -305,7 +333,7 @@ void DefineRaggedOps(OpRegistry& registry) {
       .Input("values: Tidx")
       .Input("size: Tidx")
       .Input("weights: T")
-      .Output("output: T")
+      .Output("output: T [?, size]")
       .NoGradient()
       .RunOnHost(Checked(Bincount));
 }

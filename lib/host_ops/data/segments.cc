@@ -4,11 +4,13 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "lib/host_ops/families.h"
 #include "lib/ops/array/indexing.h"
 #include "lib/ops/array/segment.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/ops/value_checks.h"
 #include "lib/runtime/eager/call.h"
 #include "lib/runtime/eager/inner_op.h"
@@ -91,10 +93,12 @@ absl::StatusOr<Measures> WithTable(absl::Span<const Id> ids, int64_t count, int6
                                                   : Measures{count};
 }
 
+// `given` is the number of segments, if the op is told it.
 template <typename Id>
-absl::StatusOr<Measures> CountSegments(const HostTensor& tensor, int64_t row_size) {
+absl::StatusOr<Measures> CountSegments(const HostTensor& tensor, int64_t row_size,
+                                       std::optional<int64_t> given) {
   const absl::Span<const Id> ids(tensor.data<Id>(), tensor.type.element_count());
-  if (ids.empty()) return Measures{};
+  if (ids.empty()) return Measures{given.value_or(0)};
   // The usual pass has no early exit, so that it vectorises.
   const Id falls = WithWidestVectors([ids] {
     Id found = 0;
@@ -107,28 +111,32 @@ absl::StatusOr<Measures> CountSegments(const HostTensor& tensor, int64_t row_siz
                            "; expected sorted ids");
   }
   const Id last = ids.back();
-  if (ids.front() < 0 || last < 0 || last == std::numeric_limits<Id>::max()) {
+  const int64_t limit = given.value_or(std::numeric_limits<Id>::max());
+  if (ids.front() < 0 || last < 0 || last >= limit) {
     return InvalidArgument("segment_ids are from ", ids.front(), " to ", last, "; expected 0 to ",
-                           std::numeric_limits<Id>::max() - 1);
+                           limit - 1);
   }
-  return WithTable(ids, int64_t{last} + 1, row_size);
+  return WithTable(ids, given.value_or(int64_t{last} + 1), row_size);
 }
 
-// The data is the first input, and the ids are the last.
+// The data is the first input. The ids are the last, unless the number of segments follows them.
 absl::StatusOr<Measures> MeasureSegments(const CompositeCall& call) {
-  KEEN_ASSIGN_OR_RETURN(const PartialShape data, call.inputs.front()->Shape());
-  KEEN_ASSIGN_OR_RETURN(const HostTensor ids, call.inputs.back()->Evaluate());
+  HandleSpan inputs = call.inputs;
+  std::optional<int64_t> given;
+  if (inputs.size() == 4) {
+    KEEN_ASSIGN_OR_RETURN(const HostTensor count, inputs.back()->Evaluate());
+    if (count.type.rank() != 0)
+      return InvalidArgument("num_segments is ", ToString(count.type), "; expected a scalar");
+    given = count.At<int64_t>(0);
+    if (*given < 0) return InvalidArgument("num_segments is ", *given, "; expected at least 0");
+    inputs.remove_suffix(1);
+  }
+  KEEN_ASSIGN_OR_RETURN(const PartialShape data, inputs.front()->Shape());
+  KEEN_ASSIGN_OR_RETURN(const HostTensor ids, inputs.back()->Evaluate());
   const int64_t elements = ElementCount(data.sizes);
   const int64_t row_size = data.sizes.empty() || elements == 0 ? 0 : elements / data.sizes[0];
-  return ids.type.dtype == DType::kI32 ? CountSegments<int32_t>(ids, row_size)
-                                       : CountSegments<int64_t>(ids, row_size);
-}
-
-// The rows of `data` at a vector of indices.
-Value TakeRows(Value data, Value indices) {
-  const Value column = Reshape(indices, Join({indices.shape(), Dims(data.rank() - 1, 1)}));
-  return TakeAlongAxis(data, Broadcast(column, Join({indices.shape(), data.shape().subspan(1)})),
-                       0);
+  return ids.type.dtype == DType::kI32 ? CountSegments<int32_t>(ids, row_size, given)
+                                       : CountSegments<int64_t>(ids, row_size, given);
 }
 
 // Rows of data, and the segment of each.
@@ -162,11 +170,7 @@ struct Segments {
   }
 
   // The number of rows in each, shaped to broadcast with a reduction.
-  Value Sizes() const {
-    const Value ones = data.builder().Constant(
-        {IndexTypeFor(ids.size(0)), Join({ids.shape(), Dims(data.rank() - 1, 1)})}, 1);
-    return ReduceSegments(ones, ids, layout.rows, Combiner::kAdd, 0);
-  }
+  Value Sizes() const { return SegmentSizes(ids, layout.rows, data.rank()); }
 
   Value data;
   std::optional<Value> picks;  // the rows of `data` to take, if not all
@@ -206,9 +210,9 @@ void DefineDense(OpRegistry& registry, absl::string_view name, Combiner combiner
       .Type("T", SegmentTypes(combiner))
       .Lacks("T", kQuantizedTypes)
       .Type("Tindices", kIndexTypes)
-      .Input("data: T")
-      .Input("segment_ids: Tindices")
-      .Output("output: T")
+      .Input("data: T [?, ...row]")
+      .Input("segment_ids: Tindices [?]")
+      .Output("output: T [?, ...row]")
       .Compose(Sized(MeasureSegments, [reduce](OpContext& op, const Layout& layout) {
         RequireRank("data", op.input(0).shape(), 1, kMaxRank);
         RequireRank("segment_ids", op.input(1).shape(), 1, 1);
@@ -229,19 +233,24 @@ Value Picks(OpContext& op) {
   return indices;
 }
 
-void DefineSparse(OpRegistry& registry, absl::string_view name, DTypeSet dtypes, Reduction reduce) {
-  registry.Define(name)
-      .Type("T", dtypes)
-      .Type("Tidx", kIndexTypes, DType::kI32)
-      .Type("Tsegmentids", kIndexTypes, DType::kI32)
-      .Attr("sparse_gradient", false)
-      .Input("data: T")
-      .Input("indices: Tidx")
-      .Input("segment_ids: Tsegmentids")
-      .Output("output: T")
-      .Compose(Sized(MeasureSegments, [reduce](OpContext& op, const Layout& layout) {
-        op.Return(reduce({op.input(0), Picks(op), op.input(2), layout}));
-      }));
+void DefineSparse(OpRegistry& registry, const std::string& name, DTypeSet dtypes,
+                  Reduction reduce) {
+  for (const bool is_counted : {false, true}) {
+    OpDefBuilder op = registry.Define(is_counted ? name + "WithNumSegments" : name)
+                          .Type("T", dtypes)
+                          .Type("Tidx", kIndexTypes, DType::kI32);
+    if (is_counted) op.Type("Tnumsegments", kIndexTypes, DType::kI32);
+    op.Type("Tsegmentids", kIndexTypes, DType::kI32)
+        .Attr("sparse_gradient", false)
+        .Input("data: T [?, ...row]")
+        .Input("indices: Tidx [n]")
+        .Input("segment_ids: Tsegmentids [n]");
+    if (is_counted) op.Input("num_segments: Tnumsegments []");
+    op.Output(is_counted ? "output: T [num_segments, ...row]" : "output: T [?, ...row]")
+        .Compose(Sized(MeasureSegments, [reduce](OpContext& call, const Layout& layout) {
+          call.Return(reduce({call.input(0), Picks(call), call.input(2), layout}));
+        }));
+  }
 }
 
 absl::StatusOr<Measures> MeasureStitch(const CompositeCall& call) {
@@ -288,6 +297,20 @@ void Stitch(OpContext& op, const Layout& layout) {
   op.Return(Reshape(merged, Join({{rows}, slice})));
 }
 
+void StitchShapes(ShapeContext& op) {
+  PartialShape slice;
+  Size rows = 0;
+  for (int i = 0; i < std::ssize(op.input_list(0)); ++i) {
+    if (const Size rank = RankOf(op.shape(0, i)); rank.is_known())
+      slice = Unwrap(Merge(slice, Subshape(op.shape(1, i), *rank)));
+    const ValueInfo& indices = op.input(0, i);
+    if (!indices.is_constant()) rows = Size();
+    for (int64_t k = 0; rows.is_known() && k < indices.value->type.element_count(); ++k)
+      rows = Greatest(rows, indices.Element(k) + 1);
+  }
+  op.Return(Concatenated({OfSizes({rows}), slice}));
+}
+
 }  // namespace
 
 void DefineSortedSegmentOps(OpRegistry& registry) {
@@ -306,6 +329,7 @@ void DefineSortedSegmentOps(OpRegistry& registry) {
       .Input("indices: N * i32")
       .Input("data: N * T")
       .Output("merged: T")
+      .Shapes(StitchShapes)
       .Compose(Sized(MeasureStitch, Stitch));
 }
 

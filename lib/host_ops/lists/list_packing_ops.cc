@@ -3,6 +3,7 @@
 
 #include "lib/host_ops/function_ops.h"
 #include "lib/host_ops/lists/tensor_list.h"
+#include "lib/host_ops/lists/variant_array.h"
 
 namespace keen {
 namespace {
@@ -97,6 +98,26 @@ absl::StatusOr<Ref<Handle>> ZeroRows(const CallSite& site, DType dtype, int64_t 
   return Zeros(site, dtype, shape);
 }
 
+// Each element has `shape`, or is unset.
+absl::Status ReturnStackedVariants(CompositeCall& call, const TensorList& list, DimSpan indices,
+                                   Dims shape) {
+  const int64_t length = ElementCount(shape);
+  shape.insert(shape.begin(), std::ssize(indices));
+  KEEN_RETURN_IF_ERROR(CheckShape(shape));
+  KEEN_RETURN_IF_ERROR(CheckVariantCount(ElementCount(shape)));
+  Variants all(ElementCount(shape));
+  for (int64_t i = 0; i < shape[0]; ++i) {
+    KEEN_ASSIGN_OR_RETURN(const Ref<Handle> element, list.Get(call.site, indices[i]));
+    if (!element) continue;
+    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, element->Await());
+    KEEN_ASSIGN_OR_RETURN(const Variants row, VariantsIn(*tensor));
+    std::ranges::copy(row, all.begin() + i * length);
+  }
+  call.outputs.push_back(
+      HandleFromHost(VariantArray(std::move(shape), std::move(all)), *call.site.outer_device));
+  return absl::OkStatus();
+}
+
 absl::Status ReturnStacked(CompositeCall& call, const TensorList& list, DimSpan indices) {
   KEEN_ASSIGN_OR_RETURN(PartialShape shape,
                         ReadShape(call, static_cast<int>(call.inputs.size()) - 1));
@@ -113,6 +134,8 @@ absl::Status ReturnStacked(CompositeCall& call, const TensorList& list, DimSpan 
                           ZeroRows(call.site, list.dtype(), std::ssize(indices), shape));
     return absl::OkStatus();
   }
+  if (list.dtype() == DType::kVariant)
+    return ReturnStackedVariants(call, list, indices, shape.sizes);
   KEEN_ASSIGN_OR_RETURN(Ref<Handle> stacked, list.StackOnHost(call.site, indices, shape.sizes));
   if (stacked) {
     call.outputs.push_back(std::move(stacked));

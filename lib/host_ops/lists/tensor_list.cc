@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lib/host_ops/lists/variant_array.h"
+
 namespace keen {
 namespace {
 
@@ -29,6 +31,16 @@ const Device* HostDeviceOf(const CallSite& site) {
 
 absl::Status CheckFits(PartialShape shape, DimSpan actual) {
   return MergeShape(shape, {true, Dims(actual.begin(), actual.end())});
+}
+
+absl::StatusOr<Ref<Handle>> SliceVariants(const Tensor& array, int64_t start, int64_t end,
+                                          bool drop_axis) {
+  Dims shape = array.type.shape;
+  const int64_t length = ElementCount(DimSpan(shape).subspan(1));
+  KEEN_ASSIGN_OR_RETURN(Variants rows, VariantsIn(array, start * length, end * length));
+  shape[0] = end - start;
+  if (drop_axis) shape.erase(shape.begin());
+  return HandleFromHost(VariantArray(std::move(shape), std::move(rows)), *array.device);
 }
 
 }  // namespace
@@ -222,8 +234,10 @@ absl::StatusOr<Ref<Handle>> Zeros(const CallSite& site, DType dtype, const Parti
     return InvalidArgument("no element is set to give the shape, which is only known to be ",
                            Describe(shape));
   }
-  if ((dtype == DType::kVariant || dtype == DType::kResource) && shape.sizes.empty())
-    return HandleFromHost({{dtype, {}}, Buffer::Hold(std::make_shared<HostObject>())});
+  if (dtype == DType::kVariant || (dtype == DType::kResource && shape.sizes.empty())) {
+    KEEN_RETURN_IF_ERROR(CheckShape(shape.sizes));
+    return HandleFromHost({{dtype, shape.sizes}, Buffer::Hold(std::make_shared<HostObject>())});
+  }
   KEEN_ASSIGN_OR_RETURN(HostTensor zero, HostTensor::Allocate({dtype, {}}));
   if (dtype != DType::kString) std::memset(zero.data(), 0, zero.type.byte_size());
   KEEN_ASSIGN_OR_RETURN(const Ref<Handle> sizes,
@@ -233,6 +247,7 @@ absl::StatusOr<Ref<Handle>> Zeros(const CallSite& site, DType dtype, const Parti
 
 absl::StatusOr<Ref<Handle>> SliceRows(const CallSite& site, const Ref<Handle>& value, int64_t start,
                                       int64_t end, bool drop_axis) {
+  if (IsVariantArray(*value)) return SliceVariants(*value->direct(), start, end, drop_axis);
   Handles inputs = {value};
   for (int64_t bound : {start, end, int64_t{1}}) {
     KEEN_ASSIGN_OR_RETURN(inputs.emplace_back(), IntTensor(DType::kI64, {1}, {bound}));

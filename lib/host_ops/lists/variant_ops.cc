@@ -2,6 +2,7 @@
 // and zeros and sums of variants.
 #include "lib/host_ops/function_ops.h"
 #include "lib/host_ops/lists/tensor_list.h"
+#include "lib/host_ops/lists/variant_array.h"
 
 namespace keen {
 namespace {
@@ -59,7 +60,37 @@ absl::StatusOr<Ref<Handle>> ApplyToElements(const CompositeCall& call, HandleSpa
   return std::move(results[0]);
 }
 
+// The same for the values of the ragged tensors in arrays of variants.
+absl::Status ApplyToArrays(CompositeCall& call) {
+  const Dims& shape = call.inputs[0]->direct()->type.shape;
+  std::vector<Variants> arrays;
+  for (const Ref<Handle>& input : call.inputs) {
+    if (input->direct()->type.shape != shape) {
+      return InvalidArgument("the inputs have shapes ", ToString(shape), " and ",
+                             ToString(input->direct()->type.shape), "; expected the same");
+    }
+    KEEN_ASSIGN_OR_RETURN(arrays.emplace_back(), VariantsIn(*input->direct()));
+  }
+  Variants results(arrays[0].size());
+  for (size_t i = 0; i < results.size(); ++i) {
+    Handles values;
+    for (const Variants& array : arrays) {
+      if (!array[i]) continue;
+      values.push_back(HandleFromHost(array[i]->values));
+      if (!results[i]) results[i] = std::make_shared<HeldTensor>(*array[i]);
+    }
+    if (values.empty()) continue;
+    KEEN_ASSIGN_OR_RETURN(const Ref<Handle> value, ApplyToElements(call, values));
+    KEEN_ASSIGN_OR_RETURN(results[i]->values, value->Evaluate());
+  }
+  call.outputs.push_back(
+      HandleFromHost(VariantArray(shape, std::move(results)), *call.site.outer_device));
+  return absl::OkStatus();
+}
+
 absl::Status Elementwise(CompositeCall& call) {
+  if (std::ranges::all_of(call.inputs, [](const auto& input) { return IsVariantArray(*input); }))
+    return ApplyToArrays(call);
   std::vector<const TensorList*> lists;
   for (const Ref<Handle>& input : call.inputs) {
     if (const TensorList* list = TensorList::In(*input)) lists.push_back(list);
@@ -89,7 +120,7 @@ absl::Status Elementwise(CompositeCall& call) {
 
 }  // namespace
 
-const OpDef* FindVariantForm(absl::string_view name) {
+const OpDef* FindVariantForm(const OpDef& op) {
   static const OpRegistry* const forms = [] {
     auto* registry = new OpRegistry;
     registry->Define("ZerosLike").Type("T").Input("x: T").Output("y: T").Compose(Elementwise);
@@ -101,7 +132,8 @@ const OpDef* FindVariantForm(absl::string_view name) {
         .Compose(Elementwise);
     return registry;
   }();
-  return forms->Find(name);
+  const OpDef* form = forms->Find(op.name);
+  return form != nullptr ? form : FindMovingForm(op);
 }
 
 void DefineVariantOps(OpRegistry& registry) {

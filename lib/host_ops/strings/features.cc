@@ -7,8 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/Support/SipHash.h"
+#include "lib/host_ops/strings/sip_hash.h"
 
 namespace keen::host_ops {
 namespace {
@@ -30,14 +29,7 @@ void FastHash(HostCall& call) {
 void StrongHash(HostCall& call) {
   const auto& words = call.signature.attr<Dims>("key");
   Require(words.size() == 2, "key is ", words, "; expected two numbers");
-  uint8_t key[16];
-  std::memcpy(key, words.data(), sizeof key);
-  ReturnBuckets(call, [&](absl::string_view text) {
-    uint8_t hash[8];
-    llvm::getSipHash_2_4_64({reinterpret_cast<const uint8_t*>(text.data()), text.size()}, key,
-                            hash);
-    return std::bit_cast<uint64_t>(hash);
-  });
+  ReturnBuckets(call, [&](absl::string_view text) { return SipHash(words, text); });
 }
 
 void ToNumber(HostCall& call) {

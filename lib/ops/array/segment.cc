@@ -39,6 +39,18 @@ Value ReduceSegments(Value data, Value ids, int64_t count, Combiner combiner, do
                  Join({{count}, data.shape().subspan(ids.rank())}));
 }
 
+Value SegmentSizes(Value ids, int64_t count, int rank) {
+  const Value ones = ids.builder().Constant(
+      {IndexTypeFor(ids.size(0)), Join({ids.shape(), Dims(rank - 1, 1)})}, 1);
+  return ReduceSegments(ones, ids, count, Combiner::kAdd, 0);
+}
+
+Value TakeRows(Value data, Value indices) {
+  const Value column = Reshape(indices, Join({indices.shape(), Dims(data.rank() - 1, 1)}));
+  return TakeAlongAxis(data, Broadcast(column, Join({indices.shape(), data.shape().subspan(1)})),
+                       0);
+}
+
 void DefineSegmentOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name, Combiner combiner,
                           DTypeSet id_dtypes = kIndexTypes) {

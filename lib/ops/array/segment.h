@@ -11,11 +11,20 @@ namespace keen::ops {
 // f32.
 Value ReduceSegments(Value data, Value ids, int64_t count, Combiner combiner, double initial);
 
+// How many of the vector `ids` are in each of `count` segments, along the first of `rank` axes.
+Value SegmentSizes(Value ids, int64_t count, int rank);
+
+// The rows of `data` at a vector of indices.
+Value TakeRows(Value data, Value indices);
+
 // The dtypes that an op's signature allows for a reduction, of which it lacks the quantised ones.
 inline DTypeSet SegmentTypes(Combiner combiner) {
   const bool compares = combiner == Combiner::kMax || combiner == Combiner::kMin;
   return compares ? kRealTypes : kNumberTypes | kQuantizedTypes;
 }
+
+// The ops of sparse.cc, which are gathers and segment sums.
+void DefineSparseDenseOps(OpRegistry& registry);
 
 }  // namespace keen::ops
 
