@@ -31,6 +31,13 @@ absl::StatusOr<HostTensor> DecodeGif(absl::string_view file, bool first_frame_on
 // u16, if the file has 16 bits and `keep_16_bits` is set.
 absl::StatusOr<HostTensor> DecodePng(absl::string_view file, int channels, bool keep_16_bits);
 
+struct Window {
+  int64_t top;
+  int64_t left;
+  int64_t height;
+  int64_t width;
+};
+
 struct JpegDecoding {
   int channels = 0;
   int ratio = 1;  // by which both sides shrink
@@ -40,6 +47,7 @@ struct JpegDecoding {
   // rows is enough. The others are black.
   bool recover_truncated = false;
   float acceptable_fraction = 1;
+  std::optional<Window> crop;  // of the image after it has shrunk
 };
 absl::StatusOr<HostTensor> DecodeJpeg(absl::string_view file, const JpegDecoding& options);
 // Height, width and channels, from the header alone.

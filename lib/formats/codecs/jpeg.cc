@@ -100,11 +100,20 @@ class Decoder {
       return InvalidArgument("a JPEG cannot give ", channels, " channels; expected 1 or 3");
     }
     KEEN_RETURN_IF_ERROR(errors_.trap.Run(kDamaged, [&] { Start(channels); }));
-    KEEN_ASSIGN_OR_RETURN(
-        HostTensor image,
-        AllocateImage(DType::kU8, {info_.output_height, info_.output_width, channels}));
-    std::vector<JSAMPLE> inks(info_.out_color_space == JCS_CMYK ? 4 * info_.output_width : 0);
-    KEEN_RETURN_IF_ERROR(errors_.trap.Run(kDamaged, [&] { ReadRows(image, inks); }));
+    const int64_t height = info_.output_height;
+    const int64_t width = info_.output_width;
+    const Window window = options_.crop.value_or(Window{0, 0, height, width});
+    if (window.top < 0 || window.left < 0 || window.height < 1 || window.width < 1 ||
+        window.height > height - window.top || window.width > width - window.left) {
+      return InvalidArgument("the crop window is ",
+                             ToString(Dims{window.top, window.left, window.height, window.width}),
+                             "; expected some pixels within ", height, " rows and ", width,
+                             " columns");
+    }
+    KEEN_ASSIGN_OR_RETURN(HostTensor image,
+                          AllocateImage(DType::kU8, {window.height, window.width, channels}));
+    std::vector<JSAMPLE> line(width * info_.output_components);
+    KEEN_RETURN_IF_ERROR(errors_.trap.Run(kDamaged, [&] { ReadRows(window, image, line); }));
     return image;
   }
 
@@ -119,20 +128,38 @@ class Decoder {
     if (jpeg_start_decompress(&info_) == FALSE) errors_.trap.Raise(kTruncated);
   }
 
-  void ReadRows(const HostTensor& image, std::vector<JSAMPLE>& inks) {
+  // Returns how many columns the library still gives on the left, since it decodes whole blocks.
+  int64_t SkipTo(const Window& window) {
+    auto left = static_cast<JDIMENSION>(window.left);
+    auto width = static_cast<JDIMENSION>(window.width);
+    jpeg_crop_scanline(&info_, &left, &width);
+    jpeg_skip_scanlines(&info_, window.top);
+    return window.left - left;
+  }
+
+  // `line` has room for a row as the library gives it.
+  void ReadRows(const Window& window, const HostTensor& image, std::vector<JSAMPLE>& line) {
+    const int64_t margin = options_.crop ? SkipTo(window) : 0;
+    const absl::Span<const JSAMPLE> wanted = absl::MakeSpan(line).subspan(
+        margin * info_.output_components, window.width * info_.output_components);
+    const bool is_cmyk = info_.out_color_space == JCS_CMYK;
     const size_t row_size = image.type.shape[1] * image.type.shape[2];
     auto* row = image.data<JSAMPLE>();
-    for (; info_.output_scanline < info_.output_height; row += row_size) {
-      JSAMPROW target = inks.empty() ? row : inks.data();
+    for (int64_t y = 0; y < window.height; ++y, row += row_size) {
+      JSAMPROW target = is_cmyk || options_.crop ? line.data() : row;
       if (jpeg_read_scanlines(&info_, &target, 1) == 0) {
-        const float fraction = static_cast<float>(info_.output_scanline) / info_.output_height;
+        const float fraction = static_cast<float>(y) / window.height;
         if (fraction < options_.acceptable_fraction) errors_.trap.Raise(kTruncated);
         std::fill(row, image.data<JSAMPLE>() + image.type.byte_size(), 0);
         return;
       }
-      if (!inks.empty()) CmykToRgb(inks, info_.saw_Adobe_marker != FALSE, row);
+      if (is_cmyk) {
+        CmykToRgb(wanted, info_.saw_Adobe_marker != FALSE, row);
+      } else if (options_.crop) {
+        std::ranges::copy(wanted, row);
+      }
     }
-    jpeg_finish_decompress(&info_);
+    if (info_.output_scanline == info_.output_height) jpeg_finish_decompress(&info_);
   }
 
   JpegDecoding options_;
