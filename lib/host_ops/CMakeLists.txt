@@ -1,10 +1,12 @@
 keen_library(keen_host_ops PCH keen_base_pch
   SOURCES checked_call.cc
+          audio/spectra.cc audio/wav_ops.cc
           control_flow/assert_op.cc control_flow/source_ops.cc
           control_flow/symbolic_gradient.cc
           data/lookup_tables.cc data/ordering.cc data/ragged.cc data/segments.cc data/selection.cc
           data/ragged_conversion.cc
           data/suppression.cc data/top_k.cc
+          image/draw_boxes.cc image/glimpses.cc image/scale_and_translate.cc
           io/checkpoints.cc io/files.cc io/image_codecs.cc io/summaries.cc
           linalg/factorization_avx2.cc linalg/factorization_baseline.cc
           linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
@@ -12,6 +14,8 @@ keen_library(keen_host_ops PCH keen_base_pch
           lists/list_ops.cc lists/list_packing_ops.cc lists/stack_ops.cc lists/tensor_list.cc
           lists/variant_array.cc lists/variant_ops.cc
           random/distributions.cc random/samplers.cc random/stateful_ops.cc random/stateless_ops.cc
+          sequences/block_lstm.cc sequences/ctc_decoders.cc sequences/ctc_logits.cc
+          sequences/ctc_loss.cc
           sharding/shard_op.cc
           sparse/arithmetic.cc sparse/counts.cc sparse/crosses.cc sparse/edit_distance.cc
           sparse/empty_rows.cc sparse/layout.cc sparse/moved_values.cc sparse/segment_gradients.cc

@@ -7,45 +7,61 @@
 
 namespace keen {
 
+void DefineBlockLstmOps(OpRegistry& registry);
+void DefineBoxDrawingOps(OpRegistry& registry);
 void DefineCheckpointOps(OpRegistry& registry);
+void DefineCtcDecoderOps(OpRegistry& registry);
+void DefineCtcLossOps(OpRegistry& registry);
 void DefineFeatureOps(OpRegistry& registry);
 void DefineFileOps(OpRegistry& registry);
 void DefineFormattingOps(OpRegistry& registry);
 void DefineFourierOps(OpRegistry& registry);
+void DefineGlimpseOps(OpRegistry& registry);
 void DefineImageCodecOps(OpRegistry& registry);
 void DefineLinearAlgebraOps(OpRegistry& registry);
 void DefineLookupTableOps(OpRegistry& registry);
 void DefineOrderingOps(OpRegistry& registry);
 void DefineRaggedConversionOps(OpRegistry& registry);
 void DefineRaggedOps(OpRegistry& registry);
+void DefineScaleAndTranslateOps(OpRegistry& registry);
 void DefineSelectionOps(OpRegistry& registry);
 void DefineSortedSegmentOps(OpRegistry& registry);
+void DefineSpectrumOps(OpRegistry& registry);
 void DefineStringOps(OpRegistry& registry);
 void DefineSummaryOps(OpRegistry& registry);
 void DefineSuppressionOps(OpRegistry& registry);
 void DefineTokenOps(OpRegistry& registry);
 void DefineUnicodeOps(OpRegistry& registry);
+void DefineWavOps(OpRegistry& registry);
 
 inline void DefineHostOps(OpRegistry& registry) {
+  DefineBlockLstmOps(registry);
+  DefineBoxDrawingOps(registry);
   DefineCheckpointOps(registry);
+  DefineCtcDecoderOps(registry);
+  DefineCtcLossOps(registry);
   DefineFeatureOps(registry);
   DefineFileOps(registry);
   DefineFormattingOps(registry);
   DefineFourierOps(registry);
+  DefineGlimpseOps(registry);
   DefineImageCodecOps(registry);
   DefineLinearAlgebraOps(registry);
   DefineLookupTableOps(registry);
   DefineOrderingOps(registry);
   DefineRaggedConversionOps(registry);
   DefineRaggedOps(registry);
+  DefineScaleAndTranslateOps(registry);
   DefineSelectionOps(registry);
   DefineSortedSegmentOps(registry);
   host_ops::DefineSparseOps(registry);
+  DefineSpectrumOps(registry);
   DefineStringOps(registry);
   DefineSummaryOps(registry);
   DefineSuppressionOps(registry);
   DefineTokenOps(registry);
   DefineUnicodeOps(registry);
+  DefineWavOps(registry);
 }
 
 }  // namespace keen

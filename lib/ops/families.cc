@@ -67,6 +67,7 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineSparseDenseOps(registry);
   DefineColorOps(registry);
   DefineCropOps(registry);
+  DefineProjectiveOps(registry);
   DefineResizeOps(registry);
   DefineBinaryOps(registry);
   DefineBitOps(registry);
@@ -87,6 +88,7 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineConvolutionOps(registry);
   DefinePatchOps(registry);
   DefinePoolOps(registry);
+  DefineRecurrentCellOps(registry);
   DefineLrnOps(registry);
   DefineSoftmaxOps(registry);
   registry.Define("NoOp").Expand([](OpContext&) {});

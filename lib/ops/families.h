@@ -52,6 +52,7 @@ void DefineSliceOps(OpRegistry& registry);
 // image/
 void DefineColorOps(OpRegistry& registry);
 void DefineCropOps(OpRegistry& registry);
+void DefineProjectiveOps(OpRegistry& registry);
 void DefineResizeOps(OpRegistry& registry);
 // math/
 void DefineBinaryOps(OpRegistry& registry);
@@ -74,6 +75,7 @@ void DefineBiasOps(OpRegistry& registry);
 void DefineConvolutionOps(OpRegistry& registry);
 void DefinePatchOps(OpRegistry& registry);
 void DefinePoolOps(OpRegistry& registry);
+void DefineRecurrentCellOps(OpRegistry& registry);
 void DefineLrnOps(OpRegistry& registry);
 void DefineSoftmaxOps(OpRegistry& registry);
 

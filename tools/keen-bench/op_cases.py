@@ -297,12 +297,35 @@ def images(size: Sizes) -> Iterator[Case]:
     for method in ("Bilinear", "NearestNeighbor"):
         yield Case(f"Resize{method}/features", size.features(64), doubled)
     yield Case("ResizeBilinearGrad", size.features(32, zoom=2), size.features(32))
-    yield Case("RGBToHSV", tensor(size.rows // 2, size.columns // 2, 3).within(0, 1))
+    colors = size.picture(2, 3).within(0, 1)
+    yield Case("RGBToHSV", tensor(*colors.shape[1:]).within(0, 1))
+    yield from (Case(op, colors, 0.3) for op in ("AdjustHue", "AdjustSaturation"))
+    scale = (224 / size.rows, 224 / size.columns)
+    yield Case("ScaleAndTranslate", photo, (224, 224), scale, (0.0, 0.0))
+    turn = ((0.9, -0.2, 40.0, 0.2, 0.9, -30.0, 0.0, 0.0),)
+    operands = colors, turn, colors.shape[1:3], 0.0
+    yield Case("ImageProjectiveTransformV3", *operands, interpolation="BILINEAR", fill_mode="WRAP")
 
     draw, corners = random.Random(0).uniform, ((0, 0.5), (0, 0.5), (0.7, 1), (0.7, 1))
     boxes = tuple(tuple(draw(*span) for span in corners) for _ in range(5 * size.columns))
     yield Case("CropAndResize", size.features(128, batch=1), boxes[:100], (0,) * 100, (14, 14))
     yield Case("NonMaxSuppressionV3", boxes, tensor(len(boxes)).within(0, 1), 100, 0.5, 0.0)
+    anchors, scores = tensor(1, 2 * size.rows, 1, 4), tensor(1, 2 * size.rows, 90).within(-9, 0.01)
+    yield Case("CombinedNonMaxSuppression", anchors, scores, 100, 100, 0.5, -0.9, outputs=4)
+
+
+def speech(size: Sizes) -> Iterator[Case]:
+    yield Case("AudioSpectrogram", tensor(160 * size.rows, 1), window_size=480, stride=160)
+    yield Case("Mfcc", tensor(1, size.rows, 257).within(0, 1), 16000)
+    steps, batch, cells = size.side, 8, size.m // 2
+    state, peephole = tensor(batch, cells), tensor(cells)
+    weights, bias = tensor(2 * cells, 4 * cells).within(-0.05, 0.05), tensor(4 * cells)
+    layer = state, state, weights, peephole, peephole, peephole, bias
+    yield Case("LSTMBlockCell", state, *layer, outputs=7)
+    length = tensor().to("i64").within(steps, steps)
+    yield Case("BlockLSTM", length, tensor(steps, batch, cells), *layer, outputs=7)
+    logits, lengths = tensor(steps, batch, 29).within(-8, 8), (steps,) * batch
+    yield Case("CTCBeamSearchDecoder", logits, lengths, outputs=4, beam_width=100, top_paths=1)
 
 
 def transforms_and_solvers(size: Sizes) -> Iterator[Case]:
@@ -336,6 +359,7 @@ FAMILIES = (
     convolutions,
     pools_and_norms,
     images,
+    speech,
     transforms_and_solvers,
     random_numbers,
 )

@@ -4,6 +4,7 @@
 #include "lib/formats/codecs/image.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/ops/shapes/shape_context.h"
 
 namespace keen::host_ops {
 namespace {
@@ -83,7 +84,17 @@ void Decode(HostCall& call, const Decoding& how) {
   }
   Require(!how.own_format || (how.own_format == Format::kBmp) == (format == Format::kBmp),
           "contents is a ", Name(*format), ", which DecodeImage reads");
+  Require(!how.jpeg.crop || format == Format::kJpeg, "contents is a ", Name(*format),
+          "; only a JPEG can be cropped as it is read");
   call.Return(WithDType(DecodeAs(*format, file, how), how.dtype, *format));
+}
+
+std::optional<codecs::Window> CropWindow(const HostCall& call) {
+  if (call.inputs.size() == 1) return std::nullopt;
+  const HostTensor window = Input(call, 1);
+  ops::RequireShape("crop_window", window.type.shape, {4});
+  const auto* sizes = window.data<int32_t>();
+  return codecs::Window{sizes[0], sizes[1], sizes[2], sizes[3]};
 }
 
 void DecodeJpeg(HostCall& call) {
@@ -100,7 +111,8 @@ void DecodeJpeg(HostCall& call) {
                          .fancy_upscaling = op.attr<bool>("fancy_upscaling"),
                          .accurate_dct = dct == "INTEGER_ACCURATE",
                          .recover_truncated = op.attr<bool>("try_recover_truncated"),
-                         .acceptable_fraction = op.attr<float>("acceptable_fraction")}});
+                         .acceptable_fraction = op.attr<float>("acceptable_fraction"),
+                         .crop = CropWindow(call)}});
 }
 
 void DecodeBmp(HostCall& call) {
@@ -150,6 +162,16 @@ void EncodeJpeg(HostCall& call) {
                Unwrap(codecs::EncodeJpeg({image.data(), DType::kU8, image.type.shape}, options)));
 }
 
+void EncodeJpegVariableQuality(HostCall& call) {
+  const HostTensor image = Input(call, 0, 3, 3);
+  const int64_t quality = Unwrap(call.IntegerInput(1));
+  Require(image.type.shape[2] == 1 || image.type.shape[2] == 3, "images has shape ",
+          image.type.shape, "; expected 1 or 3 channels");
+  Require(quality >= 0 && quality <= 100, "quality is ", quality, "; expected 0 to 100");
+  ReturnString(call, Unwrap(codecs::EncodeJpeg({image.data(), DType::kU8, image.type.shape},
+                                               {.quality = static_cast<int>(quality)})));
+}
+
 // Axes before the last three are a batch.
 void EncodePng(HostCall& call) {
   const int compression = IntAttr(call, "compression", -1, 9);
@@ -164,6 +186,18 @@ void EncodePng(HostCall& call) {
   });
 }
 
+Size ChannelsOf(const ShapeContext& op) {
+  const auto channels = op.attr<int64_t>("channels");
+  return channels > 0 ? channels : Size();
+}
+
+void DecodedShape(ShapeContext& op) { op.Return(OfSizes({Size(), Size(), ChannelsOf(op)})); }
+
+// An animation that is expanded has one more axis.
+void AnyDecodedShape(ShapeContext& op) {
+  if (!op.attr<bool>("expand_animations")) DecodedShape(op);
+}
+
 }  // namespace
 }  // namespace keen::host_ops
 
@@ -173,33 +207,38 @@ void DefineImageCodecOps(OpRegistry& registry) {
   using namespace host_ops;
   constexpr DTypeSet kPngTypes = {DType::kU8, DType::kU16};
   const auto reader = [&](absl::string_view name) {
-    return registry.Define(name).Input("contents: string").NoGradient();
+    return registry.Define(name).Input("contents: string []").NoGradient();
   };
-  const auto decoder = [&](absl::string_view name) {
-    return reader(name).Attr("channels", int64_t{0});
+  const auto decoder = [&](absl::string_view name, void (*shape)(ShapeContext&) = DecodedShape) {
+    return reader(name).Attr("channels", int64_t{0}).Shapes(shape);
+  };
+  const auto jpeg_decoder = [&](absl::string_view name) {
+    return decoder(name)
+        .Attr("ratio", int64_t{1})
+        .Attr("fancy_upscaling", true)
+        .Attr("try_recover_truncated", false)
+        .Attr("acceptable_fraction", 1.0F)
+        .Attr("dct_method", std::string());
   };
   decoder("DecodeBmp").Output("image: u8").RunOnHost(Checked(DecodeBmp));
-  reader("DecodeGif").Output("image: u8").RunOnHost(Checked(DecodeGif));
-  decoder("DecodeJpeg")
-      .Attr("ratio", int64_t{1})
-      .Attr("fancy_upscaling", true)
-      .Attr("try_recover_truncated", false)
-      .Attr("acceptable_fraction", 1.0F)
-      .Attr("dct_method", std::string())
-      .Output("image: u8")
+  reader("DecodeGif").Output("image: u8 [?, ?, ?, 3]").RunOnHost(Checked(DecodeGif));
+  jpeg_decoder("DecodeJpeg").Output("image: u8").RunOnHost(Checked(DecodeJpeg));
+  jpeg_decoder("DecodeAndCropJpeg")
+      .Input("crop_window: i32 [4]")
+      .Output("image: u8 [crop_window[2], crop_window[3], ?]")
       .RunOnHost(Checked(DecodeJpeg));
   decoder("DecodePng")
       .Type("dtype", kPngTypes, DType::kU8)
       .Output("image: dtype")
       .RunOnHost(Checked(DecodePng));
-  decoder("DecodeImage")
+  decoder("DecodeImage", AnyDecodedShape)
       .Type("dtype", kPngTypes | DType::kF32, DType::kU8)
       .Attr("expand_animations", true)
       .Output("image: dtype")
       .RunOnHost(Checked(DecodeImage));
   reader("ExtractJpegShape")
       .Type("output_type", kIndexTypes, DType::kI32)
-      .Output("image_shape: output_type")
+      .Output("image_shape: output_type [3]")
       .RunOnHost(Checked(ExtractJpegShape));
 
   registry.Define("EncodeJpeg")
@@ -212,15 +251,21 @@ void DefineImageCodecOps(OpRegistry& registry) {
       .Attr("x_density", int64_t{300})
       .Attr("y_density", int64_t{300})
       .Attr("xmp_metadata", std::string())
-      .Input("image: u8")
-      .Output("contents: string")
+      .Input("image: u8 [?, ?, ?]")
+      .Output("contents: string []")
       .NoGradient()
       .RunOnHost(Checked(EncodeJpeg));
+  registry.Define("EncodeJpegVariableQuality")
+      .Input("images: u8 [?, ?, ?]")
+      .Input("quality: i32 []")
+      .Output("contents: string []")
+      .NoGradient()
+      .RunOnHost(Checked(EncodeJpegVariableQuality));
   registry.Define("EncodePng")
       .Attr("compression", int64_t{-1})
       .Type("T", kPngTypes, DType::kU8)
-      .Input("image: T")
-      .Output("contents: string")
+      .Input("image: T [...batch, ?, ?, ?]")
+      .Output("contents: string [...batch]")
       .NoGradient()
       .RunOnHost(Checked(EncodePng));
 }

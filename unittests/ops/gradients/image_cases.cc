@@ -33,6 +33,17 @@ GradientCases Cases() {
       {"ResizeNearestNeighbor", {Floats({1, 2, 3, 2}), Ints({4, 2})}},
       {"ResizeNearestNeighborGrad", {Floats({1, 4, 3, 2}), Ints({2, 2})}, centered},
   };
+  // Only for a map from pixels to pixels is TensorFlow's gradient the derivative.
+  const HostTensor turn = Narrow(Exactly({1, 8}, {0, 1, 1, -1, 0, 2, 0, 0}));
+  const NamedValues nearest = {{"interpolation", std::string("NEAREST")}};
+  cases.push_back(
+      {"ImageProjectiveTransformV2", {image, turn, Ints({4, 3})}, nearest, kOnlyReal, 0, {{1}}});
+  cases.push_back({"ImageProjectiveTransformV3",
+                   {image, turn, Ints({3, 3}), Narrow(Floats({}))},
+                   nearest,
+                   kOnlyReal,
+                   0,
+                   {{1, 3}}});
   const NamedValues inference = {{"is_training", false}};
   for (const std::string version : {"", "V2", "V3"}) {
     std::vector<HostTensor> inputs = {x, Floats({3}), Floats({3}), Floats({3}), Positive({3})};
