@@ -26,6 +26,9 @@ const OpRegistry& BuiltinOps() {
     DefineStackOps(*registry);
     DefineStatelessRandomOps(*registry);
     DefineStatefulRandomOps(*registry);
+    DefineParametricRandomOps(*registry);
+    DefineTruncatedNormalOps(*registry);
+    DefineCandidateOps(*registry);
     DefineCollectiveOps(*registry);
     DefinePackingOps(*registry);
     DefineFunctionOps(*registry);

@@ -13,7 +13,9 @@ keen_library(keen_host_ops PCH keen_base_pch
           linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc
           lists/list_ops.cc lists/list_packing_ops.cc lists/stack_ops.cc lists/tensor_list.cc
           lists/variant_array.cc lists/variant_ops.cc
-          random/distributions.cc random/samplers.cc random/stateful_ops.cc random/stateless_ops.cc
+          random/batches.cc random/candidate_ops.cc random/distributions.cc random/parametric_ops.cc
+          random/samplers.cc random/stateful_ops.cc random/stateless_ops.cc random/streams.cc
+          random/truncated_normal_ops.cc
           sequences/block_lstm.cc sequences/ctc_decoders.cc sequences/ctc_logits.cc
           sequences/ctc_loss.cc
           sharding/shard_op.cc

@@ -8,6 +8,9 @@
 
 namespace keen::random {
 
+// The integers that can be drawn with all their bits.
+inline constexpr DTypeSet kBitTypes = kIndexTypes | DType::kU32 | DType::kU64;
+
 // The parts of `stream` are scalars.
 
 // Floats in [0, 1).

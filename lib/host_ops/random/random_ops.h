@@ -9,6 +9,9 @@ namespace keen {
 void DefineStatelessRandomOps(OpRegistry& registry);
 // These run the stateless ones.
 void DefineStatefulRandomOps(OpRegistry& registry);
+void DefineParametricRandomOps(OpRegistry& registry);
+void DefineTruncatedNormalOps(OpRegistry& registry);
+void DefineCandidateOps(OpRegistry& registry);
 
 }  // namespace keen
 

@@ -8,6 +8,7 @@
 #include "lib/compiler/interpreter/host_value.h"
 #include "lib/compiler/kernel/formulas.h"
 #include "lib/host_ops/checked_call.h"
+#include "lib/host_ops/random/batches.h"
 #include "lib/support/thread_pool.h"
 #include "lib/support/widest_vectors.h"
 
@@ -16,37 +17,6 @@ namespace {
 
 using host_ops::GrainFor;
 using host_ops::ThreadsFor;
-
-// In [0, 1). `next_word` is called once for a float, and twice for a double.
-template <typename Float, typename NextWord>
-Float Uniform(NextWord next_word) {
-  constexpr uint64_t kSteps = uint64_t{1} << (std::numeric_limits<Float>::digits - 1);
-  uint64_t bits = next_word();
-  if constexpr (std::is_same_v<Float, double>) bits = JoinWords<uint64_t>(next_word(), bits);
-  return static_cast<Float>(bits % kSteps) / kSteps;
-}
-
-// A stream, word by word.
-class Reader {
- public:
-  explicit Reader(const HostStream& stream) : stream_(stream) {}
-
-  uint64_t Word() {
-    if (position_ % block_.size() == 0)
-      block_ = stream_.Skip(position_ / block_.size()).FirstBlock();
-    return block_[position_++ % block_.size()];
-  }
-
-  template <typename Float>
-  Float Uniform() {
-    return random::Uniform<Float>([&] { return Word(); });
-  }
-
- private:
-  const HostStream stream_;
-  Block<uint64_t> block_{};
-  uint64_t position_ = 0;
-};
 
 // Values come in groups of a block's size, and each group has a part of the stream to itself. In
 // each round, every group that is not yet full draws one more block. Each step is a loop over all
@@ -84,8 +54,8 @@ class TruncatedNormals {
         [[clang::always_inline]] block = stream.Skip(groups_[i] * blocks_per_group).FirstBlock();
         auto next_word = [&block, word = 0]() mutable { return block[word++]; };
         for (int64_t pair = i * kPairs; pair < (i + 1) * kPairs; ++pair) {
-          radii_[pair] = std::max<Float>(Uniform<Float>(std::ref(next_word)), kLeastUniform);
-          angles_[pair] = 2 * std::numbers::pi * Uniform<Float>(std::ref(next_word));
+          radii_[pair] = std::max<Float>(UniformOfWords<Float>(std::ref(next_word)), kLeastUniform);
+          angles_[pair] = 2 * std::numbers::pi * UniformOfWords<Float>(std::ref(next_word));
         }
       }
     });
@@ -138,17 +108,6 @@ void FillTruncatedNormal(const HostCall& call, const HostStream& stream, const H
                   normals.Fill(stream, first, std::min(kTaskSize, count - first),
                                result.data<Stored>() + first);
               });
-}
-
-absl::StatusOr<Dims> ReadShape(const Tensor& input) {
-  if (input.type.rank() != 1 || input.type.shape[0] > kMaxRank) {
-    return InvalidArgument("shape has shape ", ToString(input.type.shape),
-                           "; expected a vector of at most ", kMaxRank, " sizes");
-  }
-  KEEN_ASSIGN_OR_RETURN(const HostTensor sizes, input.Evaluate());
-  Dims shape(sizes.type.shape[0]);
-  for (int axis = 0; axis < shape.size(); ++axis) shape[axis] = sizes.At<int64_t>(axis);
-  return shape;
 }
 
 // The running total of a row's weights. A logit that is not finite has none.
@@ -204,7 +163,7 @@ absl::Status FillMultinomial(const HostCall& call, const HostStream& stream,
 }  // namespace
 
 absl::Status SampleTruncatedNormal(HostCall& call, const HostStream& stream) {
-  KEEN_ASSIGN_OR_RETURN(Dims shape, ReadShape(*call.inputs[0]));
+  KEEN_ASSIGN_OR_RETURN(Dims shape, ReadShape(call));
   KEEN_ASSIGN_OR_RETURN(HostTensor result,
                         HostTensor::Allocate({call.signature.output_dtypes[0], std::move(shape)}));
   const DType dtype = result.type.dtype;
@@ -244,9 +203,9 @@ OpDefBuilder WithMultinomialSignature(OpDefBuilder op) {
   return op.Type("T", kRealTypes)
       .Lacks("T", kIntegerTypes)
       .Type("output_dtype", kIndexTypes, DType::kI64)
-      .Input("logits: T")
-      .Input("num_samples: i32")
-      .Output("output: output_dtype");
+      .Input("logits: T [batch, ?]")
+      .Input("num_samples: i32 []")
+      .Output("output: output_dtype [batch, num_samples]");
 }
 
 absl::Status SampleShuffle(HostCall& call, const HostStream& stream) {

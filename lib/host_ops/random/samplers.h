@@ -2,15 +2,9 @@
 #ifndef KEEN_LIB_HOST_OPS_RANDOM_SAMPLERS_H_
 #define KEEN_LIB_HOST_OPS_RANDOM_SAMPLERS_H_
 
-#include "lib/host_ops/random/philox.h"
-#include "lib/ops/registry.h"
-#include "lib/runtime/eager/dispatch.h"
+#include "lib/host_ops/random/streams.h"
 
 namespace keen::random {
-
-using HostStream = Stream<uint64_t>;
-// Gives the call's result, from its first inputs.
-using Sampler = std::function<absl::Status(HostCall&, const HostStream&)>;
 
 // Input: a shape. Normal values within two standard deviations.
 absl::Status SampleTruncatedNormal(HostCall& call, const HostStream& stream);

@@ -1,88 +1,23 @@
 // Random ops that give other values at each call. A call takes its part of a stream when it is
 // recorded, whether or not its result is ever computed.
-#include <random>
-
+#include "lib/host_ops/random/distributions.h"
 #include "lib/host_ops/random/random_ops.h"
 #include "lib/host_ops/random/samplers.h"
 #include "lib/ops/families.h"
-#include "lib/runtime/context/context.h"
-#include "lib/support/mutex.h"
 
 namespace keen {
 namespace {
 
 using namespace random;
 
-// How far a call that gave a result of this type moves its stream, in blocks. These amounts are
-// TensorFlow's, and far above what is read.
-using Advance = uint64_t (*)(const TensorType&);
-constexpr uint64_t kBlocksPerValue = 256;
-
-uint64_t PerElement(const TensorType& type) { return kBlocksPerValue * type.element_count(); }
-
-uint64_t PerSample(const TensorType& type) {
-  return kBlocksPerValue * type.shape[0] * 2 * RoundUp(type.shape[1], 4);
+uint64_t PerSample(const HostCall& call) {
+  const Dims& shape = call.outputs[0].type.shape;
+  return kBlocksPerValue * shape[0] * 2 * RoundUp(shape[1], 4);
 }
 
-uint64_t PerSwap(const TensorType& type) {
+uint64_t PerSwap(const HostCall& call) {
+  const TensorType& type = call.outputs[0].type;
   return type.element_count() <= 1 ? 0 : CeilDiv(type.shape[0] - 1, 4);
-}
-
-struct Generator {
-  Mutex mutex;  // Taken before any trace's lock.
-  uint64_t position = 0;
-};
-
-// Each node of a graph or a function has its own. Eager calls share one if they have the same op,
-// device and attributes.
-class Generators : public ContextState {
- public:
-  std::shared_ptr<Generator> Find(const HostCall& call) {
-    Key key{call.signature.op, &call.device, call.site.node, {}};
-    for (const AttrValue& attr : call.signature.attrs) {
-      const auto* dtype = std::get_if<DType>(&attr);
-      std::get<Dims>(key).push_back(dtype != nullptr ? static_cast<int64_t>(*dtype)
-                                                     : std::get<int64_t>(attr));
-    }
-    const std::scoped_lock lock(mutex_);
-    std::shared_ptr<Generator>& generator = generators_[key];
-    if (!generator) generator = std::make_shared<Generator>();
-    return generator;
-  }
-
-  void OnClearCaches() override {
-    const std::scoped_lock lock(mutex_);
-    generators_.clear();
-  }
-
- private:
-  using Key = std::tuple<const OpDef*, const Device*, uint64_t, Dims>;
-
-  Mutex mutex_;
-  absl::flat_hash_map<Key, std::shared_ptr<Generator>> generators_;
-};
-
-// Without seeds, each call has a stream of its own.
-HostStream UnpredictableStream() {
-  static const uint64_t key = [] {
-    std::random_device device;
-    return JoinWords<uint64_t>(device(), device());
-  }();
-  static std::atomic<uint64_t> calls = 0;
-  return {key, 0, calls++};
-}
-
-auto WithGenerator(const Sampler& sampler, Advance advance) {
-  return [=](HostCall& call) {
-    const auto key = static_cast<uint64_t>(call.signature.attr<int64_t>("seed"));
-    const auto high = static_cast<uint64_t>(call.signature.attr<int64_t>("seed2"));
-    if (key == 0 && high == 0) return sampler(call, UnpredictableStream());
-    const std::shared_ptr<Generator> generator = call.context().state<Generators>().Find(call);
-    const std::scoped_lock lock(generator->mutex);
-    KEEN_RETURN_IF_ERROR(sampler(call, {key, generator->position, high}));
-    generator->position += advance(call.outputs[0].type);
-    return absl::OkStatus();
-  };
 }
 
 // Records a stateless op, whose key, counter and algorithm come after the shape.
@@ -97,18 +32,17 @@ Sampler ByOp(const char* name) {
     KEEN_RETURN_IF_ERROR(set(0, {DType::kU64, {1}}, {stream.key}));
     KEEN_RETURN_IF_ERROR(set(1, {DType::kU64, {2}}, {stream.low, stream.high}));
     KEEN_RETURN_IF_ERROR(set(2, {DType::kI32, {}}, {kPhiloxAlgorithm}));
-    absl::InlinedVector<const Tensor*, 6> inputs = {call.inputs[0]};
+    const TensorRefs given = call.inputs.subspan(InputNamed(call, "shape"));
+    absl::InlinedVector<const Tensor*, 6> inputs = {given[0]};
     for (const Tensor& argument : arguments) inputs.push_back(&argument);
-    inputs.insert(inputs.end(), call.inputs.begin() + 1, call.inputs.end());
+    inputs.insert(inputs.end(), given.begin() + 1, given.end());
     return call.Return(call.Apply(name, inputs, {{"dtype", call.signature.output_dtypes[0]}}));
   };
 }
 
-}  // namespace
-
-void DefineStatefulRandomOps(OpRegistry& registry) {
+void DefineSeededOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name) {
-    return registry.Define(name).Stateful().Attr("seed", int64_t{0}).Attr("seed2", int64_t{0});
+    return TakingSeedAttrs(registry.Define(name).Stateful());
   };
   for (const auto& [name, sampler] : {std::pair{"RandomUniform", ByOp("StatelessRandomUniformV2")},
                                       {"RandomStandardNormal", ByOp("StatelessRandomNormalV2")},
@@ -116,26 +50,88 @@ void DefineStatefulRandomOps(OpRegistry& registry) {
     define(name)
         .Type("dtype", kFloatTypes)
         .Type("T", kIndexTypes)
-        .ConstantInput("shape: T")
-        .Output("output: dtype")
+        .ConstantInput("shape: T [?]")
+        .Output("output: dtype [...shape]")
         .RunOnHost(WithGenerator(sampler, PerElement));
   }
   define("RandomUniformInt")
       .Type("Tout", kIndexTypes)
       .Type("T", kIndexTypes)
-      .ConstantInput("shape: T")
-      .Input("minval: Tout")
-      .Input("maxval: Tout")
-      .Output("output: Tout")
+      .ConstantInput("shape: T [?]")
+      .Input("minval: Tout []")
+      .Input("maxval: Tout []")
+      .Output("output: Tout [...shape]")
       .RunOnHost(WithGenerator(ByOp("StatelessRandomUniformIntV2"), PerElement));
   WithMultinomialSignature(define("Multinomial"))
       .RunOnHost(WithGenerator(SampleMultinomial, PerSample));
   define("RandomShuffle")
       .Type("T")
       .Lacks("T", ops::kHandleTypes)
-      .Input("value: T")
-      .Output("output: T")
+      .Input("value: T [...s]")
+      .Output("output: T [...s]")
       .RunOnHost(WithGenerator(SampleShuffle, PerSwap));
+}
+
+// Only `dtypes` are computed, although the signature allows all.
+OpDefBuilder WithShapedResult(OpDefBuilder op, DTypeSet dtypes, DType default_dtype) {
+  return op.Type("dtype", DTypeSet::All(), default_dtype)
+      .Lacks("dtype", DTypeSet::All() - dtypes)
+      .Type("shape_dtype", DTypeSet::All(), DType::kI64)
+      .ConstantInput("shape: shape_dtype [?]")
+      .Output("output: dtype [...shape]");
+}
+
+absl::Status CheckDelta(HostCall& call, const HostStream& /*stream*/) {
+  return call.IntegerInput(2).status();
+}
+
+absl::Status ReturnState(HostCall& call, const HostStream& stream) {
+  KEEN_RETURN_IF_ERROR(CheckDelta(call, stream));
+  KEEN_ASSIGN_OR_RETURN(
+      HostTensor state,
+      HostTensor::FromValues<uint64_t>({DType::kI64, {3}}, {stream.low, stream.high, stream.key}));
+  call.Return(std::move(state));
+  return absl::OkStatus();
+}
+
+uint64_t PerDelta(const HostCall& call) {
+  return kBlocksPerValue * call.IntegerInput(2).value_or(0);
+}
+
+// The ops of tf.random.Generator.
+void DefineStateVariableOps(OpRegistry& registry) {
+  const auto define = [&](absl::string_view name, DTypeSet dtypes, DType default_dtype) {
+    return WithShapedResult(TakingStateVariable(registry.Define(name)), dtypes, default_dtype);
+  };
+  const auto drawing = [](const char* op) { return WithStateVariable(ByOp(op), PerElement); };
+  for (const auto& [name, op] : {std::pair{"StatefulUniform", "StatelessRandomUniformV2"},
+                                 {"StatefulStandardNormalV2", "StatelessRandomNormalV2"},
+                                 {"StatefulTruncatedNormal", "StatelessTruncatedNormalV2"}})
+    define(name, kFloatTypes, DType::kF32).RunOnHost(drawing(op));
+  define("StatefulUniformFullInt", kBitTypes, DType::kU64)
+      .RunOnHost(drawing("StatelessRandomUniformFullIntV2"));
+  define("StatefulUniformInt", kIndexTypes, DType::kI64)
+      .Input("minval: dtype []")
+      .Input("maxval: dtype []")
+      .RunOnHost(drawing("StatelessRandomUniformIntV2"));
+  TakingStateVariable(registry.Define("RngSkip"))
+      .Input("delta: i64 []")
+      .RunOnHost(WithStateVariable(CheckDelta, PerDelta));
+  TakingStateVariable(registry.Define("RngReadAndSkip"), "alg: i32 []")
+      .Input("delta: u64 []")
+      .Output("value: i64 [3]")
+      .RunOnHost(WithStateVariable(ReturnState, PerDelta));
+}
+
+}  // namespace
+
+void DefineStatefulRandomOps(OpRegistry& registry) {
+  DefineSeededOps(registry);
+  DefineStateVariableOps(registry);
+  WithShapedResult(registry.Define("NonDeterministicInts").Stateful(), kBitTypes, DType::kI64)
+      .RunOnHost([sampler = ByOp("StatelessRandomUniformFullIntV2")](HostCall& call) {
+        return sampler(call, UnpredictableStream());
+      });
 }
 
 }  // namespace keen

@@ -12,21 +12,6 @@ using namespace random;
 using ops::Value;
 using Distribution = std::function<Value(OpContext&, const Stream<Value>&, const TensorType&)>;
 
-absl::Status CheckSeeds(DimSpan shape) {
-  if (shape == DimSpan{2}) return absl::OkStatus();
-  return InvalidArgument("seed has shape ", ToString(shape), "; expected [2]");
-}
-
-absl::Status CheckKeyAndCounter(DimSpan key, DimSpan counter, int64_t algorithm) {
-  if (algorithm != kPhiloxAlgorithm && algorithm != kAnyAlgorithm) {
-    return InvalidArgument("alg is ", algorithm, "; expected ", kPhiloxAlgorithm, " (Philox) or ",
-                           kAnyAlgorithm, " (any)");
-  }
-  if (key == DimSpan{1} && counter.size() == 1 && counter[0] >= 2) return absl::OkStatus();
-  return InvalidArgument("key and counter have shapes ", ToString(key), " and ", ToString(counter),
-                         "; expected [1] and [2]");
-}
-
 Value Element(Value vector, int index) {
   return Convert(Reshape(SliceAxis(vector, 0, index, 1), {}), DType::kU64);
 }
@@ -66,26 +51,6 @@ Distribution Between(int argument) {
   };
 }
 
-// A host function whose last input has the seeds.
-auto Seeded(const Sampler& sampler) {
-  return [=](HostCall& call) {
-    KEEN_RETURN_IF_ERROR(CheckSeeds(call.inputs.back()->type.shape));
-    KEEN_ASSIGN_OR_RETURN(const HostTensor seeds, call.inputs.back()->Evaluate());
-    return sampler(call, StreamOfSeeds(seeds.At<uint64_t>(0), seeds.At<uint64_t>(1)));
-  };
-}
-
-auto Keyed(const Sampler& sampler) {
-  return [=](HostCall& call) {
-    KEEN_ASSIGN_OR_RETURN(const int64_t algorithm, call.IntegerInput(3));
-    KEEN_RETURN_IF_ERROR(
-        CheckKeyAndCounter(call.inputs[1]->type.shape, call.inputs[2]->type.shape, algorithm));
-    KEEN_ASSIGN_OR_RETURN(const HostTensor key, call.inputs[1]->Evaluate());
-    KEEN_ASSIGN_OR_RETURN(const HostTensor counter, call.inputs[2]->Evaluate());
-    return sampler(call, {key.At<uint64_t>(0), counter.At<uint64_t>(0), counter.At<uint64_t>(1)});
-  };
-}
-
 void ReturnKeyAndCounter(OpContext& op) {
   const Stream<Value> stream = SeededStream(op.input(0));
   op.Return(Reshape(stream.key, {1}));
@@ -96,32 +61,23 @@ void ReturnAlgorithm(OpContext& op) {
   op.Return(op.builder().Literal(DType::kI32, kPhiloxAlgorithm));
 }
 
-OpDefBuilder TakingSeeds(OpDefBuilder op, DTypeSet dtypes = kIndexTypes) {
-  return op.Type("Tseed", dtypes, DType::kI64).Input("seed: Tseed");
-}
-
-OpDefBuilder TakingKey(OpDefBuilder op) {
-  return op.Input("key: u64").Input("counter: u64").ConstantInput("alg: i32");
-}
-
 void DefineKeyOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name) {
-    return TakingSeeds(registry.Define(name)).Output("key: u64").Output("counter: u64");
+    return TakingSeeds(registry.Define(name)).Output("key: u64 [1]").Output("counter: u64 [2]");
   };
   define("StatelessRandomGetKeyCounter").Expand(ReturnKeyAndCounter);
-  define("StatelessRandomGetKeyCounterAlg").Output("alg: i32").Expand([](OpContext& op) {
+  define("StatelessRandomGetKeyCounterAlg").Output("alg: i32 []").Expand([](OpContext& op) {
     ReturnKeyAndCounter(op);
     ReturnAlgorithm(op);
   });
   registry.Define("StatelessRandomGetAlg")
       .Stateful()
       .WithoutEffects()
-      .Output("alg: i32")
+      .Output("alg: i32 []")
       .Expand(ReturnAlgorithm);
 }
 
 void DefineDistributions(OpRegistry& registry, bool is_keyed) {
-  constexpr DTypeSet kBitTypes = kIndexTypes | DType::kU32 | DType::kU64;
   const auto define = [&](absl::string_view name, DTypeSet dtypes, DType default_dtype,
                           DTypeSet seed_dtypes = kIndexTypes) {
     const absl::string_view shape_type = is_keyed ? "Tshape" : "T";
@@ -130,8 +86,8 @@ void DefineDistributions(OpRegistry& registry, bool is_keyed) {
         registry.Define(absl::StrCat(name, is_keyed ? "V2" : ""))
             .Type("dtype", dtypes, default_dtype)
             .Type(shape_type, kIndexTypes, lacks_default ? DType::kInvalid : DType::kI32)
-            .ConstantInput(absl::StrCat("shape: ", shape_type))
-            .Output("output: dtype");
+            .ConstantInput(absl::StrCat("shape: ", shape_type, " [?]"))
+            .Output("output: dtype [...shape]");
     return is_keyed ? TakingKey(op) : TakingSeeds(op, seed_dtypes);
   };
   const auto drawing = [&](auto* distribution) {
@@ -144,8 +100,8 @@ void DefineDistributions(OpRegistry& registry, bool is_keyed) {
       .Expand(drawing(UniformBits));
   define("StatelessRandomUniformInt", is_keyed ? kBitTypes : kIndexTypes, DType::kInvalid)
       .Lacks("dtype", kUnsignedTypes)
-      .ConstantInput("minval: dtype")
-      .ConstantInput("maxval: dtype")
+      .ConstantInput("minval: dtype []")
+      .ConstantInput("maxval: dtype []")
       .Expand(Drawing(Between(is_keyed ? 4 : 2), is_keyed));
   OpDefBuilder truncated = define("StatelessTruncatedNormal", kFloatTypes, DType::kF32);
   if (is_keyed) return truncated.RunOnHost(Keyed(SampleTruncatedNormal));
@@ -159,7 +115,10 @@ void DefineStatelessRandomOps(OpRegistry& registry) {
   for (const bool is_keyed : {false, true}) DefineDistributions(registry, is_keyed);
   TakingSeeds(WithMultinomialSignature(registry.Define("StatelessMultinomial")))
       .RunOnHost(Seeded(SampleMultinomial));
-  TakingKey(registry.Define("StatelessShuffle").Type("T").Input("value: T").Output("output: T"))
+  TakingKey(registry.Define("StatelessShuffle")
+                .Type("T")
+                .Input("value: T [...s]")
+                .Output("output: T [...s]"))
       .Lacks("T", ops::kHandleTypes)
       .RunOnHost(Keyed(SampleShuffle));
 }
