@@ -1,4 +1,5 @@
 add_subdirectory(codecs)
 add_subdirectory(protos)
+add_subdirectory(records)
 add_subdirectory(serialization)
 add_subdirectory(checkpoint)

@@ -3,16 +3,20 @@ keen_library(keen_host_ops PCH keen_base_pch
           audio/spectra.cc audio/wav_ops.cc
           control_flow/assert_op.cc control_flow/source_ops.cc
           control_flow/symbolic_gradient.cc
+          data/dense_table.cc data/table.cc
           data/lookup_tables.cc data/ordering.cc data/ragged.cc data/segments.cc data/selection.cc
           data/ragged_conversion.cc
           data/suppression.cc data/top_k.cc
           image/draw_boxes.cc image/glimpses.cc image/scale_and_translate.cc
           io/checkpoints.cc io/files.cc io/image_codecs.cc io/summaries.cc
+          io/serialized_summaries.cc io/summary_values.cc
           linalg/factorization_avx2.cc linalg/factorization_baseline.cc
           linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
           linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc
           lists/list_ops.cc lists/list_packing_ops.cc lists/stack_ops.cc lists/tensor_list.cc
           lists/variant_array.cc lists/variant_ops.cc
+          parsing/decoding_ops.cc parsing/example_batch.cc parsing/example_ops.cc
+          parsing/example_parser.cc
           random/batches.cc random/candidate_ops.cc random/distributions.cc random/parametric_ops.cc
           random/samplers.cc random/stateful_ops.cc random/stateless_ops.cc random/streams.cc
           random/truncated_normal_ops.cc
@@ -26,8 +30,8 @@ keen_library(keen_host_ops PCH keen_base_pch
           strings/unicode.cc
           variables/access.cc variables/indexed_ops.cc variables/optimizer_ops.cc
           variables/reference_ops.cc variables/variable_ops.cc
-  DEPENDS keen_autodiff keen_checkpoint keen_codecs keen_runtime absl::cleanup ICU::uc
-          ${KEEN_FARMHASH} ${KEEN_RE2})
+  DEPENDS keen_autodiff keen_checkpoint keen_codecs keen_records keen_runtime absl::cleanup
+          ICU::uc ${KEEN_FARMHASH} ${KEEN_RE2})
 set_source_files_properties(linalg/factorization_avx2.cc linalg/factorization_baseline.cc
                             PROPERTIES COMPILE_OPTIONS "-isystem;${EIGEN3_INCLUDE_DIR}")
 # LLVM's scheduler makes Eigen's matmul tile spill its sums.

@@ -99,6 +99,51 @@ TEST_F(FileTest, PassingTheLimitOnSizesIsAStatus) {
   EXPECT_THAT(Files(), IsEmpty());
 }
 
+TEST_F(FileTest, PatternsMatchOneLevelAtATime) {
+  for (const char* name : {"b/2.txt", "a/1.txt", "a/.0.txt", "a/1.csv", "a/deeper/3.txt", "4.txt"})
+    Writing(folder_ / name, "").RunAll(0);
+  const Handle patterns = Strings({folder_ / "?/*.txt", folder_ / "4.txt", folder_ / "none/*"});
+  EXPECT_THAT(TextsOf(context_.Run("MatchingFiles", {patterns})),
+              ElementsAre(folder_ / "4.txt", folder_ / "a/.0.txt", folder_ / "a/1.txt",
+                          folder_ / "b/2.txt"));
+}
+
+TEST_F(FileTest, EventsHoldImagesAudioGraphsAndSerializedSummaries) {
+  const Handle writer = context_.Run("SummaryWriter", {});
+  const Handle step = Scalar<int64_t>(7);
+  Op(context_, "CreateSummaryFileWriter", {writer, Text(folder_), Scalar(9), Scalar(9), Text("")})
+      .RunAll(0);
+  const Handle color = Op(context_, "Cast", {Vector({1.0F})}).Type("DstT", TF_UINT8).Run();
+  Op(context_, "WriteImageSummary", {writer, step, Text("i"), Array({1.0F}, {1, 1, 1, 1}), color})
+      .RunAll(0);
+  Op(context_, "WriteAudioSummary", {writer, step, Text("a"), Array({1.0F}, {1, 1}), Scalar(8e3F)})
+      .RunAll(0);
+  const Handle summary = context_.Run("ScalarSummary", {Text("raw"), Scalar(1.0F)});
+  Op(context_, "WriteRawProtoSummary", {writer, step, summary}).RunAll(0);
+  Op(context_, "WriteGraphSummary", {writer, step, Text("\n\6\n\4node")}).RunAll(0);
+  Op(context_, "ImportEvent", {writer, Text("\x1a\5other")}).RunAll(0);
+  for (const char* op : {"WriteRawProtoSummary", "WriteGraphSummary"})
+    EXPECT_THAT(context_.Try(op, {writer, step, Text("\xff")}), IsInvalid());
+  EXPECT_THAT(Read(Files().at(0)),
+              AllOf(HasSubstr("i/image/0"), HasSubstr("PNG"), HasSubstr("a/audio/0"),
+                    HasSubstr("WAVE"), HasSubstr(TextOf(summary)),
+                    HasSubstr("\x10\7\x22\x08\n\6\n\4node"), HasSubstr("\x1a\5other")));
+}
+
+TEST_F(FileTest, TimestampsCountSeconds) {
+  EXPECT_NEAR(context_.Run("Timestamp", {}).values<double>().at(0), time(nullptr), 60);
+}
+
+TEST_F(FileTest, PrintStopsAfterTheFirstCalls) {
+  testing::internal::CaptureStderr();
+  for (const float value : {1.0F, 2.0F, 3.0F}) {
+    Op print(context_, "Print", {Scalar(value)});
+    print.InputList({Repeat(value, 4), Text("a")}).String("message", "x: ").Int("first_n", 2);
+    EXPECT_THAT(print.Run().values(), ElementsAre(value));
+  }
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "x: [1 1 1...][a]\nx: [2 2 2...][a]\n");
+}
+
 TEST_F(FileTest, SummariesAreRecordsOfAnEventFile) {
   const Handle writer = Op(context_, "SummaryWriter").String("shared_name", "w").Run();
   const Handle step = Scalar<int64_t>(7);

@@ -1,17 +1,17 @@
-// Hash tables from keys to values, which preprocessing uses for its vocabularies.
+// The ops on tables from keys to values, which preprocessing uses for its vocabularies. Most have
+// two forms: the handle of "V2" is a resource, and the older one's is a container and a name.
 #include <map>
-#include <shared_mutex>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/host_ops/data/table.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/io/files.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/host_ops/strings/numbers.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/runtime/context/context.h"
-#include "lib/support/crc32c.h"
-#include "lib/support/elements.h"
 #include "lib/support/file.h"
 #include "lib/support/mutex.h"
 #include "lib/support/system_limits.h"
@@ -20,251 +20,283 @@ namespace keen::host_ops {
 namespace {
 
 constexpr DTypeSet kKeyTypes = kIndexTypes | DType::kString;
-constexpr DTypeSet kValueTypes = kKeyTypes | DType::kF32 | DType::kF64 | DType::kBool;
+constexpr DTypeSet kValueTypes = kKeyTypes | DType::kF16 | DType::kF32 | DType::kF64 | DType::kBool;
 // Columns of a text file that stand for something else.
 constexpr int64_t kLineNumber = -1;
 constexpr int64_t kWholeLine = -2;
 
-using Row = absl::InlinedVector<std::string, 1>;  // the bytes of a value's elements
-using Rows = absl::flat_hash_map<std::string, Row>;
-
-struct Table : HostObject {
-  DType key_dtype = DType::kInvalid;
-  TensorType value_type;
-  bool is_mutable = false;
-
-  std::shared_mutex mutex;
-  bool is_filled = false;  // A table that is not mutable is filled once.
-  Rows rows;
-};
+enum class Kind : uint8_t { kConstant, kMutable, kDense };
 
 struct NamedTables : ContextState {
+  struct Entry {
+    Kind kind;
+    std::shared_ptr<Table> table;
+  };
+
   Mutex mutex;
-  std::map<std::pair<std::string, std::string>, std::shared_ptr<Table>> tables;
+  std::map<std::pair<std::string, std::string>, Entry> tables;
 };
 
-void MakeTable(HostCall& call) {
-  const Signature& signature = call.signature;
-  const auto has = [&](const char* attr) { return signature.op->FindAttr(attr) != kNoAttr; };
-  const auto made = std::make_shared<Table>();
-  made->key_dtype = signature.attr<DType>("key_dtype");
-  made->value_type.dtype = signature.attr<DType>("value_dtype");
-  if (has("value_shape"))
-    made->value_type.shape = signature.attr<PartialShape>("value_shape").sizes;
-  RequireOk(CheckType(made->value_type));
-  made->is_mutable = absl::StrContains(signature.op->name, "Mutable");
-  std::shared_ptr<Table> table = made;
-  if (has("shared_name") && !signature.attr<std::string>("shared_name").empty()) {
-    auto& named = call.context().state<NamedTables>();
-    const auto& name = signature.attr<std::string>("shared_name");
-    const std::scoped_lock lock(named.mutex);
-    table = named.tables.try_emplace({signature.attr<std::string>("container"), name}, made)
-                .first->second;
-    Require(table->key_dtype == made->key_dtype && table->value_type == made->value_type &&
-                table->is_mutable == made->is_mutable,
-            "table \"", name, "\" is of another kind, from ", table->key_dtype, " to ",
-            table->value_type);
-  }
+std::string TextAttr(const Signature& op, absl::string_view name) {
+  return op.op->FindAttr(name) == kNoAttr ? "" : op.attr<std::string>(name);
+}
+
+PartialShape ValueShape(const Signature& op) {
+  return op.op->FindAttr("value_shape") == kNoAttr ? OfRank(0)
+                                                   : op.attr<PartialShape>("value_shape");
+}
+
+std::shared_ptr<Table> NewTable(const HostCall& call, Kind kind, const TensorType& value_type) {
+  const Signature& op = call.signature;
+  if (kind != Kind::kDense)
+    return NewHashTable(op.attr<DType>("key_dtype"), value_type, kind == Kind::kMutable);
+  return NewDenseTable(
+      {Input(call, 0), call.inputs.size() > 1 ? std::optional(Input(call, 1)) : std::nullopt,
+       value_type, op.attr<int64_t>("initial_num_buckets"), op.attr<float>("max_load_factor")});
+}
+
+void MakeTable(HostCall& call, Kind kind) {
+  const Signature& op = call.signature;
+  const TensorType value_type{op.attr<DType>("value_dtype"), ValueShape(op).sizes};
+  RequireOk(CheckType(value_type));
+  const bool gives_name = op.output_dtypes[0] == DType::kString;
+  std::string container = TextAttr(op, "container");
+  std::string name = TextAttr(op, "shared_name");
+  if (container.empty()) container = "localhost";
+  if (name.empty() && gives_name) name = absl::StrCat("_", call.site.node);
+  if (name.empty())
+    return call.Return({{DType::kResource, {}}, Buffer::Hold(NewTable(call, kind, value_type))});
+
+  auto& named = call.context().state<NamedTables>();
+  const std::scoped_lock lock(named.mutex);
+  auto found = named.tables.find({container, name});
+  if (found == named.tables.end())
+    found =
+        named.tables.insert({{container, name}, {kind, NewTable(call, kind, value_type)}}).first;
+  const std::shared_ptr<Table>& table = found->second.table;
+  Require(found->second.kind == kind && table->key_type().dtype == op.attr<DType>("key_dtype") &&
+              table->value_type() == value_type,
+          "table \"", name, "\" is of another kind, from ", table->key_type(), " to ",
+          table->value_type());
+  if (gives_name)
+    return ReturnStrings(call, {2}, [&](int64_t i) { return i == 0 ? container : name; });
   call.Return({{DType::kResource, {}}, Buffer::Hold(table)});
 }
 
 Table& TableOf(const HostCall& call) {
-  auto* table = dynamic_cast<Table*>(Input(call, 0).buffer->object().get());
-  Require(table != nullptr, "table_handle is not the handle of a table");
-  return *table;
-}
-
-void RequireDTypes(const Table& table, DType key, DType value) {
-  Require(key == table.key_dtype && value == table.value_type.dtype, "the table is from ",
-          table.key_dtype, " to ", table.value_type.dtype, ", not from ", key, " to ", value);
-}
-
-void RequireMutable(const Table& table) {
-  if (!table.is_mutable) ops::Fail(absl::StatusCode::kUnimplemented, "the table is not mutable");
-}
-
-Dims ShapeOfValues(const Table& table, Dims keys) {
-  keys.insert(keys.end(), table.value_type.shape.begin(), table.value_type.shape.end());
-  return keys;
-}
-
-void AddRow(const Table& table, absl::string_view key, Row row, Rows& rows) {
-  const auto [entry, is_new] = rows.try_emplace(key, row);
-  if (!table.is_mutable && entry->second != row)
-    ops::Fail(absl::StatusCode::kFailedPrecondition, "a key is given twice, with different values");
-  entry->second = std::move(row);
-}
-
-Rows RowsOf(const HostCall& call, const Table& table) {
-  const HostTensor keys = Input(call, 1);
-  const HostTensor values = Input(call, 2);
-  RequireDTypes(table, keys.type.dtype, values.type.dtype);
-  const Dims shape = ShapeOfValues(table, keys.type.shape);
-  Require(values.type.shape == shape, "values has shape ", values.type.shape, "; expected ", shape);
-  Rows rows;
-  const int64_t width = table.value_type.element_count();
-  for (int64_t i = 0; i < keys.type.element_count(); ++i) {
-    Row row(width);
-    for (int64_t j = 0; j < width; ++j) row[j] = std::string(ElementAt(values, i * width + j));
-    AddRow(table, ElementAt(keys, i), std::move(row), rows);
+  const HostTensor handle = Input(call, 0);
+  if (handle.type.dtype == DType::kResource) {
+    auto* table = dynamic_cast<Table*>(handle.buffer->object().get());
+    Require(table != nullptr, "table_handle is not the handle of a table");
+    return *table;
   }
-  return rows;
+  Require(handle.type.element_count() == 2, "table_handle is ", handle.type,
+          "; expected a container and a name");
+  auto& named = call.context().state<NamedTables>();
+  const std::scoped_lock lock(named.mutex);
+  const auto found =
+      named.tables.find({std::string(StringAt(handle, 0)), std::string(StringAt(handle, 1))});
+  if (found == named.tables.end())
+    ops::Fail(absl::StatusCode::kNotFound, "there is no table \"", StringAt(handle, 1), "\"");
+  return *found->second.table;
 }
 
-void Fill(Table& table, Rows rows) {
-  const std::scoped_lock lock(table.mutex);
-  if (table.is_filled && !table.is_mutable && rows != table.rows)
-    ops::Fail(absl::StatusCode::kFailedPrecondition,
-              "the table has been filled already, with other entries");
-  table.rows = std::move(rows);
-  table.is_filled = true;
+Table& TableOf(const HostCall& call, DType key, DType value) {
+  Table& table = TableOf(call);
+  Require(key == table.key_type().dtype && value == table.value_type().dtype, "the table is from ",
+          table.key_type().dtype, " to ", table.value_type().dtype, ", not from ", key, " to ",
+          value);
+  return table;
 }
 
 void Import(HostCall& call) {
-  Table& table = TableOf(call);
-  Fill(table, RowsOf(call, table));
+  const HostTensor keys = Input(call, 1);
+  const HostTensor values = Input(call, 2);
+  Table& table = TableOf(call, keys.type.dtype, values.type.dtype);
+  const std::scoped_lock lock(table.mutex());
+  table.Import(keys, values);
 }
 
 void Insert(HostCall& call) {
-  Table& table = TableOf(call);
-  RequireMutable(table);
-  Rows rows = RowsOf(call, table);
-  const std::scoped_lock lock(table.mutex);
-  for (auto& [key, row] : rows) table.rows[key] = std::move(row);
+  const HostTensor keys = Input(call, 1);
+  const HostTensor values = Input(call, 2);
+  Table& table = TableOf(call, keys.type.dtype, values.type.dtype);
+  const Dims shape = table.ShapeOfValues(keys.type.shape);
+  Require(values.type.shape == shape, "values has shape ", values.type.shape, "; expected ", shape);
+  const std::scoped_lock lock(table.mutex());
+  table.Insert(keys, values);
 }
 
 void Remove(HostCall& call) {
-  Table& table = TableOf(call);
   const HostTensor keys = Input(call, 1);
-  RequireMutable(table);
-  RequireDTypes(table, keys.type.dtype, table.value_type.dtype);
-  const std::scoped_lock lock(table.mutex);
-  for (int64_t i = 0; i < keys.type.element_count(); ++i) table.rows.erase(ElementAt(keys, i));
-}
-
-std::shared_lock<std::shared_mutex> LockToRead(Table& table) {
-  std::shared_lock lock(table.mutex);
-  if (!table.is_filled && !table.is_mutable)
-    ops::Fail(absl::StatusCode::kFailedPrecondition, "the table has not been initialised");
-  return lock;
+  Table& table = TableOf(call, keys.type.dtype, TableOf(call).value_type().dtype);
+  table.ShapeOfValues(keys.type.shape);
+  const std::scoped_lock lock(table.mutex());
+  table.Remove(keys);
 }
 
 void Find(HostCall& call) {
-  Table& table = TableOf(call);
   const HostTensor keys = Input(call, 1);
   const HostTensor defaults = Input(call, 2);
-  RequireDTypes(table, keys.type.dtype, defaults.type.dtype);
-  const Dims shape = ShapeOfValues(table, keys.type.shape);
-  const bool is_for_each = defaults.type.shape == shape;
-  Require(is_for_each || defaults.type == table.value_type, "default_value has shape ",
-          defaults.type.shape, "; expected ", table.value_type.shape, " or ", shape);
+  Table& table = TableOf(call, keys.type.dtype, defaults.type.dtype);
+  const Dims shape = table.ShapeOfValues(keys.type.shape);
+  Require(defaults.type.shape == shape || defaults.type == table.value_type(),
+          "default_value has shape ", defaults.type.shape, "; expected ", table.value_type().shape,
+          " or ", shape);
   const HostTensor values = Allocate(defaults.type.dtype, shape);
-  const int64_t width = table.value_type.element_count();
-  const auto lock = LockToRead(table);
-  for (int64_t i = 0; i < keys.type.element_count(); ++i) {
-    const auto found = table.rows.find(ElementAt(keys, i));
-    for (int64_t j = 0; j < width; ++j) {
-      SetElement(values, i * width + j,
-                 found != table.rows.end()
-                     ? found->second[j]
-                     : ElementAt(defaults, (is_for_each ? i * width : 0) + j));
-    }
-  }
+  const std::shared_lock lock(table.mutex());
+  table.Find(keys, defaults, values);
   call.Return(values);
 }
 
-// In the order of the keys' bytes, so that a checkpoint is the same in every run.
 void Export(HostCall& call) {
-  Table& table = TableOf(call);
-  RequireDTypes(table, call.signature.output_dtypes[0], call.signature.output_dtypes[1]);
-  const auto lock = LockToRead(table);
-  const HostTensor keys = Allocate(table.key_dtype, {std::ssize(table.rows)});
-  const HostTensor values = Allocate(table.value_type.dtype, ShapeOfValues(table, keys.type.shape));
-  int64_t key_count = 0;
-  int64_t value_count = 0;
-  for (const auto& [key, row] : std::map(table.rows.begin(), table.rows.end())) {
-    SetElement(keys, key_count++, key);
-    for (const std::string& element : row) SetElement(values, value_count++, element);
-  }
+  Table& table = TableOf(call, call.signature.output_dtypes[0], call.signature.output_dtypes[1]);
+  const std::shared_lock lock(table.mutex());
+  const auto [keys, values] = table.Export();
   call.Return(keys);
   call.Return(values);
 }
 
-void Size(HostCall& call) {
+void CountKeys(HostCall& call) {
   Table& table = TableOf(call);
-  const std::shared_lock lock(table.mutex);
-  call.Return(Unwrap(HostTensor::FromValues<int64_t>({DType::kI64, {}}, {std::ssize(table.rows)})));
+  const std::shared_lock lock(table.mutex());
+  call.Return(Unwrap(HostTensor::FromValues<int64_t>({DType::kI64, {}}, {table.size()})));
 }
 
-// The bytes of the element that `text` spells, or nothing.
-std::optional<std::string> ParseElement(DType dtype, absl::string_view text, int64_t offset) {
-  const auto bytes = [](auto number) { return std::string(BytesOf(number)); };
-  if (dtype == DType::kString) return std::string(text);
-  if (float number = 0; dtype == DType::kF32 && absl::SimpleAtof(text, &number))
-    return bytes(number);
-  if (double number = 0; dtype == DType::kF64 && absl::SimpleAtod(text, &number))
-    return bytes(number);
-  if (int64_t number = 0; dtype == DType::kI64 && absl::SimpleAtoi(text, &number))
-    return bytes(static_cast<uint64_t>(number) + offset);
-  if (int32_t number = 0; dtype == DType::kI32 && absl::SimpleAtoi(text, &number))
-    return bytes(static_cast<uint32_t>(number) + static_cast<uint32_t>(offset));
-  return std::nullopt;
+// `offset` is added to an integer.
+bool ParseElement(absl::string_view text, int64_t offset, const HostTensor& tensor, int64_t index) {
+  const DType dtype = tensor.type.dtype;
+  if (dtype == DType::kString) {
+    SetString(tensor, index, text);
+    return true;
+  }
+  if (dtype == DType::kBool || dtype == DType::kF16 || !ParseNumber(text, tensor, index))
+    return false;
+  if (dtype == DType::kI64) tensor.data<uint64_t>()[index] += offset;
+  if (dtype == DType::kI32) tensor.data<uint32_t>()[index] += static_cast<uint32_t>(offset);
+  return true;
 }
 
 void ImportText(HostCall& call) {
   Table& table = TableOf(call);
-  const Signature& signature = call.signature;
-  const auto& delimiter = signature.attr<std::string>("delimiter");
-  const auto wanted = signature.attr<int64_t>("vocab_size");
+  const Signature& op = call.signature;
+  const auto& delimiter = op.attr<std::string>("delimiter");
+  const auto wanted = op.attr<int64_t>("vocab_size");
+  const auto offset = op.attr<int64_t>("offset");
   Require(delimiter.size() == 1, "delimiter is \"", delimiter, "\"; expected one character");
-  Require(table.value_type.rank() == 0, "the table's values are ", table.value_type,
+  Require(table.value_type().rank() == 0, "the table's values are ", table.value_type(),
           "; expected scalars");
   const std::string path = LocalPath(call, StringInput(call, 1));
   const std::string text =
       absl::StrReplaceAll(Unwrap(ReadWholeFile(path, MachineMemoryBytes() / 8)), {{"\r", ""}});
-  Rows rows;
-  int64_t number = 0;
-  for (absl::string_view line : absl::StrSplit(absl::StripSuffix(text, "\n"), '\n')) {
-    if (number == wanted || text.empty()) break;
-    const std::vector<absl::string_view> columns = absl::StrSplit(line, delimiter[0]);
-    const auto element = [&](DType dtype, const char* attr) {
-      const auto column = signature.attr<int64_t>(attr);
-      Require(!line.empty() && column < std::ssize(columns), "line ", number + 1, " of ", path,
+  std::vector<absl::string_view> lines;
+  if (!text.empty()) lines = absl::StrSplit(absl::StripSuffix(text, "\n"), '\n');
+  Require(std::ssize(lines) >= wanted, "vocab_size is ", wanted, ", but ", path, " has ",
+          lines.size(), " lines");
+  if (wanted >= 0) lines.resize(wanted);
+  const auto read_column = [&](DType dtype, int64_t column) {
+    HostTensor elements = Allocate(dtype, {std::ssize(lines)});
+    for (int64_t i = 0; i < std::ssize(lines); ++i) {
+      std::vector<absl::string_view> columns;
+      if (column >= 0) columns = absl::StrSplit(lines[i], delimiter[0]);
+      Require(!lines[i].empty() && column < std::ssize(columns), "line ", i + 1, " of ", path,
               " lacks a column");
-      const std::string field = column == kLineNumber
-                                    ? absl::StrCat(number)
-                                    : std::string(column == kWholeLine ? line : columns[column]);
-      std::optional<std::string> bytes =
-          ParseElement(dtype, field, signature.attr<int64_t>("offset"));
-      Require(bytes.has_value(), "line ", number + 1, " of ", path, " has \"", field,
-              "\"; expected ", dtype);
-      return bytes.value_or("");
-    };
-    AddRow(table, element(table.key_dtype, "key_index"),
-           {element(table.value_type.dtype, "value_index")}, rows);
-    ++number;
-  }
-  Require(number >= wanted, "vocab_size is ", wanted, ", but ", path, " has ", number, " lines");
-  Fill(table, std::move(rows));
+      const std::string field =
+          column == kLineNumber ? absl::StrCat(i)
+                                : std::string(column == kWholeLine ? lines[i] : columns[column]);
+      Require(ParseElement(field, offset, elements, i), "line ", i + 1, " of ", path, " has \"",
+              field, "\"; expected ", dtype);
+    }
+    return elements;
+  };
+  const HostTensor keys = read_column(table.key_type().dtype, op.attr<int64_t>("key_index"));
+  const HostTensor values = read_column(table.value_type().dtype, op.attr<int64_t>("value_index"));
+  const std::scoped_lock lock(table.mutex());
+  table.Import(keys, values);
 }
 
-void DefineMakers(OpRegistry& registry) {
-  for (const std::string kind : {"HashTable", "MutableHashTable", "MutableHashTableOfTensors"}) {
-    OpDefBuilder named = registry.Define(kind + "V2");
-    named.Attr("container", std::string())
-        .Attr("shared_name", std::string())
-        .Attr("use_node_name_sharing", false);
-    for (OpDefBuilder op : {named, registry.Define("Anonymous" + kind)}) {
-      op.Type("key_dtype").Lacks("key_dtype", DTypeSet::All() - kKeyTypes);
-      op.Type("value_dtype").Lacks("value_dtype", DTypeSet::All() - kValueTypes);
-      if (kind.ends_with("Tensors")) op.Attr("value_shape", PartialShape{.has_rank = true});
-      op.Output("table_handle: resource")
-          .Stateful()
-          .WithoutEffects()
-          .NoGradient()
-          .RunOnHost(Checked(MakeTable));
+// The handle holds the types of a key and of a value.
+void StateTableShapes(ShapeContext& op) {
+  op.Return(OfRank(0)).contents = {
+      {op.attr<DType>("key_dtype"), op.inputs().empty() ? OfRank(0) : op.shape(0)},
+      {op.attr<DType>("value_dtype"), ValueShape(op.signature())}};
+}
+
+void StateFoundShapes(ShapeContext& op) {
+  const Size batch_rank = op.rank(1) - RankOf(op.held_shape(0, 0));
+  if (batch_rank.value_or(-1) >= 0)
+    op.Return(Concatenated({Subshape(op.shape(1), 0, *batch_rank), op.held_shape(0, 1)}));
+}
+
+void DefineMakers(OpRegistry& registry, const std::string& name, Kind kind) {
+  for (const std::string& form : {name, name + "V2", "Anonymous" + name}) {
+    OpDefBuilder op = registry.Define(form);
+    if (!form.starts_with("Anonymous")) {
+      op.Attr("container", std::string())
+          .Attr("shared_name", std::string())
+          .Attr("use_node_name_sharing", false);
     }
+    op.Type("key_dtype").Lacks("key_dtype", DTypeSet::All() - kKeyTypes);
+    op.Type("value_dtype").Lacks("value_dtype", DTypeSet::All() - kValueTypes);
+    if (kind == Kind::kDense || name.ends_with("Tensors")) op.Attr("value_shape", OfRank(0));
+    if (kind == Kind::kDense) {
+      op.Attr("initial_num_buckets", int64_t{1} << 17)
+          .Attr("max_load_factor", 0.8F)
+          .Input("empty_key: key_dtype");
+      if (form != name) op.Input("deleted_key: key_dtype");
+    }
+    if (form == name) {
+      op.Output("table_handle: string [2]");
+    } else {
+      op.Output("table_handle: resource").Shapes(StateTableShapes);
+    }
+    op.Stateful().WithoutEffects().NoGradient().RunOnHost(
+        Checked([kind](HostCall& call) { MakeTable(call, kind); }));
   }
+}
+
+void DefineUsers(OpRegistry& registry, bool is_v2) {
+  const auto define = [&](absl::string_view name) {
+    return registry.Define(absl::StrCat(name, is_v2 ? "V2" : ""))
+        .Input(is_v2 ? "table_handle: resource" : "table_handle: string")
+        .Stateful()
+        .NoGradient();
+  };
+  const auto with_keys = [&](absl::string_view name) {
+    return define(name).Type("Tin").Input("keys: Tin");
+  };
+  with_keys("LookupTableFind")
+      .Type("Tout")
+      .Input("default_value: Tout")
+      .Output("values: Tout")
+      .WithoutEffects()
+      .Shapes(StateFoundShapes)
+      .RunOnHost(Checked(Find));
+  with_keys("LookupTableImport").Type("Tout").Input("values: Tout").RunOnHost(Checked(Import));
+  with_keys("LookupTableInsert").Type("Tout").Input("values: Tout").RunOnHost(Checked(Insert));
+  if (is_v2) with_keys("LookupTableRemove").RunOnHost(Checked(Remove));
+  define("LookupTableSize").Output("size: i64 []").WithoutEffects().RunOnHost(Checked(CountKeys));
+  define("LookupTableExport")
+      .Type("Tkeys")
+      .Type("Tvalues")
+      .Output(is_v2 ? "keys: Tkeys" : "keys: Tkeys [?]")
+      .Output("values: Tvalues")
+      .WithoutEffects()
+      .RunOnHost(Checked(Export));
+  define("InitializeTable")
+      .Type("Tkey")
+      .Type("Tval")
+      .Input("keys: Tkey")
+      .Input("values: Tval")
+      .RunOnHost(Checked(Import));
+  define("InitializeTableFromTextFile")
+      .Attr({.name = "key_index", .minimum = kWholeLine})
+      .Attr({.name = "value_index", .minimum = kWholeLine})
+      .Attr({.name = "vocab_size", .default_value = int64_t{-1}, .minimum = -1})
+      .Attr("delimiter", std::string("\t"))
+      .Attr("offset", int64_t{0})
+      .Input("filename: string")
+      .RunOnHost(Checked(ImportText));
 }
 
 }  // namespace
@@ -274,44 +306,11 @@ namespace keen {
 
 void DefineLookupTableOps(OpRegistry& registry) {
   using namespace host_ops;
-  DefineMakers(registry);
-  const auto define = [&](absl::string_view name) {
-    return registry.Define(name).Input("table_handle: resource").Stateful().NoGradient();
-  };
-  const auto with_keys = [&](absl::string_view name) {
-    return define(name).Type("Tin").Input("keys: Tin");
-  };
-  with_keys("LookupTableFindV2")
-      .Type("Tout")
-      .Input("default_value: Tout")
-      .Output("values: Tout")
-      .WithoutEffects()
-      .RunOnHost(Checked(Find));
-  with_keys("LookupTableImportV2").Type("Tout").Input("values: Tout").RunOnHost(Checked(Import));
-  with_keys("LookupTableInsertV2").Type("Tout").Input("values: Tout").RunOnHost(Checked(Insert));
-  with_keys("LookupTableRemoveV2").RunOnHost(Checked(Remove));
-  define("LookupTableSizeV2").Output("size: i64").WithoutEffects().RunOnHost(Checked(Size));
-  define("LookupTableExportV2")
-      .Type("Tkeys")
-      .Type("Tvalues")
-      .Output("keys: Tkeys")
-      .Output("values: Tvalues")
-      .WithoutEffects()
-      .RunOnHost(Checked(Export));
-  define("InitializeTableV2")
-      .Type("Tkey")
-      .Type("Tval")
-      .Input("keys: Tkey")
-      .Input("values: Tval")
-      .RunOnHost(Checked(Import));
-  define("InitializeTableFromTextFileV2")
-      .Attr({.name = "key_index", .minimum = kWholeLine})
-      .Attr({.name = "value_index", .minimum = kWholeLine})
-      .Attr({.name = "vocab_size", .default_value = int64_t{-1}, .minimum = -1})
-      .Attr("delimiter", std::string("\t"))
-      .Attr("offset", int64_t{0})
-      .Input("filename: string")
-      .RunOnHost(Checked(ImportText));
+  DefineMakers(registry, "HashTable", Kind::kConstant);
+  DefineMakers(registry, "MutableHashTable", Kind::kMutable);
+  DefineMakers(registry, "MutableHashTableOfTensors", Kind::kMutable);
+  DefineMakers(registry, "MutableDenseHashTable", Kind::kDense);
+  for (const bool is_v2 : {false, true}) DefineUsers(registry, is_v2);
 }
 
 }  // namespace keen

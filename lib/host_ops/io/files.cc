@@ -1,5 +1,6 @@
 #include "lib/host_ops/io/files.h"
 
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
@@ -72,6 +74,39 @@ void WriteFile(HostCall& call) {
   std::move(remover).Cancel();
 }
 
+// Unlike a shell's, the wildcards match a leading dot. A folder that cannot be read is empty.
+std::vector<std::string> PathsMatching(const std::string& pattern) {
+  if (pattern.empty()) return {};
+  std::vector<std::string> paths = {pattern.starts_with('/') ? "/" : ""};
+  for (const absl::string_view piece : absl::StrSplit(pattern, '/', absl::SkipEmpty())) {
+    const std::string part(piece);
+    std::error_code error;
+    for (const fs::path folder : std::exchange(paths, {})) {
+      if (part.find_first_of("*?[\\") == std::string::npos) {
+        if (fs::exists(folder / part, error)) paths.push_back(folder / part);
+        continue;
+      }
+      for (fs::directory_iterator entry(folder.empty() ? "." : folder, error);
+           entry != fs::directory_iterator(); entry.increment(error)) {
+        const fs::path name = entry->path().filename();
+        if (fnmatch(part.c_str(), name.c_str(), 0) == 0) paths.push_back(folder / name);
+      }
+    }
+  }
+  return paths;
+}
+
+void MatchingFiles(HostCall& call) {
+  const HostTensor patterns = Input(call, 0, 0, 1);
+  std::vector<std::string> names;
+  for (int64_t i = 0; i < patterns.type.element_count(); ++i) {
+    for (std::string& path : PathsMatching(LocalPath(call, StringAt(patterns, i))))
+      names.push_back(std::move(path));
+  }
+  std::ranges::sort(names);
+  ReturnStrings(call, {std::ssize(names)}, [&](int64_t i) { return std::move(names[i]); });
+}
+
 }  // namespace
 
 std::string LocalPath(const HostCall& call, absl::string_view name) {
@@ -109,6 +144,11 @@ void DefineFileOps(OpRegistry& registry) {
   };
   define("ReadFile").Output("contents: string").RunOnHost(Checked(ReadFile));
   define("WriteFile").Input("contents: string").Stateful().RunOnHost(Checked(WriteFile));
+  registry.Define("MatchingFiles")
+      .Input("pattern: string")
+      .Output("filenames: string [?]")
+      .NoGradient()
+      .RunOnHost(Checked(MatchingFiles));
 }
 
 }  // namespace keen

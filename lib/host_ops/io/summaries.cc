@@ -1,17 +1,17 @@
-// Event files, which TensorBoard reads. Each event is written at once, so no queue needs a flush.
+// Event files, which TensorBoard reads, and their clock. Each event is written at once, so no queue
+// needs a flush.
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <cfloat>
 #include <chrono>
-#include <cmath>
 #include <map>
 
-#include "lib/formats/protos/event.pb.h"
+#include "lib/formats/protos/graph.pb.h"
 #include "lib/formats/serialization/tensor_proto.h"
+#include "lib/formats/serialization/wire.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/io/files.h"
+#include "lib/host_ops/io/summary_values.h"
 #include "lib/host_ops/string_call.h"
 #include "lib/runtime/context/context.h"
 #include "lib/support/crc32c.h"
@@ -32,7 +32,7 @@ double Now() {
 
 struct Writer : HostObject {
   void Append(proto::Event event) const {
-    event.set_wall_time(Now());
+    if (event.wall_time() == 0) event.set_wall_time(Now());
     Require(event.ByteSizeLong() <= INT32_MAX, "the event is over 2 GiB");
     const std::string bytes = event.SerializeAsString();
     RequireOk(file->Append(WithChecksum(BytesOf<uint64_t>(bytes.size())) + WithChecksum(bytes)));
@@ -90,65 +90,68 @@ void WithOpenWriter(const HostCall& call, absl::FunctionRef<void(Writer&)> use) 
   use(writer);
 }
 
-// A host function that writes the value that `describe` fills in, at the step in input 1.
-auto Writing(void (*describe)(const HostCall&, proto::Summary::Value&)) {
-  return Checked([describe](HostCall& call) {
+void WriteEvent(const HostCall& call, proto::Event event) {
+  WithOpenWriter(call, [&](Writer& writer) { writer.Append(std::move(event)); });
+}
+
+// A host function that writes what `summarize` gives, at the step in input 1.
+auto Writing(proto::Summary (*summarize)(const HostCall&)) {
+  return Checked([summarize](HostCall& call) {
     proto::Event event;
     event.set_step(Unwrap(call.IntegerInput(1)));
-    describe(call, *event.mutable_summary()->add_value());
-    WithOpenWriter(call, [&](Writer& writer) { writer.Append(std::move(event)); });
+    *event.mutable_summary() = summarize(call);
+    WriteEvent(call, std::move(event));
   });
 }
 
-void DescribeScalar(const HostCall& call, proto::Summary::Value& value) {
-  value.set_tag(StringInput(call, 2));
-  value.set_simple_value(Input(call, 3, 0, 0).At<float>(0));
+proto::Summary OfScalar(const HostCall& call) {
+  proto::Summary summary;
+  AddValue(summary, StringInput(call, 2)).set_simple_value(Input(call, 3, 0, 0).At<float>(0));
+  return summary;
 }
 
-void DescribeTensor(const HostCall& call, proto::Summary::Value& value) {
+proto::Summary OfTensor(const HostCall& call) {
+  proto::Summary summary;
+  proto::Summary::Value& value = AddValue(summary, StringInput(call, 3));
   *value.mutable_tensor() = Unwrap(ToProto(Input(call, 2)));
-  value.set_tag(StringInput(call, 3));
   if (std::string metadata = StringInput(call, 4); !metadata.empty()) {
     value.set_metadata(std::move(metadata));
   }
+  return summary;
 }
 
-// TensorFlow's: they grow by a tenth from 1e-12 to 1e20, on each side of zero.
-std::vector<double> BucketLimits() {
-  std::vector<double> limits = {0, -DBL_MAX, DBL_MAX};
-  double limit = 1e-12;
-  while (limit < 1e20) {
-    limits.insert(limits.end(), {limit, -limit});
-    limit *= 1.1;
-  }
-  std::ranges::sort(limits);
-  return limits;
+proto::Summary OfHistogram(const HostCall& call) {
+  return HistogramSummary(StringInput(call, 2), Input(call, 3));
 }
 
-void DescribeHistogram(const HostCall& call, proto::Summary::Value& value) {
-  value.set_tag(StringInput(call, 2));
-  const HostTensor numbers = Input(call, 3);
-  const std::vector<double> limits = BucketLimits();
-  std::vector<double> counts(limits.size());
-  proto::HistogramProto& histogram = *value.mutable_histo();
-  histogram.set_min(DBL_MAX);
-  histogram.set_max(-DBL_MAX);
-  for (int64_t i = 0, count = numbers.type.element_count(); i < count; ++i) {
-    const auto x = numbers.At<double>(i);
-    Require(std::isfinite(x), "element ", i, " of values is ", x, "; expected a finite number");
-    ++counts[std::upper_bound(limits.begin(), limits.end() - 1, x) - limits.begin()];
-    histogram.set_min(std::min(histogram.min(), x));
-    histogram.set_max(std::max(histogram.max(), x));
-    histogram.set_num(histogram.num() + 1);
-    histogram.set_sum(histogram.sum() + x);
-    histogram.set_sum_squares(histogram.sum_squares() + x * x);
-  }
-  for (size_t i = 0; i < counts.size(); ++i) {
-    // A run of empty buckets is one.
-    if (counts[i] == 0 && i + 1 < counts.size() && counts[i + 1] == 0) continue;
-    histogram.add_bucket_limit(limits[i]);
-    histogram.add_bucket(counts[i]);
-  }
+proto::Summary OfImages(const HostCall& call) {
+  return ImageSummary(StringInput(call, 2), Input(call, 3), Input(call, 4),
+                      call.signature.attr<int64_t>("max_images"));
+}
+
+proto::Summary OfAudio(const HostCall& call) {
+  return AudioSummary(StringInput(call, 2), Input(call, 3), Input(call, 4, 0, 0).At<float>(0),
+                      call.signature.attr<int64_t>("max_outputs"));
+}
+
+proto::Summary OfSerialized(const HostCall& call) {
+  const HostTensor parts = Input(call, 2);
+  proto::Summary summary;
+  for (int64_t i = 0; i < parts.type.element_count(); ++i)
+    summary.MergeFrom(Unwrap(Parse<proto::Summary>(StringAt(parts, i))));
+  return summary;
+}
+
+void WriteGraph(HostCall& call) {
+  proto::Event event;
+  event.set_step(Unwrap(call.IntegerInput(1)));
+  event.set_graph_def(StringInput(call, 2));
+  Unwrap(Parse<proto::GraphDef>(event.graph_def()));
+  WriteEvent(call, std::move(event));
+}
+
+void ImportEvent(HostCall& call) {
+  WriteEvent(call, Unwrap(Parse<proto::Event>(StringInput(call, 1))));
 }
 
 }  // namespace
@@ -158,10 +161,17 @@ namespace keen {
 
 void DefineSummaryOps(OpRegistry& registry) {
   using namespace host_ops;
+  registry.Define("Timestamp")
+      .Output("ts: f64 []")
+      .Stateful()
+      .NoGradient()
+      .RunOnHost(Checked([](HostCall& call) {
+        call.Return(Unwrap(HostTensor::FromValues<double>({DType::kF64, {}}, {Now()})));
+      }));
   registry.Define("SummaryWriter")
       .Attr("shared_name", std::string())
       .Attr("container", std::string())
-      .Output("writer: resource")
+      .Output("writer: resource []")
       .Stateful()
       .RunOnHost(Checked(MakeWriter));
   const auto define = [&](absl::string_view name) {
@@ -179,24 +189,40 @@ void DefineSummaryOps(OpRegistry& registry) {
   define("CloseSummaryWriter").RunOnHost(Checked([](HostCall& call) {
     WithOpenWriter(call, [](Writer& writer) { writer.file = nullptr; });
   }));
+  define("ImportEvent").Input("event: string").RunOnHost(Checked(ImportEvent));
 
   const auto write = [&](absl::string_view name) { return define(name).Input("step: i64"); };
   write("WriteScalarSummary")
       .Type("T", kRealTypes)
       .Input("tag: string")
       .Input("value: T")
-      .RunOnHost(Writing(DescribeScalar));
+      .RunOnHost(Writing(OfScalar));
   write("WriteHistogramSummary")
       .Type("T", kMachineTypes, DType::kF32)
       .Input("tag: string")
       .Input("values: T")
-      .RunOnHost(Writing(DescribeHistogram));
+      .RunOnHost(Writing(OfHistogram));
   write("WriteSummary")
       .Type("T")
       .Input("tensor: T")
       .Input("tag: string")
       .Input("summary_metadata: string")
-      .RunOnHost(Writing(DescribeTensor));
+      .RunOnHost(Writing(OfTensor));
+  write("WriteImageSummary")
+      .Attr({.name = "max_images", .default_value = int64_t{3}, .minimum = 1})
+      .Type("T", {DType::kU8, DType::kF16, DType::kF32, DType::kF64}, DType::kF32)
+      .Input("tag: string")
+      .Input("tensor: T")
+      .Input("bad_color: u8")
+      .RunOnHost(Writing(OfImages));
+  write("WriteAudioSummary")
+      .Attr({.name = "max_outputs", .default_value = int64_t{3}, .minimum = 1})
+      .Input("tag: string")
+      .Input("tensor: f32")
+      .Input("sample_rate: f32")
+      .RunOnHost(Writing(OfAudio));
+  write("WriteRawProtoSummary").Input("tensor: string").RunOnHost(Writing(OfSerialized));
+  write("WriteGraphSummary").Input("tensor: string").RunOnHost(Checked(WriteGraph));
 }
 
 }  // namespace keen

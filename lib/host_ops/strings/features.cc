@@ -4,10 +4,12 @@
 #include <algorithm>
 
 #include "absl/strings/escaping.h"
-#include "absl/strings/numbers.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/host_ops/strings/murmur.h"
+#include "lib/host_ops/strings/numbers.h"
 #include "lib/host_ops/strings/sip_hash.h"
+#include "lib/support/crc32c.h"
 
 namespace keen::host_ops {
 namespace {
@@ -21,9 +23,32 @@ void ReturnBuckets(HostCall& call, absl::FunctionRef<uint64_t(absl::string_view)
   call.Return(buckets);
 }
 
-void FastHash(HostCall& call) {
-  ReturnBuckets(
-      call, [](absl::string_view text) { return util::Fingerprint64(text.data(), text.size()); });
+uint64_t FarmHash(absl::string_view bytes) {
+  return util::Fingerprint64(bytes.data(), bytes.size());
+}
+
+// A row of several strings has the fingerprint of their fingerprints.
+void Fingerprint(HostCall& call) {
+  const HostTensor data = Input(call, 0, 1);
+  const std::string method = StringInput(call, 1);
+  Require(method == "farmhash64", "method is \"", method, "\"; expected farmhash64");
+  Require(ByteWidth(data.type.dtype) != 0, "data is ", data.type, "; expected numbers or strings");
+  const int64_t rows = data.type.shape[0];
+  const HostTensor prints = Allocate(DType::kU8, {rows, sizeof(uint64_t)});
+  const int64_t width = ElementCount(DimSpan(data.type.shape).subspan(1));
+  const auto of_row = [&](int64_t row) {
+    if (data.type.dtype != DType::kString) {
+      const size_t size = width * ByteWidth(data.type.dtype);
+      return FarmHash({data.data() + row * size, size});
+    }
+    if (width == 1) return FarmHash(StringAt(data, row));
+    std::string parts;
+    for (int64_t i = 0; i < width; ++i)
+      absl::StrAppend(&parts, BytesOf(FarmHash(StringAt(data, row * width + i))));
+    return FarmHash(parts);
+  };
+  for (int64_t row = 0; row < rows; ++row) prints.data<uint64_t>()[row] = of_row(row);
+  call.Return(prints);
 }
 
 void StrongHash(HostCall& call) {
@@ -38,14 +63,7 @@ void ToNumber(HostCall& call) {
   const HostTensor numbers = Allocate(dtype, input.type.shape);
   for (int64_t i = 0; i < input.type.element_count(); ++i) {
     const absl::string_view text = StringAt(input, i);
-    const bool is_valid =
-        dtype == DType::kF32   ? absl::SimpleAtof(text, numbers.data<float>() + i)
-        : dtype == DType::kF64 ? absl::SimpleAtod(text, numbers.data<double>() + i)
-        : dtype == DType::kI32 ? absl::SimpleAtoi(text, numbers.data<int32_t>() + i)
-        : dtype == DType::kI64 ? absl::SimpleAtoi(text, numbers.data<int64_t>() + i)
-        : dtype == DType::kU32 ? absl::SimpleAtoi(text, numbers.data<uint32_t>() + i)
-                               : absl::SimpleAtoi(text, numbers.data<uint64_t>() + i);
-    if (!is_valid)
+    if (!ParseNumber(text, numbers, i))
       ops::Fail(absl::StatusCode::kInvalidArgument, "\"", absl::CHexEscape(text.substr(0, 64)),
                 "\" is no ", dtype);
   }
@@ -66,7 +84,22 @@ void DefineFeatureOps(OpRegistry& registry) {
         .Output("output: i64")
         .NoGradient();
   };
-  hash("StringToHashBucketFast").RunOnHost(Checked(FastHash));
+  hash("StringToHashBucketFast").RunOnHost(Checked([](HostCall& call) {
+    ReturnBuckets(call, FarmHash);
+  }));
+  registry.Define("StringToHashBucket")
+      .Attr({.name = "num_buckets", .minimum = 1})
+      .Input("string_tensor: string [...s]")
+      .Output("output: i64 [...s]")
+      .NoGradient()
+      .RunOnHost(Checked([](HostCall& call) { ReturnBuckets(call, MurmurHash); }));
+  registry.Define("Fingerprint")
+      .Type("T")
+      .Input("data: T [n, ...]")
+      .Input("method: string")
+      .Output("fingerprint: u8 [n, 8]")
+      .NoGradient()
+      .RunOnHost(Checked(Fingerprint));
   hash("StringToHashBucketStrong")
       .Attr({.name = "key", .is_list = true})
       .RunOnHost(Checked(StrongHash));

@@ -6,7 +6,10 @@
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/io/files.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/ops/shapes/shape_context.h"
+#include "lib/runtime/context/context.h"
 #include "lib/runtime/eager/summary.h"
+#include "lib/support/mutex.h"
 
 namespace keen::host_ops {
 namespace {
@@ -79,6 +82,11 @@ void StringFormat(HostCall& call) {
   ReturnString(call, std::move(text));
 }
 
+void WriteTo(std::FILE* file, const std::string& text) {
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), file));
+  static_cast<void>(std::fflush(file));
+}
+
 // Keen has no log, so the log's streams are the standard error.
 void Print(HostCall& call) {
   const std::string text = StringInput(call, 0) + call.signature.attr<std::string>("end");
@@ -88,9 +96,27 @@ void Print(HostCall& call) {
               stream == "log(warning)" || stream == "log(error)",
           "output_stream is \"", stream,
           "\"; expected stdout, stderr, log(info), log(warning), log(error) or file://PATH");
-  std::FILE* file = stream == "stdout" ? stdout : stderr;
-  static_cast<void>(std::fwrite(text.data(), 1, text.size(), file));
-  static_cast<void>(std::fflush(file));
+  WriteTo(stream == "stdout" ? stdout : stderr, text);
+}
+
+struct PrintCounts : ContextState {
+  Mutex mutex;
+  absl::flat_hash_map<std::pair<uint64_t, std::string>, int64_t> by_node_and_message;
+};
+
+void PrintAndPass(HostCall& call) {
+  call.outputs.push_back(*call.inputs[0]);
+  std::string text = call.signature.attr<std::string>("message");
+  if (const auto limit = call.signature.attr<int64_t>("first_n"); limit >= 0) {
+    auto& counts = call.context().state<PrintCounts>();
+    const std::scoped_lock lock(counts.mutex);
+    if (counts.by_node_and_message[{call.site.node, text}]++ >= limit) return;
+  }
+  for (const Tensor* input : call.inputs.subspan(1)) {
+    const HostTensor data = Unwrap(input->Evaluate());
+    absl::StrAppend(&text, "[", Summarize(data, call.signature.attr<int64_t>("summarize")), "]");
+  }
+  WriteTo(stderr, text + "\n");
 }
 
 }  // namespace
@@ -127,6 +153,19 @@ void DefineFormattingOps(OpRegistry& registry) {
       .Input("input: string")
       .Stateful()
       .RunOnHost(Checked(Print));
+  registry.Define("Print")
+      .Type("T")
+      .Attr({.name = "U", .kind = AttrKind::kType, .is_list = true, .minimum = 0})
+      .Attr("message", std::string())
+      .Attr("first_n", int64_t{-1})
+      .Attr("summarize", int64_t{3})
+      .Input("input: T")
+      .Input("data: U")
+      .Output("output: T")
+      .Stateful()
+      .Shapes(LikeEachInput)
+      .HostGradient(PassGradientThrough)
+      .RunOnHost(Checked(PrintAndPass));
 }
 
 }  // namespace keen

@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "re2/re2.h"
 #include "unicode/utf8.h"
 
@@ -29,6 +30,33 @@ void StringJoin(HostCall& call) {
       absl::StrAppend(text, StringAt(input, input.type.rank() == 0 ? 0 : i));
     });
   });
+}
+
+// As in TensorFlow, the empty strings at the start of a segment get no separators.
+void JoinSegments(HostCall& call) {
+  const HostTensor inputs = Input(call, 0);
+  const HostTensor ids = Input(call, 1, 1);
+  const int64_t count = Unwrap(call.IntegerInput(2));
+  const DimSpan sizes = inputs.type.shape;
+  Require(sizes.subspan(0, ids.type.rank()) == DimSpan(ids.type.shape), "segment_ids has shape ",
+          ids.type.shape, "; expected the start of ", sizes);
+  Dims shape = {count};
+  shape.insert(shape.end(), sizes.begin() + ids.type.rank(), sizes.end());
+  const HostTensor joined = Allocate(DType::kString, shape);
+  const int64_t width = ElementCount(sizes.subspan(ids.type.rank()));
+  const auto& separator = call.signature.attr<std::string>("separator");
+  std::vector<std::string> texts(joined.type.element_count());
+  for (int64_t i = 0; i < ids.type.element_count(); ++i) {
+    const auto id = ids.At<int64_t>(i);
+    Require(id >= 0 && id < count, "segment_ids has ", id, "; expected 0 to below ", count);
+    for (int64_t j = 0; j < width; ++j) {
+      std::string& text = texts[id * width + j];
+      if (!text.empty()) text += separator;
+      absl::StrAppend(&text, StringAt(inputs, i * width + j));
+    }
+  }
+  for (int64_t i = 0; i < std::ssize(texts); ++i) SetString(joined, i, texts[i]);
+  call.Return(joined);
 }
 
 void StringLength(HostCall& call) {
@@ -120,6 +148,20 @@ void DefineStringOps(OpRegistry& registry) {
       .Output("output: string")
       .NoGradient()
       .RunOnHost(Checked(StringJoin));
+  registry.Define("UnsortedSegmentJoin")
+      .Attr("separator", std::string())
+      .Type("Tindices", kIndexTypes)
+      .Type("Tnumsegments", kIndexTypes, DType::kI32)
+      .Input("inputs: string")
+      .Input("segment_ids: Tindices")
+      .Input("num_segments: Tnumsegments")
+      .Output("output: string")
+      .NoGradient()
+      .Shapes([](ShapeContext& op) {
+        if (!op.rank(1).is_known()) return;
+        op.Return(Concatenated({OfSizes({op.Int(2)}), Subshape(op.shape(0), *op.rank(1))}));
+      })
+      .RunOnHost(Checked(JoinSegments));
   define("StringLength", "output: i32")
       .Choice("unit", {"BYTE", "UTF8_CHAR"})
       .RunOnHost(Checked(StringLength));
