@@ -32,6 +32,7 @@ keen_library(keen_host_ops PCH keen_base_pch
           variables/reference_ops.cc variables/variable_ops.cc
   DEPENDS keen_autodiff keen_checkpoint keen_codecs keen_records keen_runtime absl::cleanup
           ICU::uc ${KEEN_FARMHASH} ${KEEN_RE2})
+          variables/optimizers.cc
 set_source_files_properties(linalg/factorization_avx2.cc linalg/factorization_baseline.cc
                             PROPERTIES COMPILE_OPTIONS "-isystem;${EIGEN3_INCLUDE_DIR}")
 # LLVM's scheduler makes Eigen's matmul tile spill its sums.

@@ -84,7 +84,7 @@ class Rewriter {
     const auto* dtype = std::get_if<DType>(&node.attrs[type_attr]);
     if (dtype == nullptr || (form->outputs.empty() && node.inputs.empty()))
       return InvalidArgument(node.op->name, ": lacks its dtype or its inputs");
-    if (form->name != "VarIsInitializedOp") held_[index] = *dtype;
+    if (form->outputs.empty() || form->outputs[0].dtype == DType::kResource) held_[index] = *dtype;
     attrs.attrs.emplace_back("dtype", *dtype);
     node.op = BuiltinRef(*form);
     node.attrs = PositionAttrs(*form, attrs);

@@ -7,7 +7,9 @@
 #include "lib/host_ops/variables/access.h"
 #include "lib/host_ops/variables/families.h"
 #include "lib/ops/array/indexing.h"
+#include "lib/ops/array/strided_window.h"
 #include "lib/ops/builder/complex_math.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/ops/value_checks.h"
 
 namespace keen {
@@ -19,6 +21,17 @@ void Gather(OpContext& op) {
   const int64_t batch_dims = op.attr<int64_t>("batch_dims");
   Require(batch_dims >= 0, "batch_dims is ", batch_dims, "; expected at least 0");
   GatherAlong(op, batch_dims, batch_dims);
+}
+
+void GatherShape(ShapeContext& op) {
+  const int64_t batch_dims = op.attr<int64_t>("batch_dims");
+  if (batch_dims < 0 || batch_dims > kMaxRank) return;
+  op.Return(Concatenated({op.shape(1), Subshape(op.held_shape(0), batch_dims + 1)}));
+}
+
+void GatherNdShape(ShapeContext& op) {
+  if (const Size depth = op.size(1, -1); depth.is_known())
+    op.Return(Concatenated({Subshape(op.shape(1), 0, -1), Subshape(op.held_shape(0), *depth)}));
 }
 
 // The gradient of the op `name` on the variable's value, of which that needs only the shape. The op
@@ -162,9 +175,11 @@ void DefineGathers(OpRegistry& registry) {
   gathering(registry.Define("ResourceGather")
                 .Attr("batch_dims", int64_t{0})
                 .Attr("validate_indices", true))
+      .Shapes(GatherShape)
       .HostGradient(GatherBack)
       .RunOnHost(OnValues("dtype", Gather));
   gathering(registry.Define("ResourceGatherNd"))
+      .Shapes(GatherNdShape)
       .HostGradient(GatherNdBack)
       .RunOnHost(OnValues("dtype", GatherNd));
 }
@@ -182,10 +197,24 @@ void DefineRowScatter(OpRegistry& registry, absl::string_view name, DTypeSet dty
       .RunOnHost(OnValues("dtype", std::move(expand)));
 }
 
+void DefineSliceAssignment(OpRegistry& registry) {
+  OpDefBuilder op = registry.Define("ResourceStridedSliceAssign");
+  op.Type("T").Lacks("T", kHandleTypes).Type("Index", kIndexTypes);
+  AddSliceMasks(op);
+  op.Input("ref: resource")
+      .ConstantInput("begin: Index")
+      .ConstantInput("end: Index")
+      .ConstantInput("strides: Index")
+      .Input("value: T")
+      .Stateful()
+      .RunOnHost(OnValues("T", registry.Find("TensorStridedSliceUpdate")->expand));
+}
+
 }  // namespace
 
 void DefineIndexedVariableOps(OpRegistry& registry) {
   DefineGathers(registry);
+  DefineSliceAssignment(registry);
   DefineRowScatter(registry, "Mul", kNumberTypes, Multiply);
   DefineRowScatter(registry, "Div", kNumberTypes, Divide);
   for (const Combination& combination : kCombinations) {

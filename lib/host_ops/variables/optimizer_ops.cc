@@ -1,240 +1,171 @@
-// One step of each optimizer, on a variable and the slots that hold its state.
+// One step of each optimizer, on a variable and the slots that hold its state, or on some of their
+// rows.
+#include <array>
+#include <limits>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "lib/host_ops/variables/access.h"
 #include "lib/host_ops/variables/families.h"
+#include "lib/host_ops/variables/optimizers.h"
+#include "lib/ops/array/indexing.h"
+#include "lib/ops/value_checks.h"
+#include "lib/runtime/eager/dispatch.h"
+#include "lib/runtime/trace/trace.h"
 
 namespace keen {
 namespace {
 
 using namespace ops;
+using Formula = NewValues (*)(const OptimizerStep&);
 
-// What a formula sees: the op's inputs by name, with f16 and bf16 as f32.
-class Step {
- public:
-  explicit Step(OpContext& op) : op_(op) {}
+bool IsGradient(absl::string_view input) { return input == "grad" || input == "delta"; }
 
-  // Scalars come broadcast, so that what is computed from them is in the same kernel as the rest.
-  Value operator[](absl::string_view name) const {
-    return Widen(Broadcast(op_.input(Find(name)), op_.input(0).shape()));
-  }
-  bool Has(absl::string_view name) const { return Find(name) < op_.argument_count(); }
-  bool Is(absl::string_view attr) const { return op_.attr<bool>(attr); }
-
- private:
-  int Find(absl::string_view name) const {
-    int argument = 0;
-    while (argument < op_.argument_count() && op_.input_name(argument) != name) ++argument;
-    return argument;
-  }
-
-  OpContext& op_;
-};
-
-// Of the variable, and then of each slot.
-using NewValues = std::vector<Value>;
-
-Value MovingAverage(Value average, Value x, Value decay) {
-  return average + (x - average) * (1 - decay);
-}
-
-NewValues GradientDescent(const Step& in) { return {in["var"] - in["delta"] * in["alpha"]}; }
-
-NewValues Momentum(const Step& in) {
-  const Value accum = in["accum"] * in["momentum"] + in["grad"];
-  const Value change = in.Is("use_nesterov")
-                           ? in["grad"] * in["lr"] + accum * in["momentum"] * in["lr"]
-                           : accum * in["lr"];
-  return {in["var"] - change, accum};
-}
-
-NewValues KerasMomentum(const Step& in) {
-  const Value descent = in["grad"] * in["lr"];
-  const Value accum = in["accum"] * in["momentum"] - descent;
-  return {in["var"] + (in.Is("use_nesterov") ? accum * in["momentum"] - descent : accum), accum};
-}
-
-Value AdamVariable(const Step& in, Value mean, Value variance) {
-  const Value rate = in["lr"] * Sqrt(1 - in["beta2_power"]) / (1 - in["beta1_power"]);
-  return in["var"] - mean * rate / (Sqrt(variance) + in["epsilon"]);
-}
-
-Value AdamMean(const Step& in) { return MovingAverage(in["m"], in["grad"], in["beta1"]); }
-Value AdamVariance(const Step& in) {
-  return MovingAverage(in["v"], Square(in["grad"]), in["beta2"]);
-}
-
-NewValues Adam(const Step& in) {
-  const Value m = AdamMean(in);
-  const Value v = AdamVariance(in);
-  const Value ahead = in.Is("use_nesterov") ? in["grad"] * (1 - in["beta1"]) + in["beta1"] * m : m;
-  return {AdamVariable(in, ahead, v), m, v};
-}
-
-NewValues AdamWithAmsgrad(const Step& in) {
-  const Value m = AdamMean(in);
-  const Value v = AdamVariance(in);
-  const Value vhat = Maximum(in["vhat"], v);
-  return {AdamVariable(in, m, vhat), m, v, vhat};
-}
-
-NewValues AdaMax(const Step& in) {
-  const Value m = AdamMean(in);
-  const Value v = Maximum(in["v"] * in["beta2"], Abs(in["grad"]));
-  return {in["var"] - in["lr"] / (1 - in["beta1_power"]) * (m / (v + in["epsilon"])), m, v};
-}
-
-NewValues Adagrad(const Step& in) {
-  const Value accum = in.Is("update_slots") ? in["accum"] + Square(in["grad"]) : in["accum"];
-  const Value scale = in.Has("epsilon") ? Sqrt(accum) + in["epsilon"] : Sqrt(accum);
-  return {in["var"] - in["grad"] * in["lr"] / scale, accum};
-}
-
-NewValues Adadelta(const Step& in) {
-  const auto decayed = [&](Value average, Value x) {
-    return average * in["rho"] + Square(x) * (1 - in["rho"]);
-  };
-  const Value accum = decayed(in["accum"], in["grad"]);
-  const Value update =
-      Sqrt(in["accum_update"] + in["epsilon"]) / Sqrt(accum + in["epsilon"]) * in["grad"];
-  return {in["var"] - update * in["lr"], accum, decayed(in["accum_update"], update)};
-}
-
-Value RmsMomentum(const Step& in, Value variance) {
-  return in["mom"] * in["momentum"] + in["grad"] * in["lr"] / Sqrt(variance + in["epsilon"]);
-}
-
-NewValues RmsProp(const Step& in) {
-  const Value ms = MovingAverage(in["ms"], Square(in["grad"]), in["rho"]);
-  const Value mom = RmsMomentum(in, ms);
-  return {in["var"] - mom, ms, mom};
-}
-
-NewValues CenteredRmsProp(const Step& in) {
-  const Value mg = MovingAverage(in["mg"], in["grad"], in["rho"]);
-  const Value ms = MovingAverage(in["ms"], Square(in["grad"]), in["rho"]);
-  const Value mom = RmsMomentum(in, ms - Square(mg));
-  return {in["var"] - mom, mg, ms, mom};
-}
-
-NewValues Ftrl(const Step& in) {
-  const bool is_scaled = in.Is("multiply_linear_by_lr");
-  // The linear term is held either as it is, or multiplied by the learning rate.
-  const auto times_rate = [&](Value x) { return is_scaled ? x * in["lr"] : x; };
-  const auto over_rate = [&](Value x) { return is_scaled ? x : x / in["lr"]; };
-  const auto power = [&](Value x) {
-    return Select(in["lr_power"] == -0.5, Sqrt(x), Pow(x, -in["lr_power"]));
-  };
-
-  const Value accum = in["accum"] + Square(in["grad"]);
-  const Value grown = power(accum);
-  const Value grad =
-      in.Has("l2_shrinkage") ? in["grad"] + 2 * in["l2_shrinkage"] * in["var"] : in["grad"];
-  const Value linear =
-      in["linear"] + (times_rate(grad) - over_rate(grown - power(in["accum"])) * in["var"]);
-  const Value l1 = times_rate(in["l1"]);
-  const Value quadratic = over_rate(grown) + times_rate(2 * in["l2"]);
-  return {Select(Abs(linear) > l1, (l1 * Sign(linear) - linear) / quadratic, 0), accum, linear};
-}
-
-struct Optimizer {
-  const char* name;
-  NewValues (*formula)(const Step&);
-  DTypeSet dtypes;
-  std::vector<const char*> slots;
-  std::vector<const char*> inputs;  // scalars, but for the gradient
-  const char* flag = nullptr;
-  bool flag_default = false;
-};
-
-void Apply(OpContext& op, size_t variable_count, NewValues (*formula)(const Step&)) {
+// The slots are like the variable, and the other inputs but the gradient's are scalars.
+void RequireShapes(const OpContext& op, int variable_count) {
   for (int argument = 1; argument < op.argument_count(); ++argument) {
     const std::string& name = op.input_name(argument);
-    if (argument < variable_count || name == "grad" || name == "delta") {
+    if (argument < variable_count) {
       RequireSameShape(op, argument, 0);
-    } else {
+    } else if (!IsGradient(name) && name != "indices") {
       RequireRank(name, op.input(argument).shape(), 0, 0);
     }
   }
-  for (Value value : formula(Step(op))) op.Return(value);
 }
 
-void Define(OpRegistry& registry, const Optimizer& optimizer) {
-  OpDefBuilder op = registry.Define(absl::StrCat("ResourceApply", optimizer.name));
+void CheckSigns(OpContext& op) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const bool allows_no_rate =
+      op.has_attr("multiply_linear_by_lr") && op.attr<bool>("multiply_linear_by_lr");
+  for (int argument = 0; argument < op.argument_count(); ++argument) {
+    const std::string& name = op.input_name(argument);
+    if (name == "lr_power") {
+      CheckWithin(op, argument, "lr_power is positive", -kInfinity, 0);
+    } else if (name == "lr" && !allows_no_rate) {
+      CheckWithin(op, argument, "lr is not positive", std::numeric_limits<double>::min(),
+                  kInfinity);
+    } else if (name == "lr" || name == "l1" || name.starts_with("l2")) {
+      CheckWithin(op, argument, name + " is negative", 0, kInfinity);
+    }
+  }
+}
+
+void ApplyToAll(OpContext& op, int variable_count, int gradient, Formula formula) {
+  RequireShapes(op, variable_count);
+  RequireSameShape(op, gradient, 0);
+  for (Value value : formula({op, op.operands()})) op.Return(value);
+}
+
+// The indices, which follow the gradient, are distinct.
+void ApplyToRows(OpContext& op, int variable_count, int gradient, Formula formula) {
+  const Value table = op.input(0);
+  const Value indices = op.input(gradient + 1);
+  RequireShapes(op, variable_count);
+  RequireRank("var", table.shape(), 1, kMaxRank);
+  RequireRank("indices", indices.shape(), 1, 1);
+  RequireShape("grad", op.input(gradient).shape(),
+               Join({indices.shape(), table.shape().subspan(1)}));
+  CheckIndices(op, gradient + 1, table.size(0));
+  if (indices.is_empty() || table.is_empty()) {
+    for (int i = 0; i < variable_count; ++i) op.Return(op.input(i));
+    return;
+  }
+  std::vector<Value> values(op.operands().begin(), op.operands().end());
+  values[gradient] = AsRows(values[gradient], 1);
+  const Value column = ExpandDims(indices, 1);
+  for (int i = 0; i < variable_count; ++i)
+    values[i] = TakeAlongAxis(AsRows(values[i], 1), Broadcast(column, values[gradient].shape()), 0);
+  const NewValues rows = formula({op, values});
+  for (int i = 0; i < variable_count; ++i) {
+    const Value updated = ScatterAlongAxis(AsRows(op.input(i), 1), column,
+                                           Convert(rows[i], table.dtype()), 0, Combiner::kReplace);
+    op.Return(Reshape(updated, table.shape()));
+  }
+}
+
+// Round k has the position of each index that k earlier ones equal.
+std::vector<Dims> RoundsOf(const HostTensor& indices) {
+  std::vector<Dims> rounds;
+  absl::flat_hash_map<int64_t, size_t> counts(indices.type.element_count());
+  for (int64_t i = 0; i < indices.type.element_count(); ++i) {
+    const size_t round = counts[indices.At<int64_t>(i)]++;
+    if (round == rounds.size()) rounds.emplace_back();
+    rounds[round].push_back(i);
+  }
+  return rounds;
+}
+
+// A row that is named twice takes two steps, so `apply` runs once for each round of distinct rows.
+// The first has every index, and so finds every error before anything has changed.
+absl::Status ApplyInRounds(HostCall& call, int gradient,
+                           const std::function<absl::Status(HostCall&)>& apply) {
+  const Dims& shape = call.inputs[gradient]->type.shape;
+  KEEN_ASSIGN_OR_RETURN(const HostTensor indices, call.inputs[gradient + 1]->Evaluate());
+  if (shape.empty() || indices.type.shape != Dims{shape[0]}) return apply(call);
+  const std::vector<Dims> rounds = RoundsOf(indices);
+  if (rounds.size() <= 1) return apply(call);
+  std::vector<const Tensor*> inputs(call.inputs.begin(), call.inputs.end());
+  for (const Dims& round : rounds) {
+    KEEN_ASSIGN_OR_RETURN(HostTensor numbers, HostTensor::FromValues<int64_t>(
+                                                  {DType::kI64, {std::ssize(round)}}, round));
+    const Tensor positions = Tensor::FromHost(std::move(numbers), call.device);
+    std::array<Tensor, 2> parts;
+    for (int i = 0; i < 2; ++i) {
+      KEEN_ASSIGN_OR_RETURN(parts[i],
+                            call.Apply("Gather", {call.inputs[gradient + i], &positions}));
+      inputs[gradient + i] = &parts[i];
+    }
+    HostCall step{call.site, call.device, call.signature, inputs, call.outputs};
+    KEEN_RETURN_IF_ERROR(apply(step));
+    // So that one plan serves every round. What cannot run fails whoever needs it.
+    TraceOf(call.site).Flush().IgnoreError();
+  }
+  return absl::OkStatus();
+}
+
+void Define(OpRegistry& registry, const Optimizer& optimizer, bool is_sparse) {
+  OpDefBuilder op = registry.Define(
+      absl::StrCat(is_sparse ? "ResourceSparse" : "Resource", "Apply", optimizer.name));
   op.Type("T", kNumberTypes | kQuantizedTypes).Lacks("T", DTypeSet::All() - optimizer.dtypes);
+  if (is_sparse) op.Type("Tindices", kIndexTypes);
   op.Attr("use_locking", false).Stateful().Input("var: resource");
   if (optimizer.flag != nullptr) op.Attr(optimizer.flag, optimizer.flag_default);
   for (const char* slot : optimizer.slots) op.Input(absl::StrCat(slot, ": resource"));
-  for (const char* input : optimizer.inputs) op.Input(absl::StrCat(input, ": T"));
-  op.RunOnHost(OnValues("T", [count = 1 + optimizer.slots.size(), formula = optimizer.formula](
-                                 OpContext& call) { Apply(call, count, formula); }));
+  for (const absl::string_view input : optimizer.inputs) {
+    if (!IsGradient(input)) {
+      op.Input(absl::StrCat(input, input == "global_step" ? ": i64 []" : ": T []"));
+    } else if (is_sparse) {
+      op.Input("grad: T [n, ...]").Input("indices: Tindices [n]");
+    } else {
+      op.Input(absl::StrCat(input, ": T"));
+    }
+  }
+  const int count = 1 + static_cast<int>(optimizer.slots.size());
+  const int gradient = count + static_cast<int>(std::ranges::find_if(optimizer.inputs, IsGradient) -
+                                                optimizer.inputs.begin());
+  // Only these does TensorFlow check.
+  const absl::string_view name = optimizer.name;
+  const bool checks_signs =
+      name == "ProximalAdagrad" || (is_sparse && absl::StartsWith(name, "Ftrl"));
+  const auto apply = OnValues("T", [=, formula = optimizer.formula](OpContext& call) {
+    if (checks_signs) CheckSigns(call);
+    (is_sparse ? ApplyToRows : ApplyToAll)(call, count, gradient, formula);
+  });
+  if (!is_sparse) return op.RunOnHost(apply);
+  op.RunOnHost([=](HostCall& call) { return ApplyInRounds(call, gradient, apply); });
 }
 
 }  // namespace
 
 void DefineOptimizerOps(OpRegistry& registry) {
-  const Optimizer optimizers[] = {
-      {"GradientDescent", GradientDescent, kInexactTypes, {}, {"alpha", "delta"}},
-      {"Momentum", Momentum, kInexactTypes, {"accum"}, {"lr", "grad", "momentum"}, "use_nesterov"},
-      {"KerasMomentum",
-       KerasMomentum,
-       kInexactTypes,
-       {"accum"},
-       {"lr", "grad", "momentum"},
-       "use_nesterov"},
-      {"Adam",
-       Adam,
-       kInexactTypes,
-       {"m", "v"},
-       {"beta1_power", "beta2_power", "lr", "beta1", "beta2", "epsilon", "grad"},
-       "use_nesterov"},
-      {"AdamWithAmsgrad",
-       AdamWithAmsgrad,
-       kFloatTypes,
-       {"m", "v", "vhat"},
-       {"beta1_power", "beta2_power", "lr", "beta1", "beta2", "epsilon", "grad"}},
-      {"AdaMax",
-       AdaMax,
-       kFloatTypes,
-       {"m", "v"},
-       {"beta1_power", "lr", "beta1", "beta2", "epsilon", "grad"}},
-      {"Adagrad", Adagrad, kInexactTypes, {"accum"}, {"lr", "grad"}, "update_slots", true},
-      {"AdagradV2",
-       Adagrad,
-       kInexactTypes,
-       {"accum"},
-       {"lr", "epsilon", "grad"},
-       "update_slots",
-       true},
-      {"Adadelta",
-       Adadelta,
-       kInexactTypes,
-       {"accum", "accum_update"},
-       {"lr", "rho", "epsilon", "grad"}},
-      {"RMSProp",
-       RmsProp,
-       kInexactTypes,
-       {"ms", "mom"},
-       {"lr", "rho", "momentum", "epsilon", "grad"}},
-      {"CenteredRMSProp",
-       CenteredRmsProp,
-       kInexactTypes,
-       {"mg", "ms", "mom"},
-       {"lr", "rho", "momentum", "epsilon", "grad"}},
-      {"Ftrl",
-       Ftrl,
-       kFloatTypes,
-       {"accum", "linear"},
-       {"grad", "lr", "l1", "l2", "lr_power"},
-       "multiply_linear_by_lr"},
-      {"FtrlV2",
-       Ftrl,
-       kFloatTypes,
-       {"accum", "linear"},
-       {"grad", "lr", "l1", "l2", "l2_shrinkage", "lr_power"},
-       "multiply_linear_by_lr"},
-  };
-  for (const Optimizer& optimizer : optimizers) Define(registry, optimizer);
+  for (const Optimizer& optimizer : Optimizers()) {
+    Define(registry, optimizer, /*is_sparse=*/false);
+    // TensorFlow writes the sparse steps of these with gathers and scatters.
+    const absl::string_view name = optimizer.name;
+    if (name != "GradientDescent" && name != "AdaMax" && !absl::StartsWith(name, "Adam"))
+      Define(registry, optimizer, /*is_sparse=*/true);
+  }
 }
 
 }  // namespace keen

@@ -1,6 +1,8 @@
 #include "lib/host_ops/variables/reference_ops.h"
 
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/runtime/eager/dispatch.h"
 
 namespace keen {
@@ -23,13 +25,36 @@ void Derive(OpRegistry& registry, const OpDef& form, absl::string_view name) {
     if (attr.name == "dtype") attr.name = "T";
     op.Attr(std::move(attr));
   }
-  if (form.FindAttr("use_locking") == kNoAttr) op.Attr("use_locking", false);
+  if (form.FindAttr("use_locking") == kNoAttr && form.FindAttr("Index") == kNoAttr)
+    op.Attr("use_locking", false);
   for (const ArgDef& input : form.inputs) {
-    const bool is_index =
-        input.type_attr != kNoAttr && form.attrs[input.type_attr].name == "Tindices";
-    op.Input(absl::StrCat(input.name, is_index ? ": Tindices" : ": T"));
+    const std::string type =
+        input.type_attr != kNoAttr ? form.attrs[input.type_attr].name : Name(input.dtype);
+    op.Input(absl::StrCat(input.name, ": ", type == "dtype" || type == "resource" ? "T" : type));
   }
-  op.Output("output_ref: T").NoGradient().RunOnHost(OnlyInSessions{&form});
+  op.Output(absl::StrContains(name, "Apply") ? "out: T" : "output_ref: T")
+      .Shapes(LikeFirstInput)
+      .NoGradient()
+      .RunOnHost(OnlyInSessions{&form});
+}
+
+void DefineTemporaries(OpRegistry& registry) {
+  registry.Define("TemporaryVariable")
+      .Attr({.name = "shape", .kind = AttrKind::kShape})
+      .Type("dtype")
+      .Attr("var_name", std::string())
+      .Output("ref: dtype [...shape]")
+      .Stateful()
+      .NoGradient()
+      .RunOnHost(OnlyInSessions{registry.Find("_TemporaryVariable")});
+  // The variable goes with its last reference.
+  registry.Define("DestroyTemporaryVariable")
+      .Type("T")
+      .Attr({.name = "var_name", .kind = AttrKind::kString})
+      .Input("ref: T [...s]")
+      .Output("value: T [...s]")
+      .NoGradient()
+      .RunOnHost(OnlyInSessions{registry.Find("ReadVariableOp")});
 }
 
 }  // namespace
@@ -38,12 +63,22 @@ void DefineReferenceOps(OpRegistry& registry) {
   for (size_t i = 0, count = registry.ops().size(); i < count; ++i) {
     const OpDef& form = registry.ops()[i];
     const bool has_twin =
-        (form.name.starts_with("ResourceApply") || form.name.starts_with("ResourceScatter")) &&
+        (form.name.starts_with("ResourceApply") || form.name.starts_with("ResourceScatter") ||
+         form.name.starts_with("ResourceSparseApply") ||
+         form.name == "ResourceStridedSliceAssign") &&
         !form.name.ends_with("KerasMomentum") && !form.name.ends_with("Amsgrad");
     if (has_twin) Derive(registry, form, absl::StripPrefix(form.name, "Resource"));
   }
   for (const std::string name : {"AssignAdd", "AssignSub"})
     Derive(registry, *registry.Find(name + "VariableOp"), name);
+  DefineTemporaries(registry);
+  registry.Define("CountUpTo")
+      .Attr({.name = "limit"})
+      .Type("T", kIndexTypes)
+      .Input("ref: T []")
+      .Output("output: T []")
+      .NoGradient()
+      .RunOnHost(OnlyInSessions{registry.Find("ResourceCountUpTo")});
   registry.Define("Assign")
       .Type("T")
       .Attr("validate_shape", true)

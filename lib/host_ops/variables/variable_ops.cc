@@ -1,10 +1,12 @@
 // Ops that make, read and assign whole variables.
+#include <algorithm>
 #include <memory>
 #include <mutex>
 
 #include "lib/host_ops/sharding/shard_op.h"
 #include "lib/host_ops/variables/access.h"
 #include "lib/host_ops/variables/families.h"
+#include "lib/ops/shapes/partial_shape.h"
 #include "lib/runtime/context/context.h"
 #include "lib/runtime/eager/backward_call.h"
 #include "lib/runtime/eager/dispatch.h"
@@ -39,20 +41,38 @@ absl::Status CheckSameShape(const Tensor& given, const Tensor& held, const Varia
                          ToString(held.type.shape));
 }
 
+std::shared_ptr<Variable> NewAnonymous(const HostCall& call, absl::string_view name_attr) {
+  const auto& name = call.signature.attr<std::string>(name_attr);
+  auto variable = std::make_shared<Variable>();
+  variable->name = name.empty() ? "anonymous" : name;
+  variable->device = &call.device;
+  variable->fixed_dtype = call.signature.attr<DType>("dtype");
+  return variable;
+}
+
 absl::Status MakeHandle(HostCall& call) {
   const Signature& signature = call.signature;
   const auto& name = signature.attr<std::string>("shared_name");
-  std::shared_ptr<Variable> variable;
-  if (name == kAnonymous) {
-    const auto& debug_name = signature.attr<std::string>("debug_name");
-    variable = std::make_shared<Variable>();
-    variable->name = debug_name.empty() ? "anonymous" : debug_name;
-    variable->device = &call.device;
-    variable->fixed_dtype = signature.attr<DType>("dtype");
-  } else {
-    variable = call.context().variables()->Find(call.device,
-                                                signature.attr<std::string>("container"), name);
-  }
+  const std::shared_ptr<Variable> variable =
+      name == kAnonymous ? NewAnonymous(call, "debug_name")
+                         : call.context().variables()->Find(
+                               call.device, signature.attr<std::string>("container"), name);
+  call.Return({{DType::kResource, {}}, Buffer::Hold(variable)});
+  return absl::OkStatus();
+}
+
+// It starts with zeros, where TensorFlow's starts with any values.
+absl::Status MakeTemporary(HostCall& call) {
+  const auto& shape = call.signature.attr<PartialShape>("shape");
+  if (!IsStatic(shape))
+    return InvalidArgument("shape is ", ToString(shape), "; expected all its sizes");
+  const std::shared_ptr<Variable> variable = NewAnonymous(call, "var_name");
+  const auto dtype = call.signature.attr<DType>("dtype");
+  KEEN_ASSIGN_OR_RETURN(HostTensor zeros, HostTensor::Allocate({dtype, shape.sizes}));
+  if (dtype != DType::kString) std::fill_n(zeros.data(), zeros.type.byte_size(), 0);
+  KEEN_ASSIGN_OR_RETURN(Tensor placed,
+                        Placed(call, *variable, Tensor::FromHost(std::move(zeros), call.device)));
+  variable->set_value(std::move(placed));
   call.Return({{DType::kResource, {}}, Buffer::Hold(variable)});
   return absl::OkStatus();
 }
@@ -102,6 +122,25 @@ VariableFunction UpdateWith(const OpDef& combine) {
   };
 }
 
+// Returns the value, and then adds 1 to it.
+absl::Status CountUpTo(HostCall& call, Variable& variable) {
+  if (!variable.value()) return HasNoValue(variable);
+  KEEN_RETURN_IF_ERROR(CheckDType(variable, call.signature.attr<DType>("T")));
+  KEEN_ASSIGN_OR_RETURN(HostTensor count, variable.value()->Evaluate());
+  if (count.type.rank() != 0)
+    return InvalidArgument("the variable is ", ToString(count.type), "; expected a scalar");
+  const auto limit = call.signature.attr<int64_t>("limit");
+  if (count.At<int64_t>(0) >= limit)
+    return Error(absl::StatusCode::kOutOfRange, "the count has reached its limit of ", limit);
+  KEEN_ASSIGN_OR_RETURN(HostTensor next,
+                        HostTensor::FromValues<int64_t>(count.type, {count.At<int64_t>(0) + 1}));
+  KEEN_ASSIGN_OR_RETURN(Tensor placed,
+                        Placed(call, variable, Tensor::FromHost(std::move(next), call.device)));
+  variable.set_value(std::move(placed));
+  call.Return(std::move(count));
+  return absl::OkStatus();
+}
+
 absl::Status ShapeOf(HostCall& call, Variable& variable) {
   if (!variable.value()) return HasNoValue(variable);
   return call.Return(
@@ -141,6 +180,16 @@ void DefineVariableOps(OpRegistry& registry) {
       .WithoutEffects()
       .RunOnHost(MakeHandle);
 
+  registry.Define("_TemporaryVariable")
+      .Attr({.name = "shape", .kind = AttrKind::kShape})
+      .Type("dtype")
+      .Lacks("dtype", ops::kHandleTypes)
+      .Attr("var_name", std::string())
+      .Output("resource: resource []")
+      .Stateful()
+      .WithoutEffects()
+      .RunOnHost(MakeTemporary);
+
   const auto define = [&](absl::string_view name) {
     return registry.Define(name).Stateful().Input("resource: resource");
   };
@@ -162,6 +211,12 @@ void DefineVariableOps(OpRegistry& registry) {
         .Input("value: dtype")
         .RunOnHost(WithVariable(UpdateWith(*registry.Find(combine))));
   }
+  define("ResourceCountUpTo")
+      .Attr({.name = "limit"})
+      .Type("T", kIndexTypes)
+      .Output("output: T []")
+      .NoGradient()
+      .RunOnHost(WithVariable(CountUpTo));
   define("_ShardVariable")
       .Attr({.name = "mesh"})
       .Attr({.name = "sharding", .is_list = true})
