@@ -7,6 +7,8 @@ keen_library(keen_host_ops PCH keen_base_pch
           data/lookup_tables.cc data/ordering.cc data/ragged.cc data/segments.cc data/selection.cc
           data/ragged_conversion.cc
           data/suppression.cc data/top_k.cc
+          datasets/batching.cc datasets/dataset.cc datasets/definition.cc datasets/files.cc
+          datasets/iterators.cc datasets/mapping.cc datasets/sequences.cc datasets/shuffle.cc
           image/draw_boxes.cc image/glimpses.cc image/scale_and_translate.cc
           io/checkpoints.cc io/files.cc io/image_codecs.cc io/summaries.cc
           io/serialized_summaries.cc io/summary_values.cc
@@ -14,7 +16,7 @@ keen_library(keen_host_ops PCH keen_base_pch
           linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
           linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc
           lists/list_ops.cc lists/list_packing_ops.cc lists/stack_ops.cc lists/tensor_list.cc
-          lists/variant_array.cc lists/variant_ops.cc
+          lists/composite_ops.cc lists/variant_array.cc lists/variant_ops.cc
           parsing/decoding_ops.cc parsing/example_batch.cc parsing/example_ops.cc
           parsing/example_parser.cc
           random/batches.cc random/candidate_ops.cc random/distributions.cc random/parametric_ops.cc
@@ -29,10 +31,9 @@ keen_library(keen_host_ops PCH keen_base_pch
           strings/features.cc strings/formatting.cc strings/strings.cc strings/tokens.cc
           strings/unicode.cc
           variables/access.cc variables/indexed_ops.cc variables/optimizer_ops.cc
-          variables/reference_ops.cc variables/variable_ops.cc
+          variables/optimizers.cc variables/reference_ops.cc variables/variable_ops.cc
   DEPENDS keen_autodiff keen_checkpoint keen_codecs keen_records keen_runtime absl::cleanup
           ICU::uc ${KEEN_FARMHASH} ${KEEN_RE2})
-          variables/optimizers.cc
 set_source_files_properties(linalg/factorization_avx2.cc linalg/factorization_baseline.cc
                             PROPERTIES COMPILE_OPTIONS "-isystem;${EIGEN3_INCLUDE_DIR}")
 # LLVM's scheduler makes Eigen's matmul tile spill its sums.

@@ -14,6 +14,7 @@ void DefineCtcDecoderOps(OpRegistry& registry);
 void DefineCtcLossOps(OpRegistry& registry);
 void DefineDecodingOps(OpRegistry& registry);
 void DefineExampleOps(OpRegistry& registry);
+void DefineDatasetOps(OpRegistry& registry);
 void DefineFeatureOps(OpRegistry& registry);
 void DefineFileOps(OpRegistry& registry);
 void DefineFormattingOps(OpRegistry& registry);
@@ -45,6 +46,7 @@ inline void DefineHostOps(OpRegistry& registry) {
   DefineCtcLossOps(registry);
   DefineDecodingOps(registry);
   DefineExampleOps(registry);
+  DefineDatasetOps(registry);
   DefineFeatureOps(registry);
   DefineFileOps(registry);
   DefineFormattingOps(registry);

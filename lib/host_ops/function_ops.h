@@ -10,6 +10,7 @@ namespace keen {
 
 void DefineSourceOps(OpRegistry& registry);
 void DefineAssertOp(OpRegistry& registry);
+void DefineCompositeTensorOps(OpRegistry& registry);
 void DefineGradientOps(OpRegistry& registry);  // SymbolicGradient
 void DefineListOps(OpRegistry& registry);
 void DefineListPackingOps(OpRegistry& registry);
@@ -18,6 +19,7 @@ void DefineVariantOps(OpRegistry& registry);
 inline void DefineFunctionOps(OpRegistry& registry) {
   DefineSourceOps(registry);
   DefineAssertOp(registry);
+  DefineCompositeTensorOps(registry);
   DefineListOps(registry);
   DefineListPackingOps(registry);
   DefineVariantOps(registry);

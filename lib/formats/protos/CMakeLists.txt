@@ -2,7 +2,7 @@
 # declared survive parsing. protobuf logs when a proto3 `string` is not UTF-8, so text is `bytes`,
 # and files with maps, whose keys cannot be, are proto2.
 set(sources "")
-foreach(name attr_value bundle cluster config event graph histogram op_def run_metadata
+foreach(name attr_value bundle cluster composite config event graph histogram op_def run_metadata
              saved_model tensor)
   add_custom_command(OUTPUT ${name}.pb.cc ${name}.pb.h DEPENDS ${name}.proto VERBATIM
     COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR} --cpp_out=${PROJECT_BINARY_DIR}

@@ -22,7 +22,7 @@ absl::Status CheckOpsExist(const graph::Graph& graph, absl::Span<const Node* con
     const proto::NodeDef& node = *unvisited.back();
     unvisited.pop_back();
     need(node.op());
-    for (const char* attr : {"f", "cond", "body"}) {
+    for (const char* attr : {"f", "cond", "body", "predicate", "dataset_factory"}) {
       const auto found = node.attr().find(attr);
       if (found != node.attr().end() && found->second.has_func()) need(found->second.func().name());
     }

@@ -110,7 +110,11 @@ void MatchingFiles(HostCall& call) {
 }  // namespace
 
 std::string LocalPath(const HostCall& call, absl::string_view name) {
-  if (!call.context().allows_files()) {
+  return LocalPath(call.context(), name);
+}
+
+std::string LocalPath(const Context& context, absl::string_view name) {
+  if (!context.allows_files()) {
     ops::Fail(absl::StatusCode::kPermissionDenied,
               "this task lets no client touch its files; KEEN_WORKER_FILES=1 allows that");
   }

@@ -7,13 +7,15 @@
 #include "absl/strings/string_view.h"
 
 namespace keen {
+class Context;
 class HostCall;
-}
+}  // namespace keen
 
 namespace keen::host_ops {
 
 // The path that a file name means. Of the URL schemes, only file:// is known. Every name
 // comes this way, and is refused if the call's context may not touch files.
+std::string LocalPath(const Context& context, absl::string_view name);
 std::string LocalPath(const HostCall& call, absl::string_view name);
 
 // Makes those of `path` and its parents that are missing.

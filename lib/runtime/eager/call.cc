@@ -4,31 +4,16 @@
 #include "lib/runtime/context/context.h"
 #include "lib/runtime/context/remote.h"
 #include "lib/runtime/eager/backward_call.h"
+#include "lib/runtime/eager/call_depth.h"
 #include "lib/runtime/eager/call_observer.h"
 #include "lib/runtime/eager/dispatch.h"
 #include "lib/runtime/eager/quick_call.h"
 #include "lib/runtime/eager/transfer.h"
 #include "lib/runtime/trace/thread_state.h"
 #include "lib/support/statistics.h"
-#include "lib/support/system_limits.h"
 
 namespace keen {
 namespace {
-
-// A flush at the innermost call may run the compiler. Shallow calls are not held to it, so that a
-// small stack serves as well as it does for plain ops.
-constexpr size_t kStackReserveBytes = size_t{512} << 10;
-constexpr int kShallowDepth = 16;
-
-absl::Status CheckDepth(int depth) {
-  if (depth >= kMaxCallDepth) {
-    return Error(absl::StatusCode::kResourceExhausted, "calls are nested ", depth,
-                 " deep, which is the limit");
-  }
-  if (depth <= kShallowDepth || FreeStackBytes() >= kStackReserveBytes) return absl::OkStatus();
-  return Error(absl::StatusCode::kResourceExhausted, "calls are nested ", depth,
-               " deep, which is all that the thread's stack holds");
-}
 
 // Names the op once for each level, but only near the top, so that recursion cannot bloat it.
 absl::Status InCall(const CallSite& site, const OpDef& op, const absl::Status& status) {
@@ -86,7 +71,7 @@ absl::Status CheckResults(const Signature& signature, HandleSpan results) {
 
 absl::Status RunBody(const Device& device, const CallSite& site, const Signature& signature,
                      HandleSpan inputs, Handles& outputs) {
-  KEEN_RETURN_IF_ERROR(CheckDepth(site.depth));
+  KEEN_RETURN_IF_ERROR(CheckCallDepth(site.depth));
   if (site.cancellation != nullptr && signature.op->may_block)
     KEEN_RETURN_IF_ERROR(site.cancellation->Check());
   CallSite inner = site.On(nullptr);
