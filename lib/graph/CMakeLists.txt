@@ -1,6 +1,6 @@
 keen_library(keen_graph PCH keen_protos_pch
   SOURCES binding.cc debug_string.cc evaluation.cc folding.cc graph.cc graph_def.cc
-          graph_functions.cc import.cc inference.cc probing.cc to_function.cc
+          graph_functions.cc import.cc inference.cc to_function.cc
   DEPENDS keen_runtime keen_serialization)
 
 add_subdirectory(functions)

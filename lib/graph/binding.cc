@@ -138,6 +138,7 @@ absl::StatusOr<Binding> BindNode(const OpDef& op, const AttrMap& attrs,
     if (value.ok()) {
       values[attr] = *std::move(value);
     } else if (absl::IsFailedPrecondition(value.status()) && !DecidesTypes(op, attr)) {
+      binding.has_placeholders = true;
       relax(attr) = {.name = op.attrs[attr].name, .default_value = int64_t{0}};
     } else {
       return InvalidArgument(op.name, ": attribute ", op.attrs[attr].name, ": ",

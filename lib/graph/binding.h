@@ -17,6 +17,7 @@ struct Binding {
   // False if the op has no expansion or lacks a dtype, or if an attribute is a placeholder or a
   // tensor. The signature then has stand-ins for those attributes.
   bool can_expand = false;
+  bool has_placeholders = false;
   bool is_builtin = true;  // not a function, whose name says nothing of its outputs
 };
 

@@ -2,217 +2,51 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/strings/match.h"
 #include "lib/graph/folding.h"
-#include "lib/graph/probing.h"
 #include "lib/ops/shapes/shape_context.h"
 
 namespace keen::graph {
 namespace {
 
-struct Call {
-  const proto::AttrValue& attr(const std::string& name) const {
-    const auto found = attrs.find(name);
-    return found == attrs.end() ? proto::AttrValue::default_instance() : found->second;
-  }
-
-  const OpDef& op;
-  const AttrMap& attrs;
-  absl::Span<const ValueInfo> inputs;
-  int64_t max_elements;
-  std::vector<ValueInfo> outputs;
-};
-
-PartialShape ShapeOrUnknown(const proto::TensorShapeProto& message) {
-  return FromProto(message).value_or(PartialShape{});
-}
-
-absl::Status Constant(Call& call) {
-  const proto::TensorProto& message = call.attr("value").tensor();
-  ValueInfo& output = call.outputs[0];
-  if (!call.attr("value").has_tensor()) return absl::OkStatus();
+// A signature has only a stand-in for a tensor, which may be a model's weights.
+absl::StatusOr<ValueInfo> Constant(const proto::TensorProto& message, DType dtype,
+                                   int64_t max_elements) {
   KEEN_ASSIGN_OR_RETURN(const TensorType type, DeclaredType(message));
-  if (type.dtype != output.dtype) {
-    return InvalidArgument("Const: value is ", ToString(type), "; expected ", Name(output.dtype));
+  if (type.dtype != dtype) {
+    return InvalidArgument("Const: value is ", ToString(type), "; expected ", Name(dtype));
   }
-  output.shape = {true, type.shape};
-  if (type.element_count() > call.max_elements || ByteWidth(type.dtype) == 0) return {};
+  ValueInfo output{dtype, {true, type.shape}};
+  if (type.element_count() > max_elements || ByteWidth(dtype) == 0) return output;
   KEEN_ASSIGN_OR_RETURN(output.value, FromProto(message));
-  return absl::OkStatus();
+  return output;
 }
 
-absl::Status Placeholder(Call& call) {
-  if (call.attr("shape").has_shape()) {
-    call.outputs[0].shape = ShapeOrUnknown(call.attr("shape").shape());
-  }
-  return call.inputs.empty() ? absl::OkStatus()
-                             : Merge(call.inputs[0].shape, call.outputs[0].shape).status();
-}
-
-// The older op writes a shape of unknown rank as a scalar's.
-absl::Status LegacyVariable(Call& call) {
-  return call.attr("shape").shape().dim().empty() ? absl::OkStatus() : Placeholder(call);
-}
-
-// The result has the value's shape, which need not be the one that the variable had.
-absl::Status Assign(Call& call) {
-  const PartialShape& value = call.inputs[1].shape;
-  const bool keeps_shape = call.attr("validate_shape").b();
-  call.outputs[0].shape = keeps_shape ? Merge(call.inputs[0].shape, value).value_or(value) : value;
-  return absl::OkStatus();
-}
-
-absl::Status Scalars(Call& call) {
-  for (ValueInfo& output : call.outputs) output.shape = {true, {}};
-  return absl::OkStatus();
-}
-
-absl::Status VariableHandle(Call& call) {
-  call.outputs[0].contents = {
-      {DType{call.attr("dtype").type()}, ShapeOrUnknown(call.attr("shape").shape())}};
-  return Scalars(call);
-}
-
-// The shape of the variable that is the first input, whose dtype must be the node's.
-absl::StatusOr<PartialShape> VariableShapeOf(const Call& call) {
-  if (call.inputs[0].contents.empty()) return PartialShape{};
-  const DType held = call.inputs[0].contents[0].dtype;
-  const DType wanted{call.attr("dtype").type()};
-  if (IsValid(held) && IsValid(wanted) && held != wanted) {
-    return InvalidArgument(call.op.name, ": the variable is ", Name(held), "; expected ",
-                           Name(wanted));
-  }
-  return call.inputs[0].contents[0].shape;
-}
-
-absl::Status ReadVariable(Call& call) {
-  KEEN_ASSIGN_OR_RETURN(call.outputs[0].shape, VariableShapeOf(call));
-  return absl::OkStatus();
-}
-
-absl::Status UpdateVariable(Call& call) {
-  KEEN_ASSIGN_OR_RETURN(const PartialShape shape, VariableShapeOf(call));
-  return WithContext(call.op.name, Merge(shape, call.inputs[1].shape).status());
-}
-
-absl::Status VariableShape(Call& call) {
-  KEEN_ASSIGN_OR_RETURN(const PartialShape shape, VariableShapeOf(call));
-  call.outputs[0].shape = {true, {shape.has_rank ? std::ssize(shape.sizes) : -1}};
-  return absl::OkStatus();
-}
-
-// The shape that a list of sizes stands for.
-PartialShape AsShape(const ValueInfo& sizes) {
-  if (!CouldBeSizes(sizes.dtype, sizes.shape) || sizes.shape.sizes.size() != 1) return {};
-  PartialShape shape{true, Dims(sizes.shape.sizes[0], -1)};
-  for (int64_t i = 0; sizes.value && i < shape.sizes.size(); ++i) {
-    if (sizes.IsElementKnown(i))
-      shape.sizes[i] = std::max<int64_t>(sizes.value->At<int64_t>(i), -1);
-  }
-  return shape;
-}
-
-absl::Status Random(Call& call) {
-  call.outputs[0].shape = AsShape(call.inputs[0]);
-  return absl::OkStatus();
-}
-
-absl::Status LikeFirstInput(Call& call) {
-  call.outputs[0].shape = call.inputs[0].shape;
-  return absl::OkStatus();
-}
-
-// If, Case and While have `output_shapes`. A loop's resources pass through it.
-absl::Status ControlFlow(Call& call) {
-  const auto& declared = call.attr("output_shapes").list().shape();
-  const bool is_loop = absl::EndsWith(call.op.name, "While");
-  for (int i = 0; i < call.outputs.size(); ++i) {
-    ValueInfo& output = call.outputs[i];
-    if (declared.size() == call.outputs.size()) output.shape = ShapeOrUnknown(declared[i]);
-    if (is_loop && output.dtype == DType::kResource) output.contents = call.inputs[i].contents;
-  }
-  return absl::OkStatus();
-}
-
-absl::Status TensorList(Call& call) {
-  if (call.op.outputs[0].dtype == DType::kVariant && !absl::EndsWith(call.op.name, "Batch")) {
-    call.outputs[0].shape = {true, {}};
-  }
-  return absl::OkStatus();
-}
-
-using Rule = absl::Status (*)(Call&);
-
-// Null for an op that has no rule.
-Rule RuleFor(const OpDef& op) {
-  static const auto& rules = *new absl::flat_hash_map<absl::string_view, Rule>{
-      {"Const", Constant},
-      {"HostConst", Constant},
-      {"Placeholder", Placeholder},
-      {"PlaceholderV2", Placeholder},
-      {"PlaceholderWithDefault", Placeholder},
-      {"Variable", LegacyVariable},
-      {"VariableV2", Placeholder},
-      {"Assign", Assign},
-      {"AssignAdd", LikeFirstInput},
-      {"AssignSub", LikeFirstInput},
-      {"IsVariableInitialized", Scalars},
-      {"VarHandleOp", VariableHandle},
-      {"VarIsInitializedOp", Scalars},
-      {"ReadVariableOp", ReadVariable},
-      {"AssignVariableOp", UpdateVariable},
-      {"AssignAddVariableOp", UpdateVariable},
-      {"AssignSubVariableOp", UpdateVariable},
-      {"VariableShape", VariableShape},
-      {"TensorListLength", Scalars},
-      {"StackV2", Scalars},
-      {"StatelessTruncatedNormal", Random},
-      {"StatelessTruncatedNormalV2", Random},
-      {"Cholesky", LikeFirstInput},
-      {"MatrixInverse", LikeFirstInput},
-      {"RandomShuffle", LikeFirstInput},
-      {"StatelessShuffle", LikeFirstInput},
-      {"CollectiveReduce", LikeFirstInput},
-      {"CollectiveReduceV2", LikeFirstInput},
-      {"CollectiveReduceV3", LikeFirstInput},
-      {"CollectiveAllToAllV2", LikeFirstInput},
-      {"CollectiveAllToAllV3", LikeFirstInput},
-      {"CollectiveBcastSend", LikeFirstInput},
-      {"CollectiveBcastSendV2", LikeFirstInput},
-      {"CollectiveAssignGroupV2", Scalars},
-  };
-  if (const auto found = rules.find(op.name); found != rules.end()) return found->second;
-  if (op.expand || op.outputs.empty()) return nullptr;
-  if (op.FindAttr("output_shapes") != kNoAttr) return ControlFlow;
-  if (absl::StrContains(op.name, "TensorList")) return TensorList;
-  if (absl::StartsWith(op.name, "FFT") || absl::StartsWith(op.name, "IFFT")) return LikeFirstInput;
-  const bool is_random = op.FindAttr("seed2") != kNoAttr && !op.inputs.empty() &&
-                         op.inputs[0].name == "shape" && op.FindAttr("S") == kNoAttr;
-  return is_random ? Random : nullptr;
-}
-
-// One for each output, or none.
+// One for each output, or none if the expansion needs more than is known.
 absl::StatusOr<std::vector<ValueInfo>> FromExpansion(const Signature& signature,
                                                      absl::Span<const ValueInfo> inputs,
                                                      int64_t max_elements) {
   std::vector<TensorType> operands;
   std::vector<HostTensor> constants;
   for (const ValueInfo& input : inputs) {
-    if (!IsStatic(input.shape)) return Probe(signature, inputs);
-    if (!CheckType(operands.emplace_back(input.dtype, input.shape.sizes)).ok()) {
+    if (!IsStatic(input.shape) ||
+        !CheckType(operands.emplace_back(input.dtype, input.shape.sizes)).ok()) {
       return std::vector<ValueInfo>();
     }
   }
   for (int position : signature.constant_inputs) {
     const ValueInfo& input = inputs[position];
-    if (!input.value || !input.is_constant()) return Probe(signature, inputs);
+    if (!input.value || !input.is_constant()) return std::vector<ValueInfo>();
     constants.push_back(*input.value);
   }
   const absl::StatusOr<Expansion> expansion = Expand(signature, operands, constants);
-  if (expansion.ok()) return Fold(*expansion, inputs, max_elements);
   if (absl::IsInvalidArgument(expansion.status())) return expansion.status();
-  return std::vector<ValueInfo>();
+  if (!expansion.ok()) return std::vector<ValueInfo>();
+  std::vector<ValueInfo> outputs = Fold(*expansion, inputs, max_elements);
+  // All that an expansion can do with a resource or a variant is to pass it on.
+  for (size_t i = 0; i < std::min(inputs.size(), outputs.size()); ++i) {
+    if (outputs[i].dtype == inputs[i].dtype) outputs[i].contents = inputs[i].contents;
+  }
+  return outputs;
 }
 
 }  // namespace
@@ -227,24 +61,27 @@ absl::StatusOr<std::vector<ValueInfo>> InferOutputs(const Binding& binding, cons
       inputs[i] = {binding.input_dtypes[i], inputs[i].shape};
     }
   }
-  Call call{*signature.op, attrs, inputs, max_elements};
-  for (DType dtype : signature.output_dtypes) call.outputs.push_back({dtype});
-  const bool states_shapes =
-      call.op.infer_shapes || std::ranges::any_of(call.op.outputs, [](const ArgDef& output) {
-        return !output.shape.empty();
-      });
-  if (states_shapes) return InferShapes(signature, inputs);
-  if (const Rule rule = binding.is_builtin ? RuleFor(call.op) : nullptr) {
-    KEEN_RETURN_IF_ERROR(rule(call));
-  } else if (binding.can_expand) {
-    KEEN_ASSIGN_OR_RETURN(auto outputs, FromExpansion(signature, inputs, max_elements));
-    if (!outputs.empty()) call.outputs = std::move(outputs);
-    // All that an expansion can do with a resource or a variant is to pass it on.
-    for (size_t i = 0; i < std::min(inputs.size(), call.outputs.size()); ++i) {
-      if (call.outputs[i].dtype == inputs[i].dtype) call.outputs[i].contents = inputs[i].contents;
+  const std::string& name = signature.op->name;
+  if (binding.is_builtin && (name == "Const" || name == "HostConst")) {
+    if (const auto value = attrs.find("value");
+        value != attrs.end() && value->second.has_tensor()) {
+      KEEN_ASSIGN_OR_RETURN(ValueInfo output, Constant(value->second.tensor(),
+                                                       signature.output_dtypes[0], max_elements));
+      return std::vector{std::move(output)};
     }
   }
-  return std::move(call.outputs);
+  if (binding.has_placeholders) {
+    std::vector<ValueInfo> outputs;
+    outputs.reserve(signature.output_dtypes.size());
+    for (const DType dtype : signature.output_dtypes) outputs.push_back({dtype});
+    return outputs;
+  }
+  // A feed may replace a placeholder's default with another shape and other values.
+  if (binding.can_expand && name != "PlaceholderWithDefault") {
+    KEEN_ASSIGN_OR_RETURN(auto outputs, FromExpansion(signature, inputs, max_elements));
+    if (!outputs.empty()) return outputs;
+  }
+  return InferShapes(signature, inputs);
 }
 
 }  // namespace keen::graph

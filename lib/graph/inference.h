@@ -1,4 +1,5 @@
-// What is known of a node's outputs. An op that has an expansion needs no rule of its own.
+// What is known of a node's outputs. An op's expansion gives them if it has all that it needs,
+// and otherwise the shapes that its definition states do.
 #ifndef KEEN_LIB_GRAPH_INFERENCE_H_
 #define KEEN_LIB_GRAPH_INFERENCE_H_
 

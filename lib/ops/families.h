@@ -7,6 +7,7 @@
 #include "lib/ops/gradient_context.h"
 #include "lib/ops/op_context.h"
 #include "lib/ops/registry.h"
+#include "lib/ops/shapes/shape_context.h"
 
 namespace keen::ops {
 

@@ -162,12 +162,19 @@ std::unique_ptr<OpDef> Define(const OpDef& forward, int order) {
   op->inputs = forward.inputs;
   op->inputs.insert(op->inputs.end(), forward.outputs.begin(), forward.outputs.end());
   for (ArgDef& argument : op->inputs) {
+    argument.shape.clear();
     for (int* attr : {&argument.type_attr, &argument.count_attr, &argument.type_list_attr}) {
       if (*attr != kNoAttr) *attr += kOwnAttrCount;
     }
   }
   op->inputs.push_back({.name = numbered("gradients"), .type_list_attr = kGivenTypes});
   op->outputs.push_back({.name = numbered("input_gradients"), .type_list_attr = kWantedTypes});
+  op->infer_shapes = [](ShapeContext& call) {
+    for (const int64_t position : std::get<Dims>(call.signature().attrs[kWanted])) {
+      const bool exists = position >= 0 && position < std::ssize(call.inputs());
+      call.Return(exists ? call.inputs()[position].shape : PartialShape{});
+    }
+  };
   op->expand = [&forward](OpContext& call) { GradientCall(forward, call).Expand(); };
   return op;
 }

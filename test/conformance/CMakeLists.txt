@@ -25,6 +25,8 @@ foreach(shard 1 2)
 endforeach()
 
 keen_add_conformance_test(interpreted ENVIRONMENT KEEN_JIT=never)
+# It reads operands, so it would hide from the run above what laziness gets wrong.
+keen_add_conformance_test(shapes ARGS --shapes ENVIRONMENT KEEN_JIT=never)
 
 # Compiling the core tier again would be slow, and the executor has no part in one op's code.
 keen_add_conformance_test(async.interpreted ARGS --async ENVIRONMENT KEEN_JIT=never)

@@ -3,8 +3,8 @@
 import ctypes
 import math
 import struct
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from ctypes import c_char_p, c_float, c_int, c_int64, c_size_t, c_ubyte
 from dataclasses import dataclass, field
 from typing import Any
@@ -48,6 +48,10 @@ class Machine:
         self.tapes: dict[str, int] = {}
         self.remote = RemoteTask(self.lib) if settings.device == REMOTE_DEVICE else None
         self.context = self.new_context()
+        # Is given each op that is ready to run, and its step.
+        self.around_op: Callable[[int, Json], AbstractContextManager[None]] = (
+            lambda op, step: nullcontext()
+        )
 
     def new_context(self) -> int:
         options = self.lib.TFE_NewContextOptions()
@@ -145,12 +149,13 @@ class Machine:
             for name, value in step.get("attrs", {}).items():
                 self.set_attr(op, name.encode(), value)
             results, count = (Ptr * max(1, len(names)))(), c_int(len(names))
-            lib.checked("TFE_Execute", op, results, ctypes.byref(count))
+            with self.around_op(op, step):
+                lib.checked("TFE_Execute", op, results, ctypes.byref(count))
+                if count.value != len(names) or not all(results[: len(names)]):
+                    raise Violation(f"{step['op']} did not return {len(names)} handles")
+                self.handles.update(zip(names, results))
         finally:
             lib.TFE_DeleteOp(op)
-        if count.value != len(names) or not all(results[: len(names)]):
-            raise Violation(f"{step['op']} did not return {len(names)} handles")
-        self.handles.update(zip(names, results))
 
     def watch(self, step: Json) -> None:
         tape = self.tapes[step["tape"]] = self.lib.checked("KEEN_NewTape", self.context, False)
@@ -172,15 +177,18 @@ class Machine:
                 problem = "is null" if name else "should be null"
                 raise Violation(f"tape {step['tape']}: the gradient of {source} {problem}")
 
+    def shape(self, handle: int) -> list[int]:
+        rank = self.lib.checked("TFE_TensorHandleNumDims", handle)
+        if rank < 0:
+            raise Violation(f"a handle reports rank {rank}")
+        return [self.lib.checked("TFE_TensorHandleDim", handle, i) for i in range(rank)]
+
     def describe(self, name: str) -> tuple[str, list[int]]:
         """Dtype and shape according to the handle alone."""
-        lib, handle = self.lib, self.handles[name]
-        enum = lib.TFE_TensorHandleDataType(handle)
-        rank = lib.checked("TFE_TensorHandleNumDims", handle)
-        shape = [lib.checked("TFE_TensorHandleDim", handle, i) for i in range(rank)]
-        if enum not in DTYPE_NAMES or rank < 0:
-            raise Violation(f"{name}: handle reports dtype {enum} and rank {rank}")
-        return DTYPE_NAMES[enum], shape
+        enum = self.lib.TFE_TensorHandleDataType(self.handles[name])
+        if enum not in DTYPE_NAMES:
+            raise Violation(f"{name}: handle reports dtype {enum}")
+        return DTYPE_NAMES[enum], self.shape(self.handles[name])
 
     def resolve(self, name: str) -> Tensor:
         lib = self.lib

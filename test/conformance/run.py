@@ -13,6 +13,7 @@ from corpus import CASES, Shard, find_tiers, load_cases
 from gpu_proof import is_gpu, judge_and_count
 from machine import Settings
 from remote import REMOTE_DEVICE
+from static_shapes import judge_with_shapes
 from tensors import Json
 from worker import Worker, WorkerFailure
 
@@ -32,6 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--device", metavar="NAME", help="passed to TFE_OpSetDevice for every op")
     add("--remote", action="store_const", const=REMOTE_DEVICE, dest="device",
         help="run every op on another task")
+    add("--shapes", action="store_true", help="also check each op's shape inference")
     add("--timeout", type=float, default=30, metavar="S", help="per case (default: 30)")
     add("--show-output", action="store_true", help="show what the library prints")
     add("-v", "--verbose", action="store_true", help="list every group and every failure")
@@ -81,7 +83,8 @@ def main() -> int:
     args = parse_arguments()
     library = str(args.lib.absolute())
     settings = Settings(library, args.asynchronous, args.device, args.timeout, args.show_output)
-    worker = Worker(settings, judge_and_count if is_gpu(args.device) else judge)
+    on_cpu = judge_with_shapes if args.shapes else judge
+    worker = Worker(settings, judge_and_count if is_gpu(args.device) else on_cpu)
     ran: Counter[str] = Counter()
     failed: Counter[str] = Counter()
     gpu_launches: list[int] = []

@@ -1,6 +1,7 @@
 #include "lib/graph/inference.h"
 
 #include <random>
+#include <set>
 
 #include "lib/catalog/builtin_ops.h"
 #include "lib/graph/evaluation.h"
@@ -71,6 +72,54 @@ TEST_F(Inference, ClaimsNoSizeThatCouldDiffer) {
   EXPECT_EQ(Shape("BatchMatMulV2", {Unranked(), Input({2, 3, 4})}), "[*]");
   EXPECT_EQ(Shape("OneHot", {Unranked(kI32), Int(3), Unranked(), Unranked()}), "[*]");
   EXPECT_EQ(Shape("Sum", {Unranked(), Int(4)}), "[*]");
+}
+
+TEST_F(Inference, EveryOpStatesItsShapes) {
+  // These give what a function, a file or a tensor attribute holds.
+  const std::set<std::string> exempt = {"Const", "HostConst", "PartitionedCall",
+                                        "StatefulPartitionedCall"};
+  std::vector<std::string> silent;
+  for (const OpDef& op : BuiltinOps().ops()) {
+    const bool has_pattern =
+        std::ranges::any_of(op.outputs, [](const ArgDef& output) { return !output.shape.empty(); });
+    if (!op.outputs.empty() && !has_pattern && !op.infer_shapes && !exempt.contains(op.name))
+      silent.push_back(op.name);
+  }
+  EXPECT_THAT(silent, testing::IsEmpty());
+}
+
+TEST_F(Inference, HostOpsGiveTheirRanks) {
+  EXPECT_EQ(Shape("Where", {Input({-1, 4}, kBool)}), "[?,2]");
+  EXPECT_EQ(Shape("Unique", {Unranked()}), "[?]");
+  EXPECT_EQ(Shape("TopKV2", {Input({-1, 9}), Int(3)}), "[?,3]");
+  EXPECT_EQ(Shape("TopKV2", {Input({2, 9}), Input({}, kI32)}), "[2,?]");
+  EXPECT_EQ(Shape("RFFT", {Input({-1, 400}), Ints({512})}), "[?,257]");
+  EXPECT_EQ(Shape("StringLower", {Input({-1, 2}, kString)}), "[?,2]");
+}
+
+TEST_F(Inference, WindowsFollowTheSizesThatAreKnown) {
+  const auto convolve = [&](const char* padding, Port filter) {
+    return Shape("Conv2D", {Input({-1, 9, -1, 3}), filter},
+                 {{"strides", Dims{1, 2, 2, 1}}, {"padding", std::string(padding)}});
+  };
+  EXPECT_EQ(convolve("VALID", Input({3, 3, 3, 8})), "[?,4,?,8]");
+  EXPECT_EQ(convolve("SAME", Unranked()), "[?,5,?,?]");
+  EXPECT_EQ(convolve("SAME", Input({3, 3, 2, 8})), "error");
+}
+
+TEST_F(Inference, AListKnowsTheShapeOfItsElements) {
+  const NamedValues floats = {{"element_dtype", kF32}};
+  const Port list = Op("TensorListReserve", {Ints({-1, 3}), Int(5)}, floats);
+  const Port filled = Op("TensorListSetItem", {list, Int(0), Unranked()});
+  EXPECT_EQ(Shape("TensorListStack", {filled, Int(-1)}, floats), "[?,?,3]");
+  EXPECT_EQ(Shape("TensorListGetItem", {filled, Int(0), Ints({2, -1})}, floats), "[2,3]");
+}
+
+TEST_F(Inference, APatternsErrorNamesTheShapes) {
+  EXPECT_THAT(
+      Try("InTopKV2", {Input({4, -1}), Input({5}, kI32), Int(1)}),
+      ops::IsInvalid(HasSubstr(
+          "targets has shape [5]; expected predictions [n, ?] (which is [4,?]), targets [n]")));
 }
 
 TEST_F(Inference, FindsRanksThatTheOpFixes) {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "lib/distributed/collectives/local_transport.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/runtime/context/context.h"
 #include "lib/runtime/context/remote.h"
 #include "lib/runtime/eager/transfer.h"
@@ -229,11 +230,21 @@ OpDefBuilder& AddOrderingTokens(OpDefBuilder& op) {
       .Input("ordering_token: Nordering_token * resource");
 }
 
+void ResultShape(ShapeContext& op, Collective collective) {
+  if (collective == Receive) {
+    op.Return(op.has_attr("shape") ? op.attr<PartialShape>("shape") : op.inputs().back().AsShape());
+  } else {
+    const bool changes_rows = collective == AllGather || collective == ReduceScatter;
+    op.Return(changes_rows ? WithSize(op.shape(0), 0, {}) : op.shape(0));
+  }
+}
+
 OpDefBuilder Define(OpRegistry& registry, absl::string_view name, DTypeSet dtypes,
                     MemberSource source, Collective collective) {
   OpDefBuilder op = registry.Define(name);
   op.Type("T", dtypes).Output("data: T").Stateful().MayBlock();
   if (collective != Receive) op.Input("input: T");
+  op.Shapes([collective](ShapeContext& node) { ResultShape(node, collective); });
   for (const char* key : kKeyNames) {
     if (source == ByAttrs) op.Attr({.name = key});
     if (source == ByInputs) op.Input(absl::StrCat(key, ": i32"));
@@ -278,8 +289,8 @@ void DefineOpsByInputs(OpRegistry& registry) {
       .Input("group_assignment: i32")
       .Input("device_index: i32")
       .Input("base_key: i32")
-      .Output("group_size: i32")
-      .Output("group_key: i32")
+      .Output("group_size: i32 []")
+      .Output("group_key: i32 []")
       .Stateful()
       .WithoutEffects()
       .RunOnHost(AssignGroup);
@@ -291,7 +302,7 @@ void DefineOpsByCommunicator(OpRegistry& registry) {
       .Input("group_key: i32")
       .Input("rank: i32")
       .Input("group_size: i32")
-      .Output("communicator: resource")
+      .Output("communicator: resource []")
       .Stateful()
       .RunOnHost(MakeCommunicator);
   Define(registry, "CollectiveReduceV3", kReducedTypes, ByCommunicator, AllReduce)

@@ -43,15 +43,15 @@ void DefinePackingOps(OpRegistry& registry) {
       .Attr("is_mirrored_variable", false)
       .Attr("index", int64_t{-1})
       .Attr("is_packed", false)
-      .Input("inputs: N * T")
-      .Output("output: T")
+      .Input("inputs: N * T [...s]")
+      .Output("output: T [...s]")
       .HostGradient(PackBack)
       .RunOnHost(NotParallel);
   registry.Define(kUnpackOp)
       .Count("num_replicas", 1)
       .Type("T")
-      .Input("input: T")
-      .Output("outputs: num_replicas * T")
+      .Input("input: T [...s]")
+      .Output("outputs: num_replicas * T [...s]")
       .HostGradient(UnpackBack)
       .RunOnHost(NotParallel);
 }

@@ -3,6 +3,7 @@
 #include "lib/graph/functions/function.h"
 #include "lib/graph/functions/repeated_body.h"
 #include "lib/ops/named_attrs.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/runtime/eager/call.h"
 #include "lib/runtime/trace/trace.h"
 #include "lib/support/statistics.h"
@@ -133,6 +134,15 @@ AttrDef TypeList(const char* name) {
 
 AttrDef FunctionAttr(const char* name) { return {.name = name, .kind = AttrKind::kFunction}; }
 
+// A loop's resources pass through it.
+void LoopShapes(ShapeContext& op) {
+  DeclaredShapes(op);
+  for (size_t i = 0; i < op.outputs().size(); ++i) {
+    if (op.inputs()[i].dtype == DType::kResource)
+      op.outputs()[i].contents = op.inputs()[i].contents;
+  }
+}
+
 void DefineVariants(OpRegistry& registry, bool is_stateful) {
   // Effects are those of the ops inside, which answer for themselves.
   const auto define = [&](absl::string_view stateful_name, absl::string_view stateless_name) {
@@ -159,6 +169,7 @@ void DefineVariants(OpRegistry& registry, bool is_stateful) {
       .Input("cond: Tcond")
       .Input("input: Tin")
       .Output("output: Tout")
+      .Shapes(DeclaredShapes)
       .Compose(If);
   define("Case", "StatelessCase")
       .Attr(TypeList("Tin"))
@@ -168,6 +179,7 @@ void DefineVariants(OpRegistry& registry, bool is_stateful) {
       .Input("branch_index: i32")
       .Input("input: Tin")
       .Output("output: Tout")
+      .Shapes(DeclaredShapes)
       .Compose(Case);
   define("While", "StatelessWhile")
       .Attr(TypeList("T"))
@@ -177,6 +189,7 @@ void DefineVariants(OpRegistry& registry, bool is_stateful) {
       .Attr("parallel_iterations", int64_t{10})
       .Input("input: T")
       .Output("output: T")
+      .Shapes(LoopShapes)
       .Compose(While);
 }
 

@@ -1,6 +1,7 @@
 // Constants and placeholders.
 #include "lib/host_ops/function_ops.h"
 #include "lib/ops/op_context.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/runtime/eager/backward_call.h"
 #include "lib/runtime/eager/dispatch.h"
 
@@ -42,8 +43,8 @@ void DefineSourceOps(OpRegistry& registry) {
   // share.
   registry.Define("_EagerConst")
       .Type("T")
-      .Input("input: T")
-      .Output("output: T")
+      .Input("input: T [...s]")
+      .Output("output: T [...s]")
       .HostGradient(PassGradientThrough)
       .Expand(Forward);
 
@@ -52,11 +53,14 @@ void DefineSourceOps(OpRegistry& registry) {
         .Type("dtype")
         .Attr(
             {.name = "shape", .kind = AttrKind::kShape, .default_value = std::move(default_shape)})
-        .Output("output: dtype");
+        .Output("output: dtype [...shape]");
   };
   placeholder("Placeholder", PartialShape()).RunOnHost(NotFed);
   placeholder("PlaceholderV2").RunOnHost(NotFed);
-  placeholder("PlaceholderWithDefault").Input("input: dtype").Expand(Forward);
+  placeholder("PlaceholderWithDefault")
+      .Input("input: dtype")
+      .Shapes([](ShapeContext& op) { ops::Unwrap(Merge(op.shape(0), op.outputs()[0].shape)); })
+      .Expand(Forward);
 }
 
 }  // namespace keen

@@ -6,6 +6,7 @@
 #include "lib/autodiff/tape.h"
 #include "lib/host_ops/function_ops.h"
 #include "lib/ops/named_attrs.h"
+#include "lib/ops/shapes/shape_context.h"
 
 namespace keen {
 namespace {
@@ -90,6 +91,12 @@ void DefineGradientOps(OpRegistry& registry) {
       .Attr({.name = "f", .kind = AttrKind::kFunction})
       .Input("input: Tin")
       .Output("output: Tout")
+      .Shapes([](ShapeContext& op) {
+        for (const ValueInfo& input : op.inputs().subspan(0, op.outputs().size()))
+          op.Return(input.dtype != DType::kResource ? input.shape
+                    : input.contents.empty()        ? PartialShape{}
+                                                    : input.contents[0].shape);
+      })
       .MayBlock()
       .Compose(SymbolicGradient);
 }

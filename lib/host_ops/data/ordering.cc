@@ -143,9 +143,9 @@ void DefineOrderingOps(OpRegistry& registry) {
       .Count("k", 0)
       .Attr("sorted", true)
       .Type("T", kRealTypes)
-      .Input("input: T")
-      .Output("values: T")
-      .Output("indices: i32")
+      .Input("input: T [...batch, ?]")
+      .Output("values: T [...batch, k]")
+      .Output("indices: i32 [...batch, k]")
       .HostGradient(CheckedGradient(TopKGradient))
       .RunOnHost(Checked([](HostCall& call) { TopK(call, call.signature.attr<int64_t>("k")); }));
   registry.Define("TopKV2")
@@ -153,18 +153,18 @@ void DefineOrderingOps(OpRegistry& registry) {
       .Type("T", kRealTypes)
       .Type("Tk", kIndexTypes | DType::kI16, DType::kI32)
       .Type("index_type", kIndexTypes | DType::kI16, DType::kI32)
-      .Input("input: T")
+      .Input("input: T [...batch, ?]")
       .Input("k: Tk")
-      .Output("values: T")
-      .Output("indices: index_type")
+      .Output("values: T [...batch, k]")
+      .Output("indices: index_type [...batch, k]")
       .HostGradient(CheckedGradient(TopKGradient))
       .RunOnHost(Checked([](HostCall& call) { TopK(call, Unwrap(call.IntegerInput(1))); }));
 
   const auto in_top_k = [](OpDefBuilder op) {
     return op.Type("T", kIndexTypes, DType::kI32)
-        .Input("predictions: f32")
-        .Input("targets: T")
-        .Output("precision: bool")
+        .Input("predictions: f32 [n, ?]")
+        .Input("targets: T [n]")
+        .Output("precision: bool [n]")
         .NoGradient();
   };
   in_top_k(registry.Define("InTopK").Attr({.name = "k"})).Expand([](OpContext& op) {
@@ -179,17 +179,17 @@ void DefineOrderingOps(OpRegistry& registry) {
         .Type("T")
         .Lacks("T", DTypeSet::All() - kRealTypes)
         .Type("out_type", kIndexTypes, DType::kI32)
-        .Input("sorted_inputs: T")
-        .Input("values: T")
-        .Output("output: out_type")
+        .Input("sorted_inputs: T [n, ?]")
+        .Input("values: T [n, m]")
+        .Output("output: out_type [n, m]")
         .NoGradient()
         .RunOnHost(Checked([=](HostCall& call) { SearchSorted(call, is_upper); }));
   }
   registry.Define("Bucketize")
       .Type("T", kIndexTypes | DType::kF32 | DType::kF64)
       .Attr({.name = "boundaries", .kind = AttrKind::kFloat, .is_list = true})
-      .Input("input: T")
-      .Output("output: i32")
+      .Input("input: T [...s]")
+      .Output("output: i32 [...s]")
       .NoGradient()
       .RunOnHost(Checked(Bucketize));
 }

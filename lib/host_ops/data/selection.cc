@@ -299,6 +299,21 @@ void Where(HostCall& call) {
   call.Return(CoordinatesOfFlags(call, Unwrap(mask.Evaluate())));
 }
 
+// Without an axis, or with an empty one, the input is a vector.
+void UniqueShapes(ShapeContext& op) {
+  const bool has_axis = op.inputs().size() > 1 && !op.size(1, 0).Is(0);
+  const PartialShape x = has_axis ? op.shape(0) : Unwrap(Merge(op.shape(0), OfRank(1)));
+  const Size axis = x.sizes.size() == 1 ? 0 : op.Int(1);
+  op.Return(axis.is_known() ? WithSize(x, *axis, {}) : OfRank(RankOf(x)));
+  op.Return(OfSizes({SizeAt(x, axis.value_or(kMaxRank))}));
+  op.ReturnAll(OfRank(1));
+}
+
+void DynamicPartitionShapes(ShapeContext& op) {
+  if (op.shape(1).has_rank)
+    op.ReturnAll(Concatenated({OfRank(1), Subshape(op.shape(0), *op.rank(1))}));
+}
+
 }  // namespace
 
 void DefineSelectionOps(OpRegistry& registry) {
@@ -309,7 +324,7 @@ void DefineSelectionOps(OpRegistry& registry) {
     if (absl::EndsWith(name, "V2")) op.Type("Taxis", kIndexTypes, DType::kI64).Input("axis: Taxis");
     op.Type("out_idx", kIndexTypes, DType::kI32).Output("y: T").Output("idx: out_idx");
     if (absl::StrContains(name, "Counts")) op.Output("count: out_idx");
-    op.RunOnHost(Checked(Unique));
+    op.Shapes(UniqueShapes).RunOnHost(Checked(Unique));
   }
   registry.Define("ListDiff")
       .Type("T")
@@ -317,8 +332,8 @@ void DefineSelectionOps(OpRegistry& registry) {
       .Type("out_idx", kIndexTypes, DType::kI32)
       .Input("x: T")
       .Input("y: T")
-      .Output("out: T")
-      .Output("idx: out_idx")
+      .Output("out: T [?]")
+      .Output("idx: out_idx [?]")
       .RunOnHost(Checked(ListDiff));
   registry.Define("DynamicPartition")
       .Count("num_partitions", 1)
@@ -327,13 +342,14 @@ void DefineSelectionOps(OpRegistry& registry) {
       .Input("data: T")
       .Input("partitions: i32")
       .Output("outputs: num_partitions * T")
+      .Shapes(DynamicPartitionShapes)
       .HostGradient(CheckedGradient(DynamicPartitionGradient))
       .RunOnHost(Checked(DynamicPartition));
   registry.Define("Where")
       .Type("T", kNumberTypes | ops::kQuantizedTypes | DType::kBool, DType::kBool)
       .Lacks("T", ops::kQuantizedTypes)
       .Input("input: T")
-      .Output("index: i64")
+      .Output("index: i64 [?, rank(input)]")
       .NoGradient()
       .RunOnHost(Checked(Where));
 }

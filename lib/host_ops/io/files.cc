@@ -146,7 +146,7 @@ void DefineFileOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name) {
     return registry.Define(name).Input("filename: string").NoGradient();
   };
-  define("ReadFile").Output("contents: string").RunOnHost(Checked(ReadFile));
+  define("ReadFile").Output("contents: string []").RunOnHost(Checked(ReadFile));
   define("WriteFile").Input("contents: string").Stateful().RunOnHost(Checked(WriteFile));
   registry.Define("MatchingFiles")
       .Input("pattern: string")

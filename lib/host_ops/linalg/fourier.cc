@@ -3,6 +3,7 @@
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/linalg/fft_axis.h"
 #include "lib/ops/builder/complex.h"
+#include "lib/ops/shapes/shape_context.h"
 
 namespace keen {
 namespace {
@@ -120,6 +121,16 @@ void RealFftGradient(BackwardCall& call, Transform transform) {
       op("Pad", {used, op("Pack", {op("ZerosLike", {cropped}), cropped}, {{"axis", int64_t{1}}})});
 }
 
+void RealFftShape(ShapeContext& op, Transform transform) {
+  PartialShape shape = op.shape(0);
+  for (int i = 0; i < transform.axes; ++i) {
+    const Size length = op.input(1).Element(i);
+    const bool is_halved = !transform.is_inverse && i + 1 == transform.axes && !length.Is(0);
+    shape = WithSize(shape, i - transform.axes, is_halved ? length / 2 + 1 : length);
+  }
+  op.Return(shape);
+}
+
 }  // namespace
 
 void DefineFourierOps(OpRegistry& registry) {
@@ -128,8 +139,8 @@ void DefineFourierOps(OpRegistry& registry) {
       const Transform transform{axes, is_inverse};
       registry.Define(transform.Name("FFT"))
           .Type("Tcomplex", kComplexTypes, DType::kC64)
-          .Input("input: Tcomplex")
-          .Output("output: Tcomplex")
+          .Input("input: Tcomplex [...s]")
+          .Output("output: Tcomplex [...s]")
           .HostGradient(
               CheckedGradient([=](BackwardCall& call) { ComplexFftGradient(call, transform); }))
           .RunOnHost(Checked([=](HostCall& call) { ComplexFft(call, transform); }));
@@ -139,6 +150,7 @@ void DefineFourierOps(OpRegistry& registry) {
           .Input(is_inverse ? "input: Tcomplex" : "input: Treal")
           .Input("fft_length: i32")
           .Output(is_inverse ? "output: Treal" : "output: Tcomplex")
+          .Shapes([=](ShapeContext& op) { RealFftShape(op, transform); })
           .HostGradient(
               CheckedGradient([=](BackwardCall& call) { RealFftGradient(call, transform); }))
           .RunOnHost(Checked([=](HostCall& call) { RealFft(call, transform); }));

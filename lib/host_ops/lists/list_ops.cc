@@ -1,5 +1,6 @@
 // TensorList ops that make a list, or touch one element of it.
 #include "lib/host_ops/function_ops.h"
+#include "lib/host_ops/lists/list_shapes.h"
 #include "lib/host_ops/lists/tensor_list.h"
 
 namespace keen {
@@ -103,7 +104,8 @@ void DefineListOps(OpRegistry& registry) {
         .Type("element_dtype")
         .Type("shape_type", kIndexTypes)
         .Input("element_shape: shape_type")
-        .Output("handle: variant");
+        .Output("handle: variant")
+        .Shapes(NewListShape);
   };
   making("EmptyTensorList").Input("max_num_elements: i32").Compose(Empty);
   making("TensorListReserve").Input("num_elements: i32").Compose([](CompositeCall& call) {
@@ -114,18 +116,22 @@ void DefineListOps(OpRegistry& registry) {
     return registry.Define(name).Input("input_handle: variant");
   };
   const auto changing = [&](absl::string_view name) {
-    return reading(name).Output("output_handle: variant");
+    return reading(name).Output("output_handle: variant").Shapes(ChangedListShape);
   };
-  reading("TensorListLength").Output("length: i32").Compose(Length);
+  reading("TensorListLength").Output("length: i32 []").Compose(Length);
   reading("TensorListElementShape")
       .Type("shape_type", kIndexTypes)
       .Output("element_shape: shape_type")
+      .Shapes([](ShapeContext& op) {
+        op.Return(op.held_shape(0).has_rank ? OfSizes({RankOf(op.held_shape(0))}) : PartialShape{});
+      })
       .Compose(ElementShape);
   reading("TensorListGetItem")
       .Type("element_dtype")
       .Input("index: i32")
       .Input("element_shape: i32")
       .Output("item: element_dtype")
+      .Shapes([](ShapeContext& op) { op.Return(ElementShapeOf(op)); })
       .Compose(GetItem);
   changing("TensorListSetItem")
       .Type("element_dtype")

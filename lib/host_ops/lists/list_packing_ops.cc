@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "lib/host_ops/function_ops.h"
+#include "lib/host_ops/lists/list_shapes.h"
 #include "lib/host_ops/lists/tensor_list.h"
 #include "lib/host_ops/lists/variant_array.h"
 
@@ -231,7 +232,8 @@ void DefineSplittingOps(OpRegistry& registry) {
         .Type("element_dtype")
         .Type("shape_type", kIndexTypes)
         .Input("tensor: element_dtype")
-        .Output("output_handle: variant");
+        .Output("output_handle: variant")
+        .Shapes(NewListShape);
   };
   const auto scatter = [&](absl::string_view name) {
     return define(name).Input("indices: i32").Input("element_shape: shape_type");
@@ -253,20 +255,26 @@ void DefineListPackingOps(OpRegistry& registry) {
       .Input("tensor: element_dtype")
       .Input("indices: i32")
       .Output("output_handle: variant")
+      .Shapes(ChangedListShape)
       .Compose(ScatterIntoExisting);
   define("TensorListStack")
       .Attr("num_elements", int64_t{-1})
       .Input("element_shape: i32")
       .Output("tensor: element_dtype")
+      .Shapes([](ShapeContext& op) { ReturnStacked(op, op.attr<int64_t>("num_elements")); })
       .Compose(Stack);
   define("TensorListGather")
       .Input("indices: i32")
       .Input("element_shape: i32")
       .Output("values: element_dtype")
+      .Shapes([](ShapeContext& op) { ReturnStacked(op, op.size(1, 0)); })
       .Compose(Gather);
 
   const auto concat = [&](absl::string_view name) {
-    return define(name).Output("tensor: element_dtype").Output("lengths: i64");
+    return define(name)
+        .Output("tensor: element_dtype")
+        .Output("lengths: i64 [?]")
+        .Shapes([](ShapeContext& op) { op.Return(WithSize(ElementShapeOf(op), 0, {})); });
   };
   concat("TensorListConcat").Attr("element_shape", PartialShape()).Compose([](CompositeCall& call) {
     return Concat(call, call.signature.attr<PartialShape>("element_shape"), {});

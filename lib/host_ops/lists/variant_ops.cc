@@ -3,6 +3,7 @@
 #include "lib/host_ops/function_ops.h"
 #include "lib/host_ops/lists/tensor_list.h"
 #include "lib/host_ops/lists/variant_array.h"
+#include "lib/ops/shapes/shape_context.h"
 
 namespace keen {
 namespace {
@@ -140,26 +141,27 @@ void DefineVariantOps(OpRegistry& registry) {
   const auto list_of = [](AttrKind kind, const char* name) {
     return AttrDef{.name = name, .kind = kind, .is_list = true, .minimum = 1};
   };
-  registry.Define("OptionalNone").Output("optional: variant").Compose(MakeOptional);
+  registry.Define("OptionalNone").Output("optional: variant []").Compose(MakeOptional);
   registry.Define("OptionalFromValue")
       .Attr(list_of(AttrKind::kType, "Toutput_types"))
       .Input("components: Toutput_types")
-      .Output("optional: variant")
+      .Output("optional: variant []")
       .Compose(MakeOptional);
   registry.Define("OptionalHasValue")
       .Input("optional: variant")
-      .Output("has_value: bool")
+      .Output("has_value: bool []")
       .Compose(HasValue);
   registry.Define("OptionalGetValue")
       .Attr(list_of(AttrKind::kType, "output_types"))
       .Attr(list_of(AttrKind::kShape, "output_shapes"))
       .Input("optional: variant")
       .Output("components: output_types")
+      .Shapes(DeclaredShapes)
       .Compose(GetValue);
   registry.Define("FakeParam")
       .Type("dtype")
       .Attr({.name = "shape", .kind = AttrKind::kShape})
-      .Output("output: dtype")
+      .Output("output: dtype [...shape]")
       .Compose(FakeParam);
 }
 

@@ -54,8 +54,8 @@ void DefineShardOps(OpRegistry& registry) {
       .Type("T")
       .Attr({.name = "mesh"})
       .Attr({.name = "sharding", .is_list = true})
-      .Input("input: T")
-      .Output("output: T")
+      .Input("input: T [...s]")
+      .Output("output: T [...s]")
       .HostGradient(PassGradientThrough)
       .RunOnHost(Shard);
 }

@@ -80,8 +80,8 @@ void DefineFeatureOps(OpRegistry& registry) {
   const auto hash = [&](absl::string_view name) {
     return registry.Define(name)
         .Attr({.name = "num_buckets", .minimum = 1})
-        .Input("input: string")
-        .Output("output: i64")
+        .Input("input: string [...s]")
+        .Output("output: i64 [...s]")
         .NoGradient();
   };
   hash("StringToHashBucketFast").RunOnHost(Checked([](HostCall& call) {
@@ -106,8 +106,8 @@ void DefineFeatureOps(OpRegistry& registry) {
   constexpr DTypeSet kWideTypes = kIndexTypes | DType::kF32 | DType::kF64;
   registry.Define("StringToNumber")
       .Type("out_type", kWideTypes | DType::kU32 | DType::kU64, DType::kF32)
-      .Input("string_tensor: string")
-      .Output("output: out_type")
+      .Input("string_tensor: string [...s]")
+      .Output("output: out_type [...s]")
       .NoGradient()
       .RunOnHost(Checked(ToNumber));
 }

@@ -134,8 +134,8 @@ void DefineFormattingOps(OpRegistry& registry) {
       .Attr("shortest", false)
       .Attr("width", int64_t{-1})
       .Attr("fill", std::string())
-      .Input("input: T")
-      .Output("output: string")
+      .Input("input: T [...s]")
+      .Output("output: string [...s]")
       .NoGradient()
       .RunOnHost(Checked(AsString));
   registry.Define("StringFormat")
@@ -144,7 +144,7 @@ void DefineFormattingOps(OpRegistry& registry) {
       .Attr("placeholder", std::string("%s"))
       .Attr("summarize", int64_t{3})
       .Input("inputs: T")
-      .Output("output: string")
+      .Output("output: string []")
       .NoGradient()
       .RunOnHost(Checked(StringFormat));
   registry.Define("PrintV2")

@@ -131,6 +131,18 @@ std::string FromBase64(absl::string_view text) {
   return bytes;
 }
 
+// The inputs that are not scalars have one shape.
+void StringJoinShape(ShapeContext& op) {
+  PartialShape shape;
+  bool are_scalars = true;
+  for (const ValueInfo& input : op.inputs()) {
+    if (RankOf(input.shape).Is(0)) continue;
+    are_scalars = false;
+    shape = Unwrap(Merge(shape, input.shape));
+  }
+  op.Return(are_scalars ? OfRank(0) : shape);
+}
+
 }  // namespace
 }  // namespace keen::host_ops
 
@@ -139,7 +151,11 @@ namespace keen {
 void DefineStringOps(OpRegistry& registry) {
   using namespace host_ops;
   const auto define = [&](absl::string_view name, absl::string_view output = "output: string") {
-    return registry.Define(name).Input("input: string").Output(output).NoGradient();
+    return registry.Define(name)
+        .Input("input: string")
+        .Output(output)
+        .Shapes(LikeFirstInput)
+        .NoGradient();
   };
   registry.Define("StringJoin")
       .Count("N", 0)
@@ -147,6 +163,7 @@ void DefineStringOps(OpRegistry& registry) {
       .Input("inputs: N * string")
       .Output("output: string")
       .NoGradient()
+      .Shapes(StringJoinShape)
       .RunOnHost(Checked(StringJoin));
   registry.Define("UnsortedSegmentJoin")
       .Attr("separator", std::string())

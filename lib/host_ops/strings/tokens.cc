@@ -5,6 +5,7 @@
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/row_splits.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "unicode/utf8.h"
 
 namespace keen::host_ops {
@@ -184,9 +185,9 @@ void DefineTokenOps(OpRegistry& registry) {
     return registry.Define(name)
         .Input("input: string")
         .Input(separator)
-        .Output("indices: i64")
-        .Output("values: string")
-        .Output("shape: i64")
+        .Output("indices: i64 [?, 2]")
+        .Output("values: string [?]")
+        .Output("shape: i64 [2]")
         .NoGradient();
   };
   splitter("StringSplit", "delimiter: string")
@@ -203,9 +204,9 @@ void DefineTokenOps(OpRegistry& registry) {
       .Attr({.name = "pad_width"})
       .Attr({.name = "preserve_short_sequences", .kind = AttrKind::kBool})
       .Input("data: string")
-      .Input("data_splits: Tsplits")
-      .Output("ngrams: string")
-      .Output("ngrams_splits: Tsplits")
+      .Input("data_splits: Tsplits [n]")
+      .Output("ngrams: string [?]")
+      .Output("ngrams_splits: Tsplits [n]")
       .RunOnHost(Checked(NGrams));
   registry.Define("ReduceJoin")
       .Attr("keep_dims", false)
@@ -214,6 +215,7 @@ void DefineTokenOps(OpRegistry& registry) {
       .Input("reduction_indices: i32")
       .Output("output: string")
       .NoGradient()
+      .Shapes(ReduceFirstInput)
       .RunOnHost(Checked(ReduceJoin));
   registry.Define("Substr")
       .Type("T", kIndexTypes)
@@ -223,6 +225,7 @@ void DefineTokenOps(OpRegistry& registry) {
       .Input("len: T")
       .Output("output: string")
       .NoGradient()
+      .Shapes([](ShapeContext& op) { op.Return(Unwrap(Broadcasted(op.shape(0), op.shape(1)))); })
       .RunOnHost(Checked(Substr));
 }
 

@@ -5,6 +5,7 @@
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/row_splits.h"
 #include "lib/host_ops/string_call.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "unicode/locid.h"
 #include "unicode/uchar.h"
 #include "unicode/ucnv.h"
@@ -185,8 +186,8 @@ void DefineUnicodeOps(OpRegistry& registry) {
   for (const char* name : {"StringLower", "StringUpper"}) {
     registry.Define(name)
         .Attr("encoding", std::string())
-        .Input("input: string")
-        .Output("output: string")
+        .Input("input: string [...s]")
+        .Output("output: string [...s]")
         .NoGradient()
         .RunOnHost(Checked(ChangeCase));
   }
@@ -201,17 +202,20 @@ void DefineUnicodeOps(OpRegistry& registry) {
         .Attr("replace_control_characters", false)
         .Input("input: string")
         .Output("row_splits: Tsplits")
-        .Output("char_values: i32");
+        .Shapes([](ShapeContext& op) { op.Return(OfSizes({ElementCountOf(op.shape(0)) + 1})); })
+        .Output("char_values: i32 [?]");
   };
   decoder("UnicodeDecode").RunOnHost(Checked(Decode));
-  decoder("UnicodeDecodeWithOffsets").Output("char_to_byte_starts: i64").RunOnHost(Checked(Decode));
+  decoder("UnicodeDecodeWithOffsets")
+      .Output("char_to_byte_starts: i64 [?]")
+      .RunOnHost(Checked(Decode));
   const AttrDef output_encoding{.name = "output_encoding",
                                 .kind = AttrKind::kString,
                                 .allowed_strings = {"UTF-8", "UTF-16-BE", "UTF-32-BE"}};
   define("UnicodeEncode", output_encoding)
       .Input("input_values: i32")
-      .Input("input_splits: Tsplits")
-      .Output("output: string")
+      .Input("input_splits: Tsplits [n]")
+      .Output("output: string [n - 1]")
       .RunOnHost(Checked(EncodeText));
   registry.Define("UnicodeTranscode")
       .Attr({.name = "input_encoding", .kind = AttrKind::kString})

@@ -57,6 +57,18 @@ void DefineTemporaries(OpRegistry& registry) {
       .RunOnHost(OnlyInSessions{registry.Find("ReadVariableOp")});
 }
 
+// The result has the value's shape, which need not be the one that the variable had.
+void AssignShape(ShapeContext& op) {
+  const PartialShape& value = op.shape(1);
+  op.Return(op.attr<bool>("validate_shape") ? Merge(op.shape(0), value).value_or(value) : value);
+}
+
+// The older op writes a shape of unknown rank as a scalar's.
+void VariableShape(ShapeContext& op) {
+  const auto& shape = op.attr<PartialShape>("shape");
+  if (!shape.sizes.empty() || op.signature().op->name != "Variable") op.Return(shape);
+}
+
 }  // namespace
 
 void DefineReferenceOps(OpRegistry& registry) {
@@ -86,12 +98,13 @@ void DefineReferenceOps(OpRegistry& registry) {
       .Input("ref: T")
       .Input("value: T")
       .Output("output_ref: T")
+      .Shapes(AssignShape)
       .NoGradient()
       .RunOnHost(OnlyInSessions{registry.Find("AssignVariableOp")});
   registry.Define("IsVariableInitialized")
       .Type("dtype")
       .Input("ref: dtype")
-      .Output("is_initialized: bool")
+      .Output("is_initialized: bool []")
       .NoGradient()
       .RunOnHost(OnlyInSessions{registry.Find("VarIsInitializedOp")});
   for (const char* name : {"Variable", "VariableV2"}) {
@@ -101,6 +114,7 @@ void DefineReferenceOps(OpRegistry& registry) {
         .Attr("container", std::string())
         .Attr("shared_name", std::string())
         .Output("ref: dtype")
+        .Shapes(VariableShape)
         .Stateful()
         .NoGradient()
         .RunOnHost(OnlyInSessions{registry.Find("VarHandleOp")});

@@ -6,7 +6,8 @@
 #include "lib/host_ops/sharding/shard_op.h"
 #include "lib/host_ops/variables/access.h"
 #include "lib/host_ops/variables/families.h"
-#include "lib/ops/shapes/partial_shape.h"
+#include "lib/ops/builder/require.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/runtime/context/context.h"
 #include "lib/runtime/eager/backward_call.h"
 #include "lib/runtime/eager/dispatch.h"
@@ -165,6 +166,20 @@ absl::Status Destroy(HostCall& call, Variable& variable) {
   return absl::OkStatus();
 }
 
+void HandleShape(ShapeContext& op) {
+  op.Return(OfRank(0)).contents = {{op.attr<DType>("dtype"), op.attr<PartialShape>("shape")}};
+}
+
+// The shape of the variable that is the first input, whose dtype must be the node's.
+PartialShape HeldShape(const ShapeContext& op) {
+  const DType wanted = op.attr<DType>("dtype");
+  const DType held = op.input(0).contents.empty() ? wanted : op.input(0).contents[0].dtype;
+  ops::Require(!IsValid(held) || held == wanted, "the variable is ", held, "; expected ", wanted);
+  return op.held_shape(0);
+}
+
+void CheckUpdateShape(ShapeContext& op) { ops::Unwrap(Merge(HeldShape(op), op.shape(1))); }
+
 }  // namespace
 
 void DefineVariableOps(OpRegistry& registry) {
@@ -176,6 +191,7 @@ void DefineVariableOps(OpRegistry& registry) {
       .Attr({.name = "shape", .kind = AttrKind::kShape})
       .Attr("allowed_devices", std::vector<std::string>())
       .Output("resource: resource")
+      .Shapes(HandleShape)
       .Stateful()
       .WithoutEffects()
       .RunOnHost(MakeHandle);
@@ -196,6 +212,7 @@ void DefineVariableOps(OpRegistry& registry) {
   define("ReadVariableOp")
       .Type("dtype")
       .Output("value: dtype")
+      .Shapes([](ShapeContext& op) { op.Return(HeldShape(op)); })
       .WithoutEffects()
       .HostGradient(PassGradientThrough)
       .RunOnHost(WithVariable(Read));
@@ -203,12 +220,14 @@ void DefineVariableOps(OpRegistry& registry) {
       .Type("dtype")
       .Attr("validate_shape", false)
       .Input("value: dtype")
+      .Shapes(CheckUpdateShape)
       .RunOnHost(WithVariable(Assign));
   for (const auto& [name, combine] :
        {std::pair{"AssignAddVariableOp", "AddV2"}, {"AssignSubVariableOp", "Sub"}}) {
     define(name)
         .Type("dtype")
         .Input("value: dtype")
+        .Shapes(CheckUpdateShape)
         .RunOnHost(WithVariable(UpdateWith(*registry.Find(combine))));
   }
   define("ResourceCountUpTo")
@@ -226,13 +245,14 @@ void DefineVariableOps(OpRegistry& registry) {
     return absl::OkStatus();
   });
   define("VarIsInitializedOp")
-      .Output("is_initialized: bool")
+      .Output("is_initialized: bool []")
       .WithoutEffects()
       .RunOnHost(WithVariable(IsInitialized));
   registry.Define("VariableShape")
       .Type("out_type", kIndexTypes, DType::kI32)
       .Input("input: resource")
       .Output("output: out_type")
+      .Shapes([](ShapeContext& op) { op.Return(OfSizes({RankOf(op.held_shape(0))})); })
       .Stateful()
       .WithoutEffects()
       .NoGradient()

@@ -126,6 +126,40 @@ Expander WithSquareBlocks(BlockExpander expand) {
   };
 }
 
+// The margins are the last input.
+void BlockedShape(ShapeContext& op, bool to_batch) {
+  const bool is_square = op.has_attr("block_size");
+  const Size count = is_square ? Size(2) : op.size(1, 0);
+  PartialShape shape = is_square ? Unwrap(Merge(op.shape(0), OfRank(4))) : op.shape(0);
+  if (!count.is_known()) return op.ReturnAll(OfRank(RankOf(shape)));
+  Size volume = 1;
+  for (int64_t i = 0; i < *count && i + 1 < shape.sizes.size(); ++i) {
+    const Size block = is_square ? Size(op.attr<int64_t>("block_size")) : op.input(1).Element(i);
+    const Size margins = op.inputs().back().Element(2 * i) + op.inputs().back().Element(2 * i + 1);
+    const Size size = SizeAt(shape, i + 1);
+    shape.sizes[i + 1] = (to_batch ? (size + margins) / block : size * block - margins).stored();
+    volume = volume * block;
+  }
+  op.Return(WithSize(shape, 0, to_batch ? op.size(0, 0) * volume : op.size(0, 0) / volume));
+}
+
+void SpaceToBatchShape(ShapeContext& op) { BlockedShape(op, /*to_batch=*/true); }
+void BatchToSpaceShape(ShapeContext& op) { BlockedShape(op, /*to_batch=*/false); }
+
+void DepthShape(ShapeContext& op, bool to_depth) {
+  const auto& format = op.attr<std::string>("data_format");
+  if (format == "NCHW_VECT_C") return;
+  const Size block = op.attr<int64_t>("block_size");
+  PartialShape shape = Unwrap(Merge(op.shape(0), OfRank(4)));
+  for (int axis = 1; axis < 4; ++axis) {
+    const bool is_depth = axis == (format == "NHWC" ? 3 : 1);
+    const Size factor = is_depth ? block * block : block;
+    const Size size = SizeAt(shape, axis);
+    shape.sizes[axis] = (is_depth == to_depth ? size * factor : size / factor).stored();
+  }
+  op.Return(shape);
+}
+
 }  // namespace
 
 void DefineBlockOps(OpRegistry& registry) {
@@ -144,21 +178,35 @@ void DefineBlockOps(OpRegistry& registry) {
         .ConstantInput(absl::StrCat(margins, ": T", margins));
   };
   const AttrDef block_size{.name = "block_size", .kind = AttrKind::kInt, .minimum = 2};
-  define_nd("SpaceToBatchND", "paddings").Expand(WithBlockShape(SpaceToBatch));
-  define_nd("BatchToSpaceND", "crops").Expand(WithBlockShape(BatchToSpace));
+  define_nd("SpaceToBatchND", "paddings")
+      .Shapes(SpaceToBatchShape)
+      .Expand(WithBlockShape(SpaceToBatch));
+  define_nd("BatchToSpaceND", "crops")
+      .Shapes(BatchToSpaceShape)
+      .Expand(WithBlockShape(BatchToSpace));
   define("SpaceToBatch")
       .Type("Tpaddings", kIndexTypes, DType::kI32)
       .Attr(block_size)
       .ConstantInput("paddings: Tpaddings")
+      .Shapes(SpaceToBatchShape)
       .Expand(WithSquareBlocks(SpaceToBatch));
   define("BatchToSpace")
       .Attr(block_size)
       .Type("Tidx", kIndexTypes, DType::kI32)
       .ConstantInput("crops: Tidx")
+      .Shapes(BatchToSpaceShape)
       .Expand(WithSquareBlocks(BatchToSpace));
   const std::vector<std::string> formats = {"NHWC", "NCHW", "NCHW_VECT_C"};
-  define("SpaceToDepth").Attr(block_size).Choice("data_format", formats).Expand(SpaceToDepth);
-  define("DepthToSpace").Attr(block_size).Choice("data_format", formats).Expand(DepthToSpace);
+  define("SpaceToDepth")
+      .Attr(block_size)
+      .Choice("data_format", formats)
+      .Shapes([](ShapeContext& op) { DepthShape(op, /*to_depth=*/true); })
+      .Expand(SpaceToDepth);
+  define("DepthToSpace")
+      .Attr(block_size)
+      .Choice("data_format", formats)
+      .Shapes([](ShapeContext& op) { DepthShape(op, /*to_depth=*/false); })
+      .Expand(DepthToSpace);
 }
 
 }  // namespace keen::ops

@@ -198,6 +198,53 @@ void MatrixBandPart(OpContext& op) {
   op.Return(Select((diagonal >= -below) & (diagonal <= above), x, ZeroOf(x)));
 }
 
+// Nothing if k is unknown.
+std::optional<Band> KnownBand(const ShapeContext& op, int k_argument) {
+  Band band;
+  if (k_argument >= op.inputs().size()) return band;
+  const Dims k = op.Ints(k_argument).value_or(Dims());
+  if (k.empty() || k.front() > k.back()) return std::nullopt;
+  band.lowest = k.front();
+  band.highest = k.back();
+  return band;
+}
+
+void MatrixDiagShape(ShapeContext& op) {
+  const std::optional<Band> band = KnownBand(op, 1);
+  if (!band) return;
+  const Size least_rows = op.size(0, -1) + band->spare_rows();
+  const Size least_columns = op.size(0, -1) + band->spare_columns();
+  Size rows = op.inputs().size() > 1 ? op.Int(2) : -1;
+  Size columns = op.inputs().size() > 1 ? op.Int(3) : -1;
+  if (rows.Is(-1) && columns.Is(-1)) rows = columns = Greatest(least_rows, least_columns);
+  if (rows.Is(-1) && columns.is_known()) rows = least_rows;
+  if (columns.Is(-1) && rows.is_known()) columns = least_columns;
+  op.Return(Concatenated(
+      {Subshape(op.shape(0), 0, band->count() > 1 ? -2 : -1), OfSizes({rows, columns})}));
+}
+
+void MatrixDiagPartShape(ShapeContext& op) {
+  const std::optional<Band> band = KnownBand(op, 1);
+  if (!band) return;
+  const Size length =
+      Least(op.size(0, -2) - band->spare_rows(), op.size(0, -1) - band->spare_columns());
+  op.Return(
+      Concatenated({Subshape(op.shape(0), 0, -2),
+                    band->count() > 1 ? OfSizes({band->count(), length}) : OfSizes({length})}));
+}
+
+void MatrixSetDiagShape(ShapeContext& op) {
+  const std::optional<Band> band = KnownBand(op, 2);
+  const PartialShape batch =
+      band ? Subshape(op.shape(1), 0, band->count() > 1 ? -2 : -1) : PartialShape{};
+  op.Return(Unwrap(Merge(op.shape(0), Concatenated({batch, OfRank(2)}))));
+}
+
+void DiagPartShape(ShapeContext& op) {
+  const int64_t half = op.rank(0).value_or(0) / 2;
+  op.Return(Unwrap(Merge(Subshape(op.shape(0), 0, half), Subshape(op.shape(0), half))));
+}
+
 void DefineMatrixOps(OpRegistry& registry, int version) {
   const auto define = [&](absl::string_view name, absl::string_view input,
                           absl::string_view output) {
@@ -221,9 +268,9 @@ void DefineMatrixOps(OpRegistry& registry, int version) {
     part.ConstantInput("k: i32").Input("padding_value: T");
     set.ConstantInput("k: i32");
   }
-  make.Expand(MatrixDiag);
-  part.Expand(MatrixDiagPart);
-  set.Expand(MatrixSetDiag);
+  make.Shapes(MatrixDiagShape).Expand(MatrixDiag);
+  part.Shapes(MatrixDiagPartShape).Expand(MatrixDiagPart);
+  set.Shapes(MatrixSetDiagShape).Expand(MatrixSetDiag);
 }
 
 }  // namespace
@@ -233,13 +280,14 @@ void DefineDiagonalOps(OpRegistry& registry) {
   constexpr DTypeSet kDiagTypes = kInexactTypes | kIndexTypes;
   registry.Define("Diag")
       .Type("T", kDiagTypes)
-      .Input("diagonal: T")
-      .Output("output: T")
+      .Input("diagonal: T [...s]")
+      .Output("output: T [...s, ...s]")
       .Expand(Diag);
   registry.Define("DiagPart")
       .Type("T", kDiagTypes)
       .Input("input: T")
       .Output("diagonal: T")
+      .Shapes(DiagPartShape)
       .Expand(DiagPart);
   registry.Define("MatrixBandPart")
       .Type("T")
@@ -249,6 +297,7 @@ void DefineDiagonalOps(OpRegistry& registry) {
       .ConstantInput("num_lower: Tindex")
       .ConstantInput("num_upper: Tindex")
       .Output("band: T")
+      .Shapes(LikeFirstInput)
       .Expand(MatrixBandPart);
 }
 

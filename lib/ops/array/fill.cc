@@ -97,7 +97,11 @@ void LinSpace(OpContext& op) {
 
 void DefineFillOps(OpRegistry& registry) {
   const auto like = [&](absl::string_view name, DTypeSet dtypes) {
-    return registry.Define(name).Type("T", dtypes).Input("x: T").Output("y: T").NoGradient();
+    return registry.Define(name)
+        .Type("T", dtypes)
+        .Input("x: T [...s]")
+        .Output("y: T [...s]")
+        .NoGradient();
   };
   like("ZerosLike", DTypeSet::All()).Lacks("T", kHandleTypes).Expand(Unary([](Value x) {
     return FullLike(x, 0);
@@ -111,7 +115,7 @@ void DefineFillOps(OpRegistry& registry) {
       .Type("index_type", kIndexTypes, DType::kI32)
       .ConstantInput("dims: index_type")
       .Input("value: T")
-      .Output("output: T")
+      .Output("output: T [...dims]")
       .Expand(Fill);
   registry.Define("OneHot")
       .Attr("axis", int64_t{-1})
@@ -124,6 +128,9 @@ void DefineFillOps(OpRegistry& registry) {
       .Input("off_value: T")
       .Output("output: T")
       .NoGradient()
+      .Shapes([](ShapeContext& op) {
+        op.Return(WithNewAxis(op.shape(0), op.attr<int64_t>("axis"), op.Int(1)));
+      })
       .Expand(OneHot);
   registry.Define("LinSpace")
       .Type("T", kFloatTypes)
@@ -132,7 +139,7 @@ void DefineFillOps(OpRegistry& registry) {
       .Input("start: T")
       .Input("stop: T")
       .ConstantInput("num: Tidx")
-      .Output("output: T")
+      .Output("output: T [num]")
       .NoGradient()
       .Expand(LinSpace);
   constexpr DTypeSet kRareRangeTypes = {DType::kI8, DType::kI16, DType::kU16, DType::kU32};
@@ -142,7 +149,7 @@ void DefineFillOps(OpRegistry& registry) {
       .ConstantInput("start: Tidx")
       .ConstantInput("limit: Tidx")
       .ConstantInput("delta: Tidx")
-      .Output("output: Tidx")
+      .Output("output: Tidx [?]")
       .NoGradient()
       .Expand(Range);
 }

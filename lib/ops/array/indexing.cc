@@ -114,6 +114,21 @@ void GatherNd(OpContext& op) {
   op.Return(Reshape(slices, picks.shape));
 }
 
+PartialShape GatheredShape(const PartialShape& params, const PartialShape& indices, Size axis,
+                           int64_t batch_dims) {
+  if (!params.has_rank || !indices.has_rank) return {};
+  const PartialShape picks = Subshape(indices, batch_dims);
+  if (!axis.is_known()) return OfRank(RankOf(params) - 1 + RankOf(picks));
+  const int at = NormalizeAxis(*axis, static_cast<int>(params.sizes.size()));
+  return Concatenated({Subshape(params, 0, at), picks, Subshape(params, at + 1)});
+}
+
+PartialShape GatheredNdShape(const PartialShape& params, const PartialShape& indices) {
+  const Size depth = SizeAt(indices, -1);
+  if (!depth.is_known()) return {};
+  return Concatenated({Subshape(indices, 0, -1), Subshape(params, *depth)});
+}
+
 Value ScatterNd(OpContext& op, Value base, int indices_argument, Value updates, Combiner combiner) {
   const Value indices = op.input(indices_argument);
   RequireRank("the result", base.shape(), 1, kMaxRank);

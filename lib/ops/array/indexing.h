@@ -20,6 +20,11 @@ void GatherAlong(OpContext& op, int64_t axis, int64_t batch_dims);
 // Reads input 0 at the coordinates along the last axis of input 1.
 void GatherNd(OpContext& op);
 
+// The shapes of the results of those two.
+PartialShape GatheredShape(const PartialShape& params, const PartialShape& indices, Size axis,
+                           int64_t batch_dims);
+PartialShape GatheredNdShape(const PartialShape& params, const PartialShape& indices);
+
 // `base`, with `updates` combined into it at the coordinates along the last axis of an input. If
 // that is a vector, which only the ops on variables allow, it has indices into the first axis.
 Value ScatterNd(OpContext& op, Value base, int indices_argument, Value updates, Combiner combiner);

@@ -113,6 +113,48 @@ void Unpack(OpContext& op) {
   for (int64_t i = 0; i < count; ++i) op.Return(Reshape(SliceAxis(x, axis, i, 1), shape));
 }
 
+void ConcatShape(ShapeContext& op, int pieces_argument, Size axis) {
+  PartialShape shape;
+  Size total = 0;
+  for (const ValueInfo& piece : op.input_list(pieces_argument)) {
+    const PartialShape others =
+        axis.is_known() ? WithoutAxis(piece.shape, *axis) : OfRank(RankOf(piece.shape));
+    shape = Unwrap(Merge(shape, others));
+    total = total + SizeAt(piece.shape, *axis);
+  }
+  op.Return(axis.is_known() ? WithNewAxis(shape, *axis, total) : shape);
+}
+
+// A list of sizes may be packed from scalars of which some have no known shape.
+void PackShape(ShapeContext& op) {
+  PartialShape shape;
+  for (const ValueInfo& piece : op.inputs()) shape = Unwrap(Merge(shape, piece.shape));
+  ValueInfo& output =
+      op.Return(WithNewAxis(shape, op.attr<int64_t>("axis"), std::ssize(op.inputs())));
+  if (output.shape.sizes.size() != 1 || !kIndexTypes.Contains(output.dtype)) return;
+  std::vector<Size> elements;
+  for (const ValueInfo& piece : op.inputs()) elements.push_back(piece.Element(0));
+  output = ValueInfo::Of(output.dtype, output.shape.sizes, elements);
+}
+
+void SplitShapes(ShapeContext& op) {
+  const Size axis = op.Int(0);
+  if (!axis.is_known()) return op.ReturnAll(OfRank(op.rank(1)));
+  op.ReturnAll(WithSize(op.shape(1), *axis, op.size(1, *axis) / op.attr<int64_t>("num_split")));
+}
+
+void SplitBySizesShapes(ShapeContext& op) {
+  const int64_t count = op.attr<int64_t>("num_split");
+  const Size axis = op.Int(2);
+  if (count == 1) return op.ReturnAll(op.shape(0));
+  if (!axis.is_known()) return op.ReturnAll(OfRank(op.rank(0)));
+  const ValueInfo& sizes = op.input(1);
+  Size rest = op.size(0, *axis);
+  for (int64_t i = 0; i < count; ++i) rest = rest - Greatest(sizes.Element(i), 0);
+  for (int64_t i = 0; i < count; ++i)
+    op.Return(WithSize(op.shape(0), *axis, sizes.Element(i).Is(-1) ? rest : sizes.Element(i)));
+}
+
 }  // namespace
 
 void DefineJoinOps(OpRegistry& registry) {
@@ -123,6 +165,7 @@ void DefineJoinOps(OpRegistry& registry) {
       .Type("Tidx", kIndexTypes, DType::kI32)
       .Input("values: N * T")
       .ConstantInput("axis: Tidx")
+      .Shapes([](ShapeContext& op) { ConcatShape(op, 0, op.Int(1)); })
       .Output("output: T")
       .Expand([](OpContext& op) {
         op.Return(Concat(op.input_list(0), op.constant(1).OfRank(0, 1).Int()));
@@ -131,6 +174,7 @@ void DefineJoinOps(OpRegistry& registry) {
       .ConstantInput("concat_dim: i32")
       .Input("values: N * T")
       .Output("output: T")
+      .Shapes([](ShapeContext& op) { ConcatShape(op, 1, op.Int(0)); })
       .Expand([](OpContext& op) {
         op.Return(Concat(op.input_list(1), op.constant(0).OfRank(0, 1).Int()));
       });
@@ -138,19 +182,21 @@ void DefineJoinOps(OpRegistry& registry) {
       .Count("N", 2)
       .Type("shape_type", kIndexTypes, DType::kI32)
       .ConstantInput("concat_dim: i32")
-      .ConstantInput("shape: N * shape_type")
-      .Output("offset: N * shape_type")
+      .ConstantInput("shape: N * shape_type [r]")
+      .Output("offset: N * shape_type [r]")
       .NoGradient()
       .Expand(ConcatOffset);
   define("Pack", "N", 1)
       .Attr("axis", int64_t{0})
       .Input("values: N * T")
       .Output("output: T")
+      .Shapes(PackShape)
       .Expand(Pack);
   define("Split", "num_split", 1)
       .ConstantInput("split_dim: i32")
       .Input("value: T")
       .Output("output: num_split * T")
+      .Shapes(SplitShapes)
       .Expand(Split);
   define("SplitV", "num_split", 1)
       .Type("Tlen", kIndexTypes | DType::kI8, DType::kI64)
@@ -158,11 +204,15 @@ void DefineJoinOps(OpRegistry& registry) {
       .ConstantInput("size_splits: Tlen")
       .ConstantInput("split_dim: i32")
       .Output("output: num_split * T")
+      .Shapes(SplitBySizesShapes)
       .Expand(SplitBySizes);
   define("Unpack", "num", 0)
       .Attr("axis", int64_t{0})
       .Input("value: T")
       .Output("output: num * T")
+      .Shapes([](ShapeContext& op) {
+        op.ReturnAll(WithoutAxis(op.shape(0), op.attr<int64_t>("axis")));
+      })
       .Expand(Unpack);
 }
 

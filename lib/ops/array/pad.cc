@@ -88,17 +88,28 @@ void MirrorPadGrad(OpContext& op) {
   op.Return(x);
 }
 
+// `sign` is -1 for an op that takes the borders off.
+void PaddedShape(ShapeContext& op, int sign) {
+  PartialShape shape = Unwrap(Merge(op.shape(0), OfRank(op.size(1, 0))));
+  for (int64_t axis = 0; axis < shape.sizes.size(); ++axis) {
+    const Size borders = op.input(1).Element(2 * axis) + op.input(1).Element(2 * axis + 1);
+    shape.sizes[axis] = (SizeAt(shape, axis) + borders * sign).stored();
+  }
+  op.Return(shape);
+}
+
 }  // namespace
 
 void DefinePadOps(OpRegistry& registry) {
-  const auto define = [&](absl::string_view name) {
+  const auto define = [&](absl::string_view name, int sign = 1) {
     return registry.Define(name)
         .Type("T")
         .Lacks("T", kHandleTypes)
         .Type("Tpaddings", kIndexTypes, DType::kI32)
         .Input("input: T")
-        .ConstantInput("paddings: Tpaddings")
-        .Output("output: T");
+        .ConstantInput("paddings: Tpaddings [?, 2]")
+        .Output("output: T")
+        .Shapes([sign](ShapeContext& op) { PaddedShape(op, sign); });
   };
   define("Pad").Expand([](OpContext& op) { PadWith(op, ZeroOf(op.input(0))); });
   define("PadV2").Input("constant_values: T").Expand([](OpContext& op) {
@@ -108,7 +119,7 @@ void DefinePadOps(OpRegistry& registry) {
   const AttrDef mode{
       .name = "mode", .kind = AttrKind::kString, .allowed_strings = {"REFLECT", "SYMMETRIC"}};
   define("MirrorPad").Attr(mode).Expand(MirrorPad);
-  define("MirrorPadGrad")
+  define("MirrorPadGrad", -1)
       .Lacks("T", DTypeSet::All() - kNumberTypes)
       .Attr(mode)
       .Expand(MirrorPadGrad);

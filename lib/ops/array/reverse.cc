@@ -124,16 +124,19 @@ void DefineReverseOps(OpRegistry& registry) {
   constexpr DTypeSet kReversibleTypes = kNumberTypes | DType::kBool | DType::kString;
   registry.Define("Reverse")
       .Type("T", kReversibleTypes)
-      .Input("tensor: T")
+      .Input("tensor: T [...s]")
       .ConstantInput("dims: bool")
-      .Output("output: T")
+      .Output("output: T [...s]")
+      .Shapes([](ShapeContext& op) {
+        if (!op.shape(0).has_rank) op.Return(OfRank(op.size(1, 0)));
+      })
       .Expand(ReverseByMask);
   registry.Define("ReverseV2")
       .Type("Tidx", kIndexTypes, DType::kI32)
       .Type("T", kReversibleTypes)
-      .Input("tensor: T")
+      .Input("tensor: T [...s]")
       .ConstantInput("axis: Tidx")
-      .Output("output: T")
+      .Output("output: T [...s]")
       .Expand(ReverseAxes);
   registry.Define("ReverseSequence")
       .Attr({.name = "seq_dim", .kind = AttrKind::kInt})
@@ -141,21 +144,24 @@ void DefineReverseOps(OpRegistry& registry) {
       .Type("T")
       .Lacks("T", kHandleTypes)
       .Type("Tlen", kIndexTypes, DType::kI64)
-      .Input("input: T")
+      .Input("input: T [...s]")
       .Input("seq_lengths: Tlen")
-      .Output("output: T")
+      .Output("output: T [...s]")
       .Gradient(
           [](GradientContext& op) { op.SetGradient(0, ReverseSequences(op, op.gradient(0))); })
+      .Shapes([](ShapeContext& op) {
+        op.Return(WithSize(OfRank(op.rank(0)), op.attr<int64_t>("batch_dim"), op.size(1, 0)));
+      })
       .Expand(ReverseSequence);
   registry.Define("Roll")
       .Type("T")
       .Lacks("T", kHandleTypes)
       .Type("Tshift", kIndexTypes)
       .Type("Taxis", kIndexTypes)
-      .Input("input: T")
+      .Input("input: T [...s]")
       .ConstantInput("shift: Tshift")
       .ConstantInput("axis: Taxis")
-      .Output("output: T")
+      .Output("output: T [...s]")
       .Gradient([](GradientContext& op) { op.SetGradient(0, Rolled(op, op.gradient(0), -1)); })
       .Expand([](OpContext& op) { op.Return(Rolled(op, op.input(0), 1)); });
 }

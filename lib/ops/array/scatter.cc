@@ -83,7 +83,7 @@ void DefineCountingOps(OpRegistry& registry) {
       .Input("arr: i32")
       .ConstantInput("size: i32")
       .Input("weights: T")
-      .Output("bins: T")
+      .Output("bins: T [size]")
       .NoGradient()
       .Expand([](OpContext& op) {
         op.Return(CountIntoBins(op, Reshape(op.input(0), {op.input(0).element_count()}), false));
@@ -97,6 +97,9 @@ void DefineCountingOps(OpRegistry& registry) {
       .Input("weights: T")
       .Output("output: T")
       .NoGradient()
+      .Shapes([](ShapeContext& op) {
+        op.Return(Concatenated({Subshape(op.shape(0), 0, -1), OfSizes({op.Int(1)})}));
+      })
       .Expand([](OpContext& op) {
         const Value x = op.input(0);
         RequireRank("input", x.shape(), 0, 2);
@@ -115,21 +118,22 @@ void DefineScatterOps(OpRegistry& registry) {
         .Type("T")
         .Lacks("T", DTypeSet::All() - dtypes)
         .Type("Tindices", index_dtypes)
-        .Attr("bad_indices_policy", std::string())
-        .Output("output: T");
+        .Attr("bad_indices_policy", std::string());
   };
   define("ScatterNd", kMovableTypes, kIndexTypes | DType::kI16)
       .Input("indices: Tindices")
       .Input("updates: T")
       .ConstantInput("shape: Tindices")
+      .Output("output: T [...shape]")
       .Expand(ScatterIntoZeros);
   for (const Combination& combination : kCombinations) {
     const bool replaces = combination.combiner == Combiner::kReplace;
     define(absl::StrCat("TensorScatter", combination.name), combination.dtypes,
            replaces ? kIndexTypes | DType::kI16 | DType::kU16 : kIndexTypes)
-        .Input("tensor: T")
+        .Input("tensor: T [...s]")
         .Input("indices: Tindices")
         .Input("updates: T")
+        .Output("output: T [...s]")
         .Expand([scatter = combination.AtCoordinates()](OpContext& op) {
           RequireRank("indices", op.input(1).shape(), 2, kMaxRank);
           scatter(op);
@@ -144,12 +148,12 @@ void DefineScatterOps(OpRegistry& registry) {
       .ConstantInput("output_shape: Tindices")
       .Input("sparse_values: T")
       .Input("default_value: T")
-      .Output("dense: T")
+      .Output("dense: T [...output_shape]")
       .Expand(SparseToDense);
   registry.Define("InvertPermutation")
       .Type("T", kIndexTypes, DType::kI32)
-      .Input("x: T")
-      .Output("y: T")
+      .Input("x: T [n]")
+      .Output("y: T [n]")
       .NoGradient()
       .Expand(InvertPermutation);
 }

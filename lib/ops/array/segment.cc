@@ -51,6 +51,11 @@ Value TakeRows(Value data, Value indices) {
                        0);
 }
 
+void UnsortedSegmentShape(ShapeContext& op) {
+  if (!op.shape(1).has_rank) return;
+  op.Return(Concatenated({OfSizes({op.Int(2)}), Subshape(op.shape(0), *op.rank(1))}));
+}
+
 void DefineSegmentOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name, Combiner combiner,
                           DTypeSet id_dtypes = kIndexTypes) {
@@ -63,6 +68,7 @@ void DefineSegmentOps(OpRegistry& registry) {
         .Input("segment_ids: Tindices")
         .ConstantInput("num_segments: Tnumsegments")
         .Output("output: T")
+        .Shapes(UnsortedSegmentShape)
         .Expand([combiner](OpContext& op) { ReduceUnsorted(op, combiner); });
   };
   define("UnsortedSegmentSum", Combiner::kAdd, kIndexTypes | DType::kI16);

@@ -17,6 +17,9 @@ Value SegmentSizes(Value ids, int64_t count, int rank);
 // The rows of `data` at a vector of indices.
 Value TakeRows(Value data, Value indices);
 
+// The shape rule of an op whose inputs are data, segment ids and the number of segments.
+void UnsortedSegmentShape(ShapeContext& op);
+
 // The dtypes that an op's signature allows for a reduction, of which it lacks the quantised ones.
 inline DTypeSet SegmentTypes(Combiner combiner) {
   const bool compares = combiner == Combiner::kMax || combiner == Combiner::kMin;

@@ -82,19 +82,69 @@ void BroadcastGradientArgs(OpContext& op) {
   }
 }
 
+void ShapeValues(ShapeContext& op) {
+  for (const ValueInfo& input : op.inputs()) {
+    ValueInfo& output = op.Return(OfSizes({RankOf(input.shape)}));
+    if (!input.shape.has_rank) continue;
+    std::vector<Size> sizes(input.shape.sizes.size());
+    for (int axis = 0; axis < sizes.size(); ++axis) sizes[axis] = SizeAt(input.shape, axis);
+    output = ValueInfo::Of(output.dtype, output.shape.sizes, sizes);
+  }
+}
+
+std::function<void(ShapeContext&)> ScalarValue(Size (*measure)(const PartialShape&)) {
+  return [measure](ShapeContext& op) {
+    op.outputs()[0] = ValueInfo::Of(op.outputs()[0].dtype, {}, {measure(op.shape(0))});
+  };
+}
+
+// A size that is unknown, or -1, follows from the others if the number of elements is known.
+void ReshapedShape(ShapeContext& op) {
+  PartialShape shape = op.rank(1).Is(0) ? OfSizes({op.Int(1)}) : op.input(1).AsShape();
+  if (auto* open = std::ranges::find(shape.sizes, -1); open != shape.sizes.end()) {
+    *open = 1;
+    const Size others = ElementCountOf(shape);
+    *open = (ElementCountOf(op.shape(0)) / others).stored();
+  }
+  op.Return(shape);
+}
+
+void ExpandedShape(ShapeContext& op) {
+  const Size axis = op.Int(1);
+  op.Return(axis.is_known() ? WithNewAxis(op.shape(0), *axis, 1) : OfRank(op.rank(0) + 1));
+}
+
+void SqueezedShape(ShapeContext& op) {
+  PartialShape shape = op.shape(0);
+  const auto& axes = op.attr<Dims>("squeeze_dims");
+  if (!shape.has_rank || (axes.empty() && std::ranges::count(shape.sizes, -1) > 0)) return;
+  constexpr int64_t kGone = -2;
+  for (const int64_t axis : axes) {
+    int64_t& size = shape.sizes[NormalizeAxis(axis, static_cast<int>(shape.sizes.size()))];
+    Require(size < 0 || size == 1, "axis ", axis, " of ", ToString(op.shape(0)),
+            " does not have size 1");
+    size = kGone;
+  }
+  shape.sizes.erase(std::remove(shape.sizes.begin(), shape.sizes.end(), axes.empty() ? 1 : kGone),
+                    shape.sizes.end());
+  op.Return(shape);
+}
+
 void DefineBroadcastQueries(OpRegistry& registry) {
   const auto define = [&](absl::string_view name) {
     return registry.Define(name)
         .Type("T", kIndexTypes, DType::kI32)
-        .ConstantInput("s0: T")
-        .ConstantInput("s1: T")
-        .Output("r0: T")
+        .ConstantInput("s0: T [m]")
+        .ConstantInput("s1: T [n]")
         .NoGradient();
   };
-  define("BroadcastArgs").Expand([](OpContext& op) {
+  define("BroadcastArgs").Output("r0: T [max(m, n)]").Expand([](OpContext& op) {
     ReturnList(op, BroadcastShapes(ShapeArgument(op, 0), ShapeArgument(op, 1)));
   });
-  define("BroadcastGradientArgs").Output("r1: T").Expand(BroadcastGradientArgs);
+  define("BroadcastGradientArgs")
+      .Output("r0: T [?]")
+      .Output("r1: T [?]")
+      .Expand(BroadcastGradientArgs);
 }
 
 void DefineQueries(OpRegistry& registry) {
@@ -106,7 +156,7 @@ void DefineQueries(OpRegistry& registry) {
         .Output("output: out_type")
         .NoGradient();
   };
-  define("Shape").Expand(ReturnShapes);
+  define("Shape").Shapes(ShapeValues).Expand(ReturnShapes);
   registry.Define("ShapeN")
       .Count("N", 1)
       .Type("T")
@@ -114,12 +164,16 @@ void DefineQueries(OpRegistry& registry) {
       .Input("input: N * T")
       .Output("output: N * out_type")
       .NoGradient()
+      .Shapes(ShapeValues)
       .Expand(ReturnShapes);
-  define("Size").Expand([](OpContext& op) { ReturnSizes(op, {}, {op.input(0).element_count()}); });
+  define("Size").Shapes(ScalarValue(ElementCountOf)).Expand([](OpContext& op) {
+    ReturnSizes(op, {}, {op.input(0).element_count()});
+  });
   registry.Define("Rank")
       .Type("T")
       .Input("input: T")
       .Output("output: i32")
+      .Shapes(ScalarValue(RankOf))
       .NoGradient()
       .Expand([](OpContext& op) { ReturnSizes(op, {}, {op.input(0).rank()}); });
 }
@@ -130,7 +184,7 @@ void DefineShapeOps(OpRegistry& registry) {
   DefineQueries(registry);
   DefineBroadcastQueries(registry);
   const auto define = [&](absl::string_view name, absl::string_view input = "input: T") {
-    return registry.Define(name).Type("T").Input(input).Output("output: T");
+    return registry.Define(name).Type("T").Input(input).Output("output: T").Shapes(LikeEachInput);
   };
   const auto forward = [](OpContext& op) {
     for (Value x : op.input_list(0)) op.Return(x);
@@ -149,17 +203,20 @@ void DefineShapeOps(OpRegistry& registry) {
       .Attr({.name = "shape", .kind = AttrKind::kShape})
       .Type("T")
       .Input("input: T")
-      .Output("output: T")
+      .Output("output: T [...shape]")
+      .Shapes(LikeEachInput)
       .Expand(EnsureShape);
   registry.Define("IdentityN")
       .Attr({.name = "T", .kind = AttrKind::kType, .is_list = true, .minimum = 1})
       .Input("input: T")
       .Output("output: T")
+      .Shapes(LikeEachInput)
       .Expand(forward);
 
   define("Reshape", "tensor: T")
       .Type("Tshape", kIndexTypes, DType::kI32)
       .ConstantInput("shape: Tshape")
+      .Shapes(ReshapedShape)
       .Expand([](OpContext& op) {
         op.Return(
             Reshape(op.input(0), InferShape(op.input(0), op.constant(1).OfRank(0, 1).Ints())));
@@ -167,9 +224,11 @@ void DefineShapeOps(OpRegistry& registry) {
   define("ExpandDims")
       .Type("Tdim", kIndexTypes, DType::kI32)
       .ConstantInput("dim: Tdim")
+      .Shapes(ExpandedShape)
       .Expand([](OpContext& op) { op.Return(ExpandDims(op.input(0), op.constant(1).Int())); });
   define("Squeeze")
       .Attr({.name = "squeeze_dims", .is_list = true, .default_value = Dims(), .minimum = 0})
+      .Shapes(SqueezedShape)
       .Expand(Squeeze);
 }
 

@@ -21,6 +21,16 @@ void DenseSlice(OpContext& op) {
   op.Return(DynamicSlice(x, begin, shape));
 }
 
+void DenseSliceShape(ShapeContext& op) {
+  PartialShape shape = OfRank(op.rank(0).value_or(op.size(2, 0).value_or(op.size(1, 0).stored())));
+  for (int axis = 0; axis < shape.sizes.size(); ++axis) {
+    const Size size = op.input(2).Element(axis);
+    shape.sizes[axis] =
+        (size.Is(-1) ? op.size(0, axis) - op.input(1).Element(axis) : size).stored();
+  }
+  op.Return(shape);
+}
+
 // Takes the smallest dense box around the window, and then steps through that.
 void StridedSlice(OpContext& op) {
   const Value x = op.input(0);
@@ -111,13 +121,18 @@ void DefineSliceOps(OpRegistry& registry) {
       .Input("input: T")
       .ConstantInput("begin: Index")
       .ConstantInput("size: Index")
+      .Shapes(DenseSliceShape)
       .Expand(DenseSlice);
-  strided(define("StridedSlice", kIndexTypes | DType::kI16).Input("input: T")).Expand(StridedSlice);
+  strided(define("StridedSlice", kIndexTypes | DType::kI16).Input("input: T"))
+      .Shapes(StridedSliceShape)
+      .Expand(StridedSlice);
   strided(define("StridedSliceGrad").ConstantInput("shape: Index"))
       .Input("dy: T")
+      .Shapes(FirstInputAsShape)
       .Expand(StridedSliceGrad);
   strided(define("TensorStridedSliceUpdate").Input("input: T"))
       .Input("value: T")
+      .Shapes(LikeFirstInput)
       .Expand(StridedSliceUpdate);
 }
 

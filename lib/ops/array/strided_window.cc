@@ -10,7 +10,7 @@ namespace {
 // One bit for each entry of the subscript.
 class Mask {
  public:
-  Mask(const OpContext& op, absl::string_view name) {
+  Mask(const Signature& op, absl::string_view name) {
     const int64_t value = op.attr<int64_t>(name);
     Require(value == static_cast<int32_t>(value), name, " is ", value, "; expected 32 bits");
     bits_ = static_cast<uint32_t>(value);
@@ -23,7 +23,8 @@ class Mask {
   uint32_t bits_;
 };
 
-// Adds to a window what the subscript says of each axis in turn.
+// Adds to a window what the subscript says of each axis in turn. If a size is -1, or a number of
+// the subscript is unknown, only the window's result shape means anything.
 class WindowResolver {
  public:
   explicit WindowResolver(DimSpan shape) : shape_(shape) {}
@@ -36,21 +37,29 @@ class WindowResolver {
     for (int i = 0; i < axis_count; ++i) TakeRange(std::nullopt, std::nullopt, 1);
   }
 
-  void TakeIndex(int64_t index) {
+  void TakeIndex(Size index) {
     const int64_t size = NextSize();
-    Require(index >= -size && index < size, "index ", index, " is out of range for axis ",
+    if (size < 0 || !index.is_known()) return Take(0, 1, 1);
+    Require(*index >= -size && *index < size, "index ", *index, " is out of range for axis ",
             window_.sizes.size(), " of ", shape_);
-    Take(index < 0 ? index + size : index, 1, 1);
+    Take(*index < 0 ? *index + size : *index, 1, 1);
   }
 
-  void TakeRange(std::optional<int64_t> begin, std::optional<int64_t> end, int64_t stride) {
+  void TakeRange(std::optional<Size> begin, std::optional<Size> end, Size step) {
     const int64_t size = NextSize();
+    if (size < 0 || !step.is_known() || !begin.value_or(0).is_known() ||
+        !end.value_or(0).is_known()) {
+      window_.result_shape.push_back(size == 0 ? 0 : -1);
+      return Take(0, -1, 1);
+    }
+    const int64_t stride = *step;
     const bool is_forward = stride > 0;
     const int64_t lowest = is_forward ? 0 : -1;
     const int64_t highest = lowest + size;
-    const auto resolve = [&](std::optional<int64_t> position, int64_t if_omitted) {
-      if (!position) return if_omitted;
-      return std::clamp(*position < 0 ? *position + size : *position, lowest, highest);
+    const auto resolve = [&](std::optional<Size> given, int64_t if_omitted) {
+      if (!given) return if_omitted;
+      const int64_t position = **given;
+      return std::clamp(position < 0 ? position + size : position, lowest, highest);
     };
     const int64_t first = resolve(begin, is_forward ? lowest : highest);
     const int64_t distance = resolve(end, is_forward ? highest : lowest) - first;
@@ -78,6 +87,40 @@ class WindowResolver {
   StridedWindow window_;
 };
 
+using Numbers = absl::InlinedVector<Size, 6>;
+
+StridedWindow Resolve(const Signature& op, DimSpan shape, const Numbers& begin, const Numbers& end,
+                      const Numbers& strides) {
+  const Mask omits_begin(op, "begin_mask");
+  const Mask omits_end(op, "end_mask");
+  const Mask is_ellipsis(op, "ellipsis_mask");
+  const Mask is_new_axis(op, "new_axis_mask");
+  const Mask is_index(op, "shrink_axis_mask");
+  Require(is_ellipsis.count() <= 1, "ellipsis_mask has more than one bit set");
+
+  const int entries = static_cast<int>(begin.size());
+  WindowResolver resolver(shape);
+  for (int i = 0; i < entries; ++i) {
+    if (is_ellipsis[i]) {
+      int axes_after = 0;
+      for (int later = i + 1; later < entries; ++later) axes_after += is_new_axis[later] ? 0 : 1;
+      resolver.TakeWhole(resolver.remaining_axes() - axes_after);
+    } else if (is_new_axis[i]) {
+      resolver.AddNewAxis();
+    } else if (is_index[i]) {
+      Require(strides[i].value_or(1) > 0, "strides[", i, "] is ", *strides[i],
+              "; an index needs a positive one");
+      resolver.TakeIndex(begin[i]);
+    } else {
+      Require(!strides[i].Is(0), "strides[", i, "] is 0");
+      resolver.TakeRange(omits_begin[i] ? std::nullopt : std::optional(begin[i]),
+                         omits_end[i] ? std::nullopt : std::optional(end[i]), strides[i]);
+    }
+  }
+  resolver.TakeWhole(resolver.remaining_axes());
+  return resolver.window();
+}
+
 }  // namespace
 
 void AddSliceMasks(OpDefBuilder& definition) {
@@ -88,37 +131,28 @@ void AddSliceMasks(OpDefBuilder& definition) {
 }
 
 StridedWindow ResolveWindow(const OpContext& op, int begin_argument, DimSpan shape) {
-  const Dims begin = op.constant(begin_argument).OfRank(1).Ints();
-  const int entries = static_cast<int>(begin.size());
-  const Dims end = op.constant(begin_argument + 1).OfShape({entries}).Ints();
-  const Dims strides = op.constant(begin_argument + 2).OfShape({entries}).Ints();
-  const Mask omits_begin(op, "begin_mask");
-  const Mask omits_end(op, "end_mask");
-  const Mask is_ellipsis(op, "ellipsis_mask");
-  const Mask is_new_axis(op, "new_axis_mask");
-  const Mask is_index(op, "shrink_axis_mask");
-  Require(is_ellipsis.count() <= 1, "ellipsis_mask has more than one bit set");
+  const int64_t entries = std::ssize(op.constant(begin_argument).OfRank(1).Ints());
+  const auto numbers = [&](int offset) {
+    Numbers result;
+    for (const int64_t number : op.constant(begin_argument + offset).OfShape({entries}).Ints())
+      result.emplace_back(std::max(number, -INT64_MAX));
+    return result;
+  };
+  return Resolve(op.signature(), shape, numbers(0), numbers(1), numbers(2));
+}
 
-  WindowResolver resolver(shape);
-  for (int i = 0; i < entries; ++i) {
-    if (is_ellipsis[i]) {
-      int axes_after = 0;
-      for (int later = i + 1; later < entries; ++later) axes_after += is_new_axis[later] ? 0 : 1;
-      resolver.TakeWhole(resolver.remaining_axes() - axes_after);
-    } else if (is_new_axis[i]) {
-      resolver.AddNewAxis();
-    } else if (is_index[i]) {
-      Require(strides[i] > 0, "strides[", i, "] is ", strides[i],
-              "; an index needs a positive one");
-      resolver.TakeIndex(begin[i]);
-    } else {
-      Require(strides[i] != 0, "strides[", i, "] is 0");
-      resolver.TakeRange(omits_begin[i] ? std::nullopt : std::optional(begin[i]),
-                         omits_end[i] ? std::nullopt : std::optional(end[i]), strides[i]);
-    }
-  }
-  resolver.TakeWhole(resolver.remaining_axes());
-  return resolver.window();
+void StridedSliceShape(ShapeContext& op) {
+  const PartialShape subscript =
+      Unwrap(Merge(op.shape(1), Unwrap(Merge(op.shape(2), op.shape(3)))));
+  const PartialShape entries = OfRank(SizeAt(subscript, 0));
+  if (!op.shape(0).has_rank || !entries.has_rank) return;
+  const auto numbers = [&](int argument) {
+    Numbers result(entries.sizes.size());
+    for (int i = 0; i < result.size(); ++i) result[i] = op.input(argument).Element(i);
+    return result;
+  };
+  op.Return({true, Resolve(op.signature(), op.shape(0).sizes, numbers(1), numbers(2), numbers(3))
+                       .result_shape});
 }
 
 }  // namespace keen::ops

@@ -4,6 +4,7 @@
 
 #include "lib/ops/op_context.h"
 #include "lib/ops/registry.h"
+#include "lib/ops/shapes/shape_context.h"
 
 namespace keen::ops {
 
@@ -20,6 +21,9 @@ void AddSliceMasks(OpDefBuilder& definition);
 
 // Begin, end and strides are the constant inputs from `begin_argument` on.
 StridedWindow ResolveWindow(const OpContext& op, int begin_argument, DimSpan shape);
+
+// The shape rule of StridedSlice.
+void StridedSliceShape(ShapeContext& op);
 
 }  // namespace keen::ops
 

@@ -91,15 +91,15 @@ void AdjustContrast(OpContext& op) {
 }  // namespace
 
 void DefineColorOps(OpRegistry& registry) {
-  const auto define = [&](absl::string_view name, DTypeSet dtypes) {
+  const auto define = [&](absl::string_view name, DTypeSet dtypes, absl::string_view shape) {
     return registry.Define(name)
         .Type("T", dtypes, DType::kF32)
-        .Input("images: T")
-        .Output("output: T");
+        .Input(absl::StrCat("images: T ", shape))
+        .Output(absl::StrCat("output: T ", shape));
   };
-  define("RGBToHSV", kFloatTypes).Expand(WideUnary(RgbToHsv));
-  define("HSVToRGB", kFloatTypes).Expand(WideUnary(HsvToRgb));
-  define("AdjustContrastv2", {DType::kF16, DType::kF32})
+  define("RGBToHSV", kFloatTypes, "[...pixels, 3]").Expand(WideUnary(RgbToHsv));
+  define("HSVToRGB", kFloatTypes, "[...pixels, 3]").Expand(WideUnary(HsvToRgb));
+  define("AdjustContrastv2", {DType::kF16, DType::kF32}, "[...s]")
       .Input("contrast_factor: f32")
       .Expand(AdjustContrast);
   const auto adjusting = [&](absl::string_view name, absl::string_view amount) {

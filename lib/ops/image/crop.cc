@@ -202,11 +202,11 @@ void DefineCropOps(OpRegistry& registry) {
       .Type("T", kPixelTypes)
       .Choice("method", {"bilinear", "nearest"})
       .Attr("extrapolation_value", 0.0F)
-      .Input("image: T")
-      .Input("boxes: f32")
-      .Input("box_ind: i32")
-      .ConstantInput("crop_size: i32")
-      .Output("crops: f32")
+      .Input("image: T [?, ?, ?, c]")
+      .Input("boxes: f32 [n, ...]")
+      .Input("box_ind: i32 [n]")
+      .ConstantInput("crop_size: i32 [2]")
+      .Output("crops: f32 [n, crop_size[0], crop_size[1], c]")
       .Gradient(CropAndResizeGradient)
       .Expand(CropAndResize);
   registry.Define("CropAndResizeGradImage")
@@ -216,16 +216,16 @@ void DefineCropOps(OpRegistry& registry) {
       .Input("boxes: f32")
       .Input("box_ind: i32")
       .ConstantInput("image_size: i32")
-      .Output("output: T")
+      .Output("output: T [image_size[0], image_size[1], image_size[2], image_size[3]]")
       .Expand(GradImage);
   registry.Define("CropAndResizeGradBoxes")
       .Type("T", kPixelTypes)
       .Choice("method", {"bilinear"})
       .Input("grads: f32")
       .Input("image: T")
-      .Input("boxes: f32")
+      .Input("boxes: f32 [...s]")
       .Input("box_ind: i32")
-      .Output("output: f32")
+      .Output("output: f32 [...s]")
       .Expand(GradBoxes);
 }
 

@@ -203,7 +203,10 @@ void DefineResizeOps(OpRegistry& registry) {
     return registry.Define(name).Type("T", dtypes).Attr("align_corners", false);
   };
   const auto resize = [&](absl::string_view name, absl::string_view output) {
-    return define(name, kPixelTypes).Input("images: T").ConstantInput("size: i32").Output(output);
+    return define(name, kPixelTypes)
+        .Input("images: T [n, ?, ?, c]")
+        .ConstantInput("size: i32 [2]")
+        .Output(absl::StrCat(output, " [n, size[0], size[1], c]"));
   };
   const auto sample = [&](absl::string_view name, Method method, absl::string_view output) {
     resize(name, output)
@@ -217,19 +220,22 @@ void DefineResizeOps(OpRegistry& registry) {
   resize("ResizeArea", "resized_images: f32").Expand(Forward(Method::kArea));
 
   const auto grad = [&](absl::string_view name, DTypeSet dtypes) {
-    return define(name, dtypes).Attr("half_pixel_centers", false).Output("output: T");
+    return define(name, dtypes).Attr("half_pixel_centers", false);
   };
   grad("ResizeNearestNeighborGrad", kFloatTypes | DType::kU8 | DType::kI8 | DType::kI32)
-      .Input("grads: T")
-      .ConstantInput("size: i32")
+      .Input("grads: T [n, ?, ?, c]")
+      .ConstantInput("size: i32 [2]")
+      .Output("output: T [n, size[0], size[1], c]")
       .Expand(NearestGrad);
   grad("ResizeBilinearGrad", kFloatTypes)
       .Input("grads: f32")
-      .Input("original_image: T")
+      .Input("original_image: T [n, h, w, c]")
+      .Output("output: T [n, h, w, c]")
       .Expand(InterpolationGrad(Method::kBilinear));
   grad("ResizeBicubicGrad", kFloatTypes - kHalfTypes)
       .Input("grads: f32")
-      .Input("original_image: T")
+      .Input("original_image: T [n, h, w, c]")
+      .Output("output: T [n, h, w, c]")
       .Expand(InterpolationGrad(Method::kBicubic));
 }
 

@@ -137,7 +137,12 @@ void ClipByValue(OpContext& op) {
 
 void DefineBinaryOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name, DTypeSet dtypes) {
-    return registry.Define(name).Type("T", dtypes).Input("x: T").Input("y: T").Output("z: T");
+    return registry.Define(name)
+        .Type("T", dtypes)
+        .Input("x: T")
+        .Input("y: T")
+        .Output("z: T")
+        .Shapes(BroadcastInputs);
   };
   define("Add", kInexactTypes | kSignedTypes | DType::kU8 | DType::kString)
       .Expand(Binary(std::plus()));
@@ -178,24 +183,25 @@ void DefineBinaryOps(OpRegistry& registry) {
       .Count("N", 1)
       .Type("T", kNumberTypes | kQuantizedTypes | DType::kVariant)
       .Lacks("T", kQuantizedTypes | DType::kVariant)
-      .Input("inputs: N * T")
-      .Output("sum: T")
+      .Input("inputs: N * T [...s]")
+      .Output("sum: T [...s]")
       .Expand(AddN);
   registry.Define("AccumulateNV2")
       .Count("N", 1)
       .Type("T", kNumberTypes | kQuantizedTypes)
       .Lacks("T", kQuantizedTypes)
       .Attr({.name = "shape", .kind = AttrKind::kShape})
-      .Input("inputs: N * T")
-      .Output("sum: T")
+      .Input("inputs: N * T [...s]")
+      .Output("sum: T [...s]")
+      .Shapes([](ShapeContext& op) { op.Return(op.attr<PartialShape>("shape")); })
       .Expand(AccumulateN);
   registry.Define("ClipByValue")
       .Type("T", kNumberTypes | kQuantizedTypes)
       .Lacks("T", kQuantizedTypes | DType::kU32 | DType::kU64)
-      .Input("t: T")
+      .Input("t: T [...s]")
       .Input("clip_value_min: T")
       .Input("clip_value_max: T")
-      .Output("output: T")
+      .Output("output: T [...s]")
       .Expand(ClipByValue);
 }
 

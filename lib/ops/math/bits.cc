@@ -47,20 +47,25 @@ Value Regroup(Value bits, DType dtype) {
 }
 
 // A narrower type adds a last axis, and a wider one takes it away.
-Dims BitcastShape(Value x, DType dtype) {
-  const int from = BitWidth(x.dtype());
-  const int to = BitWidth(dtype);
-  if (from == to) return x.type().shape;
-  if (from > to) return Join({x.shape(), {from / to}});
-  Require(x.rank() > 0 && x.size(-1) == to / from, "cannot read ", x.type(), " as ", dtype,
-          "; expected a last axis of ", to / from);
-  return Join({x.shape().first(x.rank() - 1)});
+PartialShape BitcastShape(const PartialShape& shape, DType from, DType to) {
+  const int64_t pieces =
+      std::max(BitWidth(from), BitWidth(to)) / std::max(std::min(BitWidth(from), BitWidth(to)), 1);
+  if (pieces == 1) return shape;
+  if (BitWidth(from) > BitWidth(to)) return WithNewAxis(shape, -1, pieces);
+  Require(!RankOf(shape).Is(0) && SizeAt(shape, -1).value_or(pieces) == pieces, "cannot read ",
+          from, ToString(shape), " as ", to, "; expected a last axis of ", pieces);
+  return Subshape(shape, 0, -1);
+}
+
+void BitcastRule(ShapeContext& op) {
+  op.Return(BitcastShape(op.shape(0), op.input(0).dtype, op.outputs()[0].dtype));
 }
 
 void BitcastOp(OpContext& op) {
   Value x = op.input(0);
   const DType dtype = op.output_dtype();
-  const TensorType stored = StoredType({dtype, BitcastShape(x, dtype)});
+  const TensorType stored =
+      StoredType({dtype, BitcastShape({true, x.type().shape}, x.dtype(), dtype).sizes});
   if (IsComplex(x.dtype())) x = op.builder().PairsOf(x);
   if (x.dtype() != stored.dtype)
     x = Bitcast(Regroup(BitsOf(x), UnsignedLike(stored.dtype)), stored.dtype);
@@ -72,7 +77,11 @@ void BitcastOp(OpContext& op) {
 
 void DefineBitOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name) {
-    return registry.Define(name).Type("T", kIntegerTypes).NoGradient().Input("x: T");
+    return registry.Define(name)
+        .Type("T", kIntegerTypes)
+        .NoGradient()
+        .Shapes(BroadcastInputs)
+        .Input("x: T");
   };
   define("Invert").Output("y: T").Expand(Unary(std::bit_not()));
   define("PopulationCount").Output("y: u8").Expand(Unary(PopulationCount));
@@ -92,6 +101,7 @@ void DefineBitOps(OpRegistry& registry) {
       .Lacks("type", kQuantizedTypes)
       .Input("input: T")
       .Output("output: type")
+      .Shapes(BitcastRule)
       .NoGradient()
       .Expand(BitcastOp);
 }

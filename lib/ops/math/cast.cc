@@ -45,8 +45,8 @@ void DefineCastOps(OpRegistry& registry) {
       .Type("SrcT")
       .Type("DstT")
       .Attr("Truncate", false)
-      .Input("x: SrcT")
-      .Output("y: DstT")
+      .Input("x: SrcT [...s]")
+      .Output("y: DstT [...s]")
       .Expand(Cast);
 }
 

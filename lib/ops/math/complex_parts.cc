@@ -24,12 +24,14 @@ void DefineComplexOps(OpRegistry& registry) {
       .Input("real: T")
       .Input("imag: T")
       .Output("out: Tout")
+      .Shapes(BroadcastInputs)
       .Expand([](OpContext& op) { ReturnInSamePrecision(op, Complex(op.input(0), op.input(1))); });
   registry.Define("Conj")
       .Type("T", kComplexTypes | DType::kVariant, DType::kC64)
       .Lacks("T", DType::kVariant)
       .Input("input: T")
       .Output("output: T")
+      .Shapes(LikeFirstInput)
       .Expand(Unary(Conj));
 
   const auto to_real = [&](absl::string_view name, Value (*formula)(Value),
@@ -40,6 +42,7 @@ void DefineComplexOps(OpRegistry& registry) {
         .Type("Tout", kPartTypes, DType::kF32)
         .Input(input)
         .Output(output)
+        .Shapes(LikeFirstInput)
         .Expand([formula](OpContext& op) { ReturnInSamePrecision(op, formula(op.input(0))); });
   };
   to_real("Real", Real);

@@ -13,9 +13,9 @@ void DefineCumulativeOps(OpRegistry& registry) {
         .Type("T", dtypes)
         .Lacks("T", dtypes - kNumberTypes)
         .Type("Tidx", kIndexTypes, DType::kI32)
-        .Input("x: T")
+        .Input("x: T [...s]")
         .ConstantInput("axis: Tidx")
-        .Output("out: T")
+        .Output("out: T [...s]")
         .Expand([scan](OpContext& op) {
           op.Return(scan(op.input(0), {op.constant(1).OfRank(0).Int(), op.attr<bool>("exclusive"),
                                        op.attr<bool>("reverse")}));

@@ -118,7 +118,9 @@ Value Inflate(const Labelled& x, DimSpan output) {
 
 void Einsum(OpContext& op) {
   const Values inputs = op.input_list(0);
-  const EinsumEquation equation = EinsumEquation::Parse(op.attr<std::string>("equation"), inputs);
+  std::vector<DimSpan> shapes;
+  for (const Value input : inputs) shapes.push_back(input.shape());
+  const EinsumEquation equation = EinsumEquation::Parse(op.attr<std::string>("equation"), shapes);
   const DimSpan output = equation.output;
   const Labelled a = Label(inputs[0], equation.inputs[0], equation);
   if (inputs.size() == 1) return op.Return(Inflate(a.SummedTo(output), output));
@@ -137,6 +139,9 @@ void DefineEinsumOps(OpRegistry& registry) {
       .Lacks("T", DTypeSet::All() - kInexactTypes - kIndexTypes)
       .Input("inputs: N * T")
       .Output("output: T")
+      .Shapes([](ShapeContext& op) {
+        op.Return(EinsumShape(op.attr<std::string>("equation"), op.inputs()));
+      })
       .Expand(Einsum);
 }
 

@@ -7,7 +7,6 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_split.h"
 #include "lib/ops/builder/require.h"
-#include "lib/ops/builder/shapes.h"
 
 namespace keen::ops {
 namespace {
@@ -58,8 +57,9 @@ Dims AddInput(EinsumEquation& equation, absl::string_view text, DimSpan shape) {
       ellipsis.push_back(shape[axis]);
       continue;
     }
-    const int64_t size = equation.sizes.emplace(labels[axis], shape[axis]).first->second;
-    Require(size == shape[axis], "expected dimension ", size, " at axis ", axis,
+    int64_t& size = equation.sizes.emplace(labels[axis], shape[axis]).first->second;
+    if (size < 0) size = shape[axis];
+    Require(shape[axis] < 0 || size == shape[axis], "expected dimension ", size, " at axis ", axis,
             " of the input shaped ", shape, ", as label ", QuoteLabel(labels[axis]),
             " has elsewhere");
   }
@@ -68,7 +68,7 @@ Dims AddInput(EinsumEquation& equation, absl::string_view text, DimSpan shape) {
 
 }  // namespace
 
-EinsumEquation EinsumEquation::Parse(absl::string_view text, Values operands) {
+EinsumEquation EinsumEquation::Parse(absl::string_view text, absl::Span<const DimSpan> operands) {
   Require(text.size() <= kMaxLength, "the equation has ", text.size(), " bytes; expected at most ",
           kMaxLength);
   const std::vector<absl::string_view> sides = absl::StrSplit(text, "->");
@@ -81,7 +81,9 @@ EinsumEquation EinsumEquation::Parse(absl::string_view text, Values operands) {
   EinsumEquation equation;
   Dims ellipsis;
   for (size_t i = 0; i < terms.size(); ++i) {
-    ellipsis = BroadcastShapes(ellipsis, AddInput(equation, terms[i], operands[i].shape()));
+    ellipsis =
+        Unwrap(Broadcasted({true, ellipsis}, {true, AddInput(equation, terms[i], operands[i])}))
+            .sizes;
   }
   const int64_t rank = std::ssize(ellipsis);
   for (int64_t axis = 0; axis < rank; ++axis) equation.sizes[axis - rank] = ellipsis[axis];
@@ -95,6 +97,23 @@ EinsumEquation EinsumEquation::Parse(absl::string_view text, Values operands) {
             QuoteLabel(label), ", which no input has");
   }
   return equation;
+}
+
+PartialShape EinsumShape(absl::string_view text, absl::Span<const ValueInfo> operands) {
+  const std::vector<absl::string_view> terms = absl::StrSplit(text.substr(0, text.find("->")), ',');
+  if (terms.size() != operands.size() || text.size() > kMaxLength) return {};
+  std::vector<Dims> shapes;
+  for (size_t i = 0; i < terms.size(); ++i) {
+    const Subscripts subscripts(terms[i]);
+    const PartialShape& shape = operands[i].shape;
+    if (!shape.has_rank && subscripts.has_ellipsis()) return {};
+    shapes.push_back(shape.has_rank ? shape.sizes : Dims(subscripts.letter_count(), -1));
+  }
+  const auto equation =
+      EinsumEquation::Parse(text, std::vector<DimSpan>(shapes.begin(), shapes.end()));
+  PartialShape result = OfRank(0);
+  for (const int64_t label : equation.output) result.sizes.push_back(equation.sizes.at(label));
+  return result;
 }
 
 }  // namespace keen::ops

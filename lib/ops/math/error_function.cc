@@ -129,7 +129,7 @@ Value Ndtri(Value p) {
 
 void DefineErrorFunctionOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name) {
-    return registry.Define(name).Type("T", kFloatTypes).Input("x: T").Output("y: T");
+    return registry.Define(name).Type("T", kFloatTypes).Input("x: T [...s]").Output("y: T [...s]");
   };
   define("Erf").Expand(WideUnary(Erf));
   define("Erfc").Expand(WideUnary(Erfc));

@@ -167,8 +167,8 @@ void DefineGammaOps(OpRegistry& registry) {
     registry.Define(name)
         .Type("T", kFloatTypes)
         .Lacks("T", DType::kBF16)
-        .Input("x: T")
-        .Output("y: T")
+        .Input("x: T [...s]")
+        .Output("y: T [...s]")
         .Expand(Unary([formula](Value x) { return formula(ToF64(x)); }));
   };
   unary("Lgamma", Lgamma);
@@ -182,6 +182,7 @@ void DefineGammaOps(OpRegistry& registry) {
         .Input(order)
         .Input(point)
         .Output("z: T")
+        .Shapes(BroadcastInputs)
         .Gradient([slope](GradientContext& op) {
           op.SetGradient(1, ToF64(op.gradient(0)) * slope(ToF64(op.input(0)), ToF64(op.input(1))));
         })

@@ -4,6 +4,13 @@
 namespace keen::ops {
 namespace {
 
+// Shapes that do not broadcast may give a scalar instead of an error.
+void EqualityShape(ShapeContext& op) {
+  const auto always_fits = [&](int argument) { return ElementCountOf(op.shape(argument)).Is(1); };
+  if (op.attr<bool>("incompatible_shape_error") || always_fits(0) || always_fits(1))
+    BroadcastInputs(op);
+}
+
 void DefineEquality(OpRegistry& registry, absl::string_view name, bool if_equal) {
   registry.Define(name)
       .Type("T")
@@ -12,6 +19,7 @@ void DefineEquality(OpRegistry& registry, absl::string_view name, bool if_equal)
       .Input("x: T")
       .Input("y: T")
       .Output("z: bool")
+      .Shapes(EqualityShape)
       .NoGradient()
       .Expand([if_equal](OpContext& op) {
         const Value x = op.input(0);
@@ -40,6 +48,7 @@ void DefineComparisons(OpRegistry& registry) {
       .Input("x: T")
       .Input("y: T")
       .Output("z: bool")
+      .Shapes(BroadcastInputs)
       .NoGradient()
       .Expand(ApproximateEqual);
   const auto order = [&](absl::string_view name) {
@@ -48,6 +57,7 @@ void DefineComparisons(OpRegistry& registry) {
         .Input("x: T")
         .Input("y: T")
         .Output("z: bool")
+        .Shapes(BroadcastInputs)
         .NoGradient();
   };
   order("Less").Expand(Binary(std::less()));
@@ -59,6 +69,7 @@ void DefineComparisons(OpRegistry& registry) {
         .Type("T", kFloatTypes)
         .Input("x: T")
         .Output("y: bool")
+        .Shapes(LikeFirstInput)
         .NoGradient();
   };
   test("IsNan").Expand(Unary(IsNan));
@@ -80,6 +91,13 @@ void SelectV1(OpContext& op) {
   op.Return(Select(condition, if_true, op.input(2)));
 }
 
+void SelectV1Shape(ShapeContext& op) {
+  const PartialShape choices = Unwrap(Merge(op.shape(1), op.shape(2)));
+  PartialShape implied = op.rank(0).value_or(0) > 1 ? op.shape(0) : PartialShape{};
+  if (op.rank(0).Is(1)) implied = WithSize(OfRank(RankOf(choices)), 0, op.size(0, 0));
+  op.Return(Unwrap(Merge(choices, implied)));
+}
+
 }  // namespace
 
 void DefineLogicOps(OpRegistry& registry) {
@@ -88,10 +106,16 @@ void DefineLogicOps(OpRegistry& registry) {
   registry.Define("LogicalNot")
       .Input("x: bool")
       .Output("y: bool")
+      .Shapes(LikeFirstInput)
       .NoGradient()
       .Expand(Unary(std::bit_not()));
   const auto connective = [&](absl::string_view name) {
-    return registry.Define(name).Input("x: bool").Input("y: bool").Output("z: bool").NoGradient();
+    return registry.Define(name)
+        .Input("x: bool")
+        .Input("y: bool")
+        .Output("z: bool")
+        .Shapes(BroadcastInputs)
+        .NoGradient();
   };
   connective("LogicalAnd").Expand(Binary(std::bit_and()));
   connective("LogicalOr").Expand(Binary(std::bit_or()));
@@ -105,8 +129,8 @@ void DefineLogicOps(OpRegistry& registry) {
         .Input("e: T")
         .Output("output: T");
   };
-  selection("Select").Expand(SelectV1);
-  selection("SelectV2").Expand([](OpContext& op) {
+  selection("Select").Shapes(SelectV1Shape).Expand(SelectV1);
+  selection("SelectV2").Shapes(BroadcastInputs).Expand([](OpContext& op) {
     op.Return(Select(op.input(0), op.input(1), op.input(2)));
   });
 }

@@ -48,15 +48,32 @@ void MixedBatchMatMul(OpContext& op) {
   BatchMatMul(op);
 }
 
+void ProductShape(ShapeContext& op, bool transposes_a, bool transposes_b) {
+  const PartialShape& a = op.shape(0);
+  const PartialShape& b = op.shape(1);
+  const Size depth = SizeAt(a, transposes_a ? -2 : -1);
+  const Size other = SizeAt(b, transposes_b ? -1 : -2);
+  Require((depth - other).value_or(0) == 0, "cannot multiply ", ToString(a), " by ", ToString(b),
+          ": ", *depth, " and ", *other, " differ");
+  const PartialShape matrix =
+      OfSizes({SizeAt(a, transposes_a ? -1 : -2), SizeAt(b, transposes_b ? -2 : -1)});
+  if (op.has_attr("transpose_a")) return op.ReturnAll(matrix);
+  const auto combine = op.signature().op->name == "BatchMatMul" ? Merge : Broadcasted;
+  op.Return(Concatenated({Unwrap(combine(Subshape(a, 0, -2), Subshape(b, 0, -2))), matrix}));
+}
+
 void FinishBatchMatMul(OpDefBuilder definition, std::array<absl::string_view, 3> types,
                        Expander expander) {
   definition.Attr("adj_x", false)
       .Attr("adj_y", false)
       .Attr("grad_x", false)
       .Attr("grad_y", false)
-      .Input(absl::StrCat("x: ", types[0]))
-      .Input(absl::StrCat("y: ", types[1]))
+      .Input(absl::StrCat("x: ", types[0], " [..., ?, ?]"))
+      .Input(absl::StrCat("y: ", types[1], " [..., ?, ?]"))
       .Output(absl::StrCat("output: ", types[2]))
+      .Shapes([](ShapeContext& op) {
+        ProductShape(op, op.attr<bool>("adj_x"), op.attr<bool>("adj_y"));
+      })
       .Expand(std::move(expander));
 }
 
@@ -85,9 +102,12 @@ void DefineMatMulOps(OpRegistry& registry) {
       .Lacks("T", kUnsignedTypes)
       .Attr("grad_a", false)
       .Attr("grad_b", false)
-      .Input("a: T")
-      .Input("b: T")
+      .Input("a: T [?, ?]")
+      .Input("b: T [?, ?]")
       .Output("product: T")
+      .Shapes([](ShapeContext& op) {
+        ProductShape(op, op.attr<bool>("transpose_a"), op.attr<bool>("transpose_b"));
+      })
       .Expand([](OpContext& op) {
         const Value a = MatrixOperand(op, 0, "transpose_a");
         op.Return(MatMul(a, MatrixOperand(op, 1, "transpose_b")));
@@ -106,9 +126,9 @@ void DefineMatMulOps(OpRegistry& registry) {
                     {"Ta", "Tb", "Tout"}, MixedBatchMatMul);
   registry.Define("Cross")
       .Type("T", kRealTypes)
-      .Input("a: T")
-      .Input("b: T")
-      .Output("product: T")
+      .Input("a: T [...s]")
+      .Input("b: T [...s]")
+      .Output("product: T [...s]")
       .Expand(Cross);
 }
 

@@ -19,6 +19,7 @@ void DefineReduction(OpRegistry& registry, absl::string_view name, DTypeSet dtyp
       .Input(is_logical ? "input: bool" : "input: T")
       .ConstantInput("reduction_indices: Tidx")
       .Output(is_logical ? "output: bool" : "output: T")
+      .Shapes(ReduceFirstInput)
       .Expand([reduction](OpContext& op) {
         const ReducedDims dims = op.attr<bool>("keep_dims") ? kKeepDims : kDropDims;
         op.Return(reduction(op.input(0), op.constant(1).Ints(), dims));
@@ -46,6 +47,11 @@ Value ArgExtreme(Value x, int64_t axis, Reduction reduction, double worst) {
   return Min(Select(is_extreme, positions, INFINITY), axis);
 }
 
+void ArgReductionShape(ShapeContext& op) {
+  ReduceFirstInput(op);
+  if (!op.outputs()[0].shape.has_rank) op.outputs()[0].shape = OfRank(op.rank(0) - 1);
+}
+
 void DefineArgReduction(OpRegistry& registry, absl::string_view name, DTypeSet axis_dtypes,
                         DTypeSet output_dtypes, Reduction reduction, double worst) {
   registry.Define(name)
@@ -54,8 +60,9 @@ void DefineArgReduction(OpRegistry& registry, absl::string_view name, DTypeSet a
       .Type("Tidx", axis_dtypes, DType::kI32)
       .Type("output_type", output_dtypes, DType::kI64)
       .Input("input: T")
-      .ConstantInput("dimension: Tidx")
+      .ConstantInput("dimension: Tidx []")
       .Output("output: output_type")
+      .Shapes(ArgReductionShape)
       .NoGradient()
       .Expand([reduction, worst](OpContext& op) {
         op.Return(ArgExtreme(op.input(0), op.constant(1).OfRank(0).Int(), reduction, worst));
@@ -79,7 +86,7 @@ void DefineReduceOps(OpRegistry& registry) {
   registry.Define("L2Loss")
       .Type("T", kFloatTypes)
       .Input("t: T")
-      .Output("output: T")
+      .Output("output: T []")
       .Gradient(FromInput(std::multiplies()))
       .Expand(WideUnary(L2Loss));
 }

@@ -176,8 +176,8 @@ void DefineTrigonometricOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name, Value (*formula)(Value)) {
     registry.Define(name)
         .Type("T", kInexactTypes)
-        .Input("x: T")
-        .Output("y: T")
+        .Input("x: T [...s]")
+        .Output("y: T [...s]")
         .Expand(WideUnary(formula));
   };
   define("Tan", Tan);
@@ -194,6 +194,7 @@ void DefineTrigonometricOps(OpRegistry& registry) {
       .Input("y: T")
       .Input("x: T")
       .Output("z: T")
+      .Shapes(BroadcastInputs)
       .Expand(WideBinary(Atan2));
 }
 

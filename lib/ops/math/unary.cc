@@ -35,7 +35,7 @@ void CheckNumerics(OpContext& op) {
 
 void DefineFunctions(OpRegistry& registry) {
   const auto define = [&](absl::string_view name, DTypeSet dtypes) {
-    return registry.Define(name).Type("T", dtypes).Input("x: T").Output("y: T");
+    return registry.Define(name).Type("T", dtypes).Input("x: T [...s]").Output("y: T [...s]");
   };
   constexpr DTypeSet kNegatable = kInexactTypes | kSignedTypes;
   define("Abs", kFloatTypes | kSignedTypes).Expand(Unary(Abs));
@@ -75,9 +75,9 @@ void DefineGradients(OpRegistry& registry) {
   const auto define = [&](absl::string_view name, Value (*formula)(Value dy, Value y)) {
     registry.Define(name)
         .Type("T", kInexactTypes)
-        .Input("y: T")
+        .Input("y: T [...s]")
         .Input("dy: T")
-        .Output("z: T")
+        .Output("z: T [...s]")
         .Expand(WideBinary(
             [formula](Value y, Value dy) { return formula(Reshape(dy, y.shape()), y); }));
   };
@@ -97,8 +97,8 @@ void DefineUnaryOps(OpRegistry& registry) {
   registry.Define("CheckNumerics")
       .Type("T", kFloatTypes)
       .Attr({.name = "message", .kind = AttrKind::kString})
-      .Input("tensor: T")
-      .Output("output: T")
+      .Input("tensor: T [...s]")
+      .Output("output: T [...s]")
       .Stateful()
       .Gradient(CheckNumericsGradient)
       .Expand(CheckNumerics);

@@ -34,17 +34,17 @@ Value Leak(OpContext& op, Value x, Value features) {
 }
 
 void FinishActivation(OpDefBuilder definition, Expander expander, GradientRule gradient) {
-  definition.Input("features: T")
-      .Output("activations: T")
+  definition.Input("features: T [...s]")
+      .Output("activations: T [...s]")
       .Gradient(std::move(gradient))
       .Expand(std::move(expander));
 }
 
 // `saved` is the activation's input or output, whichever the gradient is computed from.
 void FinishGradient(OpDefBuilder definition, absl::string_view saved, Expander expander) {
-  definition.Input("gradients: T")
-      .Input(saved)
-      .Output("backprops: T")
+  definition.Input("gradients: T [...s]")
+      .Input(absl::StrCat(saved, " [...s]"))
+      .Output("backprops: T [...s]")
       .Expand([expander = std::move(expander)](OpContext& op) {
         RequireSameShape(op, 0, 1);
         expander(op);

@@ -128,6 +128,27 @@ void BatchNormGrad(OpContext& op) {
   op.Return(nothing);
 }
 
+// The first output is like `image`, and the `statistics` after it have a number for each channel.
+void ReturnImageAndStatistics(ShapeContext& op, const PartialShape& image, Size channels,
+                              int statistics) {
+  const auto& format = op.attr<std::string>("data_format");
+  const PartialShape implied =
+      WithSize(OfRank(std::ssize(format)), format[1] == 'C' ? 1 : -1, channels);
+  const PartialShape shape = Merge(image, implied).value_or(image);
+  op.Return(shape);
+  for (int i = 0; i < statistics; ++i)
+    op.Return(OfSizes({SizeAt(shape, format[1] == 'C' ? 1 : -1)}));
+}
+
+void BatchNormShapes(ShapeContext& op) {
+  ReturnImageAndStatistics(op, op.shape(0), SizeAt(Unwrap(Merge(op.shape(1), op.shape(2))), 0), 4);
+}
+
+void BatchNormGradShapes(ShapeContext& op) {
+  ReturnImageAndStatistics(op, Unwrap(Merge(op.shape(0), op.shape(1))), op.size(2, 0), 2);
+  op.ReturnAll(OfSizes({0}));
+}
+
 void DefineVersion(OpRegistry& registry, int version) {
   const std::string suffix = version == 1 ? "" : absl::StrCat("V", version);
   // The dtype of the statistics.
@@ -153,7 +174,7 @@ void DefineVersion(OpRegistry& registry, int version) {
     forward.Output(name + u);
   }
   if (version == 3) forward.Output("reserve_space_3: U");
-  forward.Gradient(BatchNormGradient).Expand(BatchNorm);
+  forward.Gradient(BatchNormGradient).Shapes(BatchNormShapes).Expand(BatchNorm);
 
   OpDefBuilder backward = define("FusedBatchNormGrad", DType::kF32)
                               .Choice("data_format", formats)
@@ -167,7 +188,10 @@ void DefineVersion(OpRegistry& registry, int version) {
   const auto reserve = [&](int number) { return absl::StrCat("reserve_space_", number, u); };
   const int reserved = version == 3 ? 3 : 2;
   for (int number = 1; number <= reserved; ++number) backward.Input(reserve(number));
-  backward.Output(reserve(reserved + 1)).Output(reserve(reserved + 2)).Expand(BatchNormGrad);
+  backward.Output(reserve(reserved + 1))
+      .Output(reserve(reserved + 2))
+      .Shapes(BatchNormGradShapes)
+      .Expand(BatchNormGrad);
 }
 
 }  // namespace

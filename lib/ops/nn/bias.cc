@@ -5,9 +5,22 @@
 namespace keen::ops {
 namespace {
 
+// It counts from the end if the channels are last.
+int ChannelAxis(const Signature& op) {
+  return op.op->FindAttr("data_format") != kNoAttr && op.attr<std::string>("data_format") == "NCHW"
+             ? 1
+             : -1;
+}
+
 int ChannelAxis(const OpContext& op) {
   RequireRank(op.input_name(0), op.input(0).shape(), 2, kMaxRank);
-  return op.attr<std::string>("data_format") == "NCHW" ? 1 : op.input(0).rank() - 1;
+  return NormalizeAxis(ChannelAxis(op.signature()), op.input(0).rank());
+}
+
+void BiasAddShape(ShapeContext& op) {
+  const PartialShape implied =
+      WithSize(OfRank(op.rank(0)), ChannelAxis(op.signature()), op.size(1, 0));
+  op.Return(Unwrap(Merge(op.shape(0), implied)));
 }
 
 void BiasAdd(OpContext& op) {
@@ -33,8 +46,12 @@ void DefineBiasOps(OpRegistry& registry) {
         .Choice("data_format", {"NHWC", "NCHW"})
         .Output("output: T");
   };
-  define("BiasAdd").Input("value: T").Input("bias: T").Expand(BiasAdd);
-  define("BiasAddGrad").Input("out_backprop: T").Expand(BiasAddGrad);
+  define("BiasAdd").Input("value: T").Input("bias: T [?]").Shapes(BiasAddShape).Expand(BiasAdd);
+  define("BiasAddGrad")
+      .Input("out_backprop: T")
+      .Shapes(
+          [](ShapeContext& op) { op.Return(OfSizes({op.size(0, ChannelAxis(op.signature()))})); })
+      .Expand(BiasAddGrad);
 }
 
 }  // namespace keen::ops

@@ -92,6 +92,26 @@ Expander BackpropFilter(Kind kind) {
   };
 }
 
+void ForwardShape(ShapeContext& op, Kind kind) {
+  const ImageLayout layout(op.signature(), kind.rank);
+  const PartialShape filter = Unwrap(Merge(op.shape(1), OfRank(kind.rank + 2)));
+  const Size inputs = op.size(0, layout.channel_axis());
+  const Size filter_inputs = SizeAt(filter, -2);
+  Require(filter_inputs.value_or(0) == 0 || inputs.value_or(0) % *filter_inputs == 0,
+          "an input of ", *inputs, " channels does not fit a filter of ", ToString(filter));
+  const Size groups = kind.is_depthwise ? (inputs.is_known() ? inputs : filter_inputs) : 1;
+  op.Return(layout.Windowed(op.shape(0), filter.sizes, layout.SpatialAttr("strides"),
+                            layout.SpatialAttr("dilations"), groups * SizeAt(filter, -1)));
+}
+
+void BackpropInputShape(ShapeContext& op, Kind kind) {
+  const int channel_axis = ImageLayout(op.signature(), kind.rank).channel_axis();
+  PartialShape shape = op.input(0).AsShape();
+  if (kind.rank == 2 && RankOf(shape).Is(2))
+    shape = WithNewAxis(WithNewAxis(shape, 0, {}), channel_axis, op.size(1, -2));
+  op.Return(Unwrap(Merge(shape, WithSize(OfRank(kind.rank + 2), 0, op.size(2, 0)))));
+}
+
 // `stem` starts the three names, and `version` ends those of the backprops.
 void DefineFamily(OpRegistry& registry, Kind kind, const std::string& stem,
                   const std::string& version) {
@@ -104,19 +124,27 @@ void DefineFamily(OpRegistry& registry, Kind kind, const std::string& stem,
                    kind.rank);
     return definition.Attr("dilations", Dims(kind.rank + 2, 1)).Output("output: T");
   };
-  define(stem, is_conv2d).Input("input: T").Input("filter: T").Expand(Forward(kind));
+  define(stem, is_conv2d)
+      .Input("input: T")
+      .Input("filter: T")
+      .Shapes([kind](ShapeContext& op) { ForwardShape(op, kind); })
+      .Expand(Forward(kind));
 
   OpDefBuilder backprop_input = define(stem + "BackpropInput" + version, is_conv2d);
   if (kind.rank == 3) backprop_input.Type("Tshape", kIndexTypes, DType::kI32);
   backprop_input.ConstantInput(kind.rank == 3 ? "input_sizes: Tshape" : "input_sizes: i32")
       .Input("filter: T")
       .Input("out_backprop: T")
+      .Shapes([kind](ShapeContext& op) { BackpropInputShape(op, kind); })
       .Expand(BackpropInput(kind));
 
   define(stem + "BackpropFilter" + version, false)
       .Input("input: T")
       .ConstantInput("filter_sizes: i32")
       .Input("out_backprop: T")
+      .Shapes([kind](ShapeContext& op) {
+        op.Return(Unwrap(Merge(op.input(1).AsShape(), OfRank(kind.rank + 2))));
+      })
       .Expand(BackpropFilter(kind));
 }
 

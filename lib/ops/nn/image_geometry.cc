@@ -22,19 +22,19 @@ void NarrowDilation(WindowAxis& axis) {
 
 }  // namespace
 
-ImageGeometry::ImageGeometry(const OpContext& op, int rank)
-    : op_(op),
+ImageLayout::ImageLayout(const Signature& signature, int rank)
+    : signature_(signature),
       rank_(rank),
-      is_channels_first_(op.has_attr("data_format") &&
-                         op.attr<std::string>("data_format").starts_with("NC")) {}
+      is_channels_first_(Has("data_format") &&
+                         signature.attr<std::string>("data_format").starts_with("NC")) {}
 
-Dims ImageGeometry::ChannelsLast() const {
+Dims ImageLayout::ChannelsLast() const {
   Dims order = Sequence(rank_ + 2);
   if (is_channels_first_) std::rotate(order.begin() + 1, order.begin() + 2, order.end());
   return order;
 }
 
-Dims ImageGeometry::ImageShape(absl::string_view name, DimSpan shape) const {
+Dims ImageLayout::ImageShape(absl::string_view name, DimSpan shape) const {
   RequireRank(name, shape, rank_ + 2, rank_ + 2);
   RequireOk(WithContext(name, CheckShape(shape)));
   return Permute(shape, ChannelsLast());
@@ -46,12 +46,12 @@ Value ImageGeometry::Image(int argument) const {
 }
 
 Value ImageGeometry::InOpFormat(Value image) const {
-  Dims order = Sequence(rank_ + 2);
-  if (is_channels_first_) std::rotate(order.begin() + 1, order.end() - 1, order.end());
+  Dims order = Sequence(image.rank());
+  if (channel_axis() == 1) std::rotate(order.begin() + 1, order.end() - 1, order.end());
   return Transpose(image, order);
 }
 
-Dims ImageGeometry::Spatial(absl::string_view name, DimSpan values) const {
+Dims ImageLayout::Spatial(absl::string_view name, DimSpan values) const {
   Require(values.size() == rank_ + 2 && std::ranges::min(values) >= 1, name, " is ", values,
           "; expected ", rank_ + 2, " positive numbers");
   const Dims ordered = Permute(values, ChannelsLast());
@@ -62,46 +62,74 @@ Dims ImageGeometry::Spatial(absl::string_view name, DimSpan values) const {
   return {ordered.begin() + 1, ordered.end() - 1};
 }
 
-Dims ImageGeometry::SpatialAttr(absl::string_view name) const {
-  return op_.has_attr(name) ? Spatial(name, op_.attr<Dims>(name)) : Dims(rank_, 1);
+Dims ImageLayout::SpatialAttr(absl::string_view name) const {
+  return Has(name) ? Spatial(name, signature_.attr<Dims>(name)) : Dims(rank_, 1);
 }
 
-WindowAxes ImageGeometry::Axes(DimSpan image, DimSpan taps, DimSpan strides,
-                               DimSpan dilations) const {
-  const auto& padding = op_.attr<std::string>("padding");
-  Dims amounts = op_.has_attr("explicit_paddings") ? op_.attr<Dims>("explicit_paddings") : Dims();
-  const size_t expected = padding == "EXPLICIT" ? 2 * image.size() : 0;
+Dims ImageLayout::ExplicitPadding() const {
+  const auto& padding = signature_.attr<std::string>("padding");
+  Dims amounts = Has("explicit_paddings") ? signature_.attr<Dims>("explicit_paddings") : Dims();
+  const size_t count = 2 * (rank_ + size_t{2});
+  const size_t expected = padding == "EXPLICIT" ? count : 0;
   Require(amounts.size() == expected, "explicit_paddings is ", amounts, "; expected ", expected,
           " numbers for padding ", padding);
-  amounts.resize(2 * image.size(), 0);
-  const Dims order = ChannelsLast();
+  amounts.resize(count, 0);
+  const int64_t channels = channel_axis();
   Require(std::ranges::min(amounts) >= 0 && amounts[0] == 0 && amounts[1] == 0 &&
-              amounts[2 * order.back()] == 0 && amounts[2 * order.back() + 1] == 0,
+              amounts[2 * channels] == 0 && amounts[2 * channels + 1] == 0,
           "explicit_paddings is ", amounts,
           "; expected none negative, and 0 for the batch and the channels");
+  return amounts;
+}
 
+void ImageLayout::Place(WindowAxis& axis, int index, DimSpan padding) const {
+  if (signature_.attr<std::string>("padding") == "SAME") {
+    axis.count = CeilDiv(axis.input, axis.stride);
+    const int64_t reach = AddSizes((axis.count - 1) * axis.stride, axis.span());
+    axis.before = std::max<int64_t>(reach - axis.input, 0) / 2;
+    return;
+  }
+  const int64_t position = ChannelsLast()[1 + index];
+  axis.before = padding[2 * position];
+  const int64_t padded = AddSizes(AddSizes(axis.input, axis.before), padding[2 * position + 1]);
+  // As in TensorFlow, a window that is too large by less than two strides gives no output.
+  axis.count = AddSizes(padded - axis.span(), axis.stride) / axis.stride;
+  Require(axis.count >= 0, "a window that spans ", axis.span(), " does not fit in ", padded,
+          " along spatial axis ", index);
+}
+
+WindowAxes ImageLayout::Axes(DimSpan image, DimSpan taps, DimSpan strides,
+                             DimSpan dilations) const {
+  const Dims padding = ExplicitPadding();
   WindowAxes axes;
   for (int i = 0; i < rank_; ++i) {
     WindowAxis axis{
         .input = image[1 + i], .taps = taps[i], .stride = strides[i], .dilation = dilations[i]};
     Require(axis.taps > 0, "the window is ", taps, "; expected no size of 0");
-    if (padding == "SAME") {
-      axis.count = CeilDiv(axis.input, axis.stride);
-      const int64_t reach = AddSizes((axis.count - 1) * axis.stride, axis.span());
-      axis.before = std::max<int64_t>(reach - axis.input, 0) / 2;
-    } else {
-      axis.before = amounts[2 * order[1 + i]];
-      const int64_t padded =
-          AddSizes(AddSizes(axis.input, axis.before), amounts[2 * order[1 + i] + 1]);
-      // As in TensorFlow, a window that is too large by less than two strides gives no output.
-      axis.count = AddSizes(padded - axis.span(), axis.stride) / axis.stride;
-      Require(axis.count >= 0, "a window that spans ", axis.span(), " does not fit in ", padded,
-              " along spatial axis ", i);
-    }
+    Place(axis, i, padding);
     NarrowDilation(axis);
     axes.push_back(axis);
   }
   return axes;
+}
+
+PartialShape ImageLayout::Windowed(const PartialShape& image, DimSpan taps, DimSpan strides,
+                                   DimSpan dilations, Size channels) const {
+  const Dims padding = ExplicitPadding();
+  const bool is_same = signature_.attr<std::string>("padding") == "SAME";
+  PartialShape shape = Unwrap(Merge(image, OfRank(rank_ + 2)));
+  for (int i = 0; i < rank_; ++i) {
+    int64_t& size = shape.sizes[ChannelsLast()[1 + i]];
+    WindowAxis axis{.input = size,
+                    .taps = is_same ? 1 : taps[i],
+                    .stride = strides[i],
+                    .dilation = dilations[i]};
+    size = -1;
+    if (axis.input < 0 || axis.taps <= 0) continue;
+    Place(axis, i, padding);
+    size = axis.count;
+  }
+  return WithSize(shape, channel_axis(), channels);
 }
 
 Dims WindowedShape(int64_t batch, const WindowAxes& axes, int64_t channels) {

@@ -79,18 +79,18 @@ void DefineLrnOps(OpRegistry& registry) {
         .Attr("alpha", 1.0F)
         .Attr("beta", 0.5F)
         .Type("T", kHalfTypes | DType::kF32, DType::kF32)
-        .Output("output: T");
+        .Output("output: T [n, h, w, c]");
   };
   define("LRN")
-      .Input("input: T")
+      .Input("input: T [n, h, w, c]")
       .Gradient([](GradientContext& op) {
         op.SetGradient(0, Neighborhood(op).Gradient(op.gradient(0), op.input(0), op.output(0)));
       })
       .Expand([](OpContext& op) { op.Return(Neighborhood(op).Normalize(Widen(op.input(0)))); });
   define("LRNGrad")
-      .Input("input_grads: T")
-      .Input("input_image: T")
-      .Input("output_image: T")
+      .Input("input_grads: T [n, h, w, c]")
+      .Input("input_image: T [n, h, w, c]")
+      .Input("output_image: T [n, h, w, c]")
       .Expand(LrnGrad);
 }
 

@@ -63,6 +63,20 @@ class Dilation {
   WindowAxes axes_;
 };
 
+void PatchesShape(ShapeContext& op, int rank) {
+  const ImageLayout layout(op.signature(), rank);
+  const Dims taps = layout.SpatialAttr("ksizes");
+  op.Return(layout.Windowed(op.shape(0), taps, layout.SpatialAttr("strides"),
+                            layout.SpatialAttr("rates"), op.size(0, -1) * ProductOfSizes(taps)));
+}
+
+void DilationShape(ShapeContext& op) {
+  const ImageLayout layout(op.signature(), 2);
+  const PartialShape filter = Unwrap(Merge(op.shape(1), OfSizes({{}, {}, op.size(0, -1)})));
+  op.Return(layout.Windowed(op.shape(0), filter.sizes, layout.SpatialAttr("strides"),
+                            layout.SpatialAttr("rates"), SizeAt(filter, -1)));
+}
+
 }  // namespace
 
 void DefinePatchOps(OpRegistry& registry) {
@@ -74,25 +88,27 @@ void DefinePatchOps(OpRegistry& registry) {
   define("ExtractImagePatches", kNumberTypes | DType::kBool, {"ksizes", "strides", "rates"})
       .Input("images: T")
       .Output("patches: T")
+      .Shapes([](ShapeContext& op) { PatchesShape(op, 2); })
       .Expand(ExtractPatches(2));
   define("ExtractVolumePatches", kRealTypes, {"ksizes", "strides"})
       .Input("input: T")
       .Output("patches: T")
+      .Shapes([](ShapeContext& op) { PatchesShape(op, 3); })
       .Expand(ExtractPatches(3));
 
   const auto dilation = [&](absl::string_view name, absl::string_view output) {
     return define(name, kRealTypes, {"strides", "rates"})
-        .Input("input: T")
-        .Input("filter: T")
+        .Input("input: T [n, h, w, c]")
+        .Input("filter: T [rows, columns, c]")
         .Output(output);
   };
-  dilation("Dilation2D", "output: T").Expand([](OpContext& op) {
+  dilation("Dilation2D", "output: T").Shapes(DilationShape).Expand([](OpContext& op) {
     op.Return(Dilation(op).Forward());
   });
-  dilation("Dilation2DBackpropInput", "in_backprop: T")
+  dilation("Dilation2DBackpropInput", "in_backprop: T [n, h, w, c]")
       .Input("out_backprop: T")
       .Expand([](OpContext& op) { op.Return(Dilation(op).InputGradient(op.input(2))); });
-  dilation("Dilation2DBackpropFilter", "filter_backprop: T")
+  dilation("Dilation2DBackpropFilter", "filter_backprop: T [rows, columns, c]")
       .Input("out_backprop: T")
       .Expand([](OpContext& op) { op.Return(Dilation(op).FilterGradient(op.input(2))); });
 }

@@ -155,6 +155,34 @@ void MaxPoolGradWithArgmax(OpContext& op) {
                     image.shape()));
 }
 
+using ShapeRule = std::function<void(ShapeContext&)>;
+
+// Of an op that gives a value for each window.
+ShapeRule Pooled(int rank) {
+  return [rank](ShapeContext& op) {
+    const ImageLayout layout(op.signature(), rank);
+    const Size channels = op.size(0, layout.channel_axis());
+    const auto list = [&](const char* name, int from_end) {
+      return op.has_attr(name) ? op.attr<Dims>(name)
+                               : op.Ints(static_cast<int>(op.inputs().size()) - from_end);
+    };
+    const std::optional<Dims> taps = list("ksize", 2);
+    const std::optional<Dims> strides = list("strides", 1);
+    op.ReturnAll(taps && strides
+                     ? layout.Windowed(op.shape(0), layout.Spatial("ksize", *taps),
+                                       layout.Spatial("strides", *strides), Dims(rank, 1), channels)
+                     : WithSize(OfRank(rank + 2), 0, op.size(0, 0)));
+  };
+}
+
+// Of an op that gives a value for each pixel.
+ShapeRule Unpooled(int rank) {
+  return [rank](ShapeContext& op) {
+    const bool takes_shape = op.signature().op->inputs[0].is_constant;
+    op.Return(Unwrap(Merge(takes_shape ? op.input(0).AsShape() : op.shape(0), OfRank(rank + 2))));
+  };
+}
+
 void DefineMaxPools(OpRegistry& registry) {
   const auto define = [&](const std::string& name, int rank, bool allows_explicit = false) {
     OpDefBuilder definition = registry.Define(name);
@@ -168,20 +196,23 @@ void DefineMaxPools(OpRegistry& registry) {
   const auto v2 = [](OpDefBuilder definition) {
     return definition.ConstantInput("ksize: i32").ConstantInput("strides: i32");
   };
-  define("MaxPool", 2, true).Input("input: T").Expand(Pooling(2, MaxPool));
-  gradient(define("MaxPoolGrad", 2, true)).Expand(Pooling(2, MaxPoolGrad));
-  gradient(define("MaxPoolGradGrad", 2)).Expand(Pooling(2, MaxPoolGradGrad));
-  v2(define("MaxPoolV2", 2).Input("input: T")).Expand(Pooling(2, MaxPool));
-  v2(gradient(define("MaxPoolGradV2", 2))).Expand(Pooling(2, MaxPoolGrad));
-  v2(gradient(define("MaxPoolGradGradV2", 2))).Expand(Pooling(2, MaxPoolGradGrad));
-  define("MaxPool3D", 3).Input("input: T").Expand(Pooling(3, MaxPool));
+  define("MaxPool", 2, true).Input("input: T").Shapes(Pooled(2)).Expand(Pooling(2, MaxPool));
+  gradient(define("MaxPoolGrad", 2, true)).Shapes(Unpooled(2)).Expand(Pooling(2, MaxPoolGrad));
+  gradient(define("MaxPoolGradGrad", 2)).Shapes(Pooled(2)).Expand(Pooling(2, MaxPoolGradGrad));
+  v2(define("MaxPoolV2", 2).Input("input: T")).Shapes(Pooled(2)).Expand(Pooling(2, MaxPool));
+  v2(gradient(define("MaxPoolGradV2", 2))).Shapes(Unpooled(2)).Expand(Pooling(2, MaxPoolGrad));
+  v2(gradient(define("MaxPoolGradGradV2", 2)))
+      .Shapes(Pooled(2))
+      .Expand(Pooling(2, MaxPoolGradGrad));
+  define("MaxPool3D", 3).Input("input: T").Shapes(Pooled(3)).Expand(Pooling(3, MaxPool));
   define("MaxPool3DGrad", 3)
       .Type("TInput", kFloatTypes, DType::kF32)
       .Input("orig_input: TInput")
       .Input("orig_output: TInput")
       .Input("grad: T")
+      .Shapes(Unpooled(3))
       .Expand(Pooling(3, MaxPoolGrad));
-  gradient(define("MaxPool3DGradGrad", 3)).Expand(Pooling(3, MaxPoolGradGrad));
+  gradient(define("MaxPool3DGradGrad", 3)).Shapes(Pooled(3)).Expand(Pooling(3, MaxPoolGradGrad));
 
   const auto with_argmax = [&](absl::string_view name) {
     OpDefBuilder definition = registry.Define(name);
@@ -192,10 +223,14 @@ void DefineMaxPools(OpRegistry& registry) {
         .Input("input: T")
         .Output("output: T");
   };
-  with_argmax("MaxPoolWithArgmax").Output("argmax: Targmax").Expand(MaxPoolWithArgmax);
+  with_argmax("MaxPoolWithArgmax")
+      .Output("argmax: Targmax")
+      .Shapes(Pooled(2))
+      .Expand(MaxPoolWithArgmax);
   with_argmax("MaxPoolGradWithArgmax")
       .Input("grad: T")
       .Input("argmax: Targmax")
+      .Shapes(Unpooled(2))
       .Expand(MaxPoolGradWithArgmax);
 }
 
@@ -210,10 +245,14 @@ void DefinePoolOps(OpRegistry& registry) {
       WithDataFormat(WithPadding(definition, {"ksize", "strides"}), rank);
       return definition.Type("T", kFloatTypes).Output("output: T");
     };
-    define("").Input(rank == 2 ? "value: T" : "input: T").Expand(Pooling(rank, AvgPool));
+    define("")
+        .Input(rank == 2 ? "value: T" : "input: T")
+        .Shapes(Pooled(rank))
+        .Expand(Pooling(rank, AvgPool));
     define("Grad")
         .ConstantInput("orig_input_shape: i32")
         .Input("grad: T")
+        .Shapes(Unpooled(rank))
         .Expand(Pooling(rank, AvgPoolGrad));
   }
 }

@@ -77,11 +77,24 @@ void CrossEntropyGradient(GradientContext& op) {
   op.SetGradient(1, op.has_gradient(1) ? gradient - op.gradient(1) : gradient);
 }
 
+void CrossEntropyShapes(ShapeContext& op) {
+  const auto matrix = [&](int argument) {
+    return op.shape(argument).has_rank ? op.shape(argument) : OfRank(2);
+  };
+  const PartialShape shape = Unwrap(Broadcasted(matrix(0), matrix(1)));
+  op.Return(Subshape(shape, 0, 1));
+  op.Return(shape);
+}
+
 }  // namespace
 
 void DefineSoftmaxOps(OpRegistry& registry) {
   const auto normalization = [&](absl::string_view name, absl::string_view output) {
-    return registry.Define(name).Type("T", kFloatTypes).Input("logits: T").Output(output);
+    return registry.Define(name)
+        .Type("T", kFloatTypes)
+        .Input("logits: T")
+        .Output(output)
+        .Shapes(LikeFirstInput);
   };
   normalization("Softmax", "softmax: T")
       .Gradient(FromOutput(SoftmaxGrad))
@@ -93,17 +106,19 @@ void DefineSoftmaxOps(OpRegistry& registry) {
   const auto loss = [&](absl::string_view name) {
     return registry.Define(name)
         .Type("T", kFloatTypes)
-        .Input("features: T")
-        .Output("loss: T")
-        .Output("backprop: T");
+        .Output("loss: T [n]")
+        .Output("backprop: T [n, classes]");
   };
   loss("SoftmaxCrossEntropyWithLogits")
+      .Input("features: T")
       .Input("labels: T")
+      .Shapes(CrossEntropyShapes)
       .Gradient(CrossEntropyGradient)
       .Expand(CrossEntropy);
   loss("SparseSoftmaxCrossEntropyWithLogits")
       .Type("Tlabels", kIndexTypes, DType::kI64)
-      .Input("labels: Tlabels")
+      .Input("features: T [n, classes]")
+      .Input("labels: Tlabels [n]")
       .Gradient(LogitsGradient)
       .Expand(SparseCrossEntropy);
 }

@@ -1,6 +1,7 @@
 #include "lib/ops/shapes/partial_shape.h"
 
 #include "absl/strings/str_join.h"
+#include "lib/ops/builder/shapes.h"
 #include "lib/support/status.h"
 
 namespace keen {
@@ -77,6 +78,19 @@ PartialShape Concatenated(std::initializer_list<PartialShape> parts) {
 PartialShape WithSize(PartialShape shape, int64_t axis, Size size) {
   if (axis < 0) axis += std::ssize(shape.sizes);
   if (axis >= 0 && axis < std::ssize(shape.sizes)) shape.sizes[axis] = size.stored();
+  return shape;
+}
+
+PartialShape WithoutAxis(PartialShape shape, int64_t axis) {
+  const int rank = static_cast<int>(shape.sizes.size());
+  if (shape.has_rank) shape.sizes.erase(shape.sizes.begin() + ops::NormalizeAxis(axis, rank));
+  return shape;
+}
+
+PartialShape WithNewAxis(PartialShape shape, int64_t axis, Size size) {
+  const int rank = static_cast<int>(shape.sizes.size()) + 1;
+  if (shape.has_rank)
+    shape.sizes.insert(shape.sizes.begin() + ops::NormalizeAxis(axis, rank), size.stored());
   return shape;
 }
 

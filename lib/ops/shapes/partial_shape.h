@@ -56,6 +56,11 @@ PartialShape Concatenated(std::initializer_list<PartialShape> parts);
 // Unchanged if there is no such axis.
 PartialShape WithSize(PartialShape shape, int64_t axis, Size size);
 
+// With an axis taken out, or put in so that it becomes `axis`. These throw ops::Failure if the
+// rank is known and has no such axis.
+PartialShape WithoutAxis(PartialShape shape, int64_t axis);
+PartialShape WithNewAxis(PartialShape shape, int64_t axis, Size size);
+
 // What the two say together. INVALID_ARGUMENT if they contradict each other.
 absl::StatusOr<PartialShape> Merge(const PartialShape& a, const PartialShape& b);
 // What the two have in common, for a value that may have either.

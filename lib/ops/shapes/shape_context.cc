@@ -1,6 +1,7 @@
 #include "lib/ops/shapes/shape_context.h"
 
 #include "lib/ops/builder/require.h"
+#include "lib/ops/builder/shapes.h"
 #include "lib/ops/shapes/shape_pattern.h"
 
 namespace keen {
@@ -66,6 +67,41 @@ void LikeEachInput(ShapeContext& op) {
   for (const ValueInfo& input : op.inputs().subspan(0, op.outputs().size())) {
     op.Return(input.shape).contents = input.contents;
   }
+}
+
+void FirstInputAsShape(ShapeContext& op) { op.ReturnAll(op.input(0).AsShape()); }
+
+void ReduceFirstInput(ShapeContext& op) {
+  const PartialShape& shape = op.shape(0);
+  if (!shape.has_rank) return;
+  const int rank = static_cast<int>(shape.sizes.size());
+  const bool keeps = op.has_attr("keep_dims") && op.attr<bool>("keep_dims");
+  const auto reduced = [&](DimSpan axes) {
+    std::vector<bool> is_reduced(rank);
+    for (const int64_t axis : axes) is_reduced[ops::NormalizeAxis(axis, rank)] = true;
+    PartialShape result = OfRank(0);
+    for (int axis = 0; axis < rank; ++axis) {
+      if (keeps || !is_reduced[axis])
+        result.sizes.push_back(is_reduced[axis] ? 1 : shape.sizes[axis]);
+    }
+    return result;
+  };
+  const Size count = ElementCountOf(op.shape(1));
+  if (const std::optional<Dims> axes = op.Ints(1)) {
+    op.Return(reduced(*axes));
+  } else if (rank == 0 || count.Is(0)) {
+    op.Return(shape);
+  } else if (keeps) {
+    op.Return(Either(shape, {true, Dims(rank, 1)}));
+  } else if (count.Is(1)) {
+    op.Return(Either(reduced({0}), reduced({-1})));
+  }
+}
+
+void DeclaredShapes(ShapeContext& op) {
+  const auto& shapes = op.attr<std::vector<PartialShape>>("output_shapes");
+  if (shapes.size() != op.outputs().size()) return;
+  for (const PartialShape& shape : shapes) op.Return(shape);
 }
 
 }  // namespace keen

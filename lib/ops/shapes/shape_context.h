@@ -67,6 +67,12 @@ void LikeFirstInput(ShapeContext& op);
 void BroadcastInputs(ShapeContext& op);
 // ... or each is like the input at its position, with what that holds.
 void LikeEachInput(ShapeContext& op);
+// The first input lists the sizes of every output.
+void FirstInputAsShape(ShapeContext& op);
+// The first input without the axes that the second names, unless the attribute keep_dims is set.
+void ReduceFirstInput(ShapeContext& op);
+// The shapes that the attribute output_shapes lists, if it has one for each output.
+void DeclaredShapes(ShapeContext& op);
 
 }  // namespace keen
 
