@@ -29,6 +29,7 @@ const OpRegistry& BuiltinOps() {
     DefineParametricRandomOps(*registry);
     DefineTruncatedNormalOps(*registry);
     DefineCandidateOps(*registry);
+    DefineDistortedBoxOps(*registry);
     DefineCollectiveOps(*registry);
     DefinePackingOps(*registry);
     DefineFunctionOps(*registry);

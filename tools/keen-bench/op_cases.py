@@ -304,7 +304,7 @@ def images(size: Sizes) -> Iterator[Case]:
     yield Case("ScaleAndTranslate", photo, (224, 224), scale, (0.0, 0.0))
     turn = ((0.9, -0.2, 40.0, 0.2, 0.9, -30.0, 0.0, 0.0),)
     operands = colors, turn, colors.shape[1:3], 0.0
-    yield Case("ImageProjectiveTransformV3", *operands, interpolation="BILINEAR", fill_mode="WRAP")
+    yield Case("ImageProjectiveTransformV3", *operands, interpolation="BILINEAR")
 
     draw, corners = random.Random(0).uniform, ((0, 0.5), (0, 0.5), (0.7, 1), (0.7, 1))
     boxes = tuple(tuple(draw(*span) for span in corners) for _ in range(5 * size.columns))

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "lib/host_ops/checked_call.h"
 #include "lib/host_ops/families.h"
@@ -134,14 +133,13 @@ class MelFilters {
   std::vector<Share> shares_;
 };
 
-// The first rows of the matrix of a DCT-II.
-std::vector<double> Cosines(int64_t rows, int64_t size) {
+// [size, count]: what each input gives to the first coefficients of a DCT-II.
+std::vector<double> Cosines(int64_t size, int64_t count) {
   std::vector<double> cosines;
-  cosines.reserve(rows * size);
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t i = 0; i < size; ++i)
-      cosines.push_back(std::sqrt(2.0 / size) *
-                        std::cos(std::numbers::pi / size * row * (i + 0.5)));
+  cosines.reserve(size * count);
+  for (int64_t i = 0; i < size; ++i) {
+    for (int64_t k = 0; k < count; ++k)
+      cosines.push_back(std::sqrt(2.0 / size) * std::cos(std::numbers::pi / size * k * (i + 0.5)));
   }
   return cosines;
 }
@@ -164,23 +162,24 @@ void Mfcc(HostCall& call) {
   const MelFilters filters(call.signature, shape[2], sample_rate, bands);
   if (!filters.covers_limits()) return;  // TensorFlow gives zeros too.
 
-  const std::vector<double> cosines = Cosines(count, bands);
+  const std::vector<double> cosines = Cosines(bands, count);
   const int64_t frames = shape[0] * shape[1];
   const auto work = static_cast<double>(4 * shape[2] + (count + 20) * bands);
-  ParallelFor(frames, GrainFor(work), ThreadsFor(call, work * frames),
-              [&](int64_t begin, int64_t end, int /*thread*/) {
-                std::vector<double> sums;
-                for (int64_t frame = begin; frame < end; ++frame) {
-                  sums.assign(bands + 2, 0);
-                  filters.Apply(spectrogram.data<float>() + frame * shape[2], sums.data());
-                  const absl::Span<double> logs = absl::MakeSpan(sums).subspan(1, bands);
-                  for (double& band : logs) band = std::log(std::max(band, kLeastEnergy));
-                  for (int64_t i = 0; i < count; ++i) {
-                    result.data<float>()[frame * count + i] = static_cast<float>(
-                        std::inner_product(logs.begin(), logs.end(), &cosines[i * bands], 0.0));
-                  }
-                }
-              });
+  const auto compute = [&](int64_t begin, int64_t end, int /*thread*/) {
+    std::vector<double> sums;
+    std::vector<double> coefficients;
+    for (int64_t frame = begin; frame < end; ++frame) {
+      sums.assign(bands + 2, 0);
+      coefficients.assign(count, 0);
+      filters.Apply(spectrogram.data<float>() + frame * shape[2], sums.data());
+      for (int64_t band = 0; band < bands; ++band) {
+        const double level = std::log(std::max(sums[band + 1], kLeastEnergy));
+        for (int64_t k = 0; k < count; ++k) coefficients[k] += level * cosines[band * count + k];
+      }
+      std::ranges::copy(coefficients, result.data<float>() + frame * count);
+    }
+  };
+  ParallelFor(frames, GrainFor(work), ThreadsFor(call, work * frames), compute);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ void DefineStatefulRandomOps(OpRegistry& registry);
 void DefineParametricRandomOps(OpRegistry& registry);
 void DefineTruncatedNormalOps(OpRegistry& registry);
 void DefineCandidateOps(OpRegistry& registry);
+void DefineDistortedBoxOps(OpRegistry& registry);
 
 }  // namespace keen
 
