@@ -9,6 +9,7 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_library(KEEN_FARMHASH farmhash REQUIRED)
 find_library(KEEN_RE2 re2 REQUIRED)
+find_library(KEEN_SNAPPY snappy REQUIRED)
 find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 find_program(KEEN_MLIR_TBLGEN mlir-tblgen HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 

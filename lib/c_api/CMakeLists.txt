@@ -5,7 +5,7 @@ add_library(keen SHARED
   status.cc tape.cc tensor.cc tensor_handle.cc tstring.cc unsupported.cc)
 add_library(Keen::keen ALIAS keen)
 target_include_directories(keen PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(keen PRIVATE keen_catalog keen_cluster keen_cuda keen_protos)
+target_link_libraries(keen PRIVATE keen_catalog keen_cluster keen_cuda keen_text_format)
 target_precompile_headers(keen PRIVATE ${keen_base_headers})
 target_compile_definitions(keen PRIVATE KEEN_VERSION="${PROJECT_VERSION}")
 add_subdirectory(graph)
@@ -26,7 +26,11 @@ set_target_properties(keen PROPERTIES SOVERSION 0 LINK_DEPENDS ${exports})
 # Keen replaces libtensorflow only for those who put that folder on their library path.
 set(compat ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/keen/compat)
 file(MAKE_DIRECTORY ${compat})
-foreach(name tensorflow.so tensorflow.so.2 tensorflow_framework.so tensorflow_framework.so.2)
+foreach(name keen.so.0 tensorflow.so.2 tensorflow_framework.so.2)
   file(CREATE_LINK ../../libkeen.so.0 ${compat}/lib${name} SYMBOLIC)
 endforeach()
-file(CREATE_LINK ../../libkeen.so.0 ${compat}/libkeen.so.0 SYMBOLIC)
+set(link_names ${PROJECT_SOURCE_DIR}/cmake/LinkNames.cmake)
+set_property(TARGET keen APPEND PROPERTY LINK_DEPENDS ${link_names})
+add_custom_command(TARGET keen POST_BUILD VERBATIM
+  COMMAND ${CMAKE_COMMAND} -Dlibrary=$<TARGET_FILE:keen> -Dfolder=${compat} -Dexports=${exports}
+          -Dcc=${CMAKE_C_COMPILER} -Dnm=${CMAKE_NM} -P ${link_names})

@@ -7,7 +7,7 @@
 #include "lib/catalog/builtin_ops.h"
 #include "lib/distributed/cluster/coordination.h"
 #include "lib/distributed/cluster/spec/launchers.h"
-#include "lib/distributed/cluster/spec/server_def_text.h"
+#include "lib/formats/text/text_format.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;
@@ -90,7 +90,7 @@ TF_Buffer* KEEN_ServerDefFromJson(const char* json, int* rank, int* size, TF_Sta
 TF_Buffer* TFE_GetServerDef(const char* text_proto, TF_Status* status) {
   return Guard<TF_Buffer*>(status, nullptr, [&]() -> absl::StatusOr<TF_Buffer*> {
     KEEN_REQUIRE_NON_NULL(text_proto);
-    KEEN_ASSIGN_OR_RETURN(const proto::ServerDef definition, ParseServerDefText(text_proto));
+    KEEN_ASSIGN_OR_RETURN(const auto definition, ParseText<proto::ServerDef>(text_proto));
     return NewBuffer(definition);
   });
 }

@@ -5,6 +5,7 @@
 
 #include "lib/c_api/messages.h"
 #include "lib/formats/protos/config.pb.h"
+#include "lib/host_ops/io/log_listeners.h"
 #include "tensorflow/c/c_api_experimental.h"
 
 using namespace keen;
@@ -59,5 +60,13 @@ TFE_TensorHandle* TFE_NewTensorHandleFromScalar(TF_DataType dtype, void* data, s
     const HostTensor lent{type, Buffer::Borrow(data, length, nullptr, nullptr)};
     KEEN_ASSIGN_OR_RETURN(HostTensor copy, lent.Clone());
     return Wrap(HandleFromHost(std::move(copy)).release());
+  });
+}
+
+void TF_RegisterLogListener(void (*listener)(const char*)) {
+  Guard(nullptr, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(listener);
+    host_ops::AddLogListener(listener);
+    return absl::OkStatus();
   });
 }

@@ -7,9 +7,7 @@ namespace {
 
 constexpr char kUseSessions[] = "use TF_NewSession and TF_SessionRun";
 constexpr char kNoQueues[] = "it has no queues";
-constexpr char kNoKernels[] = "it has no list of kernels; TF_GetAllOpList gives each op's dtypes";
 constexpr char kNoPlugins[] = "TensorFlow's plug-ins need its C++ library";
-constexpr char kNoApiDefs[] = "it has no API definitions; TF_GetAllOpList gives the ops";
 
 std::nullptr_t Refuse(const char* name, TF_Status* status, const char* reason) {
   keen::c_api::Guard(status, [&] {
@@ -59,18 +57,12 @@ TF_Tensor* TF_DequeueNamedTensor(TF_Session*, int, TF_Status* status) {
   return Refuse(__func__, status, kNoQueues);
 }
 
-TF_Buffer* TF_GetAllRegisteredKernels(TF_Status* status) {
-  return Refuse(__func__, status, kNoKernels);
-}
-TF_Buffer* TF_GetRegisteredKernelsForOp(const char*, TF_Status* status) {
-  return Refuse(__func__, status, kNoKernels);
-}
 TF_AttrBuilder* TF_NewAttrBuilder(const char*) { return nullptr; }
 void TF_DeleteAttrBuilder(TF_AttrBuilder*) {}
 void TF_AttrBuilderSetType(TF_AttrBuilder*, const char*, TF_DataType) {}
 void TF_AttrBuilderSetTypeList(TF_AttrBuilder*, const char*, const TF_DataType*, int) {}
 void TF_AttrBuilderCheckCanRunOnDevice(TF_AttrBuilder*, const char*, TF_Status* status) {
-  Refuse(__func__, status, kNoKernels);
+  Refuse(__func__, status, "use TF_GetRegisteredKernelsForOp");
 }
 
 TF_Library* TF_LoadLibrary(const char*, TF_Status* status) {
@@ -85,19 +77,6 @@ void TF_DeletePluggableDeviceLibraryHandle(TF_Library*) {}
 void TF_RegisterFilesystemPlugin(const char*, TF_Status* status) {
   Refuse(__func__, status, kNoPlugins);
 }
-
-TF_ApiDefMap* TF_NewApiDefMap(TF_Buffer*, TF_Status* status) {
-  return Refuse(__func__, status, kNoApiDefs);
-}
-void TF_DeleteApiDefMap(TF_ApiDefMap*) {}
-void TF_ApiDefMapPut(TF_ApiDefMap*, const char*, size_t, TF_Status* status) {
-  Refuse(__func__, status, kNoApiDefs);
-}
-TF_Buffer* TF_ApiDefMapGet(TF_ApiDefMap*, const char*, size_t, TF_Status* status) {
-  return Refuse(__func__, status, kNoApiDefs);
-}
-
-void TF_RegisterLogListener(void (*)(const char*)) {}
 
 void TF_EnableXLACompilation(TF_SessionOptions*, unsigned char) {}
 unsigned char TF_SetXlaEnableLazyCompilation(unsigned char) { return 0; }

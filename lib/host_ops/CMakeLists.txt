@@ -12,6 +12,7 @@ keen_library(keen_host_ops PCH keen_base_pch
           image/draw_boxes.cc image/glimpses.cc image/scale_and_translate.cc
           io/checkpoints.cc io/files.cc io/image_codecs.cc io/summaries.cc
           io/serialized_summaries.cc io/summary_values.cc
+          io/log_listeners.cc
           linalg/factorization_avx2.cc linalg/factorization_baseline.cc
           linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
           linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc

@@ -160,6 +160,29 @@ def reference_variables(path):
     return [{"x": floats(4, 5)} for _ in range(3)]
 
 
+def text_form(path):
+    """Its signature uses only the first of its two tables."""
+    with v1.Graph().as_default(), v1.Session() as session, tempfile.TemporaryDirectory() as scratch:
+        words, ids = v1.placeholder(tf.string, [None], "words"), {}
+        for name in "used", "spare":
+            Path(scratch, name).write_text("cat\ndog\n")
+            lines = tf.lookup.TextFileInitializer(f"{scratch}/{name}", tf.string, -2, tf.int64, -1)
+            ids[name] = tf.identity(v1.lookup.StaticHashTable(lines, -1).lookup(words), name)
+        outputs = {"y": tf.cast(ids["used"], tf.float32) * tf.Variable(1.5)}
+        session.run(v1.global_variables_initializer())
+        signature = v1.saved_model.predict_signature_def({"words": words}, outputs)
+        builder = v1.saved_model.Builder(str(path))
+        builder.add_meta_graph_and_variables(
+            session,
+            ["serve"],
+            {"serving_default": signature},
+            assets_collection=v1.get_collection(v1.GraphKeys.ASSET_FILEPATHS),
+            main_op=v1.tables_initializer(),
+        )
+        builder.save(as_text=True)
+    return [{"words": np.array(words, object)} for words in (["dog", "bird"], ["cat"])]
+
+
 def record(path, calls):
     """Each tensor is an attribute of a NameAttrList, called CALL/in/NAME or CALL/out/NAME."""
     answers = attr_value_pb2.NameAttrList()
@@ -198,6 +221,23 @@ def checkpoint(path):
         )
 
 
+def version_1(path):
+    """Two shards, each with some rows of "w"."""
+    path.mkdir()
+    tf.raw_ops.SaveSlices(
+        filename=str(path / "ckpt-00000-of-00002"),
+        tensor_names=["w", "strings", "step"],
+        shapes_and_slices=["3 2 0,1:-", "", ""],
+        data=[np.float32([[1, 2]]), ["", "ab"], np.int8(-7)],
+    )
+    tf.raw_ops.SaveSlices(
+        filename=str(path / "ckpt-00001-of-00002"),
+        tensor_names=["w"],
+        shapes_and_slices=["3 2 1,2:-"],
+        data=[np.float32([[3, 4], [5, 6]])],
+    )
+
+
 def main():
     models = [
         recurrent,
@@ -207,6 +247,8 @@ def main():
         tabular,
         stateful,
         checkpoint,
+        version_1,
+        text_form,
         reference_variables,
     ]
     for make in models:

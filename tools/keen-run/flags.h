@@ -16,7 +16,7 @@ enum class Tier { kCompiled, kInterpreted };
 struct Flags {
   cl::OptionCategory category{"Options"};
   cl::opt<std::string> file{cl::Positional, cl::Required,
-                            cl::desc("FILE.mlir | SAVED_MODEL_FOLDER | FROZEN.pb"),
+                            cl::desc("FILE.mlir | SAVED_MODEL_FOLDER | FROZEN.pb[txt]"),
                             cl::cat(category)};
   cl::list<std::string> inputs{"input",
                                cl::desc("One for each argument: FILE.npy, a list such as "

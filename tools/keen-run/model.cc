@@ -6,6 +6,7 @@
 #include "lib/catalog/builtin_ops.h"
 #include "lib/formats/serialization/tensor_proto.h"
 #include "lib/formats/serialization/wire.h"
+#include "lib/formats/text/text_format.h"
 #include "lib/graph/import.h"
 #include "lib/support/file.h"
 
@@ -24,14 +25,15 @@ void Sort(std::vector<Endpoint>& endpoints) { std::ranges::sort(endpoints, {}, &
 
 bool Model::IsAt(const std::string& path) {
   std::error_code ignored;
-  return path.ends_with(".pb") || fs::exists(fs::path(path) / "saved_model.pb", ignored) ||
+  return path.ends_with(".pb") || path.ends_with(".pbtxt") ||
+         fs::exists(fs::path(path) / "saved_model.pb", ignored) ||
          fs::exists(fs::path(path) / "saved_model.pbtxt", ignored);
 }
 
 absl::StatusOr<Model> Model::Open(const std::string& path, const std::vector<std::string>& tags) {
   Model model;
   model.graph_ = std::make_shared<graph::Graph>(BuiltinOps());
-  if (fs::path(path).filename() == "saved_model.pb") {
+  if (fs::path(path).stem() == "saved_model" && fs::path(path).has_extension()) {
     model.folder_ = fs::path(path).remove_filename() / ".";
   } else if (std::error_code ignored; fs::is_directory(path, ignored)) {
     model.folder_ = path;
@@ -45,7 +47,8 @@ absl::StatusOr<Model> Model::Open(const std::string& path, const std::vector<std
 
 absl::Status Model::ReadFrozenGraph(const std::string& path) {
   KEEN_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(path, INT32_MAX));
-  absl::StatusOr<proto::GraphDef> def = Parse<proto::GraphDef>(bytes);
+  absl::StatusOr<proto::GraphDef> def =
+      path.ends_with(".pbtxt") ? ParseText<proto::GraphDef>(bytes) : Parse<proto::GraphDef>(bytes);
   KEEN_RETURN_IF_ERROR(WithContext(path, def.status()));
   if (def->node().empty()) return InvalidArgument(path, " has no nodes; expected a GraphDef");
   KEEN_RETURN_IF_ERROR(WithContext(path, graph::Import(*std::move(def), {}, *graph_).status()));

@@ -120,5 +120,15 @@ TEST(StringTest, PrintsWhenAsked) {
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "100%s\n");
 }
 
+// In a process of its own, since a listener cannot be removed.
+TEST(StringDeathTest, ListenersTakeWhatWouldBePrinted) {
+  const auto print = [] {
+    TF_RegisterLogListener([](const char* message) { std::fprintf(stderr, "<%s>", message); });
+    Op(Context(), "PrintV2", {Text("a")}).String("end", "!").RunAll(0);
+    _exit(0);
+  };
+  EXPECT_EXIT(print(), testing::ExitedWithCode(0), "^<a!>$");
+}
+
 }  // namespace
 }  // namespace keen::test

@@ -51,7 +51,8 @@ TF_CAPI_EXPORT extern const char* TF_Version(void);
 TF_CAPI_EXPORT extern void TF_TensorFromProto(const TF_Buffer* from, TF_Tensor* to,
                                               TF_Status* status);
 
-// Not supported: `listener` is never called.
+// From now on PrintV2 calls the listeners, on the thread that runs it, instead of writing to
+// standard output or standard error. A listener cannot be removed.
 TF_CAPI_EXPORT extern void TF_RegisterLogListener(void (*listener)(const char* message));
 
 #ifdef __cplusplus

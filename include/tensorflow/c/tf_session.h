@@ -54,7 +54,8 @@ TF_CAPI_EXPORT extern void TF_ExtendSession(TF_Session* session, TF_Status* stat
 
 // Feeds `inputs`, runs `targets`, and blocks until `outputs` are computed. The caller keeps
 // `input_values` and deletes `output_values`, which are all null after a failure. `run_options` (a
-// RunOptions) and `run_metadata` (which stays empty) may be null.
+// RunOptions) and `run_metadata` may be null. The latter must be empty. If the options have a
+// trace_level, the nodes run one at a time, and it receives a RunMetadata with their step_stats.
 TF_CAPI_EXPORT extern void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options,
                                          const TF_Output* inputs, TF_Tensor* const* input_values,
                                          int num_inputs, const TF_Output* outputs,

@@ -7,6 +7,7 @@
 #include "lib/c_api/graph/objects.h"
 #include "lib/c_api/messages.h"
 #include "lib/formats/protos/config.pb.h"
+#include "lib/formats/protos/run_metadata.pb.h"
 #include "lib/graph/session/saved_model.h"
 
 struct TF_SessionOptions {
@@ -68,10 +69,25 @@ void RunWith(const RunArguments& arguments, TF_Tensor* const* input_values,
   });
 }
 
-absl::StatusOr<std::chrono::milliseconds> ReadTimeout(const TF_Buffer* run_options) {
-  if (run_options == nullptr) return std::chrono::milliseconds();
-  KEEN_ASSIGN_OR_RETURN(const auto options, ReadMessage<proto::RunOptions>(run_options));
-  return std::chrono::milliseconds(options.timeout_in_ms());
+absl::StatusOr<proto::RunOptions> ReadRunOptions(const TF_Buffer* buffer) {
+  return buffer != nullptr ? ReadMessage<proto::RunOptions>(buffer) : proto::RunOptions();
+}
+
+absl::StatusOr<Session::Values> RunSession(Session& session, const RunSignature& run,
+                                           const Session::Values& feeds,
+                                           const proto::RunOptions& options,
+                                           TF_Buffer* run_metadata) {
+  const std::chrono::milliseconds timeout(options.timeout_in_ms());
+  if (run_metadata != nullptr && run_metadata->length != 0)
+    return InvalidArgument("run_metadata is not empty");
+  if (run_metadata == nullptr || options.trace_level() == 0)
+    return session.Run(run, feeds, timeout);
+  proto::RunMetadata metadata;
+  KEEN_ASSIGN_OR_RETURN(Session::Values results,
+                        session.Run(run, feeds, timeout, metadata.mutable_step_stats()));
+  KEEN_ASSIGN_OR_RETURN(const std::string bytes, Serialize(metadata));
+  FillBuffer(*run_metadata, bytes);
+  return results;
 }
 
 }  // namespace
@@ -104,7 +120,8 @@ TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions* options,
     if (std::count(tags, tags + num_tags, nullptr) != 0) return InvalidArgument("a tag is null");
     if (meta_graph_def != nullptr && meta_graph_def->length != 0)
       return InvalidArgument("meta_graph_def is not empty");
-    KEEN_ASSIGN_OR_RETURN(const auto timeout, ReadTimeout(run_options));
+    KEEN_ASSIGN_OR_RETURN(const proto::RunOptions init_options, ReadRunOptions(run_options));
+    const std::chrono::milliseconds timeout(init_options.timeout_in_ms());
     TF_Status outcome;
     const auto close = [](TF_Session* unwanted) { TF_DeleteSession(unwanted, nullptr); };
     std::unique_ptr<TF_Session, decltype(close)> session(TF_NewSession(graph, options, &outcome));
@@ -171,11 +188,8 @@ void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options, const TF_O
           [&](const RunSignature& run,
               const Session::Values& feeds) -> absl::StatusOr<Session::Values> {
             KEEN_REQUIRE_NON_NULL(session);
-            // It stays empty, which is a RunMetadata with nothing to tell.
-            if (run_metadata != nullptr && run_metadata->length != 0)
-              return InvalidArgument("run_metadata is not empty");
-            KEEN_ASSIGN_OR_RETURN(const auto timeout, ReadTimeout(run_options));
-            return session->value.Run(run, feeds, timeout);
+            KEEN_ASSIGN_OR_RETURN(const proto::RunOptions options, ReadRunOptions(run_options));
+            return RunSession(session->value, run, feeds, options, run_metadata);
           });
 }
 

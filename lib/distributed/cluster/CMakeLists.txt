@@ -5,7 +5,7 @@ add_dependencies(keen_cluster_pch keen_protos)
 keen_library(keen_cluster PCH keen_cluster_pch
   SOURCES net/address.cc net/inbox.cc net/peer.cc net/plugin_loader.cc net/stream.cc
           net/wire_tensor.cc
-          spec/cluster_spec.cc spec/launchers.cc spec/roster.cc spec/server_def_text.cc
+          spec/cluster_spec.cc spec/launchers.cc spec/roster.cc
           leader/key_values.cc leader/leader.cc leader/meetings.cc leader/watchdog.cc
           groups/algorithms.cc groups/cluster_transport.cc groups/groups.cc groups/links.cc
           groups/task_collectives.cc

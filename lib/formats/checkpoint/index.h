@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "lib/formats/protos/bundle.pb.h"
+#include "lib/support/status.h"
 #include "lib/support/tensor_type.h"
 
 namespace keen::checkpoint {
@@ -29,6 +30,11 @@ struct Index {
 };
 
 absl::StatusOr<TensorType> TypeOf(const proto::BundleEntry& entry);
+
+// The same status, saying which tensor it is about.
+inline absl::Status AtTensor(const std::string& name, const absl::Status& status) {
+  return status.ok() ? status : WithContext(absl::StrCat("tensor \"", name, "\""), status);
+}
 
 inline std::string IndexPath(const std::string& prefix) { return prefix + ".index"; }
 // "PREFIX.data-00000-of-00001"

@@ -28,11 +28,6 @@ void SyncFolder(const std::string& prefix) {
   close(folder);
 }
 
-absl::Status Rename(const std::string& from, const std::string& to) {
-  if (rename(from.c_str(), to.c_str()) == 0) return absl::OkStatus();
-  return absl::ErrnoToStatus(errno, absl::StrCat("cannot move ", from, " to ", to));
-}
-
 absl::Status Duplicate(const std::string& from, const std::string& to) {
   unlink(to.c_str());
   if (link(from.c_str(), to.c_str()) == 0) return absl::OkStatus();
@@ -81,6 +76,11 @@ absl::Status CommitWithSpareShard(const std::string& prefix, Index& index,
 Draft::Draft(const std::string& prefix) : path(absl::StrCat(prefix, ".tmp.", UniqueSuffix())) {}
 
 Draft::~Draft() { unlink(path.c_str()); }
+
+absl::Status Rename(const std::string& from, const std::string& to) {
+  if (rename(from.c_str(), to.c_str()) == 0) return absl::OkStatus();
+  return absl::ErrnoToStatus(errno, absl::StrCat("cannot move ", from, " to ", to));
+}
 
 absl::Status MakeFolderOf(const std::string& prefix) {
   std::error_code error;

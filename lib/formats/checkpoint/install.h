@@ -21,6 +21,7 @@ class Draft {
   const std::string path;
 };
 
+absl::Status Rename(const std::string& from, const std::string& to);
 absl::Status MakeFolderOf(const std::string& prefix);
 
 // Moves the finished files `shards` into place, under `index`, and removes the old checkpoint's.

@@ -7,6 +7,7 @@
 
 #include "lib/formats/checkpoint/index.h"
 #include "lib/formats/checkpoint/slice.h"
+#include "lib/formats/checkpoint/version_1.h"
 
 namespace keen::checkpoint {
 
@@ -15,7 +16,9 @@ class Reader {
  public:
   static constexpr int kMaxSlices = 4096;  // of one tensor
 
+  // If there is no index, `prefix` is the pattern of a checkpoint of version 1.
   static absl::StatusOr<Reader> Open(const std::string& prefix);
+  static absl::StatusOr<Reader> OpenVersion1(const std::string& pattern);
   Reader(std::string prefix, Index index) : prefix_(std::move(prefix)), index_(std::move(index)) {}
 
   // In order, and without the keys of slices.
@@ -27,12 +30,13 @@ class Reader {
                                   const std::optional<Slice>& part = {}) const;
 
  private:
-  absl::StatusOr<HostTensor> ReadWhole(const proto::BundleEntry& entry) const;
+  absl::StatusOr<HostTensor> ReadWhole(const std::string& key) const;
   absl::StatusOr<HostTensor> ReadBox(const std::string& name, const TensorType& type,
                                      const Box& box) const;
 
   std::string prefix_;
   Index index_;
+  std::optional<Version1Shards> version_1_;
 };
 
 }  // namespace keen::checkpoint

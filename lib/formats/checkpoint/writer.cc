@@ -11,12 +11,7 @@ namespace {
 
 absl::Status Add(const Saved& saved, File& shard, Index& index) {
   std::string key = saved.name;
-  if (saved.slice) {
-    KEEN_ASSIGN_OR_RETURN(const Box box, saved.slice->ToBox());
-    if (box.shape != saved.value.type.shape)
-      return InvalidArgument("is ", ToString(saved.value.type), ", but its slice is ",
-                             ToString(box.shape));
-  }
+  KEEN_RETURN_IF_ERROR(CheckSliceFits(saved));
   if (saved.slice && saved.slice->whole != saved.value.type.shape) {
     proto::BundleEntry whole;
     whole.set_dtype(static_cast<int>(saved.value.type.dtype));
@@ -32,6 +27,14 @@ absl::Status Add(const Saved& saved, File& shard, Index& index) {
 
 }  // namespace
 
+absl::Status CheckSliceFits(const Saved& saved) {
+  if (!saved.slice) return absl::OkStatus();
+  KEEN_ASSIGN_OR_RETURN(const Box box, saved.slice->ToBox());
+  if (box.shape == saved.value.type.shape) return absl::OkStatus();
+  return InvalidArgument("is ", ToString(saved.value.type), ", but its slice is ",
+                         ToString(box.shape));
+}
+
 absl::Status Save(const std::string& prefix, int count,
                   absl::FunctionRef<absl::StatusOr<Saved>(int)> tensor) {
   KEEN_RETURN_IF_ERROR(MakeFolderOf(prefix));
@@ -40,8 +43,7 @@ absl::Status Save(const std::string& prefix, int count,
   Index index;
   for (int i = 0; i < count; ++i) {
     KEEN_ASSIGN_OR_RETURN(const Saved saved, tensor(i));
-    KEEN_RETURN_IF_ERROR(
-        WithContext(absl::StrCat("tensor \"", saved.name, "\""), Add(saved, shard, index)));
+    KEEN_RETURN_IF_ERROR(AtTensor(saved.name, Add(saved, shard, index)));
   }
   KEEN_RETURN_IF_ERROR(shard.Sync());
   return Install(prefix, std::move(index), {draft.path});

@@ -18,6 +18,9 @@ struct Saved {
   std::optional<Slice> slice;  // if the value is a part of the tensor of that name
 };
 
+// INVALID_ARGUMENT unless the value has the shape of its slice.
+absl::Status CheckSliceFits(const Saved& saved);
+
 // In one shard. Asks for one tensor at a time.
 absl::Status Save(const std::string& prefix, int count,
                   absl::FunctionRef<absl::StatusOr<Saved>(int)> tensor);

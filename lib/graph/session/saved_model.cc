@@ -3,9 +3,11 @@
 #include <filesystem>
 #include <set>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "lib/formats/serialization/wire.h"
+#include "lib/formats/text/text_format.h"
 #include "lib/graph/import.h"
 #include "lib/support/file.h"
 #include "lib/support/string_elements.h"
@@ -63,6 +65,63 @@ std::string InitOpOf(const proto::MetaGraphDef& meta_graph) {
   return "";
 }
 
+// The nodes that `group` waits for, through any NoOps.
+std::vector<const Node*> MembersOf(const Node& group) {
+  std::vector<const Node*> members;
+  std::vector<const Node*> unvisited = {&group};
+  for (NodeSet seen; !unvisited.empty();) {
+    const Node* node = unvisited.back();
+    unvisited.pop_back();
+    if (!seen.insert(node).second) continue;
+    if (node->def.op() == "NoOp") {
+      unvisited.insert(unvisited.end(), node->control_inputs.begin(), node->control_inputs.end());
+    } else {
+      members.push_back(node);
+    }
+  }
+  std::ranges::sort(members, {}, &Node::id);
+  return members;
+}
+
+// The nodes that make the tables which `initializer` is given. None if it is given a variable too.
+std::vector<const Node*> TablesOf(const Node& initializer) {
+  std::vector<const Node*> tables;
+  for (Port input : initializer.inputs) {
+    while (input.node->def.op() == "Identity") input = input.node->inputs[0];
+    const std::string& op = input.node->def.op();
+    if (op == "VarHandleOp") return {};
+    // The older tables have strings for handles, and those that Keen lacks have no dtype.
+    if (InfoOf(input).dtype == DType::kResource ||
+        (input.node->inputs.empty() && absl::StrContains(op, "Table")))
+      tables.push_back(input.node);
+  }
+  return tables;
+}
+
+// If `target` fails as a whole, its members run one by one. The error of one that fills tables is
+// kept for the runs that use those.
+absl::Status RunSparingTables(const Node& target, const Feeds& feeds, Session& session,
+                              std::chrono::milliseconds timeout) {
+  const auto run = [&](const Node* node) {
+    return session.Run({feeds.ports, {}, {node}}, feeds.values, timeout).status();
+  };
+  absl::Status whole = run(&target);
+  if (whole.ok() || absl::IsDeadlineExceeded(whole)) return whole;
+  for (const Node* member : MembersOf(target)) {
+    const absl::Status status = run(member);
+    if (status.ok()) continue;
+    const std::vector<const Node*> tables = TablesOf(*member);
+    if (tables.empty() || absl::IsDeadlineExceeded(status)) return status;
+    for (const Node* table : tables) {
+      session.Forbid(*table,
+                     WithContext(absl::StrCat("table \"", table->name(),
+                                              "\" was not filled when the model was loaded"),
+                                 status));
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status Initialize(const proto::MetaGraphDef& meta_graph, const std::string& folder,
@@ -70,7 +129,7 @@ absl::Status Initialize(const proto::MetaGraphDef& meta_graph, const std::string
                         std::chrono::milliseconds timeout) {
   const auto run = [&](const std::string& target, const Feeds& feeds) -> absl::Status {
     KEEN_ASSIGN_OR_RETURN(const Port port, FindOutput(graph, target));
-    return session.Run({feeds.ports, {}, {port.node}}, feeds.values, timeout).status();
+    return RunSparingTables(*port.node, feeds, session, timeout);
   };
   KEEN_ASSIGN_OR_RETURN(const Feeds assets, AssetsOf(meta_graph, folder, graph));
   const std::string prefix = folder + "/variables/variables";
@@ -97,14 +156,14 @@ absl::StatusOr<Port> FindOutput(const graph::Graph& graph, absl::string_view nam
 }
 
 absl::StatusOr<proto::SavedModel> ReadSavedModel(const std::string& folder) {
-  const std::string path = folder + "/saved_model.pb";
-  const absl::StatusOr<std::string> bytes = ReadWholeFile(path, INT32_MAX);
-  if (std::error_code error;
-      absl::IsNotFound(bytes.status()) && std::filesystem::exists(path + "txt", error))
-    return Error(absl::StatusCode::kUnimplemented, path,
-                 "txt is in text form; export it with as_text=False");
-  KEEN_RETURN_IF_ERROR(bytes.status());
-  absl::StatusOr<proto::SavedModel> model = Parse<proto::SavedModel>(*bytes);
+  std::string path = folder + "/saved_model.pb";
+  std::error_code error;
+  const bool is_text =
+      !std::filesystem::exists(path, error) && std::filesystem::exists(path + "txt", error);
+  if (is_text) path += "txt";
+  KEEN_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(path, INT32_MAX));
+  absl::StatusOr<proto::SavedModel> model =
+      is_text ? ParseText<proto::SavedModel>(bytes) : Parse<proto::SavedModel>(bytes);
   if (!model.ok()) return Error(absl::StatusCode::kDataLoss, path, ": ", model.status().message());
   return model;
 }

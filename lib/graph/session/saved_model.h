@@ -11,12 +11,14 @@
 
 namespace keen::session {
 
+// From saved_model.pb, or else from saved_model.pbtxt.
 absl::StatusOr<proto::SavedModel> ReadSavedModel(const std::string& folder);
 // The one with exactly these tags. NOT_FOUND, listing those that there are.
 absl::StatusOr<proto::MetaGraphDef> TakeMetaGraph(proto::SavedModel model,
                                                   const std::vector<std::string>& tags);
 
 // Restores the variables, and runs the init op. The session's `graph` has the meta graph's nodes.
+// A table that cannot be filled is no failure here, but in each run that uses it.
 absl::Status Initialize(const proto::MetaGraphDef& meta_graph, const std::string& folder,
                         const graph::Graph& graph, Session& session,
                         std::chrono::milliseconds timeout = {});

@@ -114,6 +114,19 @@ absl::Status Session::CheckVisible(const Node* node) const {
                "\" was added after the session was last extended");
 }
 
+void Session::Forbid(const Node& node, absl::Status reason) {
+  const auto lock = graph_->Lock();
+  forbidden_.emplace(&node, std::move(reason));
+  runners_.Clear();
+}
+
+absl::Status Session::CheckAllowed(absl::Span<const Node* const> nodes) const {
+  for (const Node* node : nodes) {
+    if (const auto found = forbidden_.find(node); found != forbidden_.end()) return found->second;
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Session::Admit(const RunSignature& run, const Values& feeds) {
   KEEN_RETURN_IF_ERROR(CheckOpen());
   for (const Node* target : run.targets) KEEN_RETURN_IF_ERROR(CheckVisible(target));
@@ -138,6 +151,7 @@ absl::StatusOr<std::shared_ptr<Runner>> Session::FindRunner(const CallSite& site
   if (std::shared_ptr<Runner> runner = runners_.Find(key)) return runner;
   const auto& [run, dtypes] = key;
   KEEN_ASSIGN_OR_RETURN(const std::vector<const Node*> nodes, PlanRun(*graph_, run));
+  KEEN_RETURN_IF_ERROR(CheckAllowed(nodes));
   KEEN_ASSIGN_OR_RETURN(auto body, body_maker_.Make(site, nodes, run, dtypes));
   return runners_.Insert(key, std::make_shared<Runner>(std::move(body), HasFixedShapes(run)),
                          /*weight=*/1);
@@ -161,7 +175,8 @@ absl::StatusOr<Session::Values> Session::RunAsStep(Tiering tiering,
 
 absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& run,
                                                            const Values& feeds,
-                                                           Cancellation& cancellation) {
+                                                           Cancellation& cancellation,
+                                                           proto::StepStats* stats) {
   KEEN_ASSIGN_OR_RETURN(Handles arguments, ToHandles(feeds));
   auto lock = graph_->Lock();
   KEEN_RETURN_IF_ERROR(Admit(run, feeds));
@@ -169,6 +184,11 @@ absl::StatusOr<Session::Values> Session::RunUntilCancelled(const RunSignature& r
   const CallSite site = SiteOfRun(*context_, cancellation, *functions);
   KEEN_ASSIGN_OR_RETURN(const auto runner, FindRunner(site, {run, DTypesOf(arguments)}));
   lock.unlock();
+  if (stats != nullptr) {
+    return RunAsStep(Tiering::kAtOnce, [&](Handles& results) {
+      return RunTimed(runner->body(), site, std::move(arguments), results, *stats);
+    });
+  }
   return RunAsStep(runner->NextTiering(), [&](Handles& results) {
     return runner->Run(site, std::move(arguments), results);
   });
@@ -189,9 +209,10 @@ absl::StatusOr<Session::Values> Session::WithTimeout(
 }
 
 absl::StatusOr<Session::Values> Session::Run(const RunSignature& run, const Values& feeds,
-                                             std::chrono::milliseconds timeout) {
+                                             std::chrono::milliseconds timeout,
+                                             proto::StepStats* stats) {
   return WithTimeout(timeout, [&](Cancellation& cancellation) {
-    return RunUntilCancelled(run, feeds, cancellation);
+    return RunUntilCancelled(run, feeds, cancellation, stats);
   });
 }
 
@@ -214,7 +235,8 @@ absl::StatusOr<Program> Session::ToProgram(const RunSignature& run, const Values
 absl::StatusOr<std::string> Session::StartPartialRun(const RunSignature& declared) {
   const auto lock = graph_->Lock();
   KEEN_RETURN_IF_ERROR(Admit(declared, {}));
-  KEEN_RETURN_IF_ERROR(PlanRun(*graph_, declared).status());
+  KEEN_ASSIGN_OR_RETURN(const std::vector<const Node*> nodes, PlanRun(*graph_, declared));
+  KEEN_RETURN_IF_ERROR(CheckAllowed(nodes));
   std::string name = absl::StrCat("partial run ", ++partial_run_count_);
   partial_runs_[name] = std::make_shared<PartialRun>(declared);
   return name;

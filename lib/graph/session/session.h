@@ -12,6 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "lib/graph/session/partial_run.h"
 #include "lib/graph/session/runner.h"
+#include "lib/graph/session/step_stats.h"
 #include "lib/graph/session/subgraph.h"
 #include "lib/runtime/context/context.h"
 #include "lib/runtime/plan/plan_cache.h"
@@ -37,9 +38,13 @@ class Session {
   void Close();
 
   // A positive `timeout` interrupts the run with DEADLINE_EXCEEDED. Without one, the context's
-  // does.
+  // does. With `stats`, it is as RunTimed has it.
   absl::StatusOr<Values> Run(const RunSignature& run, const Values& feeds,
-                             std::chrono::milliseconds timeout = {});
+                             std::chrono::milliseconds timeout = {},
+                             proto::StepStats* stats = nullptr);
+
+  // Runs that need `node` fail with `reason` from now on.
+  void Forbid(const Node& node, absl::Status reason);
 
   // Runs, and gives what a RunFlattener makes of that.
   absl::StatusOr<Program> ToProgram(const RunSignature& run, const Values& feeds);
@@ -63,13 +68,14 @@ class Session {
   absl::StatusOr<Values> WithTimeout(std::chrono::milliseconds timeout,
                                      absl::FunctionRef<absl::StatusOr<Values>(Cancellation&)> run);
   absl::StatusOr<Values> RunUntilCancelled(const RunSignature& run, const Values& feeds,
-                                           Cancellation& cancellation);
+                                           Cancellation& cancellation, proto::StepStats* stats);
   absl::StatusOr<Values> RunStage(PartialRun& partial, const RunSignature& call,
                                   const Values& feeds, Cancellation& cancellation);
 
   // These need the graph's lock.
   absl::Status Admit(const RunSignature& run, const Values& feeds);
   absl::Status CheckVisible(const Node* node) const;
+  absl::Status CheckAllowed(absl::Span<const Node* const> nodes) const;
   absl::Status FollowGraph();
   absl::StatusOr<std::shared_ptr<Runner>> FindRunner(const CallSite& site, const BodyKey& key);
 
@@ -82,6 +88,7 @@ class Session {
   std::optional<int> visible_nodes_;
   int64_t revision_ = 0;
   graph::GraphFunctions::Map functions_;  // those that the context has
+  absl::flat_hash_map<const Node*, absl::Status> forbidden_;
   BodyMaker body_maker_;
   LruCache<BodyKey, Runner> runners_{kMaxRunners};
   std::map<std::string, std::shared_ptr<PartialRun>> partial_runs_;

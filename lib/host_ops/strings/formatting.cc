@@ -5,6 +5,7 @@
 #include "absl/strings/str_split.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/io/files.h"
+#include "lib/host_ops/io/log_listeners.h"
 #include "lib/host_ops/string_call.h"
 #include "lib/ops/shapes/shape_context.h"
 #include "lib/runtime/context/context.h"
@@ -96,7 +97,7 @@ void Print(HostCall& call) {
               stream == "log(warning)" || stream == "log(error)",
           "output_stream is \"", stream,
           "\"; expected stdout, stderr, log(info), log(warning), log(error) or file://PATH");
-  WriteTo(stream == "stdout" ? stdout : stderr, text);
+  if (!TellLogListeners(text)) WriteTo(stream == "stdout" ? stdout : stderr, text);
 }
 
 struct PrintCounts : ContextState {

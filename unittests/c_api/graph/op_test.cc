@@ -27,6 +27,45 @@ TEST(OpQueries, TellStateAndListLengths) {
   EXPECT_THAT(status, IsInvalid());
 }
 
+TEST(OpQueries, ListKernelsWithTheirDTypes) {
+  const std::string kernels = Buffer(TF_GetRegisteredKernelsForOp("Sqrt", ExpectOk())).bytes();
+  EXPECT_THAT(kernels, HasSubstr(Field(1, "Sqrt") + Field(2, "CPU")));
+  EXPECT_THAT(kernels, HasSubstr(Field(1, "T")));
+  EXPECT_THAT(Buffer(TF_GetAllRegisteredKernels(ExpectOk())).bytes(), HasSubstr(kernels));
+  EXPECT_EQ(Buffer(TF_GetRegisteredKernelsForOp("Unknown", ExpectOk())).bytes(), "");
+}
+
+TEST(ApiDefs, AreLaidOverTheOpDefs) {
+  const Owned<TF_ApiDefMap, TF_DeleteApiDefMap> map(
+      TF_NewApiDefMap(Buffer(TF_GetAllOpList()), ExpectOk()));
+  const auto put = [&](const std::string& text) {
+    Status status;
+    TF_ApiDefMapPut(map, text.data(), text.size(), status);
+    return status;
+  };
+  EXPECT_THAT(put(R"(op { graph_op_name: "Unknown" }
+op {
+  graph_op_name: "Neg"
+  in_arg { name: "x" rename_to: "value" }
+  description: <<END
+Negates `x`:
+
+"so"
+END
+})"),
+              IsOk());
+  EXPECT_THAT(put("op { graph_op_name: 'Neg' summary: 'lost' } op { graph_op_name: 'Neg' attr { "
+                  "name: 'U' } }"),
+              Fails(TF_FAILED_PRECONDITION, "Neg: has no attribute \"U\""));
+  EXPECT_THAT(put("op {\n sumary: '' }"), Fails(TF_INVALID_ARGUMENT, "line 2"));
+  const std::string def = Buffer(TF_ApiDefMapGet(map, "Neg", 3, ExpectOk())).bytes();
+  EXPECT_THAT(def, HasSubstr(Field(4, Field(1, "x") + Field(2, "value"))));
+  EXPECT_THAT(def, HasSubstr(Field(8, "Negates `value`:\n\n\"so\"")));
+  EXPECT_THAT(def, testing::Not(HasSubstr("lost")));
+  EXPECT_EQ(TF_ApiDefMapGet(map, "Unknown", 7, ExpectOk()), nullptr);
+  EXPECT_THAT(put(""), HasCode(TF_FAILED_PRECONDITION));
+}
+
 TEST(OpProtos, SetAndSerializeAttrs) {
   const Context context;
   Op op(context, "Cast", {Scalar(2.5F)});

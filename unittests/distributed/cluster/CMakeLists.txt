@@ -1,4 +1,4 @@
-keen_unittest(cluster_spec SOURCES spec_test.cc DEPENDS keen_cluster)
+keen_unittest(cluster_spec SOURCES spec_test.cc DEPENDS keen_cluster keen_text_format)
 
 if(NOT TARGET keen_cluster_plugin)
   return()

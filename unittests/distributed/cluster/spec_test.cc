@@ -2,7 +2,7 @@
 
 #include "gmock/gmock.h"
 #include "lib/distributed/cluster/spec/launchers.h"
-#include "lib/distributed/cluster/spec/server_def_text.h"
+#include "lib/formats/text/text_format.h"
 
 namespace keen::cluster {
 namespace {
@@ -80,7 +80,7 @@ TEST(Launchers, SlurmListsAreExpanded) {
 }
 
 TEST(Text, ReadsTheFormsOfProtobuf) {
-  const auto def = ParseServerDefText(R"(# a comment
+  const auto def = ParseText<proto::ServerDef>(R"(# a comment
       cluster: < job { name: "w" 'x' tasks: [{key: 2 value: "a\x3a1"}, {value: "b:2"}] } >,
       job_name: "wx"; task_index: 2 protocol: "grpc"
       default_session_config { graph_options { x: [1, 2.5] } isolate_session_state: true })");
@@ -90,7 +90,7 @@ TEST(Text, ReadsTheFormsOfProtobuf) {
 }
 
 TEST(Text, KeepsTheBoundsOnTimeAndMemory) {
-  const auto def = ParseServerDefText(R"(
+  const auto def = ParseText<proto::ServerDef>(R"(
       cluster { job { name: "w" tasks { value: "a:1" } } } job_name: "w" protocol: "grpc"
       default_session_config {
         operation_timeout_in_ms: 5000000000
@@ -114,6 +114,7 @@ TEST(Text, FaultsAreStatuses) {
   std::string deep = "default_session_config {";
   for (int i = 0; i < 100'000; ++i) deep += "a{";
   for (const std::string& bad : {std::string("job: 1"),
+                                 {"cluster { job { task {} } }"},
                                  {"task_index: 'a'"},
                                  {"job_name: 'a"},
                                  {"cluster {"},
@@ -121,7 +122,8 @@ TEST(Text, FaultsAreStatuses) {
                                  {"cluster { job: [ }"},
                                  {"job_name: 'a\\"},
                                  deep})
-    EXPECT_TRUE(absl::IsInvalidArgument(ParseServerDefText(bad).status())) << bad.substr(0, 40);
+    EXPECT_TRUE(absl::IsInvalidArgument(ParseText<proto::ServerDef>(bad).status()))
+        << bad.substr(0, 40);
 }
 
 }  // namespace

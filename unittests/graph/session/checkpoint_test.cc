@@ -193,5 +193,67 @@ TEST_F(Checkpoints, KillingASaveNeverLosesThePreviousOne) {
   }
 }
 
+TEST_F(Checkpoints, OfVersion1AreReadFromTheirShards) {
+  const Handle pattern =
+      context.Run("ShardedFilespec", {Text(KEEN_MODELS "version_1/ckpt"), Scalar(2)});
+  const Reader reader(TextOf(pattern));
+  EXPECT_EQ(TF_CheckpointReaderSize(reader), 3);
+  EXPECT_THAT(reader.Get("w").values(), ElementsAre(1, 2, 3, 4, 5, 6));
+  EXPECT_THAT(reader.Get("step").values<int8_t>(), ElementsAre(-7));
+  EXPECT_THAT(TextsOf(reader.Get("strings")), ElementsAre("", "ab"));
+  const Handle column = Text("3 2 -:1,1");
+  EXPECT_THAT(
+      Op(context, "RestoreSlice", {pattern, Text("w"), column}).Type("dt", TF_FLOAT).Run().values(),
+      ElementsAre(2, 4, 6));
+  EXPECT_THAT(Op(context, "RestoreV2", {pattern, Text("w"), column})
+                  .Types("dtypes", {TF_FLOAT})
+                  .Run()
+                  .values(),
+              ElementsAre(2, 4, 6));
+  const Handle first_shard = Text(KEEN_MODELS "version_1/ckpt-00000-of-00002");
+  EXPECT_THAT(Op(context, "Restore", {first_shard, Text("w")}).Type("dt", TF_FLOAT).Try(),
+              Fails(TF_INVALID_ARGUMENT, "only in part"));
+}
+
+class Version1 : public Checkpoints {
+ protected:
+  Status Save(const Names& names, const Handles& values) const {
+    return Op(context, "Save", {Text(prefix), Strings(names)}).InputList(values).Try(0);
+  }
+  Op Restoring(const std::string& name, TF_DataType dtype = TF_FLOAT) const {
+    return Op(context, "Restore", {Text(prefix), Text(name)}).Type("dt", dtype);
+  }
+};
+
+TEST_F(Version1, RestoresWhatWasSavedLast) {
+  for (const float value : {1.0F, 2.0F}) {
+    ASSERT_THAT(Save({"c", "b", "a"}, {Scalar(value), Repeat(value, 100'000), Text("x")}), IsOk());
+    EXPECT_EQ(TextOf(Restoring("a", TF_STRING).Run()), "x");
+    EXPECT_THAT(Restoring("b").Run(), IsFilled(value, 100'000));
+    EXPECT_THAT(Restoring("c").Run().values(), ElementsAre(value));
+  }
+  EXPECT_THAT(Files(), ElementsAre("ckpt"));
+}
+
+TEST_F(Version1, SavesSlices) {
+  Op(context, "SaveSlices", {Text(prefix), Strings({"w", "w"}), Strings({"3 2,1", "3 0,2"})})
+      .InputList({Vector<float>({3}), Vector<float>({1, 2})})
+      .RunAll(0);
+  EXPECT_THAT(Restoring("w").Run().values(), ElementsAre(1, 2, 3));
+}
+
+TEST_F(Version1, RefusesBadRequests) {
+  EXPECT_THAT(Restoring("w").Try(), HasCode(TF_NOT_FOUND));
+  ASSERT_THAT(Save({"w"}, {Vector<float>({1, 2})}), IsOk());
+  EXPECT_THAT(Save({"v", "v"}, {Scalar(1), Scalar(2)}), IsInvalid());
+  EXPECT_THAT(Save({"v"}, {Scalar(1), Scalar(2)}), IsInvalid());
+  EXPECT_THAT(Restoring("v").Try(), HasCode(TF_NOT_FOUND));
+  EXPECT_THAT(Restoring("w", TF_INT32).Try(), IsInvalid());
+  std::string damaged = ReadBytes(prefix);
+  damaged[20] ^= 1;
+  WriteBytes(prefix, damaged);
+  EXPECT_THAT(Restoring("w").Try(), Fails(TF_DATA_LOSS, "checksum"));
+}
+
 }  // namespace
 }  // namespace keen::test

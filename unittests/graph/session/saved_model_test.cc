@@ -107,7 +107,7 @@ class Exported : public testing::TestWithParam<std::tuple<std::string, std::stri
 INSTANTIATE_TEST_SUITE_P(
     , Exported,
     testing::Combine(testing::Values("recurrent", "encoder_decoder", "several_inputs", "text",
-                                     "tabular", "stateful", "reference_variables"),
+                                     "tabular", "stateful", "reference_variables", "text_form"),
                      testing::Values("never", "always")),
     [](const auto& test) { return std::get<0>(test.param) + "_" + std::get<1>(test.param); });
 
@@ -140,8 +140,8 @@ TEST(SavedModel, GivesItsMetaGraphWhole) {
   ASSERT_TRUE(meta_graph.ParseFromString(buffer.bytes()));
   EXPECT_TRUE(meta_graph.signature_def().at("serving_default").inputs().contains("city"));
   EXPECT_GT(meta_graph.graph_def().node_size(), 0);
-  // A field that Keen does not read: the method's name.
-  EXPECT_THAT(meta_graph.SerializeAsString(), HasSubstr("tensorflow/serving/predict"));
+  // A field that Keen does not declare: the graph of objects.
+  EXPECT_THAT(meta_graph.SerializeAsString(), HasSubstr("signature_map"));
 }
 
 TEST(SavedModel, NamesTheTagsThatThereAre) {
@@ -160,6 +160,33 @@ TEST(SavedModel, DamageIsAStatusAndLeavesTheGraphUsable) {
   }
   ASSERT_THAT(model.Load(KEEN_MODELS "several_inputs"), IsOk());
   model.Check(CallsOf("several_inputs")[0]);
+}
+
+TEST(SavedModel, ATableThatCannotBeFilledFailsOnlyItsRuns) {
+  for (const bool lacks_op : {false, true}) {
+    const ScratchFolder copy;
+    fs::copy(KEEN_MODELS "text_form", copy.path, fs::copy_options::recursive);
+    std::string text = ReadBytes(copy.path + "/saved_model.pbtxt");
+    if (lacks_op) {
+      text.insert(text.rfind("op: \"InitializeTableFromTextFileV2") + 5, "Custom");
+      WriteBytes(copy.path + "/saved_model.pbtxt", text);
+    } else {
+      fs::remove(copy.path + "/assets/spare");
+    }
+    Model model;
+    ASSERT_THAT(model.Load(copy.path), IsOk());
+    model.Check(CallsOf("text_form")[0]);
+
+    const TF_Output input = model.Find("words:0");
+    const TF_Output output = model.Find("spare:0");
+    const Tensor words = Strings({"cat"}).Resolve();
+    TF_Tensor* const fed = words;
+    TF_Tensor* fetched = nullptr;
+    const Status status;
+    TF_SessionRun(model.session, nullptr, &input, &fed, 1, &output, &fetched, 1, nullptr, 0,
+                  nullptr, status);
+    EXPECT_THAT(status, Fails(TF_NOT_FOUND, lacks_op ? "CustomInitializeTable" : "assets/spare"));
+  }
 }
 
 }  // namespace
