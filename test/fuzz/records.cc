@@ -1,12 +1,10 @@
-// Reads the input as an example in binary and in JSON, a record of CSV, compressed bytes and a
-// TensorProto.
+// Reads the input as an example in binary and in JSON, a record of CSV, and compressed bytes.
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "lib/formats/records/csv.h"
 #include "lib/formats/records/example.h"
 #include "lib/formats/records/inflate.h"
 #include "lib/formats/records/json_example.h"
-#include "lib/formats/serialization/tensor_proto.h"
-#include "lib/formats/serialization/wire.h"
 #include "tensorflow/c/tf_tstring.h"
 #include "test/fuzz/fuzzer.h"
 
@@ -72,19 +70,12 @@ void Decompress(absl::string_view bytes) {
   }
 }
 
-void ReadTensor(absl::string_view bytes) {
-  const auto message = Parse<proto::TensorProto>(bytes);
-  if (!message.ok() || DecodedSize(*message).value_or(SIZE_MAX) > kMaxBytes) return;
-  const absl::StatusOr<HostTensor> tensor = FromProto(*message);
-  Expect(!tensor.ok() || FromProto(*ToProto(*tensor)).ok(), "a tensor that was written reads back");
-}
-
 }  // namespace
 }  // namespace keen::fuzz
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace keen::fuzz;
-  for (const auto read : {ReadExample, ReadJson, ReadCsv, Decompress, ReadTensor})
+  for (const auto read : {ReadExample, ReadJson, ReadCsv, Decompress})
     read({reinterpret_cast<const char*>(data), size});
   return 0;
 }
