@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/graph/call_inference.h"
 #include "lib/graph/inference.h"
 
 namespace keen::graph {
@@ -29,7 +30,11 @@ absl::StatusOr<std::vector<ValueInfo>> Infer(const Node& node, std::vector<Value
   for (const ValueInfo& input : inputs) dtypes.push_back(input.dtype);
   KEEN_ASSIGN_OR_RETURN(Binding binding, BindNode(*node.op, node.def.attr(), dtypes));
   binding.is_builtin = !node.is_call;
-  return InferOutputs(binding, node.def.attr(), std::move(inputs), max_elements);
+  if (!node.is_call && node.op->FindAttr("f") == kNoAttr)
+    return InferOutputs(binding, node.def.attr(), std::move(inputs), max_elements);
+  KEEN_ASSIGN_OR_RETURN(auto outputs, InferOutputs(binding, node.def.attr(), inputs, max_elements));
+  InferCallResults(node, inputs, outputs);
+  return outputs;
 }
 
 absl::StatusOr<std::optional<HostTensor>> EvaluateConstant(const Graph& graph, Port output) {

@@ -146,6 +146,39 @@ TEST_F(Inference, FollowsSizesThroughTensors) {
   EXPECT_THAT(Value(sizes), ElementsAre());
 }
 
+TEST_F(Inference, FollowsSizesThroughTheOpsOfAReductionsGradient) {
+  const Port x = Input({-1, 6, 4});
+  const Port kept = Op("DynamicStitch", {Ints({0, 1, 2}), Ints({1}), Op("Shape", {x}), Ints({1})},
+                       {{"N", int64_t{2}}});
+  EXPECT_EQ(Shape("Fill", {kept, Int(0)}), "[?,1,4]");
+  EXPECT_THAT(Value(Op("ListDiff", {Ints({0, 1, 2}), Ints({1})})), ElementsAre(0, 2));
+}
+
+TEST_F(Inference, LooksIntoTheFunctionThatANodeCalls) {
+  const auto define = [&](const std::string& name, const std::string& callee) {
+    proto::FunctionDef def;
+    def.mutable_signature()->set_name(name);
+    for (auto* argument :
+         {def.mutable_signature()->add_input_arg(), def.mutable_signature()->add_output_arg()})
+      argument->set_type(static_cast<int>(kF32));
+    def.mutable_signature()->mutable_input_arg(0)->set_name("x");
+    def.mutable_signature()->mutable_output_arg(0)->set_name("y");
+    proto::NodeDef& node = *def.add_node_def();
+    node.set_name("node");
+    node.set_op(callee);
+    node.add_input("x");
+    (*node.mutable_attr())["T"].set_type(static_cast<int>(kF32));
+    (*def.mutable_ret())["y"] = "node:y:0";
+    EXPECT_TRUE(graph.functions().Add(def).ok());
+    return ToString(
+        InfoOf({graph.Add(*graph.FindOp(name).value(), {}, {Input({-1, 3})}, name).value(), 0})
+            .shape);
+  };
+  EXPECT_EQ(define("inner", "Neg"), "[?,3]");
+  EXPECT_EQ(define("outer", "inner"), "[?,3]");
+  EXPECT_EQ(define("endless", "endless"), "[*]");
+}
+
 TEST_F(Inference, EvaluatesLargeValuesOnlyWhenAsked) {
   const Port sum = Op("Sum", {Op("Range", {Int(0), Int(5000), Int(1)}), Int(0)});
   EXPECT_FALSE(InfoOf(sum).is_constant());

@@ -308,7 +308,18 @@ void StitchShapes(ShapeContext& op) {
     for (int64_t k = 0; rows.is_known() && k < indices.value->type.element_count(); ++k)
       rows = Greatest(rows, indices.Element(k) + 1);
   }
-  op.Return(Concatenated({OfSizes({rows}), slice}));
+  ValueInfo& output = op.Return(Concatenated({OfSizes({rows}), slice}));
+  // The gradients of reductions stitch lists of sizes.
+  if (!kIndexTypes.Contains(output.dtype) || !RankOf(slice).Is(0) || !OfRank(rows).has_rank) return;
+  std::vector<Size> sizes(*rows);
+  for (int i = 0; i < std::ssize(op.input_list(0)); ++i) {
+    const ValueInfo& indices = op.input(0, i);
+    for (int64_t k = 0; k < *ElementCountOf(indices.shape); ++k) {
+      if (const int64_t row = indices.Element(k).stored(); row >= 0)
+        sizes[row] = op.input(1, i).Element(k);
+    }
+  }
+  output = ValueInfo::Of(output.dtype, output.shape.sizes, sizes);
 }
 
 }  // namespace

@@ -309,6 +309,24 @@ void UniqueShapes(ShapeContext& op) {
   op.ReturnAll(OfRank(1));
 }
 
+// Graphs use it on lists of axes, for those that a reduction leaves.
+void ListDiffValues(ShapeContext& op) {
+  const std::optional<Dims> x = op.Ints(0);
+  const std::optional<Dims> y = op.Ints(1);
+  if (!x || !y || std::max(x->size(), y->size()) > kMaxRank ||
+      !kIndexTypes.Contains(op.input(0).dtype))
+    return;
+  std::vector<Size> kept;
+  std::vector<Size> positions;
+  for (int64_t i = 0; i < x->size(); ++i) {
+    if (std::ranges::count(*y, (*x)[i]) != 0) continue;
+    kept.emplace_back((*x)[i]);
+    positions.emplace_back(i);
+  }
+  op.outputs()[0] = ValueInfo::Of(op.outputs()[0].dtype, {std::ssize(kept)}, kept);
+  op.outputs()[1] = ValueInfo::Of(op.outputs()[1].dtype, {std::ssize(kept)}, positions);
+}
+
 void DynamicPartitionShapes(ShapeContext& op) {
   if (op.shape(1).has_rank)
     op.ReturnAll(Concatenated({OfRank(1), Subshape(op.shape(0), *op.rank(1))}));
@@ -334,6 +352,7 @@ void DefineSelectionOps(OpRegistry& registry) {
       .Input("y: T")
       .Output("out: T [?]")
       .Output("idx: out_idx [?]")
+      .Shapes(ListDiffValues)
       .RunOnHost(Checked(ListDiff));
   registry.Define("DynamicPartition")
       .Count("num_partitions", 1)
