@@ -18,11 +18,13 @@ std::vector<ValueInfo> InputInfos(const Node& node) {
   return infos;
 }
 
-absl::Status InferNewNode(Node& node, absl::Span<const int> argument_lengths) {
+absl::Status InferNewNode(Node& node, const NodeSpec& spec) {
   std::vector<ValueInfo> inputs = InputInfos(node);
+  for (const int position : spec.back_edges) inputs[position] = {inputs[position].dtype};
   std::vector<DType> dtypes(inputs.size());
   std::ranges::transform(inputs, dtypes.begin(), &ValueInfo::dtype);
-  KEEN_RETURN_IF_ERROR(InferAttrs(*node.op, dtypes, argument_lengths, *node.def.mutable_attr()));
+  KEEN_RETURN_IF_ERROR(
+      InferAttrs(*node.op, dtypes, spec.argument_lengths, *node.def.mutable_attr()));
   KEEN_RETURN_IF_ERROR(AddDefaults(*node.op, *node.def.mutable_attr()));
   KEEN_ASSIGN_OR_RETURN(auto outputs, Infer(node, std::move(inputs), kMaxFoldedElements));
   for (ValueInfo& info : outputs) node.outputs.push_back({std::move(info)});
@@ -65,7 +67,7 @@ absl::StatusOr<const Node*> Graph::Add(NodeSpec spec) {
   if (const auto op = FindOp(node.def.op()); op.ok()) {
     node.op = *op;
     node.is_call = IsFunction(*op);
-    KEEN_RETURN_IF_ERROR(WithContext(context, InferNewNode(node, spec.argument_lengths)));
+    KEEN_RETURN_IF_ERROR(WithContext(context, InferNewNode(node, spec)));
   } else if (spec.outputs_if_unknown) {
     node.outputs.resize(*spec.outputs_if_unknown);
   } else {
@@ -169,8 +171,7 @@ void Graph::Disconnect(Port source, Port input) {
   consumers.erase(std::find(consumers.rbegin(), consumers.rend(), input).base() - 1);
 }
 
-absl::Status Graph::SetInput(Port input, Port source) {
-  const auto lock = Lock();
+absl::Status Graph::Reconnect(Port input, Port source, bool checks_shape) {
   KEEN_RETURN_IF_ERROR(CheckOutput(source));
   KEEN_RETURN_IF_ERROR(CheckNode(input.node));
   Node& node = Mutable(input.node);
@@ -183,11 +184,23 @@ absl::Status Graph::SetInput(Port input, Port source) {
   if (IsValid(before.dtype) && IsValid(after.dtype) && before.dtype != after.dtype) {
     return InvalidArgument(context, " is ", Name(before.dtype), ", not ", Name(after.dtype));
   }
-  KEEN_RETURN_IF_ERROR(WithContext(context, Merge(before.shape, after.shape).status()));
+  if (checks_shape)
+    KEEN_RETURN_IF_ERROR(WithContext(context, Merge(before.shape, after.shape).status()));
   Connect(source, input);
   Disconnect(std::exchange(node.inputs[input.index], source), input);
-  Refresh(&node);
   return absl::OkStatus();
+}
+
+absl::Status Graph::SetInput(Port input, Port source) {
+  const auto lock = Lock();
+  KEEN_RETURN_IF_ERROR(Reconnect(input, source, /*checks_shape=*/true));
+  Refresh(input.node);
+  return absl::OkStatus();
+}
+
+absl::Status Graph::SetBackEdge(Port input, Port source) {
+  const auto lock = Lock();
+  return Reconnect(input, source, /*checks_shape=*/false);
 }
 
 absl::Status Graph::AppendInput(const Node* node, Port source) {

@@ -67,6 +67,8 @@ struct NodeSpec {
   std::vector<Port> inputs;
   std::vector<const Node*> control_inputs;
   std::vector<int> argument_lengths;  // see InferAttrs
+  // Positions of inputs that only stand in for back edges, so that they say nothing of shapes.
+  std::vector<int> back_edges;
   // If set, an op that Keen lacks is no error, and has this many outputs.
   std::optional<int> outputs_if_unknown;
 };
@@ -119,6 +121,8 @@ class Graph {
   int64_t revision() const;
 
   absl::Status SetInput(Port input, Port source);
+  // For one of the NodeSpec's `back_edges`. It infers nothing again.
+  absl::Status SetBackEdge(Port input, Port source);
   absl::Status AppendInput(const Node* node, Port source);
   absl::Status AddControlInput(const Node* node, const Node* source);
   absl::Status ClearControlInputs(const Node* node);
@@ -136,6 +140,7 @@ class Graph {
   absl::Status CheckEdges(const NodeSpec& spec) const;
   void Connect(Port source, Port input);
   void Disconnect(Port source, Port input);
+  absl::Status Reconnect(Port input, Port source, bool checks_shape);
   // Infers the outputs of `edited`, and of all that depends on it, again.
   void Refresh(const Node* edited);
 

@@ -36,6 +36,11 @@ NamedPort ParseInput(absl::string_view text) {
   return {std::string(text.substr(0, colon)), index};
 }
 
+// Whether the node's op is `op`, or its form for references.
+bool Is(const proto::NodeDef& node, absl::string_view op) {
+  return absl::StripPrefix(node.op(), "Ref") == op;
+}
+
 absl::Status CheckVersions(const proto::VersionDef& versions) {
   if (versions.producer() >= 0 && versions.min_consumer() <= kGraphDefVersion &&
       std::ranges::count(versions.bad_consumers(), kGraphDefVersion) == 0) {
@@ -81,7 +86,7 @@ class Importer {
   struct Entry {
     std::string name;  // in the graph
     std::vector<NamedPort> inputs;
-    std::vector<NamedPort> back_edges;
+    std::vector<int> back_edges;  // positions of inputs
     std::vector<int> dependents;
     int waiting_for = 0;
     int outputs_read = 1;
@@ -167,14 +172,13 @@ class Importer {
         return InvalidArgument("node \"", def.name(), "\": there is no input \"", text, "\"");
       }
       NoteUse(input);
+      entry.inputs.push_back(input);
       // The one kind of cycle that a GraphDef may have: a loop in the style of TensorFlow 1.
-      if (absl::EndsWith(def_.node(ids_[input.node]).op(), "NextIteration") &&
-          absl::EndsWith(def.op(), "Merge") && !entry.inputs.empty() && !has_control_input &&
-          !graph_.FindOp(def.op()).ok()) {
-        entry.back_edges.push_back(input);
+      if (Is(def, "Merge") && Is(def_.node(ids_[input.node]), "NextIteration") &&
+          !has_control_input) {
+        entry.back_edges.push_back(static_cast<int>(entry.inputs.size()) - 1);
         continue;
       }
-      entry.inputs.push_back(input);
       source->dependents.push_back(id);
       ++entry.waiting_for;
     }
@@ -212,6 +216,19 @@ class Importer {
     return absl::OkStatus();
   }
 
+  // Until their sources exist, back edges come from another of the node's inputs.
+  static absl::Status StandInForBackEdges(const Entry& entry, NodeSpec& spec) {
+    if (entry.back_edges.empty()) return absl::OkStatus();
+    spec.back_edges = entry.back_edges;
+    for (const int position : entry.back_edges) spec.inputs[position] = {};
+    const auto other =
+        std::ranges::find_if(spec.inputs, [](Port in) { return in.node != nullptr; });
+    if (other == spec.inputs.end())
+      return InvalidArgument("node \"", entry.name, "\" has no input from outside its loop");
+    for (const int position : entry.back_edges) spec.inputs[position] = *other;
+    return absl::OkStatus();
+  }
+
   absl::Status AddNode(int id) {
     Entry& entry = entries_[id];
     NodeSpec spec{.def = std::move(*def_.mutable_node(id))};
@@ -227,6 +244,7 @@ class Importer {
         spec.inputs.push_back(Resolve(input));
       }
     }
+    KEEN_RETURN_IF_ERROR(StandInForBackEdges(entry, spec));
     if (!follows_imported_node) {
       std::ranges::copy(options_.control_dependencies, std::back_inserter(spec.control_inputs));
     }
@@ -261,8 +279,9 @@ class Importer {
 
   absl::Status AddBackEdges() {
     for (const Entry& entry : entries_) {
-      for (const NamedPort& input : entry.back_edges) {
-        const absl::Status status = graph_.AppendInput(entry.node, Resolve(input));
+      for (const int position : entry.back_edges) {
+        const absl::Status status =
+            graph_.SetBackEdge({entry.node, position}, Resolve(entry.inputs[position]));
         if (!status.ok()) return InvalidArgument(status.message());
       }
     }

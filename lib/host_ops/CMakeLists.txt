@@ -17,6 +17,7 @@ keen_library(keen_host_ops PCH keen_base_pch
           linalg/fft_axis.cc linalg/fft_plan.cc linalg/fourier.cc
           linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc
           lists/list_ops.cc lists/list_packing_ops.cc lists/stack_ops.cc lists/tensor_list.cc
+          lists/step_objects.cc lists/tensor_array.cc lists/tensor_array_ops.cc
           lists/composite_ops.cc lists/variant_array.cc lists/variant_ops.cc
           parsing/decoding_ops.cc parsing/example_batch.cc parsing/example_ops.cc
           parsing/example_parser.cc

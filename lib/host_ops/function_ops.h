@@ -14,6 +14,7 @@ void DefineCompositeTensorOps(OpRegistry& registry);
 void DefineGradientOps(OpRegistry& registry);  // SymbolicGradient
 void DefineListOps(OpRegistry& registry);
 void DefineListPackingOps(OpRegistry& registry);
+void DefineTensorArrayOps(OpRegistry& registry);
 void DefineVariantOps(OpRegistry& registry);
 
 inline void DefineFunctionOps(OpRegistry& registry) {
@@ -22,6 +23,7 @@ inline void DefineFunctionOps(OpRegistry& registry) {
   DefineCompositeTensorOps(registry);
   DefineListOps(registry);
   DefineListPackingOps(registry);
+  DefineTensorArrayOps(registry);
   DefineVariantOps(registry);
 }
 

@@ -1,5 +1,7 @@
 #include "lib/graph/functions/body_graph.h"
 
+#include "lib/graph/functions/dataflow/dataflow_ops.h"
+
 namespace keen {
 namespace {
 
@@ -11,20 +13,10 @@ class DepthFirstOrder {
 
   // Appends `root`, after whatever it depends on.
   absl::Status Visit(int root) {
-    KEEN_RETURN_IF_ERROR(Enter(root));
-    while (!path_.empty()) {
-      const int index = path_.back().node;
-      const size_t next = path_.back().next_input++;
-      const BodyGraph::Node& node = graph_.nodes[index];
-      const size_t controls = node.control_inputs.size();
-      if (next < controls + node.inputs.size()) {
-        KEEN_RETURN_IF_ERROR(
-            Enter(next < controls ? node.control_inputs[next] : node.inputs[next - controls].node));
-        continue;
-      }
-      marks_[index] = Mark::kDone;
-      order_.push_back(index);
-      path_.pop_back();
+    for (roots_ = {root}; !roots_.empty();) {
+      const int next = roots_.back();
+      roots_.pop_back();
+      KEEN_RETURN_IF_ERROR(Walk(next));
     }
     return absl::OkStatus();
   }
@@ -38,6 +30,28 @@ class DepthFirstOrder {
     size_t next_input;
   };
 
+  absl::Status Walk(int root) {
+    KEEN_RETURN_IF_ERROR(Enter(root));
+    while (!path_.empty()) {
+      const int index = path_.back().node;
+      const size_t next = path_.back().next_input++;
+      const BodyGraph::Node& node = graph_.nodes[index];
+      const size_t controls = node.control_inputs.size();
+      if (next < controls) {
+        KEEN_RETURN_IF_ERROR(Enter(node.control_inputs[next]));
+      } else if (next == controls + node.inputs.size()) {
+        marks_[index] = Mark::kDone;
+        order_.push_back(index);
+        path_.pop_back();
+      } else if (const auto input = node.inputs[next - controls]; IsBackEdge(graph_, input, node)) {
+        roots_.push_back(input.node);
+      } else {
+        KEEN_RETURN_IF_ERROR(Enter(input.node));
+      }
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status Enter(int node) {
     if (node == BodyGraph::kArguments || marks_[node] == Mark::kDone) return absl::OkStatus();
     if (marks_[node] == Mark::kOnPath)
@@ -49,11 +63,17 @@ class DepthFirstOrder {
 
   const BodyGraph& graph_;
   std::vector<Mark> marks_;
+  std::vector<int> roots_;
   std::vector<Position> path_;
   std::vector<int> order_;
 };
 
 }  // namespace
+
+bool IsBackEdge(const BodyGraph& graph, BodyGraph::Value input, const BodyGraph::Node& node) {
+  return input.node != BodyGraph::kArguments && FlowRoleOf(*node.op) == FlowRole::kMerge &&
+         FlowRoleOf(*graph.nodes[input.node].op) == FlowRole::kNextIteration;
+}
 
 absl::StatusOr<std::vector<int>> OrderNodes(const BodyGraph& graph) {
   DepthFirstOrder walk(graph);

@@ -34,8 +34,12 @@ struct BodyGraph {
   std::vector<OpRef> consulted;  // functions, beside the nodes' own, that decided the targets
 };
 
-// The nodes that must run, each after its inputs. Stateful nodes all run, in the order of the list
-// as far as their inputs allow. A cycle, even of unused nodes, is INVALID_ARGUMENT.
+// Whether this input of `node` closes a loop of TensorFlow 1: a Merge reads a NextIteration.
+bool IsBackEdge(const BodyGraph& graph, BodyGraph::Value input, const BodyGraph::Node& node);
+
+// The nodes that must run, each after its inputs but for back edges. Stateful nodes all run, in the
+// order of the list as far as their inputs allow. Any other cycle, even of unused nodes, is
+// INVALID_ARGUMENT.
 absl::StatusOr<std::vector<int>> OrderNodes(const BodyGraph& graph);
 
 // The same status, naming the node, unless recursion has made its message long already.

@@ -3,7 +3,9 @@
 #include <array>
 #include <ranges>
 
+#include "absl/strings/match.h"
 #include "lib/graph/functions/body.h"
+#include "lib/graph/functions/dataflow/lowered_ops.h"
 #include "lib/graph/functions/expand_step.h"
 #include "lib/runtime/context/context.h"
 
@@ -40,7 +42,9 @@ bool IsWorthStoring(const Recipe& recipe) {
 
 bool MayWriteVariables(const StepList& list, const Step& step) {
   const OpRef& op = step.node->builtin;
-  if (!op || op->may_block) return true;
+  if (!op) return true;
+  if (op->may_block) return !dataflow::LeavesVariablesAlone(*op);
+  if (op->name.starts_with("Stack") || absl::StrContains(op->name, "TensorArray")) return false;
   return op->has_effects && std::ranges::any_of(step.inputs, [&](int input) {
            return list.values[input].dtype == DType::kResource;
          });
@@ -90,9 +94,7 @@ class Hoister {
   }
 
   absl::Status FindReads(HoistedLists& lists) {
-    if (std::ranges::any_of(list_.steps,
-                            [&](const Step& step) { return MayWriteVariables(list_, step); }))
-      return absl::OkStatus();
+    if (MayWriteVariables(list_)) return absl::OkStatus();
     StepList reads = Emptied();
     for (size_t index = 0; index < list_.steps.size(); ++index) {
       const Step& step = list_.steps[index];
@@ -146,8 +148,10 @@ class Hoister {
     const size_t state =
         std::ranges::find(list_.arguments, item.inputs[1]) - list_.arguments.begin();
     const int update = state < arguments_.size() ? producers[list_.results[state]] : -1;
-    const bool counts = update >= 0 && list_.steps[update].node->Is("AddV2") &&
-                        list_.steps[update].inputs[0] == item.inputs[1];
+    const bool counts =
+        update >= 0 &&
+        (list_.steps[update].node->Is("AddV2") || list_.steps[update].node->Is("Add")) &&
+        list_.steps[update].inputs[0] == item.inputs[1];
     return counts ? index : -1;
   }
 
@@ -295,6 +299,11 @@ class Hoister {
 };
 
 }  // namespace
+
+bool MayWriteVariables(const StepList& list) {
+  return std::ranges::any_of(list.steps,
+                             [&](const Step& step) { return MayWriteVariables(list, step); });
+}
 
 absl::StatusOr<HoistedLists> Hoist(const CallSite& site, const StepList& list,
                                    HandleSpan arguments) {

@@ -17,6 +17,9 @@ struct HoistedLists {
   StepList rest;
 };
 
+// If so, no read of a variable is hoisted out of it.
+bool MayWriteVariables(const StepList& list);
+
 // `arguments` are those of one run, of which the ones that are not null are the same in every run.
 // Their shapes decide what is worth keeping. Fails if a variable cannot be read.
 absl::StatusOr<HoistedLists> Hoist(const CallSite& site, const StepList& list,

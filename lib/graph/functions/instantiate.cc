@@ -3,7 +3,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "lib/graph/functions/dataflow/structuring.h"
 #include "lib/graph/functions/hidden_state.h"
+#include "lib/runtime/context/context.h"
 
 namespace keen {
 namespace {
@@ -187,6 +189,7 @@ absl::StatusOr<std::shared_ptr<const Body>> Instantiate(const CallSite& site,
                                                         const AttrMap& attrs) {
   KEEN_ASSIGN_OR_RETURN(BodyGraph graph, Instantiation(site, signature, attrs).Read(definition));
   KEEN_RETURN_IF_ERROR(KeepCallsWithState(site, graph));
+  KEEN_ASSIGN_OR_RETURN(graph, dataflow::Structured(std::move(graph), site.context->ops()));
   KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const Body> body, Body::Create(std::move(graph)));
   for (size_t i = 0; i < signature.output_dtypes.size(); ++i) {
     const DType dtype = body->list().values[body->list().results[i]].dtype;

@@ -1,12 +1,15 @@
 #include "lib/graph/functions/step_list.h"
 
 #include "absl/hash/hash.h"
+#include "lib/graph/functions/dataflow/lowered_ops.h"
 #include "lib/host_ops/function_ops.h"
 #include "lib/ops/named_attrs.h"
 #include "lib/runtime/context/function_library.h"
 
 namespace keen {
 namespace {
+
+bool IsLibraryFunction(const OpRef& op) { return IsFunction(op) && !dataflow::IsLoweredOp(*op); }
 
 uint64_t IdentityOfNode(uint64_t caller, const StepList::Node& node) {
   return node.name.empty() ? caller : absl::HashOf(caller, node.name_hash);
@@ -31,7 +34,7 @@ class GraphReader {
     for (DType dtype : graph_.argument_dtypes) list_.arguments.push_back(list_.AddValue({dtype}));
     // Pruned nodes count too: another callee might have been stateful.
     for (const BodyGraph::Node& node : graph_.nodes) {
-      if (IsFunction(node.op)) list_.callees[node.op->name] = node.op;
+      if (IsLibraryFunction(node.op)) list_.callees[node.op->name] = node.op;
     }
     for (const OpRef& function : graph_.consulted) list_.callees[function->name] = function;
     for (int node : order) KEEN_RETURN_IF_ERROR(AtNode(graph_.nodes[node].name, AddNode(node)));
@@ -47,13 +50,6 @@ class GraphReader {
         value.node == BodyGraph::kArguments ? list_.arguments : outputs_[value.node];
     if (value.index >= 0 && value.index < std::ssize(values)) return values[value.index];
     return InvalidArgument("uses output ", value.index, " of a node that has ", values.size());
-  }
-
-  static void UseVariantForm(BodyGraph::Node& node) {
-    const OpDef* form = FindVariantForm(*node.op);
-    if (form == nullptr) return;
-    node.attrs = PositionAttrs(*form, NameAttrs(*node.op, node.attrs));
-    node.op = BuiltinRef(*form);
   }
 
   absl::Status AddNode(int index) {
@@ -82,6 +78,13 @@ class GraphReader {
 
 }  // namespace
 
+void UseVariantForm(BodyGraph::Node& node) {
+  const OpDef* form = FindVariantForm(*node.op);
+  if (form == nullptr) return;
+  node.attrs = PositionAttrs(*form, NameAttrs(*node.op, node.attrs));
+  node.op = BuiltinRef(*form);
+}
+
 uint64_t IdentityInside(uint64_t caller, uint64_t function_id, bool is_never_inlined) {
   return absl::HashOf(is_never_inlined ? 0 : caller, function_id);
 }
@@ -109,10 +112,11 @@ absl::StatusOr<StepList> StepList::From(BodyGraph graph) { return GraphReader(gr
 
 std::shared_ptr<StepList::Node> StepList::NewNode(const OpRef& op) {
   auto node = std::make_shared<Node>();
-  if (IsFunction(op)) {
+  if (IsLibraryFunction(op)) {
     callees[op->name] = node->function = op;
   } else {
-    node->builtin = op;
+    node->builtin = BuiltinRef(*op);
+    node->lowered = op;
   }
   return node;
 }

@@ -25,6 +25,7 @@ struct StepList {
     std::string name;  // empty for a call that is no node of a graph
     uint64_t name_hash = 0;
     OpRef builtin;
+    OpRef lowered;                        // Keeps `builtin` alive, if that was made for this node.
     std::weak_ptr<const OpDef> function;  // Not owned, since it may own this list.
     Signature signature;
     std::optional<DeviceSpec> device;
@@ -84,6 +85,9 @@ struct StepList {
   std::vector<int> results;
   absl::flat_hash_map<std::string, std::weak_ptr<const OpDef>> callees;
 };
+
+// For a node whose first input is a variant.
+void UseVariantForm(BodyGraph::Node& node);
 
 // CallSite::node for the inside of a function that is called at `caller`.
 uint64_t IdentityInside(uint64_t caller, uint64_t function_id, bool is_never_inlined);

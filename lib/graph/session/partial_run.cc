@@ -2,7 +2,40 @@
 
 #include <algorithm>
 
+#include "lib/graph/functions/dataflow/dataflow_ops.h"
+
 namespace keen::session {
+namespace {
+
+// How many branches and loops the node's outputs are in, beyond its inputs. A loop counts twice:
+// for its Enters, and for its Switches.
+int NestingAddedBy(const Node& node) {
+  const auto role_of = [](const Node& of) { return of.op ? FlowRoleOf(*of.op) : FlowRole::kNone; };
+  const auto is_back_edge = [&](Port in) { return role_of(*in.node) == FlowRole::kNextIteration; };
+  const FlowRole role = role_of(node);
+  if (role == FlowRole::kSwitch || role == FlowRole::kEnter) return 1;
+  if (role == FlowRole::kMerge) return std::ranges::any_of(node.inputs, is_back_edge) ? 0 : -1;
+  return role == FlowRole::kExit ? -2 : 0;
+}
+
+// Those whose results a later call can use. A value of TensorFlow 1's branches may be dead, one of
+// its loops changes, and stacks and TensorArrays end with the call.
+NodeSet LastingNodes(absl::Span<const Node* const> nodes) {
+  absl::flat_hash_map<const Node*, int> depths;
+  NodeSet lasting;
+  for (const Node* node : nodes) {
+    int depth = 0;
+    for (Port input : node->inputs) depth = std::max(depth, depths[input.node]);
+    for (const Node* source : node->control_inputs) depth = std::max(depth, depths[source]);
+    depth = depths[node] = depth + NestingAddedBy(*node);
+    const std::string& op = node->def.op();
+    if (depth <= 0 && !op.starts_with("Stack") && !op.starts_with("TensorArray"))
+      lasting.insert(node);
+  }
+  return lasting;
+}
+
+}  // namespace
 
 PartialRun::PartialRun(RunSignature declared)
     : declared_(std::move(declared)),
@@ -30,7 +63,7 @@ absl::StatusOr<PartialRun::Stage> PartialRun::Begin(const RunSignature& call,
   Stage stage;
   stage.nodes = NeededNodes(
       {declared_.feeds, call.fetches, is_finished() ? declared_.targets : call.targets}, done_);
-  done_.insert(stage.nodes.begin(), stage.nodes.end());
+  done_.merge(LastingNodes(stage.nodes));
   for (const auto& [output, value] : values_) {
     stage.run.feeds.push_back(output);
     stage.arguments.push_back(value);

@@ -11,7 +11,8 @@
 namespace keen::session {
 
 // Each node runs once, in the first call that needs it. Declared targets that no call names run in
-// the last, which is the one after which nothing is left to feed or fetch.
+// the last, which is the one after which nothing is left to feed or fetch. Nodes in the
+// branches and loops of TensorFlow 1 run in each call that needs them.
 class PartialRun {
  public:
   struct Stage {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lib/graph/functions/dataflow/dataflow_ops.h"
 #include "lib/host_ops/variables/reference_ops.h"
 #include "lib/ops/named_attrs.h"
 
@@ -25,6 +26,10 @@ class Rewriter {
       const std::string name = old_.nodes[index].name;
       KEEN_RETURN_IF_ERROR(AtNode(name, Rewrite(index)));
     }
+    for (const auto& [merge, input] : back_edges_) {
+      Value& value = new_.nodes[positions_[merge]].inputs[input];
+      value = Moved(value);
+    }
     for (const Value& result : old_.results) new_.results.push_back(Read(result, {}));
     new_.argument_dtypes = std::move(old_.argument_dtypes);
     return std::move(new_);
@@ -32,7 +37,8 @@ class Rewriter {
 
  private:
   bool IsReference(Value value) const {
-    return value.node != BodyGraph::kArguments && IsValid(held_[value.node]);
+    if (value.node == BodyGraph::kArguments || !IsValid(held_[value.node])) return false;
+    return value.index == 0 || FlowRoleOf(*old_.nodes[value.node].op) == FlowRole::kSwitch;
   }
   Value Moved(Value value) const {
     return {value.node == BodyGraph::kArguments ? value.node : positions_[value.node], value.index};
@@ -57,13 +63,47 @@ class Rewriter {
     return {Add(name, {"ReadVariableOp", {{"dtype", held_[value.node]}}}, Moved(value), after)};
   }
 
+  // Whether the node gives the variable that this input is, and not its value. As in TensorFlow,
+  // where a value shares its variable's memory, some plain ops do so too, and see later updates.
+  bool PassesOn(const Node& node, size_t input) const {
+    if (!IsReference(node.inputs[input])) return false;
+    const FlowRole role = FlowRoleOf(*node.op);
+    if (role == FlowRole::kSwitch) return input == 0;
+    if (node.op->name == "RefSelect") return input > 0;
+    if (node.op->name != "Enter")
+      return role != FlowRole::kNone && node.op->name.starts_with("Ref");
+    const auto* is_constant = std::get_if<bool>(&node.attrs[node.op->FindAttr("is_constant")]);
+    return is_constant != nullptr && *is_constant;
+  }
+
+  void RewriteRouting(int index, Node node) {
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      Value& input = node.inputs[i];
+      if (IsBackEdge(old_, input, node)) {
+        back_edges_.emplace_back(index, i);
+      } else if (PassesOn(node, i)) {
+        held_[index] = held_[input.node];
+        node.attrs[node.op->FindAttr("T")] = DType::kResource;
+        input = Moved(input);
+      } else {
+        input = Read(input, node.control_inputs);
+      }
+    }
+    positions_[index] = Add(std::move(node));
+  }
+
   absl::Status Rewrite(int index) {
-    Node node = std::move(old_.nodes[index]);
+    Node node = old_.nodes[index];
     for (int& source : node.control_inputs) source = positions_[source];
     // As in TensorFlow, where it shares the variable's memory and so sees later updates.
-    if (node.op->name == "Identity" && node.inputs.size() == 1 && IsReference(node.inputs[0])) {
+    if ((node.op->name == "Identity" || node.op->name == "RefIdentity") &&
+        node.inputs.size() == 1 && IsReference(node.inputs[0])) {
       held_[index] = held_[node.inputs[0].node];
       positions_[index] = AddAlias(node.name, Moved(node.inputs[0]), node.control_inputs);
+      return absl::OkStatus();
+    }
+    if (FlowRoleOf(*node.op) != FlowRole::kNone || node.op->name == "RefSelect") {
+      RewriteRouting(index, std::move(node));
       return absl::OkStatus();
     }
     const OpDef* form = ResourceFormOf(*node.op);
@@ -100,6 +140,7 @@ class Rewriter {
   // By old node: its place in the new graph, and the variable's dtype if it gives a reference.
   std::vector<int> positions_;
   std::vector<DType> held_;
+  std::vector<std::pair<int, size_t>> back_edges_;  // an old node, and which of its inputs
 };
 
 bool HasReferences(const BodyGraph& graph) {

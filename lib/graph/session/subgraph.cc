@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/formats/serialization/attr_proto.h"
+#include "lib/graph/functions/dataflow/structuring.h"
 #include "lib/graph/session/references.h"
 #include "lib/host_ops/function_ops.h"
 #include "lib/host_ops/variables/reference_ops.h"
@@ -91,6 +92,7 @@ absl::StatusOr<std::shared_ptr<const Body>> BodyMaker::Make(const CallSite& site
   }
   KEEN_RETURN_IF_ERROR(append(run.fetches, body.results));
   KEEN_ASSIGN_OR_RETURN(body, WithoutReferences(std::move(body), site.context->ops()));
+  KEEN_ASSIGN_OR_RETURN(body, dataflow::Structured(std::move(body), site.context->ops()));
   return Body::Create(std::move(body));
 }
 

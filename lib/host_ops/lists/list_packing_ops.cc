@@ -119,9 +119,69 @@ absl::Status ReturnStackedVariants(CompositeCall& call, const TensorList& list, 
   return absl::OkStatus();
 }
 
-absl::Status ReturnStacked(CompositeCall& call, const TensorList& list, DimSpan indices) {
+// The last input is the elements' shape.
+absl::Status StackAt(CompositeCall& call, const TensorList& list, DimSpan indices) {
   KEEN_ASSIGN_OR_RETURN(PartialShape shape,
                         ReadShape(call, static_cast<int>(call.inputs.size()) - 1));
+  return ReturnStacked(call, list, indices, std::move(shape));
+}
+
+absl::Status Stack(CompositeCall& call) {
+  KEEN_ASSIGN_OR_RETURN(const TensorList list, TensorList::Of(call));
+  const auto expected = call.signature.attr<int64_t>("num_elements");
+  if (expected != -1 && expected != list.size())
+    return InvalidArgument("the list has ", list.size(), " elements; expected ", expected);
+  return StackAt(call, list, Sequence(list.size()));
+}
+
+absl::Status Gather(CompositeCall& call) {
+  KEEN_ASSIGN_OR_RETURN(const TensorList list, TensorList::Of(call));
+  KEEN_ASSIGN_OR_RETURN(const Dims indices, ReadInts(call, 1, 1));
+  return StackAt(call, list, indices);
+}
+
+// Adds to `row` what `element` knows about its axes after the first.
+absl::Status MergeRowShape(PartialShape& row, PartialShape element) {
+  if (!element.has_rank) return absl::OkStatus();
+  if (element.sizes.empty())
+    return InvalidArgument("the elements are scalars; expected at least vectors");
+  element.sizes.erase(element.sizes.begin());
+  return MergeShape(row, element);
+}
+
+absl::Status Concat(CompositeCall& call, PartialShape shape, DimSpan leading_dims) {
+  KEEN_ASSIGN_OR_RETURN(const TensorList list, TensorList::Of(call));
+  return ReturnConcatenated(call, list, std::move(shape), leading_dims);
+}
+
+absl::Status ConcatV2(CompositeCall& call) {
+  KEEN_ASSIGN_OR_RETURN(PartialShape shape, ReadShape(call, 1));
+  KEEN_ASSIGN_OR_RETURN(const Dims leading_dims, ReadInts(call, 2, 1));
+  return Concat(call, std::move(shape), leading_dims);
+}
+
+void DefineSplittingOps(OpRegistry& registry) {
+  const auto define = [&](absl::string_view name) {
+    return registry.Define(name)
+        .Type("element_dtype")
+        .Type("shape_type", kIndexTypes)
+        .Input("tensor: element_dtype")
+        .Output("output_handle: variant")
+        .Shapes(NewListShape);
+  };
+  const auto scatter = [&](absl::string_view name) {
+    return define(name).Input("indices: i32").Input("element_shape: shape_type");
+  };
+  define("TensorListFromTensor").Input("element_shape: shape_type").Compose(FromTensor);
+  define("TensorListSplit").Input("element_shape: shape_type").Input("lengths: i64").Compose(Split);
+  scatter("TensorListScatter").Compose(Scatter);
+  scatter("TensorListScatterV2").Input("num_elements: i32").Compose(Scatter);
+}
+
+}  // namespace
+
+absl::Status ReturnStacked(CompositeCall& call, const TensorList& list, DimSpan indices,
+                           PartialShape shape) {
   KEEN_RETURN_IF_ERROR(MergeShape(shape, list.element_shape()));
   bool is_any_set = false;
   for (int64_t index : indices) {
@@ -158,44 +218,21 @@ absl::Status ReturnStacked(CompositeCall& call, const TensorList& list, DimSpan 
   return ReturnJoined(call, std::move(pieces));
 }
 
-absl::Status Stack(CompositeCall& call) {
-  KEEN_ASSIGN_OR_RETURN(const TensorList list, TensorList::Of(call));
-  const auto expected = call.signature.attr<int64_t>("num_elements");
-  if (expected != -1 && expected != list.size())
-    return InvalidArgument("the list has ", list.size(), " elements; expected ", expected);
-  return ReturnStacked(call, list, Sequence(list.size()));
-}
-
-absl::Status Gather(CompositeCall& call) {
-  KEEN_ASSIGN_OR_RETURN(const TensorList list, TensorList::Of(call));
-  KEEN_ASSIGN_OR_RETURN(const Dims indices, ReadInts(call, 1, 1));
-  return ReturnStacked(call, list, indices);
-}
-
-// Adds to `row` what `element` knows about its axes after the first.
-absl::Status MergeRowShape(PartialShape& row, PartialShape element) {
-  if (!element.has_rank) return absl::OkStatus();
-  if (element.sizes.empty())
-    return InvalidArgument("the elements are scalars; expected at least vectors");
-  element.sizes.erase(element.sizes.begin());
-  return MergeShape(row, element);
-}
-
 // An unset element is as long as the list's element shape says, or else as all the others are, or
 // else as `leading_dims` says.
-absl::Status Concat(CompositeCall& call, PartialShape given, DimSpan leading_dims) {
-  KEEN_ASSIGN_OR_RETURN(const TensorList list, TensorList::Of(call));
+absl::Status ReturnConcatenated(CompositeCall& call, const TensorList& list, PartialShape shape,
+                                DimSpan leading_dims) {
   PartialShape row;
-  KEEN_RETURN_IF_ERROR(MergeRowShape(row, std::move(given)));
+  KEEN_RETURN_IF_ERROR(MergeRowShape(row, std::move(shape)));
   KEEN_RETURN_IF_ERROR(MergeRowShape(row, list.element_shape()));
   int64_t usual_length = list.element_shape().has_rank ? list.element_shape().sizes[0] : -1;
   bool may_infer = usual_length == -1 && !IsFullyKnown(row);
   Dims lengths(list.size(), -1);
   for (int64_t i = 0; i < list.size(); ++i) {
-    KEEN_ASSIGN_OR_RETURN(const PartialShape shape, list.ShapeAt(i));
-    if (!shape.has_rank) continue;
-    KEEN_RETURN_IF_ERROR(MergeRowShape(row, shape));
-    lengths[i] = shape.sizes.front();
+    KEEN_ASSIGN_OR_RETURN(const PartialShape actual, list.ShapeAt(i));
+    if (!actual.has_rank) continue;
+    KEEN_RETURN_IF_ERROR(MergeRowShape(row, actual));
+    lengths[i] = actual.sizes.front();
     if (!may_infer) continue;
     may_infer = usual_length == -1 || usual_length == lengths[i];
     usual_length = may_infer ? lengths[i] : -1;
@@ -219,32 +256,6 @@ absl::Status Concat(CompositeCall& call, PartialShape given, DimSpan leading_dim
                         IntTensor(DType::kI64, {list.size()}, lengths));
   return absl::OkStatus();
 }
-
-absl::Status ConcatV2(CompositeCall& call) {
-  KEEN_ASSIGN_OR_RETURN(PartialShape shape, ReadShape(call, 1));
-  KEEN_ASSIGN_OR_RETURN(const Dims leading_dims, ReadInts(call, 2, 1));
-  return Concat(call, std::move(shape), leading_dims);
-}
-
-void DefineSplittingOps(OpRegistry& registry) {
-  const auto define = [&](absl::string_view name) {
-    return registry.Define(name)
-        .Type("element_dtype")
-        .Type("shape_type", kIndexTypes)
-        .Input("tensor: element_dtype")
-        .Output("output_handle: variant")
-        .Shapes(NewListShape);
-  };
-  const auto scatter = [&](absl::string_view name) {
-    return define(name).Input("indices: i32").Input("element_shape: shape_type");
-  };
-  define("TensorListFromTensor").Input("element_shape: shape_type").Compose(FromTensor);
-  define("TensorListSplit").Input("element_shape: shape_type").Input("lengths: i64").Compose(Split);
-  scatter("TensorListScatter").Compose(Scatter);
-  scatter("TensorListScatterV2").Input("num_elements: i32").Compose(Scatter);
-}
-
-}  // namespace
 
 void DefineListPackingOps(OpRegistry& registry) {
   DefineSplittingOps(registry);

@@ -68,6 +68,10 @@ absl::Status TensorList::ReturnFrom(CompositeCall& call) && {
   return absl::OkStatus();
 }
 
+absl::Status TensorList::RefineElementShape(const PartialShape& shape) {
+  return MergeShape(element_shape_, shape);
+}
+
 absl::Status TensorList::Resize(int64_t size) {
   if (size < 0) return InvalidArgument("a list cannot have ", size, " elements");
   if (size > kMaxSize) {

@@ -32,6 +32,8 @@ class TensorList : public HostObject {
   // An optional is a list without a dtype. It is empty if it is absent, and has no unset element.
   bool is_optional() const { return dtype_ == DType::kInvalid; }
   const PartialShape& element_shape() const { return element_shape_; }
+  // Adds what `shape` knows, which the elements that are set must fit.
+  absl::Status RefineElementShape(const PartialShape& shape);
   int64_t size() const { return elements_.size(); }
   int64_t max_size() const { return max_size_; }
   void set_max_size(int64_t size) { max_size_ = size; }
@@ -68,6 +70,13 @@ class TensorList : public HostObject {
   int nesting_ = 1;        // bounds the recursion of the destructor
   PersistentVector<Element> elements_;
 };
+
+// These append to the call's outputs. `shape` is what the op knows of the elements' shape.
+absl::Status ReturnStacked(CompositeCall& call, const TensorList& list, DimSpan indices,
+                           PartialShape shape);
+// Also gives the elements' lengths.
+absl::Status ReturnConcatenated(CompositeCall& call, const TensorList& list, PartialShape shape,
+                                DimSpan leading_dims);
 
 // The values of an integer input of that rank.
 absl::StatusOr<Dims> ReadInts(const CompositeCall& call, int input, int rank);
