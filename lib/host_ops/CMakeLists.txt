@@ -9,6 +9,7 @@ keen_library(keen_host_ops PCH keen_base_pch
           data/suppression.cc data/top_k.cc
           datasets/batching.cc datasets/dataset.cc datasets/definition.cc datasets/files.cc
           datasets/iterators.cc datasets/mapping.cc datasets/sequences.cc datasets/shuffle.cc
+          datasets/windows.cc
           image/draw_boxes.cc image/glimpses.cc image/scale_and_translate.cc
           io/checkpoints.cc io/files.cc io/image_codecs.cc io/summaries.cc
           io/serialized_summaries.cc io/summary_values.cc
@@ -18,7 +19,8 @@ keen_library(keen_host_ops PCH keen_base_pch
           linalg/linear_algebra.cc linalg/linear_algebra_gradients.cc
           lists/list_ops.cc lists/list_packing_ops.cc lists/stack_ops.cc lists/tensor_list.cc
           lists/step_objects.cc lists/tensor_array.cc lists/tensor_array_ops.cc
-          lists/composite_ops.cc lists/variant_array.cc lists/variant_ops.cc
+          lists/composite_ops.cc lists/list_batch_ops.cc
+          lists/variant_array.cc lists/variant_ops.cc
           parsing/decoding_ops.cc parsing/example_batch.cc parsing/example_ops.cc
           parsing/example_parser.cc
           random/batches.cc random/candidate_ops.cc random/distributions.cc random/parametric_ops.cc

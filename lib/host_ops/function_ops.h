@@ -12,6 +12,7 @@ void DefineSourceOps(OpRegistry& registry);
 void DefineAssertOp(OpRegistry& registry);
 void DefineCompositeTensorOps(OpRegistry& registry);
 void DefineGradientOps(OpRegistry& registry);  // SymbolicGradient
+void DefineListBatchOps(OpRegistry& registry);
 void DefineListOps(OpRegistry& registry);
 void DefineListPackingOps(OpRegistry& registry);
 void DefineTensorArrayOps(OpRegistry& registry);
@@ -21,6 +22,7 @@ inline void DefineFunctionOps(OpRegistry& registry) {
   DefineSourceOps(registry);
   DefineAssertOp(registry);
   DefineCompositeTensorOps(registry);
+  DefineListBatchOps(registry);
   DefineListOps(registry);
   DefineListPackingOps(registry);
   DefineTensorArrayOps(registry);

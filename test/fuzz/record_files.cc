@@ -7,7 +7,8 @@
 
 namespace {
 
-using keen::RecordReader;
+using keen::records::Compression;
+using keen::records::RecordReader;
 
 constexpr size_t kMaxRecords = 1000;
 
@@ -17,7 +18,7 @@ std::vector<std::string> ReadAll(uint8_t format, std::string_view file, size_t m
       [&](uint64_t offset, size_t size, char* target) -> absl::StatusOr<size_t> {
         return file.copy(target, std::min(size, most_at_once), offset);
       },
-      static_cast<keen::Compression>(format % 3));
+      format % 3 == 0 ? std::nullopt : std::optional(static_cast<Compression>(format % 3 - 1)));
   const int kind = format / 3 % 3;
   const size_t number = format / 9;
   std::vector<std::string> records;

@@ -1,19 +1,16 @@
 #include "lib/formats/records/record_reader.h"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "lib/support/crc32c.h"
 #include "lib/support/status.h"
 
-namespace keen {
+namespace keen::records {
 namespace {
 
 constexpr size_t kChunkBytes = size_t{64} << 10;
 constexpr size_t kChecksumBytes = sizeof(uint32_t);
-constexpr int kGzipHeader = 16;  // added to zlib's number of window bits
 
 absl::Status CheckSize(uint64_t size) {
   if (size <= RecordReader::kMaxRecordBytes) return absl::OkStatus();
@@ -23,11 +20,11 @@ absl::Status CheckSize(uint64_t size) {
 
 }  // namespace
 
-RecordReader::RecordReader(Source source, Compression compression)
-    : source_(std::move(source)), compression_(compression) {}
-
-RecordReader::~RecordReader() {
-  if (stream_) inflateEnd(stream_.get());
+RecordReader::RecordReader(Source source, std::optional<Compression> compression)
+    : source_(std::move(source)) {
+  if (!compression) return;
+  inflater_.emplace(*compression);
+  compressed_.resize(kChunkBytes);
 }
 
 absl::StatusOr<size_t> RecordReader::ReadRaw(size_t size, char* target) {
@@ -37,33 +34,13 @@ absl::StatusOr<size_t> RecordReader::ReadRaw(size_t size, char* target) {
 }
 
 absl::StatusOr<size_t> RecordReader::Inflate(size_t size, char* target) {
-  const bool is_gzip = compression_ == Compression::kGzip;
-  if (!stream_) {
-    stream_ = std::make_unique<z_stream>();
-    if (inflateInit2(stream_.get(), MAX_WBITS + (is_gzip ? kGzipHeader : 0)) != Z_OK)
-      return absl::ResourceExhaustedError("zlib has no memory");
-    compressed_.resize(kChunkBytes);
+  while (true) {
+    KEEN_ASSIGN_OR_RETURN(const size_t count, inflater_->Read(uninflated_, {target, size}));
+    if (count > 0) return count;
+    KEEN_ASSIGN_OR_RETURN(const size_t added, ReadRaw(compressed_.size(), compressed_.data()));
+    if (added == 0) return 0;
+    uninflated_ = {compressed_.data(), added};
   }
-  z_stream& stream = *stream_;
-  stream.next_out = reinterpret_cast<Bytef*>(target);
-  stream.avail_out = size;
-  while (stream.avail_out == size) {
-    if (stream.avail_in == 0) {
-      KEEN_ASSIGN_OR_RETURN(stream.avail_in, ReadRaw(compressed_.size(), compressed_.data()));
-      stream.next_in = reinterpret_cast<Bytef*>(compressed_.data());
-    }
-    const int result = inflate(&stream, Z_NO_FLUSH);
-    if (result == Z_STREAM_END && is_gzip) {
-      inflateReset(&stream);  // Another member may follow.
-    } else if (result == Z_STREAM_END || result == Z_BUF_ERROR) {
-      break;
-    } else if (result != Z_OK && stream.avail_out == size) {
-      // What precedes the damage has been given, and zlib repeats its error.
-      return Error(absl::StatusCode::kDataLoss,
-                   "cannot decompress: ", stream.msg != nullptr ? stream.msg : zError(result));
-    }
-  }
-  return size - stream.avail_out;
 }
 
 absl::StatusOr<bool> RecordReader::Fill(size_t count) {
@@ -71,9 +48,8 @@ absl::StatusOr<bool> RecordReader::Fill(size_t count) {
     buffer_.erase(0, std::exchange(position_, 0));
     const size_t held = buffer_.size();
     buffer_.resize(held + kChunkBytes);
-    const absl::StatusOr<size_t> added = compression_ == Compression::kNone
-                                             ? ReadRaw(kChunkBytes, buffer_.data() + held)
-                                             : Inflate(kChunkBytes, buffer_.data() + held);
+    const absl::StatusOr<size_t> added = inflater_ ? Inflate(kChunkBytes, buffer_.data() + held)
+                                                   : ReadRaw(kChunkBytes, buffer_.data() + held);
     buffer_.resize(held + added.value_or(0));
     KEEN_RETURN_IF_ERROR(added.status());
     if (*added == 0) return false;
@@ -101,18 +77,15 @@ absl::StatusOr<absl::string_view> RecordReader::TakeChecked(size_t size) {
 }
 
 absl::StatusOr<std::optional<std::string>> RecordReader::ReadRecord() {
-  const auto cut_short = [&] {
-    return Error(absl::StatusCode::kDataLoss, "the file ends inside record ", record_count_);
-  };
   uint64_t size = 0;
   KEEN_ASSIGN_OR_RETURN(const bool has_header, Fill(sizeof size + kChecksumBytes));
-  if (unread().empty()) return std::nullopt;
-  if (!has_header) return cut_short();
+  if (!has_header) return std::nullopt;
   KEEN_ASSIGN_OR_RETURN(const absl::string_view header, TakeChecked(sizeof size));
   std::memcpy(&size, header.data(), sizeof size);
   KEEN_RETURN_IF_ERROR(CheckSize(size));
   KEEN_ASSIGN_OR_RETURN(const bool is_whole, Fill(size + kChecksumBytes));
-  if (!is_whole) return cut_short();
+  if (!is_whole)
+    return Error(absl::StatusCode::kDataLoss, "the file ends inside record ", record_count_);
   KEEN_ASSIGN_OR_RETURN(const absl::string_view record, TakeChecked(size));
   ++record_count_;
   return std::string(record);
@@ -149,4 +122,4 @@ absl::StatusOr<std::optional<std::string>> RecordReader::ReadFixedLength(size_t 
   return record;
 }
 
-}  // namespace keen
+}  // namespace keen::records

@@ -4,21 +4,17 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "lib/formats/records/inflate.h"
 
-struct z_stream_s;
-
-namespace keen {
-
-enum class Compression : uint8_t { kNone, kZlib, kGzip };
+namespace keen::records {
 
 // Memory grows only with the bytes that the file really has, whatever its lengths claim. A damaged
-// file is DATA_LOSS. As in TensorFlow, a compressed one may lack its end, since that is how a
-// writer that has only flushed leaves it.
+// file is DATA_LOSS. As in TensorFlow, a file may end inside a TFRecord's header, and a compressed
+// one may lack its end, since that is how a writer that has not finished leaves them.
 class RecordReader {
  public:
   // Of a record or a line. More is RESOURCE_EXHAUSTED.
@@ -27,10 +23,7 @@ class RecordReader {
   // As File::ReadUpTo.
   using Source = std::function<absl::StatusOr<size_t>(uint64_t offset, size_t size, char* target)>;
 
-  RecordReader(Source source, Compression compression);
-  RecordReader(const RecordReader&) = delete;
-  RecordReader& operator=(const RecordReader&) = delete;
-  ~RecordReader();
+  RecordReader(Source source, std::optional<Compression> compression);
 
   // These give nothing at the end of the file.
   absl::StatusOr<std::optional<std::string>> ReadRecord();
@@ -53,15 +46,15 @@ class RecordReader {
   absl::StatusOr<absl::string_view> TakeChecked(size_t size);
 
   Source source_;
-  Compression compression_;
   uint64_t offset_ = 0;  // in the source
-  std::unique_ptr<z_stream_s> stream_;
+  std::optional<Inflater> inflater_;
   std::string compressed_;
+  absl::string_view uninflated_;  // the end of compressed_
   std::string buffer_;
   size_t position_ = 0;
   int64_t record_count_ = 0;
 };
 
-}  // namespace keen
+}  // namespace keen::records
 
 #endif  // KEEN_LIB_FORMATS_RECORDS_RECORD_READER_H_

@@ -1,6 +1,5 @@
-// Datasets that group elements into batches or windows, or take batches apart.
+// Datasets that group elements into batches, or take batches apart.
 #include <algorithm>
-#include <deque>
 
 #include "lib/host_ops/datasets/definition.h"
 #include "lib/ops/shapes/partial_shape.h"
@@ -8,22 +7,6 @@
 
 namespace keen::host_ops::datasets {
 namespace {
-
-using Elements = absl::Span<const Element>;
-// Makes one tensor of one component of each of some elements.
-using Joiner = std::function<HostTensor(Elements, size_t)>;
-
-Element Joined(Elements elements, const Joiner& join) {
-  const size_t count = elements[0].size();
-  for (const Element& element : elements) {
-    Require(element.size() == count, "cannot join elements of ", count, " and ", element.size(),
-            " components");
-  }
-  Element joined;
-  for (size_t component = 0; component < count; ++component)
-    joined.push_back(join(elements, component));
-  return joined;
-}
 
 Dataset Batched(const DatasetCall& call, const DatasetRef& input, Joiner join) {
   const int64_t size = call.Int("batch_size", 1);
@@ -130,56 +113,6 @@ Dataset Unbatch(const DatasetCall& call) {
       }};
 }
 
-HostTensor AsWindow(Elements elements, size_t component) {
-  const auto values = std::make_shared<std::vector<HostTensor>>();
-  for (const Element& element : elements) values->push_back(element[component]);
-  Dataset window = Counted(std::ssize(elements),
-                           [values](int64_t position) { return Element{(*values)[position]}; });
-  window.dtypes = {values->front().type.dtype};
-  return AsTensor(window);
-}
-
-// Gives a dataset for each component.
-struct WindowingPass {
-  MaybeElement operator()(const CallSite& site) {
-    while (std::ssize(buffer) < span) {
-      MaybeElement element = input.Next(site);
-      if (!element) break;
-      if (unwanted > 0) {
-        --unwanted;
-      } else {
-        buffer.push_back(*std::move(element));
-      }
-    }
-    if (std::ssize(buffer) < least) return std::nullopt;
-    std::vector<Element> window;
-    for (size_t i = 0; i < buffer.size(); i += stride) window.push_back(buffer[i]);
-    const int64_t dropped = std::min(shift, std::ssize(buffer));
-    buffer.erase(buffer.begin(), buffer.begin() + dropped);
-    unwanted = shift - dropped;
-    return Joined(window, AsWindow);
-  }
-
-  Iterator input;
-  int64_t span;   // from a window's first element to its last
-  int64_t least;  // of a window that is kept
-  int64_t shift;
-  int64_t stride;
-  int64_t unwanted = 0;
-  std::deque<Element> buffer;
-};
-
-Dataset Window(const DatasetCall& call) {
-  const DatasetRef input = call.Input();
-  const int64_t shift = call.Int("shift", 1);
-  const int64_t stride = call.Int("stride", 1);
-  const int64_t span = ops::AddSizes(ops::MultiplySizes(call.Int("size", 1) - 1, stride), 1);
-  const int64_t least = call.Flag("drop_remainder") ? span : 1;
-  const int64_t count = input->cardinality;
-  return {count < 0 ? count : CeilDiv(std::max<int64_t>(count - (least - 1), 0), shift),
-          WindowingPass{Iterator(input), span, least, shift, stride}};
-}
-
 }  // namespace
 
 void DefineBatchingOps(OpRegistry& registry) {
@@ -213,11 +146,6 @@ void DefineBatchingOps(OpRegistry& registry) {
             .Attr("parallel_copy", false)})
     op.Elements("Toutput_types").Attr({.name = "N", .minimum = 1}).Metadata().Makes(PaddedBatch);
   Definition(registry, "UnbatchDataset", {kInputDataset}).Elements().Metadata().Makes(Unbatch);
-  Definition(registry, "WindowDataset",
-             {kInputDataset, "size: i64 []", "shift: i64 []", "stride: i64 []", kDrop})
-      .Elements()
-      .Metadata()
-      .Makes(Window);
 }
 
 }  // namespace keen::host_ops::datasets

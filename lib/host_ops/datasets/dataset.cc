@@ -1,5 +1,6 @@
 #include "lib/host_ops/datasets/dataset.h"
 
+#include "lib/host_ops/lists/variant_array.h"
 #include "lib/ops/named_attrs.h"
 #include "lib/ops/shapes/partial_shape.h"
 #include "lib/runtime/eager/call_depth.h"
@@ -9,9 +10,10 @@
 namespace keen::host_ops::datasets {
 namespace {
 
-void RequireElements(const HostTensor& tensor) {
-  if (!IsObjectType(tensor.type.dtype)) return;
-  ops::Fail(absl::StatusCode::kUnimplemented, "cannot slice or batch ", tensor.type);
+HostTensor AllocateValues(DType dtype, DimSpan shape) {
+  if (dtype == DType::kResource)
+    ops::Fail(absl::StatusCode::kUnimplemented, "cannot slice or batch resources");
+  return Allocate(dtype, shape);
 }
 
 }  // namespace
@@ -86,18 +88,20 @@ Element BoundFunction::operator()(const CallSite& site, Element arguments) const
   return results;
 }
 
-bool BoundFunction::Holds(const CallSite& site, Element arguments) const {
+HostTensor BoundFunction::Scalar(const CallSite& site, Element arguments, DType dtype) const {
   const Element results = (*this)(site, std::move(arguments));
   Require(results.size() == 1, op_->name, " has ", results.size(), " results; expected 1");
-  Require(results[0].type == TensorType{DType::kBool, {}}, op_->name, " gives ", results[0].type,
-          "; expected a scalar of bool");
-  return results[0].At<bool>(0);
+  Require(results[0].type == TensorType{dtype, {}}, op_->name, " gives ", results[0].type,
+          "; expected a scalar of ", dtype);
+  return results[0];
+}
+
+bool BoundFunction::Holds(const CallSite& site, Element arguments) const {
+  return Scalar(site, std::move(arguments), DType::kBool).At<bool>(0);
 }
 
 DatasetRef BoundFunction::MakeDataset(const CallSite& site, Element arguments) const {
-  const Element results = (*this)(site, std::move(arguments));
-  Require(results.size() == 1, op_->name, " has ", results.size(), " results; expected 1");
-  return DatasetIn(results[0], "the function's result");
+  return DatasetIn(Scalar(site, std::move(arguments), DType::kVariant), "the function's result");
 }
 
 void RequireElement(const Element& element, absl::Span<const DType> dtypes,
@@ -129,23 +133,46 @@ int64_t RowCount(const Element& element) {
 Element RowOf(const Element& element, int64_t row) {
   Element result;
   for (const HostTensor& whole : element) {
-    RequireElements(whole);
-    const HostTensor& part =
-        result.emplace_back(Allocate(whole.type.dtype, DimSpan(whole.type.shape).subspan(1)));
-    const int64_t count = part.type.element_count();
-    CopyElements(whole, row * count, count, part, 0);
+    const Dims shape(whole.type.shape.begin() + 1, whole.type.shape.end());
+    const int64_t count = ElementCount(shape);
+    if (whole.type.dtype == DType::kVariant) {
+      result.push_back(
+          ObjectArray(shape, Unwrap(ObjectsIn(whole, row * count, (row + 1) * count))));
+    } else {
+      result.push_back(AllocateValues(whole.type.dtype, shape));
+      CopyElements(whole, row * count, count, result.back(), 0);
+    }
   }
   return result;
 }
 
-HostTensor Stacked(absl::Span<const Element> elements, size_t component) {
+Element Joined(Elements elements, const Joiner& join) {
+  const size_t count = elements[0].size();
+  for (const Element& element : elements) {
+    Require(element.size() == count, "cannot join elements of ", count, " and ", element.size(),
+            " components");
+  }
+  Element joined;
+  for (size_t component = 0; component < count; ++component)
+    joined.push_back(join(elements, component));
+  return joined;
+}
+
+HostTensor Stacked(Elements elements, size_t component) {
   const TensorType& type = elements[0][component].type;
   for (size_t i = 0; i < elements.size(); ++i) {
     Require(elements[i][component].type == type, "cannot batch component ", component,
             ": element 0 is ", type, " and element ", i, " is ", elements[i][component].type);
   }
-  RequireElements(elements[0][component]);
-  HostTensor batch = Allocate(type.dtype, ops::Join({{std::ssize(elements)}, type.shape}));
+  const Dims shape = ops::Join({{std::ssize(elements)}, type.shape});
+  if (type.dtype == DType::kVariant) {
+    RequireOk(CheckVariantCount(ops::ProductOfSizes(shape)));
+    Objects objects;
+    for (const Element& element : elements)
+      std::ranges::move(Unwrap(ObjectsIn(element[component])), std::back_inserter(objects));
+    return ObjectArray(shape, std::move(objects));
+  }
+  HostTensor batch = AllocateValues(type.dtype, shape);
   const int64_t count = type.element_count();
   for (int64_t i = 0; i < std::ssize(elements); ++i)
     CopyElements(elements[i][component], 0, count, batch, i * count);

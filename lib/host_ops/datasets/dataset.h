@@ -65,7 +65,8 @@ class BoundFunction {
   BoundFunction(const CallSite& site, const NamedAttrs& function, Handles captures);
 
   Element operator()(const CallSite& site, Element arguments) const;
-  // For a function whose one result is a scalar of bool, or a dataset.
+  // For a function whose one result is a scalar: of that dtype, of bool, or a dataset.
+  HostTensor Scalar(const CallSite& site, Element arguments, DType dtype) const;
   bool Holds(const CallSite& site, Element arguments) const;
   DatasetRef MakeDataset(const CallSite& site, Element arguments) const;
 
@@ -83,8 +84,14 @@ void RequireElement(const Element& element, absl::Span<const DType> dtypes,
 // The size of the first axis, which every component must have and agree on.
 int64_t RowCount(const Element& element);
 Element RowOf(const Element& element, int64_t row);
-// One component of each of some elements, along a new first axis.
-HostTensor Stacked(absl::Span<const Element> elements, size_t component);
+
+using Elements = absl::Span<const Element>;
+// Makes one tensor of one component of each of some elements.
+using Joiner = std::function<HostTensor(Elements, size_t)>;
+
+Element Joined(Elements elements, const Joiner& join);
+// A Joiner that adds a first axis.
+HostTensor Stacked(Elements elements, size_t component);
 
 // For counts: unknown if the result overflows.
 int64_t AddCardinalities(int64_t a, int64_t b);

@@ -55,8 +55,8 @@ DatasetRef DatasetCall::Input(absl::string_view name) const {
   return DatasetIn(Scalar(name), name);
 }
 
-BoundFunction DatasetCall::Function(absl::string_view attr_name) const {
-  return {site(), *attr<FunctionRef>(attr_name), Kept("other_arguments")};
+BoundFunction DatasetCall::Function(absl::string_view attr_name, absl::string_view captures) const {
+  return {site(), *attr<FunctionRef>(attr_name), Kept(captures)};
 }
 
 void DatasetCall::ReturnElement(Element element) const {
@@ -148,6 +148,7 @@ void DefineDatasetOps(OpRegistry& registry) {
   DefineMappingOps(registry);
   DefineSequenceOps(registry);
   DefineShuffleOps(registry);
+  DefineWindowOps(registry);
 }
 
 }  // namespace keen

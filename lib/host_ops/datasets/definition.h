@@ -35,8 +35,8 @@ class DatasetCall {
   // A count that is positive, or nothing for the -1 that leaves it to the library.
   std::optional<int64_t> Tunable(absl::string_view name) const;
   DatasetRef Input(absl::string_view name = "input_dataset") const;
-  // With the input other_arguments as its captures.
-  BoundFunction Function(absl::string_view attr_name = "f") const;
+  BoundFunction Function(absl::string_view attr_name = "f",
+                         absl::string_view captures = "other_arguments") const;
 
   void Return(HostTensor value) const { call_.outputs.push_back(HandleFromHost(std::move(value))); }
   // Checks it against output_types and output_shapes.
@@ -95,6 +95,7 @@ void DefineIteratorOps(OpRegistry& registry);
 void DefineMappingOps(OpRegistry& registry);
 void DefineSequenceOps(OpRegistry& registry);
 void DefineShuffleOps(OpRegistry& registry);
+void DefineWindowOps(OpRegistry& registry);
 
 }  // namespace keen::host_ops::datasets
 

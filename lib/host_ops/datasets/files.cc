@@ -9,6 +9,8 @@
 namespace keen::host_ops::datasets {
 namespace {
 
+using records::Compression;
+using records::RecordReader;
 using Record = absl::StatusOr<std::optional<std::string>>;
 // Is given the number of the file, and the number of records that have been read from it.
 using ReadFunction = std::function<Record(RecordReader&, int64_t, int64_t)>;
@@ -16,7 +18,7 @@ using ReadFunction = std::function<Record(RecordReader&, int64_t, int64_t)>;
 // A file that cannot be read fails once, and the next call goes on with the one after it.
 class ReadingPass {
  public:
-  ReadingPass(const DatasetCall& call, Compression compression, ReadFunction read)
+  ReadingPass(const DatasetCall& call, std::optional<Compression> compression, ReadFunction read)
       : names_(call.Values("filenames")[0]), compression_(compression), read_(std::move(read)) {
     ops::RequireRank("filenames", names_.type.shape, 0, 1);
     call.Int("buffer_size", -1);
@@ -50,32 +52,32 @@ class ReadingPass {
   }
 
   HostTensor names_;
-  Compression compression_;
+  std::optional<Compression> compression_;
   ReadFunction read_;
   int64_t file_ = -1;
   int64_t records_ = 0;
   std::shared_ptr<RecordReader> reader_;
 };
 
-// A name that is not known means `otherwise`, as in TensorFlow, or is an error.
-Compression CompressionOf(const DatasetCall& call, std::optional<Compression> otherwise = {}) {
+// Unless `is_strict`, a name that TensorFlow does not know means no compression, as it does there.
+std::optional<Compression> CompressionOf(const DatasetCall& call, bool is_strict) {
   const std::string name = call.Text("compression_type");
-  if (name.empty()) return Compression::kNone;
   if (name == "ZLIB") return Compression::kZlib;
   if (name == "GZIP") return Compression::kGzip;
-  if (otherwise && name != "SNAPPY") return *otherwise;
-  ops::Fail(absl::StatusCode::kInvalidArgument, "compression_type is \"", name,
-            R"("; expected "", "ZLIB" or "GZIP")");
+  Require(name.empty() || (!is_strict && name != "SNAPPY"), "compression_type is \"", name,
+          R"("; expected "", "ZLIB" or "GZIP")");
+  return std::nullopt;
 }
 
-Dataset FromFiles(const DatasetCall& call, Compression compression, ReadFunction read) {
+Dataset FromFiles(const DatasetCall& call, std::optional<Compression> compression,
+                  ReadFunction read) {
   Dataset dataset(kUnknown, ReadingPass(call, compression, std::move(read)));
   dataset.dtypes = {DType::kString};
   return dataset;
 }
 
 Dataset Lines(const DatasetCall& call) {
-  return FromFiles(call, CompressionOf(call),
+  return FromFiles(call, CompressionOf(call, /*is_strict=*/true),
                    [](RecordReader& reader, int64_t, int64_t) { return reader.ReadLine(); });
 }
 
@@ -85,7 +87,7 @@ Dataset Records(const DatasetCall& call) {
     ops::RequireShape("byte_offsets", offsets.type.shape, call.Values("filenames")[0].type.shape);
     starts.assign(offsets.data<int64_t>(), offsets.data<int64_t>() + offsets.type.element_count());
   }
-  return FromFiles(call, CompressionOf(call, Compression::kNone),
+  return FromFiles(call, CompressionOf(call, /*is_strict=*/false),
                    [starts](RecordReader& reader, int64_t file, int64_t count) -> Record {
                      if (count == 0 && !starts.empty())
                        KEEN_RETURN_IF_ERROR(reader.Skip(starts[file]));
@@ -97,7 +99,7 @@ Dataset FixedLengthRecords(const DatasetCall& call) {
   const int64_t header = call.Int("header_bytes", 0);
   const int64_t size = call.Int("record_bytes", 1);
   const int64_t footer = call.Int("footer_bytes", 0);
-  return FromFiles(call, CompressionOf(call, Compression::kGzip),
+  return FromFiles(call, CompressionOf(call, /*is_strict=*/true),
                    [=](RecordReader& reader, int64_t, int64_t count) -> Record {
                      if (count == 0) KEEN_RETURN_IF_ERROR(reader.Skip(header));
                      return reader.ReadFixedLength(size, footer);

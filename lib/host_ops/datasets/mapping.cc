@@ -1,4 +1,6 @@
 // Datasets that call a function on each element. The parallel ones give their elements in order.
+#include <algorithm>
+
 #include "lib/host_ops/datasets/definition.h"
 #include "lib/support/system_limits.h"
 
@@ -109,7 +111,8 @@ Dataset FlatMap(const DatasetCall& call) {
 }
 
 Dataset Interleave(const DatasetCall& call) {
-  const int64_t usual_length = call.Tunable("num_parallel_calls").value_or(AvailableCpus());
+  const int64_t usual_length =
+      std::min<int64_t>(call.Tunable("num_parallel_calls").value_or(INT64_MAX), AvailableCpus());
   return {kUnknown, InterleavingPass(call, call.Tunable("cycle_length").value_or(usual_length),
                                      call.Int("block_length", 1))};
 }
@@ -165,10 +168,16 @@ void DefineInterleaves(OpRegistry& registry) {
       .Attr("sloppy", false)
       .Metadata()
       .Makes(Interleave);
-  for (Definition op :
-       {define("ParallelInterleaveDatasetV3", {kCalls}),
-        define("ParallelInterleaveDatasetV4",
-               {"buffer_output_elements: i64", "prefetch_input_elements: i64", kCalls})})
+  constexpr const char* kOutputs = "buffer_output_elements: i64";
+  constexpr const char* kInputs = "prefetch_input_elements: i64";
+  define("ParallelInterleaveDataset", {"sloppy: bool", kOutputs, kInputs})
+      .Captures()
+      .Elements()
+      .Metadata()
+      .Makes(Interleave);
+  for (Definition op : {define("LegacyParallelInterleaveDatasetV2", {kOutputs, kInputs}),
+                        define("ParallelInterleaveDatasetV3", {kCalls}),
+                        define("ParallelInterleaveDatasetV4", {kOutputs, kInputs, kCalls})})
     op.Attr("deterministic", std::string("default"))
         .Captures()
         .Elements()

@@ -223,10 +223,11 @@ void DefineHints(OpRegistry& registry) {
       .Attr("has_captured_ref", false)
       .Elements()
       .Makes(Unchanged);
-  for (const auto& [name, count] :
+  for (const auto& [name, setting] :
        {std::pair{"MaxIntraOpParallelismDataset", "max_intra_op_parallelism: i64"},
-        {"PrivateThreadPoolDataset", "num_threads: i64"}})
-    Definition(registry, name, {kInputDataset, count}).Elements().Makes(Unchanged);
+        {"PrivateThreadPoolDataset", "num_threads: i64"},
+        {"RewriteDataset", "rewrite_name: string"}})
+    Definition(registry, name, {kInputDataset, setting}).Elements().Makes(Unchanged);
 }
 
 void DefineSources(OpRegistry& registry) {

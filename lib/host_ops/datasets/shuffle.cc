@@ -1,41 +1,34 @@
 // Shuffled datasets. For given seeds, they have TensorFlow's order.
-#include <atomic>
 #include <deque>
-#include <random>
 
 #include "lib/host_ops/datasets/definition.h"
-#include "lib/host_ops/random/philox.h"
+#include "lib/host_ops/random/streams.h"
 
 namespace keen::host_ops::datasets {
 namespace {
 
-using Stream = random::Stream<uint64_t>;
-
-uint64_t WordAt(const Stream& stream, uint64_t position) {
-  return stream.Skip(position / 4).FirstBlock()[position % 4];
-}
+using random::HostStream;
 
 // Gives a stream to each pass over a dataset. Any thread may use it.
 class SeedGenerator : public HostObject {
  public:
   // Two seeds of 0 ask for unpredictable ones.
   SeedGenerator(uint64_t seed, uint64_t seed2, bool reshuffles)
-      : stream_{seed, 0, seed2}, reshuffles_(reshuffles) {
-    if (seed != 0 || seed2 != 0) return;
-    std::random_device device;
-    stream_.key = random::JoinWords<uint64_t>(device(), device());
-  }
+      : stream_(seed == 0 && seed2 == 0 ? random::UnpredictableStream()
+                                        : HostStream{seed, 0, seed2}),
+        reshuffles_(reshuffles) {}
 
-  Stream NextStream() {
+  HostStream NextStream() {
     if (!reshuffles_) return stream_;
-    const uint64_t position = position_.fetch_add(2);
-    return {WordAt(stream_, position), 0, WordAt(stream_, position + 1)};
+    const std::scoped_lock lock(mutex_);
+    return {seeds_.Word(), 0, seeds_.Word()};
   }
 
  private:
-  Stream stream_;
+  const HostStream stream_;
   const bool reshuffles_;
-  std::atomic<uint64_t> position_ = 0;
+  Mutex mutex_;
+  random::Reader seeds_{stream_};
 };
 
 std::shared_ptr<SeedGenerator> GeneratorOf(const DatasetCall& call) {
@@ -52,14 +45,14 @@ std::shared_ptr<SeedGenerator> GeneratorOf(const DatasetCall& call) {
 // Gives one of the next `capacity` elements at random.
 struct ShufflingPass {
   MaybeElement operator()(const CallSite& site) {
-    if (!stream) stream = generator->NextStream();
+    if (!choices) choices.emplace(generator->NextStream());
     while (std::ssize(buffer) < capacity) {
       MaybeElement element = input.Next(site);
       if (!element) break;
       buffer.push_back(*std::move(element));
     }
     if (buffer.empty()) return std::nullopt;
-    std::swap(buffer.front(), buffer[WordAt(*stream, position++) % buffer.size()]);
+    std::swap(buffer.front(), buffer[choices->Word() % buffer.size()]);
     Element chosen = std::move(buffer.front());
     buffer.pop_front();
     return chosen;
@@ -68,8 +61,7 @@ struct ShufflingPass {
   Iterator input;
   int64_t capacity;
   std::shared_ptr<SeedGenerator> generator;
-  std::optional<Stream> stream;
-  uint64_t position = 0;
+  std::optional<random::Reader> choices;
   std::deque<Element> buffer;
 };
 

@@ -37,10 +37,11 @@ absl::StatusOr<Ref<Handle>> SliceVariants(const Tensor& array, int64_t start, in
                                           bool drop_axis) {
   Dims shape = array.type.shape;
   const int64_t length = ElementCount(DimSpan(shape).subspan(1));
-  KEEN_ASSIGN_OR_RETURN(Variants rows, VariantsIn(array, start * length, end * length));
+  KEEN_ASSIGN_OR_RETURN(Objects rows,
+                        ObjectsIn({array.type, array.cell->buffer}, start * length, end * length));
   shape[0] = end - start;
   if (drop_axis) shape.erase(shape.begin());
-  return HandleFromHost(VariantArray(std::move(shape), std::move(rows)), *array.device);
+  return HandleFromHost(ObjectArray(std::move(shape), std::move(rows)), *array.device);
 }
 
 }  // namespace
@@ -88,12 +89,18 @@ absl::Status TensorList::CheckIndex(int64_t index) const {
 }
 
 absl::StatusOr<Ref<Handle>> TensorList::Keep(const CallSite& site, const Ref<Handle>& value) {
-  if (const TensorList* inner = In(*value)) nesting_ = std::max(nesting_, inner->nesting_ + 1);
+  const Tensor* tensor = value->direct();
+  if (tensor != nullptr && value->dtype() == DType::kVariant) {
+    KEEN_ASSIGN_OR_RETURN(const Objects objects, ObjectsIn({tensor->type, tensor->cell->buffer}));
+    for (const std::shared_ptr<HostObject>& object : objects) {
+      if (const auto* inner = dynamic_cast<const TensorList*>(object.get()))
+        nesting_ = std::max(nesting_, inner->nesting_ + 1);
+    }
+  }
   if (nesting_ > kMaxNesting) {
     return Error(absl::StatusCode::kResourceExhausted, "lists are nested over ", kMaxNesting,
                  " deep");
   }
-  const Tensor* tensor = value->direct();
   if (tensor != nullptr && tensor->device == UnwatchedDevice(site) && !tensor->client_can_write())
     return MakeRef<Handle>(*tensor);
   return Compute(site, "Identity", {value});

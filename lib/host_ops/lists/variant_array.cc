@@ -13,26 +13,26 @@ constexpr int64_t kMaxVariants = int64_t{1} << 24;
 
 // What a tensor holds unless it has just one element, so that a reshape need not touch it.
 struct Array : HostObject {
-  explicit Array(Variants elements) : elements(std::move(elements)) {}
+  explicit Array(Objects elements) : elements(std::move(elements)) {}
 
-  Variants elements;
+  Objects elements;
 };
 
-bool IsArrayObject(const HostObject* object) {
-  return object == nullptr || typeid(*object) == typeid(Array) ||
-         typeid(*object) == typeid(HeldTensor) || typeid(*object) == typeid(HostObject);
+bool IsTensorOrNothing(const HostObject* object) {
+  return object == nullptr || typeid(*object) == typeid(HeldTensor) ||
+         typeid(*object) == typeid(HostObject);
 }
 
 // Runs the op on the variants' serial numbers.
 absl::Status Move(const OpDef& op, CompositeCall& call) {
-  Variants all;
+  Objects all;
   Handles inputs(call.inputs.begin(), call.inputs.end());
   for (Ref<Handle>& input : inputs) {
     if (input->dtype() != DType::kVariant) continue;
-    KEEN_ASSIGN_OR_RETURN(const Tensor* tensor, input->Await());
-    KEEN_ASSIGN_OR_RETURN(const Variants elements, VariantsIn(*tensor));
+    KEEN_ASSIGN_OR_RETURN(const HostTensor array, input->Evaluate());
+    KEEN_ASSIGN_OR_RETURN(const Objects elements, ObjectsIn(array));
     KEEN_ASSIGN_OR_RETURN(HostTensor serials,
-                          HostTensor::Allocate({DType::kI64, tensor->type.shape}));
+                          HostTensor::Allocate({DType::kI64, array.type.shape}));
     std::iota(serials.data<int64_t>(), serials.data<int64_t>() + elements.size(), std::ssize(all));
     all.insert(all.end(), elements.begin(), elements.end());
     input = HandleFromHost(std::move(serials));
@@ -44,9 +44,9 @@ absl::Status Move(const OpDef& op, CompositeCall& call) {
   for (const Ref<Handle>& result : moved) {
     KEEN_ASSIGN_OR_RETURN(const HostTensor serials, result->Evaluate());
     KEEN_RETURN_IF_ERROR(CheckVariantCount(serials.type.element_count()));
-    Variants elements(serials.type.element_count());
+    Objects elements(serials.type.element_count());
     for (size_t i = 0; i < elements.size(); ++i) elements[i] = all[serials.data<int64_t>()[i]];
-    call.outputs.push_back(HandleFromHost(VariantArray(serials.type.shape, std::move(elements)),
+    call.outputs.push_back(HandleFromHost(ObjectArray(serials.type.shape, std::move(elements)),
                                           *call.site.outer_device));
   }
   return absl::OkStatus();
@@ -54,26 +54,16 @@ absl::Status Move(const OpDef& op, CompositeCall& call) {
 
 }  // namespace
 
-bool IsVariantArray(const Handle& value) {
-  const Tensor* tensor = value.direct();
-  return tensor != nullptr && value.dtype() == DType::kVariant &&
-         IsArrayObject(tensor->cell->buffer->object().get());
-}
-
-absl::StatusOr<Variants> VariantsIn(const Tensor& tensor, int64_t begin, int64_t end) {
+absl::StatusOr<Objects> ObjectsIn(const HostTensor& tensor, int64_t begin, int64_t end) {
   end = std::min(end, tensor.type.element_count());
   KEEN_RETURN_IF_ERROR(CheckVariantCount(end));
-  const std::shared_ptr<HostObject>& object = tensor.cell->buffer->object();
-  if (!IsArrayObject(object.get())) {
-    return Error(absl::StatusCode::kNotFound,
-                 "a variant holds a list or another object; expected a sparse or ragged tensor");
-  }
+  const std::shared_ptr<HostObject>& object = tensor.buffer->object();
   if (const auto* array = dynamic_cast<const Array*>(object.get()))
-    return Variants(array->elements.begin() + begin, array->elements.begin() + end);
-  return Variants(end - begin, std::dynamic_pointer_cast<HeldTensor>(object));
+    return Objects(array->elements.begin() + begin, array->elements.begin() + end);
+  return Objects(end - begin, object);
 }
 
-HostTensor VariantArray(Dims shape, Variants elements) {
+HostTensor ObjectArray(Dims shape, Objects elements) {
   std::shared_ptr<HostObject> object;
   if (elements.size() != 1) {
     object = std::make_shared<Array>(std::move(elements));
@@ -81,6 +71,32 @@ HostTensor VariantArray(Dims shape, Variants elements) {
     object = elements[0] ? elements[0] : std::make_shared<HostObject>();
   }
   return {{DType::kVariant, std::move(shape)}, Buffer::Hold(std::move(object))};
+}
+
+bool IsVariantArray(const Handle& value) {
+  const Tensor* tensor = value.direct();
+  if (tensor == nullptr || value.dtype() != DType::kVariant) return false;
+  const HostObject* object = tensor->cell->buffer->object().get();
+  return IsTensorOrNothing(object) || typeid(*object) == typeid(Array);
+}
+
+absl::StatusOr<Variants> VariantsIn(const Tensor& tensor, int64_t begin, int64_t end) {
+  KEEN_ASSIGN_OR_RETURN(const Objects objects,
+                        ObjectsIn({tensor.type, tensor.cell->buffer}, begin, end));
+  Variants variants;
+  for (const std::shared_ptr<HostObject>& object : objects) {
+    if (!IsTensorOrNothing(object.get())) {
+      return Error(absl::StatusCode::kNotFound,
+                   "a variant holds a list or another object; expected a sparse or ragged tensor");
+    }
+    variants.push_back(std::dynamic_pointer_cast<HeldTensor>(object));
+  }
+  return variants;
+}
+
+HostTensor VariantArray(Dims shape, Variants elements) {
+  return ObjectArray(std::move(shape), {std::make_move_iterator(elements.begin()),
+                                        std::make_move_iterator(elements.end())});
 }
 
 absl::Status CheckVariantCount(int64_t count) {

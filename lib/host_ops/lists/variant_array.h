@@ -1,5 +1,5 @@
-// Variants that hold a dense or ragged tensor. Unlike lists, they can form tensors of any shape, as
-// a batch of sparse or ragged tensors does.
+// Tensors of variants of any shape, such as a batch of sparse tensors or of lists, and the variants
+// that hold a dense or ragged tensor.
 #ifndef KEEN_LIB_HOST_OPS_LISTS_VARIANT_ARRAY_H_
 #define KEEN_LIB_HOST_OPS_LISTS_VARIANT_ARRAY_H_
 
@@ -22,12 +22,20 @@ struct HeldTensor : HostObject {
 // Null stands for a variant that holds nothing, such as an unset element of a list.
 using Variants = std::vector<std::shared_ptr<HeldTensor>>;
 
-// Whether it is a tensor of variants that holds no list or other object.
+// The same for variants of every kind.
+using Objects = std::vector<std::shared_ptr<HostObject>>;
+
+// The elements [begin, end) in row-major order, or all of them.
+absl::StatusOr<Objects> ObjectsIn(const HostTensor& tensor, int64_t begin = 0,
+                                  int64_t end = INT64_MAX);
+// There is an element for each of `shape`.
+HostTensor ObjectArray(Dims shape, Objects elements);
+
+// Whether it is a tensor of variants other than a single list or other such object.
 bool IsVariantArray(const Handle& value);
-// The elements [begin, end) in row-major order, or all of them. NOT_FOUND for a list.
+// As ObjectsIn and ObjectArray. NOT_FOUND for a list.
 absl::StatusOr<Variants> VariantsIn(const Tensor& tensor, int64_t begin = 0,
                                     int64_t end = INT64_MAX);
-// There is an element for each of `shape`.
 HostTensor VariantArray(Dims shape, Variants elements);
 // RESOURCE_EXHAUSTED if an array cannot have that many elements.
 absl::Status CheckVariantCount(int64_t count);

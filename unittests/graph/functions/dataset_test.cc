@@ -130,7 +130,7 @@ TEST_P(Datasets, RefuseAFunctionWhoseResultIsOfTheWrongKind) {
       Outcome(Next(Start(Calling("FilterDataset", Endless(), "predicate", "Negate").Run()))),
       Fails(TF_INVALID_ARGUMENT, "expected a scalar of bool"));
   EXPECT_THAT(Outcome(Next(Start(Calling("FlatMapDataset", Endless(), "f", "Negate").Run()))),
-              Fails(TF_INVALID_ARGUMENT, "is not a dataset"));
+              Fails(TF_INVALID_ARGUMENT, "expected a scalar of variant"));
 }
 
 TEST_P(Datasets, RefuseToUseTheirOwnIterator) {
@@ -168,6 +168,7 @@ TEST_P(Datasets, CanBeCancelledEvenIfTheyIgnoreErrors) {
 TEST_P(Datasets, GiveEachElementToOneThread) {
   const Handle iterator =
       Start(Typed({context, "RangeDataset", {Int64(0), Int64(400), Int64(1)}}).Run());
+  EXPECT_THAT(WaitForAll(context), IsOk());
   std::atomic<int> sum = 0;
   InThreads(4, [&](int) {
     for (int i = 0; i < 100; ++i) sum += static_cast<int>(Next(iterator).Run().values()[0]);
@@ -190,7 +191,7 @@ TEST_P(Datasets, ReadLinesOfAnyLength) {
     EXPECT_THAT(Outcome(Next(lines, TF_STRING)), HasCode(TF_OUT_OF_RANGE));
   }
   EXPECT_THAT(Outcome(Next(Reading("TextLineDataset", text, "GZIP"), TF_STRING)),
-              Fails(TF_DATA_LOSS, "cannot decompress"));
+              Fails(TF_DATA_LOSS, "damaged"));
 }
 
 TEST_P(Datasets, ReadRecordsUpToTheDamage) {
@@ -266,7 +267,8 @@ TEST_P(DatasetSessions, ATemporaryVariableIsNewInEachRun) {
   name.value.set_s("t");
   Import(Def("")
              .Node("t", "TemporaryVariable", {}, {{"dtype", TF_FLOAT}, {"shape", scalar}})
-             .Node("added", "AssignAdd", {"t", "two"})
+             .Const("step", TF_FLOAT, {2})
+             .Node("added", "AssignAdd", {"t", "step"})
              .Node("end", "DestroyTemporaryVariable", {"added"},
                    {{"T", TF_FLOAT}, {"var_name", name}}));
   for (int run = 0; run < 2; ++run) EXPECT_THAT(Run({}, {"end"}), ElementsAre(2));
