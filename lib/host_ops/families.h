@@ -7,12 +7,14 @@
 
 namespace keen {
 
+void DefineBandedOps(OpRegistry& registry);
 void DefineBlockLstmOps(OpRegistry& registry);
 void DefineBoxDrawingOps(OpRegistry& registry);
 void DefineCheckpointOps(OpRegistry& registry);
 void DefineCtcDecoderOps(OpRegistry& registry);
 void DefineCtcLossOps(OpRegistry& registry);
 void DefineDecodingOps(OpRegistry& registry);
+void DefineDecompositionOps(OpRegistry& registry);
 void DefineExampleOps(OpRegistry& registry);
 void DefineDatasetOps(OpRegistry& registry);
 void DefineFeatureOps(OpRegistry& registry);
@@ -21,9 +23,11 @@ void DefineFormattingOps(OpRegistry& registry);
 void DefineFourierOps(OpRegistry& registry);
 void DefineGlimpseOps(OpRegistry& registry);
 void DefineImageCodecOps(OpRegistry& registry);
+void DefineIncompleteIntegralOps(OpRegistry& registry);
 void DefineLinearAlgebraOps(OpRegistry& registry);
 void DefineLookupTableOps(OpRegistry& registry);
 void DefineOrderingOps(OpRegistry& registry);
+void DefineQuantizationOps(OpRegistry& registry);
 void DefineRaggedConversionOps(OpRegistry& registry);
 void DefineRaggedOps(OpRegistry& registry);
 void DefineScaleAndTranslateOps(OpRegistry& registry);
@@ -39,12 +43,14 @@ void DefineUnicodeOps(OpRegistry& registry);
 void DefineWavOps(OpRegistry& registry);
 
 inline void DefineHostOps(OpRegistry& registry) {
+  DefineBandedOps(registry);
   DefineBlockLstmOps(registry);
   DefineBoxDrawingOps(registry);
   DefineCheckpointOps(registry);
   DefineCtcDecoderOps(registry);
   DefineCtcLossOps(registry);
   DefineDecodingOps(registry);
+  DefineDecompositionOps(registry);
   DefineExampleOps(registry);
   DefineDatasetOps(registry);
   DefineFeatureOps(registry);
@@ -53,9 +59,11 @@ inline void DefineHostOps(OpRegistry& registry) {
   DefineFourierOps(registry);
   DefineGlimpseOps(registry);
   DefineImageCodecOps(registry);
+  DefineIncompleteIntegralOps(registry);
   DefineLinearAlgebraOps(registry);
   DefineLookupTableOps(registry);
   DefineOrderingOps(registry);
+  DefineQuantizationOps(registry);
   DefineRaggedConversionOps(registry);
   DefineRaggedOps(registry);
   DefineScaleAndTranslateOps(registry);

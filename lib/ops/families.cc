@@ -53,6 +53,7 @@ namespace keen {
 void DefineTensorOps(OpRegistry& registry) {
   using namespace ops;
   DefineBlockOps(registry);
+  DefineCoordinateOps(registry);
   DefineDiagonalOps(registry);
   DefineFillOps(registry);
   DefineGatherOps(registry);
@@ -69,16 +70,19 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineCropOps(registry);
   DefineProjectiveOps(registry);
   DefineResizeOps(registry);
+  DefineBesselOps(registry);
   DefineBinaryOps(registry);
   DefineBitOps(registry);
   DefineCastOps(registry);
   DefineComplexOps(registry);
   DefineEinsumOps(registry);
   DefineErrorFunctionOps(registry);
+  DefineFakeQuantizationOps(registry);
   DefineGammaOps(registry);
   DefineCumulativeOps(registry);
   DefineLogicOps(registry);
   DefineMatMulOps(registry);
+  DefineNamedIntegralOps(registry);
   DefineReduceOps(registry);
   DefineTrigonometricOps(registry);
   DefineUnaryOps(registry);
@@ -86,6 +90,7 @@ void DefineTensorOps(OpRegistry& registry) {
   DefineBatchNormOps(registry);
   DefineBiasOps(registry);
   DefineConvolutionOps(registry);
+  DefineConvolutionVariantOps(registry);
   DefinePatchOps(registry);
   DefinePoolOps(registry);
   DefineRecurrentCellOps(registry);

@@ -39,6 +39,7 @@ void RequireSameShape(const OpContext& op, int argument, int other);
 
 // array/
 void DefineBlockOps(OpRegistry& registry);
+void DefineCoordinateOps(OpRegistry& registry);
 void DefineDiagonalOps(OpRegistry& registry);
 void DefineFillOps(OpRegistry& registry);
 void DefineGatherOps(OpRegistry& registry);
@@ -56,16 +57,19 @@ void DefineCropOps(OpRegistry& registry);
 void DefineProjectiveOps(OpRegistry& registry);
 void DefineResizeOps(OpRegistry& registry);
 // math/
+void DefineBesselOps(OpRegistry& registry);
 void DefineBinaryOps(OpRegistry& registry);
 void DefineBitOps(OpRegistry& registry);
 void DefineCastOps(OpRegistry& registry);
 void DefineComplexOps(OpRegistry& registry);
 void DefineEinsumOps(OpRegistry& registry);
 void DefineErrorFunctionOps(OpRegistry& registry);
+void DefineFakeQuantizationOps(OpRegistry& registry);
 void DefineGammaOps(OpRegistry& registry);
 void DefineCumulativeOps(OpRegistry& registry);
 void DefineLogicOps(OpRegistry& registry);
 void DefineMatMulOps(OpRegistry& registry);
+void DefineNamedIntegralOps(OpRegistry& registry);
 void DefineReduceOps(OpRegistry& registry);
 void DefineTrigonometricOps(OpRegistry& registry);
 void DefineUnaryOps(OpRegistry& registry);
@@ -74,6 +78,7 @@ void DefineActivationOps(OpRegistry& registry);
 void DefineBatchNormOps(OpRegistry& registry);
 void DefineBiasOps(OpRegistry& registry);
 void DefineConvolutionOps(OpRegistry& registry);
+void DefineConvolutionVariantOps(OpRegistry& registry);
 void DefinePatchOps(OpRegistry& registry);
 void DefinePoolOps(OpRegistry& registry);
 void DefineRecurrentCellOps(OpRegistry& registry);

@@ -114,6 +114,9 @@ def elementwise(size: Sizes) -> Iterator[Case]:
     yield Case("Cast/f32_u8", x.within(0, 255), DstT={"type": "u8"})
     yield Case("SelectV2", x.to("bool"), x, x)
     yield Case("AddN", [tensor(size.elements // 4)] * 16)
+    yield from (Case(op, x.within(0.1, 12)) for op in ("BesselI0e", "BesselJ0", "BesselK1"))
+    yield Case("Igamma", *[tensor(size.elements // 16).within(0.5, top) for top in (5, 9)])
+    yield Case("FakeQuantWithMinMaxVars", x, -0.5, 0.75)
 
 
 def reductions(size: Sizes) -> Iterator[Case]:
@@ -340,6 +343,12 @@ def transforms_and_solvers(size: Sizes) -> Iterator[Case]:
         yield from (Case(op + variant, x) for op in ("Cholesky", "MatrixInverse"))
     yield Case("MatrixSolve", large, tensor(size.m, 16))
     yield Case("MatrixTriangularSolve", large, tensor(*large.shape))
+    square = Uniform((size.m // 2,) * 2, form="positive_definite")
+    for variant, x in (("", square), ("/4x4", many)):
+        yield Case(f"Svd{variant}", x, outputs=3)
+        yield from (Case(op + variant, x, outputs=2) for op in ("Lu", "Qr", "SelfAdjointEigV2"))
+    yield Case("MatrixSquareRoot", square)
+    yield Case("TridiagonalSolve", tensor(size.rows, 3, 64).within(1, 2), tensor(size.rows, 64, 4))
 
 
 def random_numbers(size: Sizes) -> Iterator[Case]:

@@ -146,6 +146,99 @@ TEST_P(MatrixGradient, Determinants) {
         matrices);
 }
 
+// What depends on neither the signs nor the phases of the columns.
+Tensor Magnitudes(const Tensor& vectors) {
+  const bool is_complex = vectors.dtype() == TF_COMPLEX128;
+  return vectors * (is_complex ? Op("Conj", {vectors}).Result() : vectors);
+}
+
+TEST_P(MatrixGradient, QrAndSvdOfEachShape) {
+  for (const Shape& shape : {Shape{2, 3, 3}, Shape{4, 3}, Shape{2, 2, 3}}) {
+    const Tensor x = Noise(shape, GetParam(), 8);
+    for (const bool is_full : {false, true}) {
+      for (const auto& [name, count] : {std::pair("Qr", 2), std::pair("Svd", 3)}) {
+        for (int output = 0; output < count; ++output) {
+          SCOPED_TRACE(testing::Message() << name << output << is_full << shape[1]);
+          const auto factor = [&](const Tensor& a) {
+            return Magnitudes(Op(name, {a}).Bool("full_matrices", is_full).Results(count)[output]);
+          };
+          ExpectTwoOrdersHold(factor, x);
+        }
+      }
+    }
+    ExpectTwoOrdersHold(
+        [](const Tensor& a) { return Op("Svd", {a}).Bool("compute_uv", false).Results(3)[0]; }, x);
+  }
+}
+
+TEST_P(MatrixGradient, Eigenvalues) {
+  for (const auto& [has_vectors, output] : {std::pair(false, 0), {true, 0}, {true, 1}}) {
+    const auto hermitian = [&](const Tensor& a) {
+      const Tensor gram = Op("BatchMatMulV2", {a, a}).Bool("adj_y", true).Result();
+      return Magnitudes(
+          Op("SelfAdjointEigV2", {gram}).Bool("compute_v", has_vectors).Results(2)[output]);
+    };
+    const auto general = [&](const Tensor& a) {
+      return Magnitudes(Op("Eig", {a})
+                            .Bool("compute_v", has_vectors)
+                            .Type("Tout", TF_COMPLEX128)
+                            .Results(2)[output]);
+    };
+    ExpectTwoOrdersHold(hermitian, matrices);
+    ExpectTwoOrdersHold(general, matrices);
+  }
+}
+
+TEST_P(MatrixGradient, FunctionsOfMatrices) {
+  ExpectTwoOrdersHold([](const Tensor& a) { return Op("MatrixSquareRoot", {a}).Result(); },
+                      matrices);
+  ExpectTwoOrdersHold(
+      [](const Tensor& a) { return Op("MatrixLogarithm", {Cast(a, TF_COMPLEX128)}).Result(); },
+      matrices);
+}
+
+TEST_P(MatrixGradient, LeastSquares) {
+  for (const auto& [columns, ridge] : {std::pair(2, 0.0), {3, 0.5}, {5, 0.0}, {5, 0.5}}) {
+    const Tensor matrix = Noise({2, 3, columns}, GetParam(), 8);
+    const Tensor rhs = Noise({2, 3, 2}, GetParam(), 6);
+    const auto solve = [&](const Tensor& a, const Tensor& b) {
+      return Op("MatrixSolveLs", {a, b, Tensor(ridge)}).Result();
+    };
+    ExpectTwoOrdersHold([&](const Tensor& a) { return solve(a, rhs); }, matrix);
+    ExpectTwoOrdersHold([&](const Tensor& b) { return solve(matrix, b); }, rhs);
+  }
+}
+
+TEST_P(MatrixGradient, SolvesOfDiagonals) {
+  const Tensor rhs = Noise({2, 3, 2}, GetParam(), 6);
+  const auto expect_both_hold = [&](const auto& solve, const Tensor& diagonals) {
+    ExpectTwoOrdersHold([&](const Tensor& a) { return solve(a, rhs); }, diagonals);
+    ExpectTwoOrdersHold([&](const Tensor& b) { return solve(diagonals, b); }, rhs);
+  };
+  expect_both_hold(
+      [](const Tensor& a, const Tensor& b) { return Op("TridiagonalSolve", {a, b}).Result(); },
+      matrices);
+  for (int flags = 0; flags < 8; ++flags) {
+    const auto solve = [&](const Tensor& a, const Tensor& b) {
+      return Op("BandedTriangularSolve", {a, b})
+          .Bool("adjoint", flags % 2 != 0)
+          .Bool("lower", flags % 4 < 2)
+          .Result();
+    };
+    expect_both_hold(solve, Noise({1 + flags / 4, 3}, GetParam(), 8) + 2);
+  }
+}
+
+TEST(HostOp, LogarithmOfAMatrixThatHasNoneIsNan) {
+  for (const std::vector<float>& elements : {std::vector<float>{0, 1, 0, 0, 0, 1, 0, 0, 1},
+                                             {1, 0, 0, 0, NAN, 0, 0, 0, 1},
+                                             {1, 0, INFINITY, 0, 1, 0, 0, 0, 1}}) {
+    const Tensor a = Cast(Tensor({3, 3}, elements), TF_COMPLEX64);
+    EXPECT_THAT(Cast(Op("MatrixLogarithm", {a}).Result(), TF_FLOAT).values<float>(),
+                testing::Each(testing::IsNan()));
+  }
+}
+
 TEST(HostOpGradient, Selections) {
   const Tensor x = Noise({2, 3, 4}, TF_DOUBLE, 7);
   ExpectTwoOrdersHold([](const Tensor& a) { return Op("TopK", {a}).Int("k", 2).Results(2)[0]; }, x);

@@ -47,6 +47,56 @@ void TopKGradient(BackwardCall& call) {
       op("Reshape", {op("UnsortedSegmentSum", {call.output_gradients[0], places, count}), shape});
 }
 
+// The exact answer, along the last axis, which is all that TensorFlow has on a CPU.
+void ApproxTopK(HostCall& call) {
+  const int64_t axis = call.signature.attr<int64_t>("reduction_dimension");
+  if (axis != -1 || !call.signature.attr<bool>("is_max_k")) {
+    ops::Fail(absl::StatusCode::kNotFound, "no kernel for the least elements, or for axis ", axis,
+              "; expected is_max_k, and a reduction_dimension of -1");
+  }
+  TopK(call, call.signature.attr<int64_t>("k"));
+}
+
+// NaN is above everything.
+void NthElement(HostCall& call) {
+  const HostTensor rows = Unwrap(Input(call, 0, 1).Clone());
+  const int64_t size = rows.type.shape.back();
+  const int64_t n = Unwrap(call.IntegerInput(1));
+  Require(n >= 0 && n < size, "n is ", n, "; expected 0 to ", size - 1, " for input ",
+          rows.type.shape);
+  const int64_t place = call.signature.attr<bool>("reverse") ? size - 1 - n : n;
+  const HostTensor values =
+      Allocate(rows.type.dtype, DimSpan(rows.type.shape).first(rows.type.rank() - 1));
+  const int64_t count = values.type.element_count();
+  const double cost = 8.0 * size;
+  ParallelFor(
+      count, GrainFor(cost), ThreadsFor(call, cost * count, count),
+      [&](int64_t begin, int64_t end, int) {
+        VisitMachineType(rows.type.dtype, [&]<typename T>(T) {
+          using A = Arithmetic<T>;
+          for (int64_t i = begin; i < end; ++i) {
+            T* row = rows.data<T>() + i * size;
+            T* nans = std::partition(row, row + size, [](T x) { return !std::isnan(A(x) + 0.0); });
+            if (row + place < nans)
+              std::nth_element(row, row + place, nans, [](T a, T b) { return A(a) < A(b); });
+            values.data<T>()[i] = row[place];
+          }
+        });
+      });
+  call.Return(values);
+}
+
+// Equal elements share it.
+void NthElementGradient(BackwardCall& call) {
+  const GradientOps op(call);
+  const Ref<Handle> last = op.Int(-1);
+  const Ref<Handle> is_chosen =
+      op("Equal", {call.inputs[0], op("ExpandDims", {call.outputs[0], last})});
+  const Ref<Handle> chosen = op.Cast(is_chosen, call.inputs[0]->dtype());
+  const Ref<Handle> share = op("RealDiv", {call.output_gradients[0], op("Sum", {chosen, last})});
+  call.input_gradients[0] = op("Mul", {chosen, op("ExpandDims", {share, last})});
+}
+
 // For each value, where a binary search of its row of `sorted` finds the first element that is not
 // before it. Several searches go in step and without branches, so that their loads overlap. Each
 // takes the path of std::partition_point, which shows where a row has NaNs.
@@ -159,6 +209,27 @@ void DefineOrderingOps(OpRegistry& registry) {
       .Output("indices: index_type [...batch, k]")
       .HostGradient(CheckedGradient(TopKGradient))
       .RunOnHost(Checked([](HostCall& call) { TopK(call, Unwrap(call.IntegerInput(1))); }));
+  registry.Define("ApproxTopK")
+      .Count("k", 0)
+      .Attr("reduction_dimension", int64_t{-1})
+      .Attr("recall_target", 0.95F)
+      .Attr("is_max_k", true)
+      .Attr("reduction_input_size_override", int64_t{-1})
+      .Attr("aggregate_to_topk", true)
+      .Type("T", kFloatTypes - DType::kF64)
+      .Input("input: T [...batch, ?]")
+      .Output("values: T [...batch, k]")
+      .Output("indices: i32 [...batch, k]")
+      .HostGradient(CheckedGradient(TopKGradient))
+      .RunOnHost(Checked(ApproxTopK));
+  registry.Define("NthElement")
+      .Attr("reverse", false)
+      .Type("T", kRealTypes)
+      .Input("input: T [...batch, ?]")
+      .Input("n: i32 []")
+      .Output("values: T [...batch]")
+      .HostGradient(CheckedGradient(NthElementGradient))
+      .RunOnHost(Checked(NthElement));
 
   const auto in_top_k = [](OpDefBuilder op) {
     return op.Type("T", kIndexTypes, DType::kI32)

@@ -333,15 +333,17 @@ void DefineSortedSegmentOps(OpRegistry& registry) {
   DefineSparse(registry, "SparseSegmentSum", kRealTypes, SumOf);
   DefineSparse(registry, "SparseSegmentMean", kFloatTypes, MeanOf);
   DefineSparse(registry, "SparseSegmentSqrtN", kFloatTypes, SumOverRoot);
-  registry.Define("DynamicStitch")
-      .Count("N", 1)
-      .Type("T")
-      .Lacks("T", kHandleTypes)
-      .Input("indices: N * i32")
-      .Input("data: N * T")
-      .Output("merged: T")
-      .Shapes(StitchShapes)
-      .Compose(Sized(MeasureStitch, Stitch));
+  for (const absl::string_view name : {"DynamicStitch", "ParallelDynamicStitch"}) {
+    registry.Define(name)
+        .Count("N", 1)
+        .Type("T")
+        .Lacks("T", kHandleTypes)
+        .Input("indices: N * i32")
+        .Input("data: N * T")
+        .Output("merged: T")
+        .Shapes(StitchShapes)
+        .Compose(Sized(MeasureStitch, Stitch));
+  }
 }
 
 }  // namespace keen

@@ -1,15 +1,9 @@
-// The functions of a Factorizer. Eigen picks its vector instructions when it is compiled, so this
-// is included by one file for each set of them, which first gives `Eigen` a name of its own.
+// The functions of a Factorizer. One file for each set of vector instructions includes this.
 #ifndef KEEN_LIB_HOST_OPS_LINALG_EIGEN_FACTORIZER_H_
 #define KEEN_LIB_HOST_OPS_LINALG_EIGEN_FACTORIZER_H_
 
-// Block sizes decide the order of additions, so they must not depend on the machine's caches.
-#define EIGEN_NO_CPUID
-#define EIGEN_NO_IO
-#define EIGEN_MPL2_ONLY
-// A client's thread may have a small stack.
-#define EIGEN_STACK_ALLOCATION_LIMIT 16384
-
+#include "lib/host_ops/linalg/eigen_core.h"
+// Its settings come before the rest of Eigen.
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 
@@ -19,16 +13,11 @@ namespace Eigen::keen_adapter {
 
 template <typename T>
 struct Functions {
-  using View = keen::host_ops::MatrixView<T>;
+  using View = MatrixView<T>;
   using Triangle = keen::host_ops::Triangle;
-  using Mapped = Map<Matrix<T, Dynamic, Dynamic, RowMajor>, Unaligned, OuterStride<>>;
-
-  static Mapped MapOf(View view) {
-    return {view.data, view.rows, view.columns, OuterStride<>(view.stride)};
-  }
 
   static void SolveTriangular(View a, Triangle triangle, View b) {
-    const Mapped matrix = MapOf(a);
+    const auto matrix = MapOf(a);
     switch (triangle) {
       case Triangle::kLower:
         return matrix.template triangularView<Lower>().solveInPlace(MapOf(b));
@@ -48,7 +37,7 @@ struct Functions {
   }
 
   static bool FactorCholesky(View a) {
-    Mapped matrix = MapOf(a);
+    auto matrix = MapOf(a);
     return internal::llt_inplace<T, Lower>::blocked(matrix) < 0;
   }
 

@@ -5,23 +5,10 @@
 #include <complex>
 #include <cstdint>
 
+#include "lib/host_ops/linalg/matrix_view.h"
 #include "lib/support/widest_vectors.h"
 
 namespace keen::host_ops {
-
-// Neighbouring columns of a row-major matrix.
-template <typename T>
-struct MatrixView {
-  T* operator[](int64_t row) const { return data + row * stride; }
-  MatrixView Columns(int64_t begin, int64_t end) const {
-    return {data + begin, rows, end - begin, stride};
-  }
-
-  T* data;
-  int64_t rows;
-  int64_t columns;
-  int64_t stride;
-};
 
 enum class Triangle : uint8_t { kLower, kLowerWithUnitDiagonal, kUpper };
 
@@ -43,11 +30,14 @@ Factorizer<T> BaselineFactorizer();
 template <typename T>
 Factorizer<T> Avx2Factorizer();
 
+inline bool UsesAvx2() {
+  const CpuLevel level = CpuLevelInUse();
+  return level == CpuLevel::kAvx2 || level == CpuLevel::kAvx512;
+}
+
 template <typename T>
 Factorizer<T> FactorizerInUse() {
-  const CpuLevel level = CpuLevelInUse();
-  return level == CpuLevel::kAvx2 || level == CpuLevel::kAvx512 ? Avx2Factorizer<T>()
-                                                                : BaselineFactorizer<T>();
+  return UsesAvx2() ? Avx2Factorizer<T>() : BaselineFactorizer<T>();
 }
 
 }  // namespace keen::host_ops

@@ -1,4 +1,4 @@
-// Eigen for any x86-64. Its name is not that of a copy which a program may link beside Keen.
+// Eigen's factorizations for any x86-64.
 #define Eigen KeenEigenBaseline
 #include "lib/host_ops/linalg/eigen_factorizer.h"
 

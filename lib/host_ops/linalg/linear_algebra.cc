@@ -4,83 +4,29 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 
-#include "lib/host_ops/checked_call.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/linalg/factorization.h"
 #include "lib/host_ops/linalg/linear_algebra_gradients.h"
-#include "lib/support/thread_pool.h"
+#include "lib/host_ops/linalg/matrix_batch.h"
 
 namespace keen {
 namespace {
 
 using namespace host_ops;
 
-constexpr DTypeSet kSolverTypes = kComplexTypes | DType::kF32 | DType::kF64;
-
-DimSpan BatchShape(const HostTensor& matrices) {
-  return DimSpan(matrices.type.shape).first(matrices.type.rank() - 2);
-}
-
-HostTensor SquareMatrices(const HostCall& call) {
-  HostTensor matrices = Input(call, 0, 2);
-  const Dims& shape = matrices.type.shape;
-  Require(shape.back() == shape[shape.size() - 2], call.signature.op->inputs[0].name, " has shape ",
-          shape, "; expected square matrices");
-  return matrices;
-}
-
-HostTensor RightHandSides(const HostCall& call, const HostTensor& matrices) {
-  HostTensor rhs = Input(call, 1, 2);
-  Require(rhs.type.shape[rhs.type.rank() - 2] == matrices.type.shape.back(), "matrix ",
-          matrices.type.shape, " and rhs ", rhs.type.shape, " differ in their number of rows");
-  return rhs;
-}
-
-// Which matrix of `operand` is broadcast to the one at `index` of a batch.
-int64_t SourceOf(int64_t index, DimSpan batch, const HostTensor& operand) {
-  const DimSpan own = BatchShape(operand);
-  int64_t source = 0;
-  int64_t stride = 1;
-  for (size_t i = 1; i <= own.size(); ++i) {
-    const int64_t size = own[own.size() - i];
-    if (size > 1) source += index % size * stride;
-    index /= batch[batch.size() - i];
-    stride *= size;
-  }
-  return source;
-}
-
-template <typename T>
-void CopyAdjoint(MatrixView<T> from, MatrixView<T> to) {
-  constexpr int64_t kRowsAtOnce = 8;
-  for (int64_t top = 0; top < from.rows; top += kRowsAtOnce) {
-    for (int64_t j = 0; j < from.columns; ++j) {
-      for (int64_t i = top; i < std::min(top + kRowsAtOnce, from.rows); ++i) {
-        to[j][i] = from[i][j];
-        if constexpr (!std::is_floating_point_v<T>) to[j][i] = std::conj(from[i][j]);
-      }
-    }
-  }
-}
-
 // What one thread has, to work on one matrix of a batch.
 template <typename T>
 struct Job {
-  static MatrixView<T> MatrixOf(const HostTensor& tensor, int64_t index) {
-    const int64_t columns = tensor.type.shape.back();
-    const int64_t rows = tensor.type.shape[tensor.type.rank() - 2];
-    return {tensor.data<T>() + index * rows * columns, rows, columns, columns};
-  }
-
   // This job's matrix of `result`, set to the one of `operand` that is broadcast to it.
   MatrixView<T> Start(const HostTensor& result, const HostTensor& operand) const {
-    const MatrixView<T> to = MatrixOf(result, index);
+    const MatrixView<T> to = MatrixOf<T>(result, index);
     std::copy_n(Source(operand).data, to.rows * to.columns, to.data);
     return to;
   }
   MatrixView<T> Source(const HostTensor& operand) const {
-    return MatrixOf(operand, SourceOf(index, batch, operand));
+    return MatrixOf<T>(operand, SourceOf(index, batch, operand));
   }
   // A copy in scratch memory.
   MatrixView<T> Load(const HostTensor& operand, bool is_adjoint) const {
@@ -90,6 +36,14 @@ struct Job {
       std::copy_n(Source(operand).data, scratch.rows * scratch.columns, scratch.data);
     }
     return scratch;
+  }
+
+  // Returns whether `a` is invertible.
+  bool FactorLu(MatrixView<T> a) const {
+    factorizer.factor_lu(a, swaps);
+    auto least_pivot = std::abs(a[0][0]);
+    for (int64_t i = 1; i < a.rows; ++i) least_pivot = std::min(least_pivot, std::abs(a[i][i]));
+    return least_pivot > 0;
   }
 
   // Calls `solve` on panels of `b`, whose width does not depend on the number of threads.
@@ -128,7 +82,7 @@ void ForEachMatrix(const HostCall& call, const HostTensor& matrices, DimSpan bat
   const HostTensor scratch = Allocate(matrices.type.dtype, {threads, part});
   const int64_t swaps_part = RoundUp(size, Buffer::kAlignment);
   const HostTensor swaps = Allocate(DType::kI32, {threads, swaps_part});
-  const auto run = [&]<typename T>(T) {
+  VisitSolverType(matrices.type.dtype, [&]<typename T>(T) {
     const Factorizer<T> factorizer = FactorizerInUse<T>();
     ParallelFor(count, GrainFor(cost), threads, [&](int64_t begin, int64_t end, int thread) {
       Job<T> job{.factorizer = factorizer,
@@ -139,17 +93,7 @@ void ForEachMatrix(const HostCall& call, const HostTensor& matrices, DimSpan bat
                  .swaps = swaps.data<int32_t>() + thread * swaps_part};
       for (; job.index < end; ++job.index) work(job);
     });
-  };
-  switch (matrices.type.dtype) {
-    case DType::kF32:
-      return run(0.0F);
-    case DType::kF64:
-      return run(0.0);
-    case DType::kC64:
-      return run(std::complex(0.0F));
-    default:
-      return run(std::complex(0.0));
-  }
+  });
 }
 
 // The lower triangle is NaN if the matrix is not positive definite.
@@ -179,15 +123,11 @@ HostTensor SolveByLu(const HostCall& call, const HostTensor& matrices, const Hos
   if (result.type.element_count() == 0) return result;
   std::atomic<bool> is_singular = false;
   ForEachMatrix(call, matrices, BatchShape(matrices), result.type.shape.back(),
-                [&](const auto& job) {
+                [&]<typename T>(const Job<T>& job) {
                   const auto a = job.Load(matrices, is_adjoint);
-                  const auto b = job.MatrixOf(result, job.index);
+                  const auto b = MatrixOf<T>(result, job.index);
                   for (int64_t i = 0; rhs == nullptr && i < b.rows; ++i) b[i][i] = 1;
-                  job.factorizer.factor_lu(a, job.swaps);
-                  auto least_pivot = std::abs(a[0][0]);
-                  for (int64_t i = 1; i < a.rows; ++i)
-                    least_pivot = std::min(least_pivot, std::abs(a[i][i]));
-                  if (!(least_pivot > 0)) is_singular = true;
+                  if (!job.FactorLu(a)) is_singular = true;
                   job.ForEachPanel(b, [&](auto panel) {
                     for (int64_t i = 0; i < a.rows; ++i) {
                       if (job.swaps[i] != i)
@@ -205,24 +145,41 @@ HostTensor SolveByLu(const HostCall& call, const HostTensor& matrices, const Hos
 void Inverse(HostCall& call) {
   const HostTensor input = SquareMatrices(call);
   if (!IsHalf(input.type.dtype)) return call.Return(SolveByLu(call, input, nullptr));
-  const Tensor wide = Unwrap(call.Apply("Cast", call.inputs, {{"DstT", DType::kF32}}));
-  const Tensor inverse =
-      Tensor::FromHost(SolveByLu(call, Unwrap(wide.Evaluate()), nullptr), call.device);
-  RequireOk(call.Return(call.Apply("Cast", {&inverse}, {{"DstT", input.type.dtype}})));
+  const HostTensor inverse = SolveByLu(call, Converted(call, input, DType::kF32), nullptr);
+  call.Return(Converted(call, inverse, input.type.dtype));
 }
 
 void Solve(HostCall& call) {
   const HostTensor matrices = SquareMatrices(call);
-  const HostTensor rhs = RightHandSides(call, matrices);
-  Require(BatchShape(matrices) == BatchShape(rhs), "matrix ", matrices.type.shape, " and rhs ",
-          rhs.type.shape, " differ in their batch dimensions");
+  const HostTensor rhs = RightHandSides(call, RowCount(matrices));
+  RequireSameBatch(matrices, rhs);
   call.Return(SolveByLu(call, matrices, &rhs));
+}
+
+// Row i of L U is row `rows[i]` of the input.
+void Lu(HostCall& call) {
+  const HostTensor input = SquareMatrices(call);
+  const HostTensor factors = Allocate(input.type.dtype, input.type.shape);
+  const int64_t size = input.type.shape.back();
+  const HostTensor rows = Allocate(DType::kI32, ops::Join({BatchShape(input), {size}}));
+  std::atomic<bool> is_singular = false;
+  if (factors.type.element_count() > 0) {
+    ForEachMatrix(call, input, BatchShape(input), size, [&](const auto& job) {
+      if (!job.FactorLu(job.Start(factors, input))) is_singular = true;
+      int32_t* order = rows.data<int32_t>() + job.index * size;
+      std::iota(order, order + size, 0);
+      for (int64_t i = 0; i < size; ++i) std::swap(order[i], order[job.swaps[i]]);
+    });
+  }
+  Require(!is_singular, "input ", input.type, " is not invertible");
+  call.Return(factors);
+  call.Return(Converted(call, rows, call.signature.output_dtypes[1]));
 }
 
 // A zero on the diagonal is no error, as in TensorFlow, and gives infinities and NaN.
 void TriangularSolve(HostCall& call) {
   const HostTensor matrices = SquareMatrices(call);
-  const HostTensor rhs = RightHandSides(call, matrices);
+  const HostTensor rhs = RightHandSides(call, RowCount(matrices));
   const Dims batch = ops::BroadcastShapes(BatchShape(matrices), BatchShape(rhs));
   const HostTensor result =
       Allocate(rhs.type.dtype, ops::Join({batch, DimSpan(rhs.type.shape).last(2)}));
@@ -282,37 +239,44 @@ void DefineLinearAlgebraOps(OpRegistry& registry) {
     return op.Type("T", kSolverTypes | DType::kF16 | lacking).Lacks("T", lacking);
   };
   typed(registry.Define("Cholesky"))
-      .Input("input: T")
-      .Output("output: T")
+      .Input("input: T [...batch, n, n]")
+      .Output("output: T [...batch, n, n]")
       .HostGradient(CheckedGradient(CholeskyGradient))
       .RunOnHost(Checked(Cholesky));
   typed(registry.Define("MatrixInverse").Attr("adjoint", false), {})
-      .Input("input: T")
-      .Output("output: T")
+      .Input("input: T [...batch, n, n]")
+      .Output("output: T [...batch, n, n]")
       .HostGradient(CheckedGradient(InverseGradient))
       .RunOnHost(Checked(Inverse));
   typed(registry.Define("MatrixSolve").Attr("adjoint", false))
-      .Input("matrix: T")
-      .Input("rhs: T")
-      .Output("output: T")
+      .Input("matrix: T [...batch, n, n]")
+      .Input("rhs: T [...batch, n, k]")
+      .Output("output: T [...batch, n, k]")
       .HostGradient(CheckedGradient(SolveGradient))
       .RunOnHost(Checked(Solve));
   typed(registry.Define("MatrixTriangularSolve").Attr("lower", true).Attr("adjoint", false),
         kHalfTypes)
-      .Input("matrix: T")
-      .Input("rhs: T")
+      .Input("matrix: T [..., n, n]")
+      .Input("rhs: T [..., n, k]")
       .Output("output: T")
+      .Shapes(BroadcastSolveShapes)
       .HostGradient(CheckedGradient(TriangularSolveGradient))
       .RunOnHost(Checked(TriangularSolve));
+  typed(registry.Define("Lu"))
+      .Type("output_idx_type", kIndexTypes, DType::kI32)
+      .Input("input: T [...batch, n, n]")
+      .Output("lu: T [...batch, n, n]")
+      .Output("p: output_idx_type [...batch, n]")
+      .RunOnHost(Checked(Lu));
   typed(registry.Define("MatrixDeterminant"))
-      .Input("input: T")
-      .Output("output: T")
+      .Input("input: T [...batch, n, n]")
+      .Output("output: T [...batch]")
       .HostGradient(CheckedGradient(DeterminantGradient))
       .RunOnHost(Checked([](HostCall& call) { Determinant(call, /*is_logarithm=*/false); }));
   typed(registry.Define("LogMatrixDeterminant"))
-      .Input("input: T")
-      .Output("sign: T")
-      .Output("log_abs_determinant: T")
+      .Input("input: T [...batch, n, n]")
+      .Output("sign: T [...batch]")
+      .Output("log_abs_determinant: T [...batch]")
       .HostGradient(CheckedGradient(LogDeterminantGradient))
       .RunOnHost(Checked([](HostCall& call) { Determinant(call, /*is_logarithm=*/true); }));
 }

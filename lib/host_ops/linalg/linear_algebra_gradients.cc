@@ -1,57 +1,17 @@
 #include "lib/host_ops/linalg/linear_algebra_gradients.h"
 
-#include "lib/host_ops/checked_call.h"
+#include "lib/host_ops/linalg/matrix_ops.h"
+#include "lib/host_ops/unbroadcast.h"
 
 namespace keen::host_ops {
 namespace {
 
-enum Adjoints : uint8_t { kNeither, kOfFirst, kOfSecond };
-
-class MatrixOps : public GradientOps {
- public:
-  using GradientOps::GradientOps;
-
-  bool Flag(absl::string_view name) const {
-    return Unwrap(BindCall({call_.op, call_.attrs, call_.inputs})).attr<bool>(name);
-  }
-  Ref<Handle> MatMul(const Ref<Handle>& a, const Ref<Handle>& b,
-                     Adjoints adjoints = kNeither) const {
-    return (*this)("BatchMatMulV2", {a, b},
-                   {{"adj_x", adjoints == kOfFirst}, {"adj_y", adjoints == kOfSecond}});
-  }
-  Ref<Handle> Band(const Ref<Handle>& x, int below, int above) const {
-    return (*this)("MatrixBandPart", {x, Int(below), Int(above)});
-  }
-  Ref<Handle> Half(const Ref<Handle>& x) const {
-    return (*this)("RealDiv", {x, Cast(Int(2), x->dtype())});
-  }
-  Ref<Handle> Conj(const Ref<Handle>& x) const {
-    return IsComplex(x->dtype()) ? (*this)("Conj", {x}) : x;
-  }
-
-  // Sums the gradient of the broadcast of `x`.
-  Ref<Handle> Unbroadcast(const Ref<Handle>& gradient, const Ref<Handle>& x) const {
-    const MatrixOps& op = *this;
-    const Ref<Handle> shape = op("Shape", {x});
-    const Handles axes =
-        Unwrap(CallByName(call_.site, "BroadcastGradientArgs", {shape, op("Shape", {gradient})}));
-    return op("Reshape", {op("Sum", {gradient, axes[0]}), shape});
-  }
-
-  // The gradient of the matrix of a solve, from that of its right-hand side.
-  Ref<Handle> OfSolvedMatrix(const Ref<Handle>& of_rhs) const {
-    const Ref<Handle>& solution = call_.outputs[0];
-    return (*this)("Neg", {Flag("adjoint") ? MatMul(solution, of_rhs, kOfSecond)
-                                           : MatMul(of_rhs, solution, kOfSecond)});
-  }
-
-  // The gradient of a matrix, from that of the complex logarithm of its determinant.
-  Ref<Handle> FromLogDeterminant(const Ref<Handle>& gradient) const {
-    const MatrixOps& op = *this;
-    return op("Mul", {op("ExpandDims", {op("ExpandDims", {gradient, Int(-1)}), Int(-1)}),
-                      op("MatrixInverse", {call_.inputs[0]}, {{"adjoint", true}})});
-  }
-};
+// The gradient of a matrix, from that of the complex logarithm of its determinant.
+Ref<Handle> FromLogDeterminant(const BackwardCall& call, const Ref<Handle>& gradient) {
+  const MatrixOps op(call);
+  return op("Mul", {op.AsColumn(op.AsColumn(gradient)),
+                    op("MatrixInverse", {call.inputs[0]}, {{"adjoint", true}})});
+}
 
 }  // namespace
 
@@ -92,16 +52,17 @@ void TriangularSolveGradient(BackwardCall& call) {
   const Ref<Handle> of_rhs = op("MatrixTriangularSolve", {call.inputs[0], call.output_gradients[0]},
                                 {{"lower", is_lower}, {"adjoint", !op.Flag("adjoint")}});
   if (call.wanted[0]) {
-    call.input_gradients[0] = op.Unbroadcast(
-        op.Band(op.OfSolvedMatrix(of_rhs), is_lower ? -1 : 0, is_lower ? 0 : -1), call.inputs[0]);
+    call.input_gradients[0] =
+        Unbroadcast(call, op.Band(op.OfSolvedMatrix(of_rhs), is_lower ? -1 : 0, is_lower ? 0 : -1),
+                    call.inputs[0]);
   }
-  if (call.wanted[1]) call.input_gradients[1] = op.Unbroadcast(of_rhs, call.inputs[1]);
+  if (call.wanted[1]) call.input_gradients[1] = Unbroadcast(call, of_rhs, call.inputs[1]);
 }
 
 void DeterminantGradient(BackwardCall& call) {
   const MatrixOps op(call);
   call.input_gradients[0] =
-      op.FromLogDeterminant(op("Mul", {call.output_gradients[0], op.Conj(call.outputs[0])}));
+      FromLogDeterminant(call, op("Mul", {call.output_gradients[0], op.Conj(call.outputs[0])}));
 }
 
 void LogDeterminantGradient(BackwardCall& call) {
@@ -113,7 +74,7 @@ void LogDeterminantGradient(BackwardCall& call) {
     gradient =
         op.Half(op("AddV2", {op("AddV2", {gradient, turn}), op.Conj(op("Sub", {gradient, turn}))}));
   }
-  call.input_gradients[0] = op.FromLogDeterminant(gradient);
+  call.input_gradients[0] = FromLogDeterminant(call, gradient);
 }
 
 }  // namespace keen::host_ops

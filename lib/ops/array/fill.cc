@@ -117,6 +117,18 @@ void DefineFillOps(OpRegistry& registry) {
       .Input("value: T")
       .Output("output: T [...dims]")
       .Expand(Fill);
+  registry.Define("Empty")
+      .Type("dtype")
+      .Lacks("dtype", kHandleTypes)
+      .Attr("init", false)
+      .ConstantInput("shape: i32 [?]")
+      .Output("output: dtype [...shape]")
+      .Stateful()
+      .WithoutEffects()
+      .NoGradient()
+      .Expand([](OpContext& op) {
+        op.Return(op.builder().Constant({op.output_dtype(), op.constant(0).OfRank(1).Ints()}, 0));
+      });
   registry.Define("OneHot")
       .Attr("axis", int64_t{-1})
       .Type("T")

@@ -1,12 +1,12 @@
 // Ops that put a border around a tensor.
-#include "lib/ops/families.h"
+#include "lib/ops/array/pad.h"
 
 namespace keen::ops {
 namespace {
 
 struct Borders {
-  explicit Borders(const OpContext& op) {
-    const Dims amounts = op.constant(1).OfShape({op.input(0).rank(), 2}).Ints();
+  explicit Borders(const OpContext& op, int argument = 1) {
+    const Dims amounts = op.constant(argument).OfShape({op.input(0).rank(), 2}).Ints();
     for (size_t i = 0; i < amounts.size(); ++i) (i % 2 == 0 ? before : after).push_back(amounts[i]);
   }
 
@@ -21,8 +21,8 @@ void PadWith(OpContext& op, Value fill) {
 
 // The borders that mirror a tensor.
 struct Mirror : Borders {
-  explicit Mirror(const OpContext& op)
-      : Borders(op), skipped(op.attr<std::string>("mode") == "REFLECT" ? 1 : 0) {}
+  explicit Mirror(const OpContext& op, int argument = 1)
+      : Borders(op, argument), skipped(op.attr<std::string>("mode") == "REFLECT" ? 1 : 0) {}
 
   bool IsBare(int axis) const { return before[axis] == 0 && after[axis] == 0; }
 
@@ -45,21 +45,6 @@ Value Backwards(Value x, int axis, int64_t start, int64_t size) {
   shape[axis] = size;
   strides[axis] = -1;
   return Slice(x, starts, shape, strides);
-}
-
-void MirrorPad(OpContext& op) {
-  const Mirror mirror(op);
-  Value x = op.input(0);
-  for (int axis = x.rank(); axis-- > 0;) {
-    const int64_t size = x.size(axis);
-    mirror.RequireFit(axis, size);
-    if (mirror.IsBare(axis)) continue;
-    const int64_t after = mirror.after[axis];
-    x = Concatenate({Backwards(x, axis, mirror.skipped, mirror.before[axis]), x,
-                     Backwards(x, axis, size - mirror.skipped - after, after)},
-                    axis);
-  }
-  op.Return(x);
 }
 
 // Adds each border to the elements that it mirrors.
@@ -100,6 +85,25 @@ void PaddedShape(ShapeContext& op, int sign) {
 
 }  // namespace
 
+OpDefBuilder& WithMirrorMode(OpDefBuilder& definition) {
+  return definition.Attr(
+      {.name = "mode", .kind = AttrKind::kString, .allowed_strings = {"REFLECT", "SYMMETRIC"}});
+}
+
+Value MirrorPadded(const OpContext& op, Value x, int paddings_argument) {
+  const Mirror mirror(op, paddings_argument);
+  for (int axis = x.rank(); axis-- > 0;) {
+    const int64_t size = x.size(axis);
+    mirror.RequireFit(axis, size);
+    if (mirror.IsBare(axis)) continue;
+    const int64_t after = mirror.after[axis];
+    x = Concatenate({Backwards(x, axis, mirror.skipped, mirror.before[axis]), x,
+                     Backwards(x, axis, size - mirror.skipped - after, after)},
+                    axis);
+  }
+  return x;
+}
+
 void DefinePadOps(OpRegistry& registry) {
   const auto define = [&](absl::string_view name, int sign = 1) {
     return registry.Define(name)
@@ -116,13 +120,10 @@ void DefinePadOps(OpRegistry& registry) {
     RequireRank("constant_values", op.input(2).shape(), 0, 0);
     PadWith(op, op.input(2));
   });
-  const AttrDef mode{
-      .name = "mode", .kind = AttrKind::kString, .allowed_strings = {"REFLECT", "SYMMETRIC"}};
-  define("MirrorPad").Attr(mode).Expand(MirrorPad);
-  define("MirrorPadGrad", -1)
-      .Lacks("T", DTypeSet::All() - kNumberTypes)
-      .Attr(mode)
-      .Expand(MirrorPadGrad);
+  OpDefBuilder mirror = define("MirrorPad");
+  WithMirrorMode(mirror).Expand([](OpContext& op) { op.Return(MirrorPadded(op, op.input(0), 1)); });
+  OpDefBuilder mirror_grad = define("MirrorPadGrad", -1).Lacks("T", DTypeSet::All() - kNumberTypes);
+  WithMirrorMode(mirror_grad).Expand(MirrorPadGrad);
 }
 
 }  // namespace keen::ops

@@ -1,5 +1,6 @@
 // Ops that write elements at computed indices.
 #include <algorithm>
+#include <cmath>
 
 #include "lib/ops/array/indexing.h"
 #include "lib/ops/families.h"
@@ -76,8 +77,68 @@ Value CountIntoBins(OpContext& op, Value values, bool is_binary) {
                           is_binary ? Combiner::kReplace : Combiner::kAdd);
 }
 
+// Numbers outside the range go into the bins at its ends.
+void HistogramFixedWidth(OpContext& op) {
+  RequireShape("value_range", op.input(1).shape(), {2});
+  const int64_t count = op.constant(2).OfRank(0).Int();
+  Require(count > 0, "nbins is ", count, "; expected 1 or more");
+  if (IsFloat(op.input(0).dtype())) CheckWithin(op, 0, "a value is NaN", -INFINITY, INFINITY);
+  op.Check(1, [](const HostTensor& range) {
+    if (range.At<double>(0) < range.At<double>(1)) return absl::OkStatus();
+    return InvalidArgument("value_range is [", range.At<double>(0), ",", range.At<double>(1),
+                           "]; expected it to increase");
+  });
+  const Value values = Convert(Reshape(op.input(0), {op.input(0).element_count()}), DType::kF64);
+  const Value range = Convert(op.input(1), DType::kF64);
+  const Value low = SliceAxis(range, 0, 0, 1);
+  const Value width = SliceAxis(range, 0, 1, 1) / count - low / count;
+  const Value bins = Convert(Minimum((Maximum(values, low) - low) / width, count - 1), DType::kI32);
+  const DType dtype = op.output_dtype();
+  op.Return(ScatterAlongAxis(op.builder().Constant({dtype, {count}}, 0), bins,
+                             op.builder().Constant({dtype, {}}, 1), 0, Combiner::kAdd));
+}
+
+// The indices wrap around. The input keeps its value, as that of any other op does.
+void UpdateRows(OpContext& op, const Combination& combination) {
+  const Value x = op.input(0);
+  const Value indices = op.input(1);
+  RequireRank("x", x.shape(), 1, kMaxRank);
+  RequireRank("i", indices.shape(), 1, 1);
+  RequireShape("v", op.input(2).shape(), Join({indices.shape(), x.shape().subspan(1)}));
+  if (x.is_empty() || indices.is_empty()) return op.Return(x);
+  const Value rest = Rem(Convert(indices, IndexTypeFor(x.size(0))), x.size(0));
+  const Value rows = ExpandDims(Select(rest < 0, rest + x.size(0), rest), 1);
+  op.Return(Reshape(ScatterAlongAxis(AsRows(x, 1), rows, AsRows(combination.Updates(op), 1), 0,
+                                     combination.combiner),
+                    x.shape()));
+}
+
+void DefineInplaceOps(OpRegistry& registry) {
+  for (const Combination& combination : kCombinations) {
+    const bool replaces = combination.combiner == Combiner::kReplace;
+    if (!replaces && combination.combiner != Combiner::kAdd) continue;
+    registry.Define(absl::StrCat("Inplace", combination.name))
+        .Type("T")
+        .Lacks("T", DTypeSet::All() - (replaces ? kMovableTypes : kNumberTypes))
+        .Input("x: T [...s]")
+        .Input("i: i32 [?]")
+        .Input("v: T")
+        .Output("y: T [...s]")
+        .Expand([&combination](OpContext& op) { UpdateRows(op, combination); });
+  }
+}
+
 void DefineCountingOps(OpRegistry& registry) {
   constexpr DTypeSet kWeightTypes = kIndexTypes | DType::kF32 | DType::kF64;
+  registry.Define("HistogramFixedWidth")
+      .Type("T", kWeightTypes)
+      .Type("dtype", kIndexTypes, DType::kI32)
+      .Input("values: T")
+      .Input("value_range: T [2]")
+      .ConstantInput("nbins: i32 []")
+      .Output("out: dtype [nbins]")
+      .NoGradient()
+      .Expand(HistogramFixedWidth);
   registry.Define("Bincount")
       .Type("T", kWeightTypes)
       .Input("arr: i32")
@@ -113,6 +174,7 @@ void DefineCountingOps(OpRegistry& registry) {
 
 void DefineScatterOps(OpRegistry& registry) {
   DefineCountingOps(registry);
+  DefineInplaceOps(registry);
   const auto define = [&](absl::string_view name, DTypeSet dtypes, DTypeSet index_dtypes) {
     return registry.Define(name)
         .Type("T")
@@ -139,6 +201,18 @@ void DefineScatterOps(OpRegistry& registry) {
           scatter(op);
         });
   }
+  registry.Define("ScatterNdNonAliasingAdd")
+      .Type("T", kNumberTypes | kQuantizedTypes | DType::kBool)
+      .Lacks("T", kQuantizedTypes)
+      .Type("Tindices", kIndexTypes)
+      .Attr("bad_indices_policy", std::string())
+      .Input("input: T [...s]")
+      .Input("indices: Tindices")
+      .Input("updates: T")
+      .Output("output: T [...s]")
+      .Expand([](OpContext& op) {
+        op.Return(ScatterNd(op, op.input(0), 1, op.input(2), Combiner::kAdd));
+      });
   registry.Define("SparseToDense")
       .Attr("validate_indices", true)
       .Type("T")

@@ -192,6 +192,14 @@ void DefineShapeOps(OpRegistry& registry) {
   define("Identity").Expand(forward);
   define("StopGradient").NoGradient().Expand(forward);
   define("Snapshot").Lacks("T", kHandleTypes).Expand(forward);
+  const auto copy = [&](absl::string_view name, absl::string_view input, absl::string_view output) {
+    return registry.Define(name).Type("T").Input(input).Output(output).Stateful().WithoutEffects();
+  };
+  copy("DeepCopy", "x: T [...s]", "y: T [...s]").Lacks("T", kHandleTypes).Expand(forward);
+  copy("GuaranteeConst", "input: T [...s]", "output: T [...s]").Expand([](OpContext& op) {
+    Require(op.input(0).dtype() != DType::kResource, "input is a resource; expected a value");
+    op.Return(op.input(0));
+  });
   define("PreventGradient")
       .Attr("message", std::string())
       .Gradient([](GradientContext& op) {

@@ -1,5 +1,7 @@
 // Resizing images, one axis after the other. Positions are computed in f32, step by step as
 // TensorFlow does, since a rounding decides which pixel is read.
+#include "lib/ops/image/resize.h"
+
 #include <bit>
 #include <cmath>
 
@@ -25,11 +27,12 @@ Value FarCubic(Value x, double a) { return ((x - 1) * (x - 2) * (x - 2)) * a; }
 
 class Resizer {
  public:
-  Resizer(OpContext& op, Method method)
+  Resizer(OpContext& op, Method method) : Resizer(op, method, op.attr<bool>("align_corners")) {}
+  Resizer(OpContext& op, Method method, bool aligns_corners)
       : builder_(op.builder()),
         method_(method),
-        aligns_corners_(op.attr<bool>("align_corners")),
-        has_half_pixels_(method != Method::kArea && op.attr<bool>("half_pixel_centers")) {
+        aligns_corners_(aligns_corners),
+        has_half_pixels_(op.has_attr("half_pixel_centers") && op.attr<bool>("half_pixel_centers")) {
     Require(!aligns_corners_ || !has_half_pixels_,
             "align_corners and half_pixel_centers are both true; expected at most one");
   }
@@ -161,15 +164,16 @@ Dims NewSize(const OpContext& op) {
   return size;
 }
 
+Value Resized(const OpContext& op, const Resizer& resizer) {
+  RequireImages(op, 0);
+  const Value images = op.input(0);
+  Require(images.size(3) > 0, "images has shape ", images.shape(), "; expected a channel");
+  const Dims size = NewSize(op);
+  return resizer.Resize(images, size[0], size[1]);
+}
+
 Expander Forward(Method method) {
-  return [method](OpContext& op) {
-    const Resizer resizer(op, method);
-    RequireImages(op, 0);
-    const Value images = op.input(0);
-    Require(images.size(3) > 0, "images has shape ", images.shape(), "; expected a channel");
-    const Dims size = NewSize(op);
-    op.Return(resizer.Resize(images, size[0], size[1]));
-  };
+  return [method](OpContext& op) { op.Return(Resized(op, Resizer(op, method))); };
 }
 
 GradientRule Transposed(Method method) {
@@ -196,6 +200,10 @@ void NearestGrad(OpContext& op) {
 }
 
 }  // namespace
+
+Value ResizedBilinearly(OpContext& op, bool aligns_corners) {
+  return Resized(op, Resizer(op, Method::kBilinear, aligns_corners));
+}
 
 void DefineResizeOps(OpRegistry& registry) {
   constexpr DTypeSet kPixelTypes = kRealTypes - DType::kU32 - DType::kU64;

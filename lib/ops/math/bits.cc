@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "lib/ops/families.h"
+#include "lib/ops/shapes/shape_context.h"
 
 namespace keen::ops {
 namespace {
@@ -73,6 +74,23 @@ void BitcastOp(OpContext& op) {
   op.Return(IsComplex(dtype) ? op.builder().NameComplex(x) : x);
 }
 
+// In integers, since arithmetic on floats would flush denormals.
+Value NextAfter(Value x, Value target) {
+  const bool is_wide = x.dtype() == DType::kF64;
+  const DType dtype = is_wide ? DType::kI64 : DType::kI32;
+  const double sign_bit = is_wide ? -0x1p63 : -0x1p31;
+  // Numbers the floats in order, with both zeros at 0.
+  const auto place = [&](Value bits) { return Select(bits < 0, sign_bit - bits, bits); };
+  const Value bits = Bitcast(x, dtype);
+  const Value target_bits = Bitcast(target, dtype);
+  const Value from = place(bits);
+  const Value to = place(target_bits);
+  const Value inner_or_outer = Select((from < to) == (from > 0), bits + 1, bits - 1);
+  const Value next = Select(from == 0, (target_bits & sign_bit) | 1, inner_or_outer);
+  const Value y = Bitcast(Select(from == to, target_bits, next), x.dtype());
+  return Select(IsNan(x) | IsNan(target), NAN, y);
+}
+
 }  // namespace
 
 void DefineBitOps(OpRegistry& registry) {
@@ -94,6 +112,17 @@ void DefineBitOps(OpRegistry& registry) {
   binary("LeftShift", [](Value x, Value y) { return x << y; });
   binary("RightShift", [](Value x, Value y) { return x >> y; });
 
+  registry.Define("NextAfter")
+      .Type("T", kFloatTypes - kHalfTypes, DType::kF32)
+      .Input("x1: T")
+      .Input("x2: T")
+      .Output("output: T")
+      .Shapes(BroadcastInputs)
+      .Gradient([](GradientContext& op) {
+        op.SetGradient(0, op.gradient(0));
+        op.SetGradient(1, FullLike(op.input(1), 0));
+      })
+      .Expand(Binary(NextAfter));
   registry.Define("Bitcast")
       .Type("T", kNumberTypes | kQuantizedTypes)
       .Lacks("T", kQuantizedTypes)

@@ -94,14 +94,16 @@ void DefineGradients(OpRegistry& registry) {
 void DefineUnaryOps(OpRegistry& registry) {
   DefineFunctions(registry);
   DefineGradients(registry);
-  registry.Define("CheckNumerics")
-      .Type("T", kFloatTypes)
-      .Attr({.name = "message", .kind = AttrKind::kString})
-      .Input("tensor: T [...s]")
-      .Output("output: T [...s]")
-      .Stateful()
-      .Gradient(CheckNumericsGradient)
-      .Expand(CheckNumerics);
+  for (const absl::string_view name : {"CheckNumerics", "CheckNumericsV2"}) {
+    registry.Define(name)
+        .Type("T", kFloatTypes)
+        .Attr({.name = "message", .kind = AttrKind::kString})
+        .Input("tensor: T [...s]")
+        .Output("output: T [...s]")
+        .Stateful()
+        .Gradient(CheckNumericsGradient)
+        .Expand(CheckNumerics);
+  }
 }
 
 }  // namespace keen::ops

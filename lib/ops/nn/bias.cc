@@ -43,11 +43,14 @@ void DefineBiasOps(OpRegistry& registry) {
     return registry.Define(name)
         .Type("T", kNumberTypes | kQuantizedTypes)
         .Lacks("T", kQuantizedTypes)
-        .Choice("data_format", {"NHWC", "NCHW"})
         .Output("output: T");
   };
-  define("BiasAdd").Input("value: T").Input("bias: T [?]").Shapes(BiasAddShape).Expand(BiasAdd);
-  define("BiasAddGrad")
+  const auto with_format = [&](absl::string_view name) {
+    return define(name).Choice("data_format", {"NHWC", "NCHW"});
+  };
+  for (OpDefBuilder op : {with_format("BiasAdd"), define("BiasAddV1")})
+    op.Input("value: T").Input("bias: T [?]").Shapes(BiasAddShape).Expand(BiasAdd);
+  with_format("BiasAddGrad")
       .Input("out_backprop: T")
       .Shapes(
           [](ShapeContext& op) { op.Return(OfSizes({op.size(0, ChannelAxis(op.signature()))})); })

@@ -1,4 +1,6 @@
 // The convolution ops in two and three dimensions, plain and depthwise, with their backprops.
+#include "lib/ops/nn/conv_ops.h"
+
 #include "lib/ops/nn/convolution.h"
 #include "lib/ops/nn/image_geometry.h"
 
@@ -36,17 +38,20 @@ class ConvolutionCall {
     c_.outputs = kind.is_depthwise ? filter.back() : filter.back() / c_.groups;
   }
 
-  Value Forward() const { return geometry_.InOpFormat(c_.Forward(Image(0), Filter())); }
+  Value Forward(Value images, Value filter) const {
+    return geometry_.InOpFormat(
+        c_.Forward(Widen(geometry_.WithChannelsLast(images)), Filter(filter)));
+  }
   Value InputGradient() const {
-    return geometry_.InOpFormat(c_.InputGradient(Filter(), Gradient()));
+    return geometry_.InOpFormat(c_.InputGradient(Filter(op_.input(1)), Gradient()));
   }
   Value FilterGradient() const { return c_.FilterGradient(Image(0), Gradient()); }
 
  private:
   // Halves are widened before they are viewed as patches, which would otherwise be stored.
   Value Image(int argument) const { return Widen(geometry_.Image(argument)); }
-  Value Filter() const {
-    return Reshape(Widen(op_.input(1)),
+  Value Filter(Value filter) const {
+    return Reshape(Widen(filter),
                    Join({Each(c_.axes, &WindowAxis::taps), {c_.inputs, c_.groups * c_.outputs}}));
   }
   Value Gradient() const {
@@ -63,7 +68,8 @@ class ConvolutionCall {
 
 Expander Forward(Kind kind) {
   return [kind](OpContext& op) {
-    op.Return(ConvolutionCall(op, kind, op.input(0).shape(), op.input(1).shape()).Forward());
+    op.Return(ConvolutionCall(op, kind, op.input(0).shape(), op.input(1).shape())
+                  .Forward(op.input(0), op.input(1)));
   };
 }
 
@@ -149,6 +155,11 @@ void DefineFamily(OpRegistry& registry, Kind kind, const std::string& stem,
 }
 
 }  // namespace
+
+Value Convolve(const OpContext& op, int spatial_rank, Value images, Value filter) {
+  return ConvolutionCall(op, {spatial_rank}, images.shape(), filter.shape())
+      .Forward(images, filter);
+}
 
 void DefineConvolutionOps(OpRegistry& registry) {
   DefineFamily(registry, {2}, "Conv2D", "");

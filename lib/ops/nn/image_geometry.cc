@@ -20,13 +20,17 @@ void NarrowDilation(WindowAxis& axis) {
   axis.before = tap * axis.dilation - position;
 }
 
+bool IsChannelsFirst(const std::string& format) {
+  return format.starts_with("NC") || format == "CHANNELS_FIRST";
+}
+
 }  // namespace
 
 ImageLayout::ImageLayout(const Signature& signature, int rank)
     : signature_(signature),
       rank_(rank),
       is_channels_first_(Has("data_format") &&
-                         signature.attr<std::string>("data_format").starts_with("NC")) {}
+                         IsChannelsFirst(signature.attr<std::string>("data_format"))) {}
 
 Dims ImageLayout::ChannelsLast() const {
   Dims order = Sequence(rank_ + 2);
@@ -42,7 +46,11 @@ Dims ImageLayout::ImageShape(absl::string_view name, DimSpan shape) const {
 
 Value ImageGeometry::Image(int argument) const {
   ImageShape(op_.input_name(argument), op_.input(argument).shape());
-  return Transpose(op_.input(argument), ChannelsLast());
+  return WithChannelsLast(op_.input(argument));
+}
+
+Value ImageGeometry::WithChannelsLast(Value image) const {
+  return Transpose(image, ChannelsLast());
 }
 
 Value ImageGeometry::InOpFormat(Value image) const {
@@ -63,7 +71,10 @@ Dims ImageLayout::Spatial(absl::string_view name, DimSpan values) const {
 }
 
 Dims ImageLayout::SpatialAttr(absl::string_view name) const {
-  return Has(name) ? Spatial(name, signature_.attr<Dims>(name)) : Dims(rank_, 1);
+  if (!Has(name)) return Dims(rank_, 1);
+  const AttrValue& preset = signature_.op->attrs[signature_.op->FindAttr(name)].default_value;
+  const auto& values = signature_.attr<Dims>(name);
+  return values.empty() && ListLength(preset) == 0 ? Dims(rank_, 1) : Spatial(name, values);
 }
 
 Dims ImageLayout::ExplicitPadding() const {

@@ -18,7 +18,7 @@ class ImageLayout {
 
   // The spatial entries of a list in the op's data_format, whose others must be 1.
   Dims Spatial(absl::string_view name, DimSpan values) const;
-  // The same of an attribute. All ones if the op lacks it.
+  // The same of an attribute. All ones if the op lacks it, or leaves it at an empty default.
   Dims SpatialAttr(absl::string_view name) const;
 
   // `image` has its channels last.
@@ -50,6 +50,7 @@ class ImageGeometry : public ImageLayout {
 
   // Between the op's data_format and channels last. The first checks the rank.
   Value Image(int argument) const;
+  Value WithChannelsLast(Value image) const;
   Value InOpFormat(Value image) const;
 
  private:

@@ -5,6 +5,8 @@ namespace {
 
 GradientCases Cases() {
   return {
+      {"DeepCopy", {Floats({2})}},
+      {"GuaranteeConst", {Floats({2})}},
       {"BroadcastTo", {Floats({3, 1}), Ints({2, 3, 2})}},
       {"ConcatV2", {Floats({2, 1}), Floats({2, 0}), Floats({2, 3}), Int(-1)}},
       {"ExpandDims", {Floats({3}), Int(0)}},

@@ -11,6 +11,10 @@ GradientCases Cases() {
   const std::string reflect = "REFLECT";
   const std::string symmetric = "SYMMETRIC";
   return {
+      {"InplaceAdd", {Floats({3, 2}), Ints({2, -3}), Floats({2, 2})}},
+      {"InplaceSub", {Floats({3, 2}), Ints({2, -3}), Floats({2, 2})}},
+      {"InplaceUpdate", {Floats({3, 2}), Ints({2, -3}), Floats({2, 2})}},
+      {"ScatterNdNonAliasingAdd", {Floats({3}), Ints({2, 1}, {1, 1}), Floats({2})}},
       {"BatchToSpace", {Floats({4, 1, 2, 1}), Ints({2, 2}, {1, 0, 0, 1})}, {{"block_size", 2}}},
       {"BatchToSpaceND", {Floats({2, 3, 2}), Ints({2}), Ints({1, 2}, {1, 2})}},
       {"Concat", {Int(1), Floats({2, 1}), Floats({2, 3})}},

@@ -5,6 +5,7 @@ namespace {
 
 GradientCases Cases() {
   return {
+      {"CheckNumericsV2", {Floats({2})}, {{"message", std::string()}}},
       {"Cumsum", {Floats({3, 2}), Int(0)}},
       {"Cumsum", {Floats({2, 3}), Int(-1)}, {{"exclusive", true}, {"reverse", true}}},
       {"Cumprod", {Exactly({2, 4}, {1.5, 0, -1, 0.5, 0, 1.25, 0, 2}), Int(1)}},

@@ -10,6 +10,7 @@ HostTensor Labels() { return Exactly({2, 3}, {0.25, 0.25, 0.5, 0, 1, 0}); }
 
 GradientCases Cases() {
   return {
+      {"BiasAddV1", {Floats({2, 3}), Floats({3})}},
       {"BiasAdd", {Floats({2, 3}), Floats({3})}},
       {"BiasAdd", {Floats({2, 3, 2}), Floats({3})}, {{"data_format", std::string("NCHW")}}},
       {"BiasAddGrad", {Floats({2, 3})}},

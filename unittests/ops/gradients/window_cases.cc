@@ -19,6 +19,8 @@ NamedValues Pool(int rank, const char* name = "ksize") {
 }
 
 NamedValues Dilated() { return Sliding(2, 1, {{"rates", Dims{1, 1, 2, 1}}}); }
+NamedValues Mirrored() { return Sliding(2, 1, {{"mode", std::string("REFLECT")}}); }
+HostTensor Borders() { return Ints({4, 2}, {0, 0, 1, 0, 1, 1, 0, 0}); }
 NamedValues Same() { return {{"padding", std::string("SAME")}}; }
 
 HostTensor Image() { return Floats({1, 3, 3, 2}); }
@@ -30,6 +32,14 @@ HostTensor Window() { return Ints({1, 2, 2, 1}); }
 
 GradientCases Cases() {
   return {
+      {"Conv",
+       {Floats({2, 1, 3, 3, 1}), Floats({2, 2, 1, 2})},
+       Sliding(2, 1, {{"batch_dims", int64_t{2}}})},
+      {"FusedPadConv2D", {Floats({1, 2, 3, 1}), Borders(), Floats({2, 2, 1, 1})}, Mirrored()},
+      {"FusedResizeAndPadConv2D",
+       {MakeTensor({kF32, {1, 2, 2, 1}}, {1, -0.5, 0.25, 2}), Ints({3, 3}), Borders(),
+        MakeTensor({kF32, {2, 1, 1, 1}}, {0.5, -1})},
+       Mirrored()},
       {"AvgPool", {Image()}, Pool(2)},
       {"AvgPool3D", {Volume()}, Pool(3)},
       {"AvgPool3DGrad", {Ints({1, 3, 2, 2, 1}), HalvedVolume()}, Pool(3)},
