@@ -46,8 +46,7 @@ absl::StatusOr<HostTensor> DecodeSmallJpeg(absl::string_view file, int channels,
                           .accurate_dct = flag(1),
                           .recover_truncated = flag(2),
                           .acceptable_fraction = flag(3) ? 0.0F : 1.0F};
-  if (flag(4))
-    options.crop = {choices[2] / 16 * 3, choices[2] % 16 * 3, choices[3] / 16, choices[3] % 16};
+  if (flag(4)) options.crop = {choices[2] / 4, choices[2] % 64, choices[3] / 16, choices[3] % 16};
   return DecodeJpeg(file, options);
 }
 

@@ -159,14 +159,14 @@ void DefineDistortedBoxOps(OpRegistry& registry) {
   constexpr absl::string_view kCoverage = "min_object_covered: f32 []";
   WithLimits(TakingSeedAttrs(define("SampleDistortedBoundingBox").Stateful())
                  .Attr("min_object_covered", 0.1F))
-      .RunOnHost(WithGenerator(SampleCrop, PerAttempt));
+      .RunOnHost(HostOnlyFunction{WithGenerator(SampleCrop, PerAttempt)});
   WithLimits(TakingSeedAttrs(define("SampleDistortedBoundingBoxV2").Stateful().Input(kCoverage)))
-      .RunOnHost(WithGenerator(SampleCrop, PerAttempt));
+      .RunOnHost(HostOnlyFunction{WithGenerator(SampleCrop, PerAttempt)});
   WithLimits(define("StatelessSampleDistortedBoundingBox")
                  .Input(kCoverage)
                  .Type("Tseed", kIndexTypes)
                  .Input("seed: Tseed [2]"))
-      .RunOnHost(Seeded(SampleCrop));
+      .RunOnHost(HostOnlyFunction{Seeded(SampleCrop)});
 }
 
 }  // namespace keen
