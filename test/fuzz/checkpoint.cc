@@ -1,4 +1,5 @@
-// The index of a checkpoint. Its checksums are made right, or no mutation would get past them.
+// A table, as the index of a checkpoint and as a checkpoint of version 1. Its checksums are made
+// right, or no mutation would get past them.
 #include <unistd.h>
 
 #include <cstring>
@@ -35,27 +36,18 @@ void MendChecksums(std::string& file) {
   }
 }
 
-// A shard of zeros, in a folder that goes with the process.
-struct Shard {
-  Shard() {
+// A folder that goes with the process, and has a shard of zeros.
+struct Scratch {
+  Scratch() {
     Expect(mkdtemp(folder.data()) != nullptr, "a scratch folder");
     std::ofstream(checkpoint::ShardPath(folder + "/c", 0, 1)) << std::string(1024, '\0');
   }
-  ~Shard() {
-    unlink(checkpoint::ShardPath(folder + "/c", 0, 1).c_str());
-    rmdir(folder.c_str());
-  }
+  ~Scratch() { std::filesystem::remove_all(folder); }
 
   std::string folder = std::filesystem::temp_directory_path() / "keen-fuzz-XXXXXX";
 };
 
-void ReadAll(checkpoint::Index index) {
-  static const Shard shard;
-  for (auto& [key, entry] : index.entries) {
-    if (entry.size() >= 0 && entry.size() <= 1024)
-      entry.set_crc32c(Masked(Crc32c(std::string(entry.size(), '\0'))));
-  }
-  const checkpoint::Reader reader(shard.folder + "/c", std::move(index));
+void ReadAll(const checkpoint::Reader& reader) {
   for (const std::string& name : reader.Names()) {
     const absl::StatusOr<HostTensor> value = reader.Read(name);
     Expect(!value.ok() || value->type == *reader.TypeOf(name),
@@ -63,19 +55,36 @@ void ReadAll(checkpoint::Index index) {
   }
 }
 
+void ReadAsIndex(const std::string& file, const std::string& prefix) {
+  absl::StatusOr<checkpoint::Index> index = checkpoint::Index::Decode(file);
+  if (!index.ok()) return;
+  const absl::StatusOr<checkpoint::Index> again =
+      checkpoint::Index::Decode(index->Encode().value_or(""));
+  Expect(again.ok() && again->entries.size() == index->entries.size(),
+         "what was written reads back");
+  for (auto& [key, entry] : index->entries) {
+    if (entry.size() >= 0 && entry.size() <= 1024)
+      entry.set_crc32c(Masked(Crc32c(std::string(entry.size(), '\0'))));
+  }
+  ReadAll({prefix, *std::move(index)});
+}
+
+void ReadAsVersion1(const std::string& file, const std::string& path) {
+  // Truncating a file that is there would make the file system flush it.
+  unlink(path.c_str());
+  std::ofstream(path) << file;
+  if (const auto reader = checkpoint::Reader::OpenVersion1(path); reader.ok()) ReadAll(*reader);
+}
+
 }  // namespace
 }  // namespace keen::fuzz
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace keen;
+  using namespace keen::fuzz;
+  static const Scratch scratch;
   std::string file(reinterpret_cast<const char*>(data), size);
-  fuzz::MendChecksums(file);
-  absl::StatusOr<checkpoint::Index> index = checkpoint::Index::Decode(file);
-  if (!index.ok()) return 0;
-  const absl::StatusOr<checkpoint::Index> again =
-      checkpoint::Index::Decode(index->Encode().value_or(""));
-  fuzz::Expect(again.ok() && again->entries.size() == index->entries.size(),
-               "what was written reads back");
-  fuzz::ReadAll(*std::move(index));
+  MendChecksums(file);
+  ReadAsIndex(file, scratch.folder + "/c");
+  ReadAsVersion1(file, scratch.folder + "/version_1");
   return 0;
 }
