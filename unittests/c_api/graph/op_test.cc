@@ -56,8 +56,8 @@ END
               IsOk());
   EXPECT_THAT(put("op { graph_op_name: 'Neg' summary: 'lost' } op { graph_op_name: 'Neg' attr { "
                   "name: 'U' } }"),
-              Fails(TF_FAILED_PRECONDITION, "Neg: has no attribute \"U\""));
-  EXPECT_THAT(put("op {\n sumary: '' }"), Fails(TF_INVALID_ARGUMENT, "line 2"));
+              AllOf(HasCode(TF_FAILED_PRECONDITION), Says("Neg: has no attribute \"U\"")));
+  EXPECT_THAT(put("op {\n sumary: '' }"), AllOf(IsInvalid(), Says("line 2")));
   const std::string def = Buffer(TF_ApiDefMapGet(map, "Neg", 3, ExpectOk())).bytes();
   EXPECT_THAT(def, HasSubstr(Field(4, Field(1, "x") + Field(2, "value"))));
   EXPECT_THAT(def, HasSubstr(Field(8, "Negates `value`:\n\n\"so\"")));

@@ -199,7 +199,7 @@ TEST_F(Checkpoints, OfVersion1AreReadFromTheirShards) {
   const Reader reader(TextOf(pattern));
   EXPECT_EQ(TF_CheckpointReaderSize(reader), 3);
   EXPECT_THAT(reader.Get("w").values(), ElementsAre(1, 2, 3, 4, 5, 6));
-  EXPECT_THAT(reader.Get("step").values<int8_t>(), ElementsAre(-7));
+  EXPECT_EQ(*reader.Get("step").Resolve().data<int8_t>(), -7);
   EXPECT_THAT(TextsOf(reader.Get("strings")), ElementsAre("", "ab"));
   const Handle column = Text("3 2 -:1,1");
   EXPECT_THAT(
