@@ -30,7 +30,8 @@ void Derive(OpRegistry& registry, const OpDef& form, absl::string_view name) {
   for (const ArgDef& input : form.inputs) {
     const std::string type =
         input.type_attr != kNoAttr ? form.attrs[input.type_attr].name : Name(input.dtype);
-    op.Input(absl::StrCat(input.name, ": ", type == "dtype" || type == "resource" ? "T" : type));
+    op.Input(absl::StrCat(input.name == "resource" ? "ref" : input.name, ": ",
+                          type == "dtype" || type == "resource" ? "T" : type));
   }
   op.Output(absl::StrContains(name, "Apply") ? "out: T" : "output_ref: T")
       .Shapes(LikeFirstInput)
