@@ -48,7 +48,10 @@ absl::StatusOr<std::string> KeyValues::Serve(const proto::KeyRequest& request, S
   }
   const Clock::time_point start = Clock::now();
   while (!has_grown_.wait_for(lock, kGlance, [&] { return entries_.contains(key); })) {
-    KEEN_RETURN_IF_ERROR(caller.Poll(Millis(0)).status());
+    // A message that is not read would hide the end of the stream.
+    KEEN_ASSIGN_OR_RETURN(const bool has_sent_more, caller.Poll(Millis(0)));
+    if (has_sent_more)
+      return InvalidArgument("a request has come before key \"", key, "\" was set");
     if (request.timeout_ms() > 0 &&
         std::chrono::floor<Millis>(Clock::now() - start).count() >= request.timeout_ms()) {
       return Error(absl::StatusCode::kDeadlineExceeded, "key \"", key, "\" was not set in ",
