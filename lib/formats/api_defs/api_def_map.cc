@@ -25,12 +25,13 @@ std::string QuoteBlocks(absl::string_view text) {
   const char* separator = "";
   for (absl::string_view line : absl::StrSplit(text, '\n')) {
     line = absl::StripSuffix(line, "\r");
-    const size_t colon = line.find(':');
+    const std::pair<absl::string_view, absl::string_view> field =
+        absl::StrSplit(line, absl::MaxSplits(':', 1));
+    absl::string_view value = absl::StripLeadingAsciiWhitespace(field.second);
     if (closer && !absl::ConsumePrefix(&line, *closer)) {
       absl::StrAppend(&quoted, "\"", std::exchange(separator, "\\n"), absl::CEscape(line), "\"");
-    } else if (absl::string_view value = absl::StripLeadingAsciiWhitespace(line.substr(colon + 1));
-               !closer && colon != absl::string_view::npos && absl::ConsumePrefix(&value, "<<")) {
-      absl::StrAppend(&quoted, line.substr(0, colon), ": \"\"");
+    } else if (!closer && absl::ConsumePrefix(&value, "<<")) {
+      absl::StrAppend(&quoted, field.first, ": \"\"");
       closer = value;
       separator = "";
     } else {
