@@ -24,6 +24,7 @@ class Feature {
   int64_t count() const { return count_; }
   // `elements` has room for count() elements of a tensor of the dtype.
   void CopyTo(void* elements) const;
+  void Prefetch() const { __builtin_prefetch(list_.data()); }
 
  private:
   absl::string_view list_;

@@ -139,7 +139,12 @@ void ExampleBatch::Finish() {
   const int64_t count = std::ssize(copies_);
   const int64_t grain = 1 + count / (kTasksPerThread * kTasksPerThread * threads_);
   ParallelFor(count, grain, threads_, [&](int64_t begin, int64_t end, int) {
-    for (int64_t i = begin; i < end; ++i) copies_[i].feature->CopyTo(copies_[i].target);
+    // A column's features lie far apart, each in another example.
+    constexpr int64_t kAhead = 8;
+    for (int64_t i = begin; i < end; ++i) {
+      if (i + kAhead < end) copies_[i + kAhead].feature->Prefetch();
+      copies_[i].feature->CopyTo(copies_[i].target);
+    }
   });
   copies_.clear();
 }
