@@ -356,6 +356,9 @@ def random_numbers(size: Sizes) -> Iterator[Case]:
     for distribution in ("RandomNormal", "RandomUniform", "TruncatedNormal"):
         yield Case(f"Stateless{distribution}", size.vector.shape, key)
     yield Case("StatelessMultinomial", tensor(1, 128 * size.columns), 1, key)
+    shape = size.narrow(4).shape
+    yield Case("StatelessRandomGammaV2", shape, key, (0.5, 1.0, 3.0, 20.0))
+    yield Case("StatelessRandomPoisson", shape, key, (0.5, 4.0, 12.0, 200.0), dtype={"type": "f32"})
 
 
 FAMILIES = (
