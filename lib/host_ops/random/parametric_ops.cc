@@ -1,6 +1,6 @@
 // The gamma, Poisson and binomial distributions. Each sample has a part of the stream to itself,
 // and is computed in f64.
-#include <optional>
+#include <array>
 
 #include "lib/host_ops/checked_call.h"
 #include "lib/host_ops/random/batches.h"
@@ -21,22 +21,25 @@ class Draws {
   explicit Draws(const HostStream& stream) : reader_(stream) {}
 
   double Uniform() {
-    if (uniform_) return *std::exchange(uniform_, std::nullopt);
-    uniform_ = reader_.Uniform<double>();
-    return reader_.Uniform<double>();
+    if (uniforms_.left == 0)
+      uniforms_ = {{reader_.Uniform<double>(), reader_.Uniform<double>()}, 2};
+    return uniforms_.values[--uniforms_.left];
   }
 
   double Normal() {
-    if (normal_) return *std::exchange(normal_, std::nullopt);
-    const auto [first, second] = reader_.Normals<double>();
-    normal_ = first;
-    return second;
+    if (normals_.left == 0) normals_ = {reader_.Normals<double>(), 2};
+    return normals_.values[--normals_.left];
   }
 
  private:
+  struct Pair {
+    std::array<double, 2> values{};
+    int left = 0;
+  };
+
   Reader reader_;
-  std::optional<double> uniform_;
-  std::optional<double> normal_;
+  Pair uniforms_;
+  Pair normals_;
 };
 
 double LogFactorial(double n) {
