@@ -229,6 +229,21 @@ TEST_P(MatrixGradient, SolvesOfDiagonals) {
   }
 }
 
+TEST(HostOp, SingularVectorsOfALowRankAreOrthonormal) {
+  constexpr int64_t kSize = 40;
+  std::vector<float> elements(kSize * kSize);
+  std::vector<float> identity(kSize * kSize);
+  for (size_t i = 0; i < elements.size(); ++i) {
+    elements[i] = static_cast<float>(i % 3);
+    identity[i] = i % (kSize + 1) == 0 ? 1 : 0;
+  }
+  const Tensors factors = Op("Svd", {Tensor({kSize, kSize}, elements)}).Results(3);
+  for (const Tensor& vectors : {factors[1], factors[2]}) {
+    EXPECT_THAT(Op("MatMul", {vectors, vectors}).Bool("transpose_a", true).Result().values<float>(),
+                testing::Pointwise(testing::FloatNear(1e-4), identity));
+  }
+}
+
 TEST(HostOp, LogarithmOfAMatrixThatHasNoneIsNan) {
   for (const std::vector<float>& elements : {std::vector<float>{0, 1, 0, 0, 0, 1, 0, 0, 1},
                                              {1, 0, 0, 0, NAN, 0, 0, 0, 1},

@@ -8,7 +8,6 @@
 #include "lib/host_ops/linalg/matrix_batch.h"
 #include "lib/host_ops/linalg/matrix_ops.h"
 #include "lib/host_ops/unbroadcast.h"
-#include "lib/ops/families.h"
 
 namespace keen {
 namespace {
@@ -106,31 +105,6 @@ void TridiagonalSolveGradient(BackwardCall& call) {
   call.input_gradients[0] = op("Neg", {op("Pack", sums, {{"axis", rows}})});
 }
 
-void TridiagonalMatMul(OpContext& op) {
-  using namespace ops;
-  const Value x = op.input(3);
-  RequireRank("rhs", x.shape(), 2, kMaxRank);
-  const DimSpan batch = x.shape().first(x.rank() - 2);
-  const int64_t size = x.size(-2);
-  const auto diagonal = [&](int argument) {
-    RequireShape(op.input_name(argument), op.input(argument).shape(), Join({batch, {1, size}}));
-    return Reshape(op.input(argument), Join({batch, {size, 1}}));
-  };
-  // What a diagonal adds to the rows from `first` on.
-  const auto term = [&](int argument, int64_t first) {
-    const Value factors = diagonal(argument);
-    if (size == 0) return x;
-    Dims before(x.rank(), 0);
-    Dims after(x.rank(), 0);
-    (first == 0 ? after : before)[x.rank() - 2] = 1;
-    return Pad(SliceAxis(factors, -2, first, size - 1) * SliceAxis(x, -2, 1 - first, size - 1),
-               ZeroOf(x), before, after);
-  };
-  const Value above = term(0, 0);
-  const Value middle = diagonal(1) * x;
-  op.Return(above + middle + term(2, 1));
-}
-
 // The rows of `bands` are diagonals, from the highest down.
 template <typename T>
 void SolveBanded(MatrixView<T> bands, bool is_lower, bool is_adjoint, MatrixView<T> x) {
@@ -194,14 +168,6 @@ void BandedTriangularSolveGradient(BackwardCall& call) {
 }  // namespace
 
 void DefineBandedOps(OpRegistry& registry) {
-  registry.Define("TridiagonalMatMul")
-      .Type("T", kSolverTypes)
-      .Input("superdiag: T [...batch, 1, n]")
-      .Input("maindiag: T [...batch, 1, n]")
-      .Input("subdiag: T [...batch, 1, n]")
-      .Input("rhs: T [...batch, n, k]")
-      .Output("output: T [...batch, n, k]")
-      .Expand(TridiagonalMatMul);
   registry.Define("TridiagonalSolve")
       .Attr("partial_pivoting", true)
       .Attr("perturb_singular", false)

@@ -18,15 +18,18 @@ Ref<Handle> SafeReciprocal(const MatrixOps& op, Operand x) {
 
 // Element (i, j) is 1 / (values[j] - values[i]), or 0 where those are equal.
 Ref<Handle> InverseGaps(const MatrixOps& op, Operand values) {
-  return SafeReciprocal(op, op.Sub(op.AsRow(values), op.AsColumn(values)));
+  const Ref<Handle> gaps = SafeReciprocal(op, op.Sub(op.AsRow(values), op.AsColumn(values)));
+  // The diagonal is 0 already, but its huge slope would swamp a second derivative.
+  return op.Sub(gaps, op.Band(gaps, 0, 0));
 }
 
 Ref<Handle> PlusAdjoint(const MatrixOps& op, Operand x) { return op.Add(x, op.Adjoint(x)); }
 
-Ref<Handle> RealDiagonal(const MatrixOps& op, Operand x) {
-  const Ref<Handle> diagonal = op.Band(x, 0, 0);
-  return op.Half(op.Add(diagonal, op.Conj(diagonal)));
+// In the dtype of `x`.
+Ref<Handle> RealPart(const MatrixOps& op, Operand x) {
+  return IsComplex(x->dtype()) ? op.Half(op.Add(x, op.Conj(x))) : x;
 }
+Ref<Handle> RealDiagonal(const MatrixOps& op, Operand x) { return RealPart(op, op.Band(x, 0, 0)); }
 
 Ref<Handle> ShorterSide(const MatrixOps& op, Operand a) {
   return op("Minimum", {op.Count(a, kRows), op.Count(a, kColumns)});
@@ -102,7 +105,7 @@ void QrGradient(BackwardCall& call) {
 
 void SvdGradient(BackwardCall& call) {
   const MatrixOps op(call);
-  const Ref<Handle> of_values = op.OutputGradient(0);
+  const Ref<Handle> of_values = RealPart(op, op.OutputGradient(0));
   if (!HasVectorGradient(call, "compute_uv")) {
     const Handles outputs = WithVectors(call, "compute_uv");
     const Ref<Handle> count = ShorterSide(op, call.inputs[0]);

@@ -1,5 +1,7 @@
 // QR, singular values, eigenvalues, least squares, and functions of matrices.
 #include <cfloat>
+#include <limits>
+#include <vector>
 
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/linalg/decomposition.h"
@@ -102,6 +104,40 @@ void Qr(HostCall& call) {
   batch.Return(r);
 }
 
+// Whether the coordinates of one mixture of the columns are its weights.
+template <typename T>
+bool IsOrthonormal(MatrixView<T> vectors) {
+  using Real = decltype(std::abs(T()));
+  const auto weight = [&](int64_t j) { return 1 + static_cast<Real>(j) / vectors.columns; };
+  std::vector<T> coordinates(vectors.columns);
+  for (int64_t i = 0; i < vectors.rows; ++i) {
+    T mixture = 0;
+    for (int64_t j = 0; j < vectors.columns; ++j) mixture += vectors[i][j] * weight(j);
+    for (int64_t j = 0; j < vectors.columns; ++j)
+      coordinates[j] += Conjugate(vectors[i][j]) * mixture;
+  }
+  const double allowed = 64 * std::numeric_limits<Real>::epsilon() * std::sqrt(vectors.rows);
+  for (int64_t j = 0; j < vectors.columns; ++j) {
+    if (!(std::abs(coordinates[j] - weight(j)) <= allowed)) return false;
+  }
+  return true;
+}
+
+// Divide and conquer may leave the vectors of negligible singular values skew. They come last, so
+// QR mends them and keeps the others, but for their signs.
+template <typename T>
+void Orthonormalize(const Decomposer<T>& decomposer, MatrixView<T> vectors) {
+  if (IsOrthonormal(vectors)) return;
+  const int64_t count = vectors.columns;
+  std::vector<T> elements(count * count);
+  const MatrixView<T> r{elements.data(), count, count, count};
+  decomposer.qr(vectors, vectors, r);
+  for (int64_t j = 0; j < count; ++j) {
+    for (int64_t i = 0; std::real(r[j][j]) < 0 && i < vectors.rows; ++i)
+      vectors[i][j] = -vectors[i][j];
+  }
+}
+
 void Svd(HostCall& call) {
   const Batch batch(call, Input(call, 0, 2), DecomposerType);
   const bool has_vectors = batch.Flag("compute_uv");
@@ -109,9 +145,12 @@ void Svd(HostCall& call) {
   const HostTensor u = has_vectors ? batch.Basis(batch.rows()) : batch.Result(0, 0);
   const HostTensor v = has_vectors ? batch.Basis(batch.columns()) : u;
   batch.Decompose([&]<typename T>(const Decomposer<T>& decomposer, MatrixView<T> a, int64_t i) {
-    if (IsFinite(a))
-      return decomposer.svd(a, MatrixOf<T>(s, i), MatrixOf<T>(u, i), MatrixOf<T>(v, i));
-    for (const HostTensor* result : {&s, &u, &v}) FillWithNan(MatrixOf<T>(*result, i));
+    if (!IsFinite(a)) {
+      for (const HostTensor* result : {&s, &u, &v}) FillWithNan(MatrixOf<T>(*result, i));
+      return;
+    }
+    decomposer.svd(a, MatrixOf<T>(s, i), MatrixOf<T>(u, i), MatrixOf<T>(v, i));
+    for (const HostTensor* vectors : {&u, &v}) Orthonormalize(decomposer, MatrixOf<T>(*vectors, i));
   });
   batch.ReturnVectors(s);
   batch.ReturnIf(has_vectors, u);

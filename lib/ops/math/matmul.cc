@@ -92,6 +92,31 @@ void Cross(OpContext& op) {
   op.Return(Concatenate({component(1, 2), component(2, 0), component(0, 1)}, -1));
 }
 
+// Element i of each diagonal lies in row i of the matrix.
+void TridiagonalMatMul(OpContext& op) {
+  const Value x = op.input(3);
+  RequireRank("rhs", x.shape(), 2, kMaxRank);
+  const DimSpan batch = x.shape().first(x.rank() - 2);
+  const int64_t size = x.size(-2);
+  const auto diagonal = [&](int argument) {
+    RequireShape(op.input_name(argument), op.input(argument).shape(), Join({batch, {1, size}}));
+    return Reshape(op.input(argument), Join({batch, {size, 1}}));
+  };
+  // What a diagonal adds to the rows from `first` on.
+  const auto term = [&](int argument, int64_t first) {
+    const Value factors = diagonal(argument);
+    if (size == 0) return x;
+    Dims before(x.rank(), 0);
+    Dims after(x.rank(), 0);
+    (first == 0 ? after : before)[x.rank() - 2] = 1;
+    return Pad(SliceAxis(factors, -2, first, size - 1) * SliceAxis(x, -2, 1 - first, size - 1),
+               ZeroOf(x), before, after);
+  };
+  const Value above = term(0, 0);
+  const Value middle = diagonal(1) * x;
+  op.Return(above + middle + term(2, 1));
+}
+
 }  // namespace
 
 void DefineMatMulOps(OpRegistry& registry) {
@@ -124,6 +149,14 @@ void DefineMatMulOps(OpRegistry& registry) {
                         .Type("Tb", kFactorTypes)
                         .Type("Tout", kFactorTypes - DType::kI8 - DType::kU8),
                     {"Ta", "Tb", "Tout"}, MixedBatchMatMul);
+  registry.Define("TridiagonalMatMul")
+      .Type("T", kInexactTypes - kHalfTypes)
+      .Input("superdiag: T [...batch, 1, n]")
+      .Input("maindiag: T [...batch, 1, n]")
+      .Input("subdiag: T [...batch, 1, n]")
+      .Input("rhs: T [...batch, n, k]")
+      .Output("output: T [...batch, n, k]")
+      .Expand(TridiagonalMatMul);
   registry.Define("Cross")
       .Type("T", kRealTypes)
       .Input("a: T [...s]")
