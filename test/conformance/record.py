@@ -37,7 +37,7 @@ def reference_library() -> Path:
 
 def split_drafts(text: str) -> list[Json]:
     """The JSON objects that follow one another in `text`."""
-    drafts = []
+    drafts: list[Json] = []
     while text := text.lstrip():
         try:
             draft, end = json.JSONDecoder().raw_decode(text)
