@@ -238,7 +238,11 @@ class Machine:
                 elif "release" in step:
                     self.release(step["release"])
                 else:
-                    outcome.observed += [(n, self.resolve(n)) for n in step["resolve"]]
+                    for name in step["resolve"]:
+                        if name.startswith("_"):  # It has no values to read, but may have failed.
+                            self.lib.checked("TFE_ContextAsyncWait", self.context)
+                        else:
+                            outcome.observed.append((name, self.resolve(name)))
             outcome.step = len(case["steps"])
             alive = [name for name in case.get("expect", {}) if name in self.handles]
             outcome.observed += [(name, self.resolve(name)) for name in alive]
