@@ -29,7 +29,7 @@ inline void DefineFunctionOps(OpRegistry& registry) {
   DefineVariantOps(registry);
 }
 
-// What a body calls for a tensor op whose first input is a variant. Null for most ops.
+// What a body calls for a tensor op that has a variant as an input. Null for most ops.
 const OpDef* FindVariantForm(const OpDef& op);
 
 inline bool IsConstantOp(const OpDef& op) { return op.name == "Const" || op.name == "HostConst"; }

@@ -6,6 +6,7 @@ Each line of a file in gradient_drafts/ is a call of an op, in Python:
 
     Maximum([0.0, 1.0], [[1.0], [2.0]])        numbers make f32, i32 or bool tensors
     ConcatV2((floats(2, 1), floats(2, 3)), 1)  a tuple is a list input; floats() draws a tensor
+    Tile(floats(2), longs([3]))                longs() makes a tensor of i64
     LeakyRelu(edges, alpha=0.25)               edges has 0, -0 and +-100; keywords are attributes
 
 A case takes the gradient of the float outputs, weighted, by every float input, and then the
@@ -44,12 +45,22 @@ def to_spec(value: Any) -> Json:
     return {"dtype": dtype, "shape": list(array.shape), "data": data}
 
 
+def longs(value: Any) -> Json:
+    return to_spec(value) | {"dtype": "i64"}
+
+
 def dtype_name(tensor: Any) -> str:
     return DTYPE_NAMES[tensor.dtype.as_datatype_enum]
 
 
 def to_tf_attr(value: Any) -> Any:
     return tf.as_dtype(DTYPES[value["type"]].enum) if isinstance(value, dict) else value
+
+
+def to_case_attr(value: Any) -> Any:
+    if isinstance(value, list) and value and isinstance(value[0], str):
+        return {"strings": value}
+    return {"float": value} if isinstance(value, float) else value
 
 
 class Recorder:
@@ -92,7 +103,7 @@ class Recorder:
         results = tf.nest.flatten(function(**keywords))
         outputs = [f"y{i}" for i in range(len(results))]
         self.tensors.update(zip(outputs, results))
-        attrs = {k: {"float": v} if isinstance(v, float) else v for k, v in attrs.items()}
+        attrs = {name: to_case_attr(value) for name, value in attrs.items()}
         self.case["steps"].append({"op": op, "in": inputs, "out": outputs, "attrs": attrs})
         return outputs
 
@@ -138,7 +149,8 @@ def record_line(line: str) -> tuple[str, Json]:
     if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):
         raise SystemExit(f"expected a call of an op: {line}")
     op, recorder = call.func.id, Recorder()
-    names = {"floats": recorder.floats, "edges": EDGES, "inf": math.inf, "nan": math.nan}
+    names = {"floats": recorder.floats, "longs": longs}
+    names |= {"edges": EDGES, "inf": math.inf, "nan": math.nan}
     eval(line, names | {op: lambda *args, **keywords: recorder.record(op, *args, **keywords)})
     return op, recorder.case
 

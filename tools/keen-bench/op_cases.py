@@ -207,6 +207,16 @@ def gathers_and_scatters(size: Sizes) -> Iterator[Case]:
     bag, words = tensor(20 * columns), 50 * rows
     bags = bag.below(columns).ascending()
     yield Case("SparseSegmentMean", tensor(words, 64), bag.below(words), bags)
+    bag_gradients = tensor(columns, 64)
+    yield Case("SparseSegmentMeanGrad", bag_gradients, bag.below(words), bags, words)
+    square = tensor(2).to("i64").within(columns, columns + 1)
+    sparse = tensor(items, 2).below(columns, "i64"), tensor(items), square
+    yield Case("SparseTensorDenseMatMul", *sparse, tensor(columns, 64))
+    yield Case("SparseReduceSum", *sparse, (1,))
+    yield Case("SparseReorder", *sparse, outputs=2)
+    yield Case("SparseFillEmptyRows", *sparse, 0.0, outputs=4)
+    sets = tensor(rows, 50).below(100)
+    yield Case("DenseToDenseSetOperation", sets, sets, set_operation="union", outputs=3)
     parts = tensor(items).below(4)
     yield Case("DynamicPartition", tensor(items, 32), parts, num_partitions=4, outputs=4)
     places = tuple(random.Random(0).sample(range(items), items))

@@ -58,7 +58,8 @@ class GraphReader {
     for (const BodyGraph::Value& value : node.inputs) {
       KEEN_ASSIGN_OR_RETURN(inputs.emplace_back(), Find(value));
     }
-    if (!inputs.empty() && list_.values[inputs[0]].dtype == DType::kVariant) UseVariantForm(node);
+    const auto is_variant = [&](int input) { return list_.values[input].dtype == DType::kVariant; };
+    if (std::ranges::any_of(inputs, is_variant)) UseVariantForm(node);
     KEEN_ASSIGN_OR_RETURN(const absl::Span<const int> outputs,
                           list_.AddCall(node.name, node.op, node.attrs, inputs, node.device));
     outputs_[index].assign(outputs.begin(), outputs.end());

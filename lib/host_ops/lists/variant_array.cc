@@ -25,7 +25,7 @@ bool IsTensorOrNothing(const HostObject* object) {
 
 // Runs the op on the variants' serial numbers.
 absl::Status Move(const OpDef& op, CompositeCall& call) {
-  Objects all;
+  Objects all(1);  // where the op writes zeros, a variant holds nothing
   Handles inputs(call.inputs.begin(), call.inputs.end());
   for (Ref<Handle>& input : inputs) {
     if (input->dtype() != DType::kVariant) continue;
@@ -38,7 +38,7 @@ absl::Status Move(const OpDef& op, CompositeCall& call) {
     input = HandleFromHost(std::move(serials));
   }
   AttrValues attrs = call.signature.attrs;
-  attrs[op.inputs[0].type_attr] = DType::kI64;
+  attrs[op.outputs[0].type_attr] = DType::kI64;
   Handles moved;
   KEEN_RETURN_IF_ERROR(Call(call.site, {BuiltinRef(op), attrs, inputs}, moved));
   for (const Ref<Handle>& result : moved) {
@@ -107,14 +107,15 @@ absl::Status CheckVariantCount(int64_t count) {
 
 const OpDef* FindMovingForm(const OpDef& op) {
   static constexpr std::array<absl::string_view, 8> kNames = {
-      "ConcatV2", "GatherV2", "Pack", "Slice", "StridedSlice", "Tile", "Transpose", "Unpack"};
+      "GatherV2",         "Pack", "Slice",     "StridedSlice",
+      "StridedSliceGrad", "Tile", "Transpose", "Unpack"};
   const auto* const name = std::ranges::find(kNames, op.name);
   if (name == kNames.end() || !op.expand) return nullptr;
   static auto* const forms = new std::array<std::pair<std::once_flag, OpDef>, kNames.size()>;
   auto& [once, form] = (*forms)[name - kNames.begin()];
   std::call_once(once, [&] {
     form = {.name = op.name, .inputs = op.inputs, .outputs = op.outputs, .attrs = op.attrs};
-    form.attrs[op.inputs[0].type_attr].lacking_dtypes = {};
+    form.attrs[op.outputs[0].type_attr].lacking_dtypes = {};
     for (ArgDef& input : form.inputs) input.is_constant = false;
     form.composite_function = [&op](CompositeCall& call) { return Move(op, call); };
   });

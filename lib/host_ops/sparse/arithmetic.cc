@@ -6,6 +6,7 @@
 #include "lib/host_ops/sparse/families.h"
 #include "lib/host_ops/sparse/sparse_tensor.h"
 #include "lib/ops/families.h"
+#include "lib/ops/shapes/shape_context.h"
 #include "lib/support/elements.h"
 
 namespace keen::host_ops {
@@ -154,14 +155,19 @@ struct Groups {
   Dims firsts;  // an element of each group
 };
 
+// 1 for each axis that `axes` names, once or more often, and 0 for the others.
+Dims ReducedAxes(DimSpan axes, int64_t rank) {
+  Dims is_reduced(rank, 0);
+  for (const int64_t axis : axes) is_reduced[ops::NormalizeAxis(axis, static_cast<int>(rank))] = 1;
+  return is_reduced;
+}
+
 // The coordinates and the shape of a reduction's result.
 struct Reduction {
   explicit Reduction(const SparseCall& op) : input(op.Sparse(0)) {
     input.RequireRank(1);
     input.RequireInBounds();
-    Dims is_reduced(input.rank(), 0);
-    for (const int64_t axis : IntegersOf(Unwrap(op.input(3)->Evaluate())))
-      is_reduced[ops::NormalizeAxis(axis, static_cast<int>(input.rank()))] = 1;
+    const Dims is_reduced = ReducedAxes(IntegersOf(Unwrap(op.input(3)->Evaluate())), input.rank());
     const bool keeps_dims = op.signature().attr<bool>("keep_dims");
     for (int64_t axis = 0; axis < input.rank(); ++axis) {
       if (is_reduced[axis] == 0) {
@@ -236,6 +242,23 @@ void Softmax(const SparseCall& op) {
       op("Cast", {op("RealDiv", {powers, over_group("SegmentSum", powers)})}, {{"DstT", dtype}}));
 }
 
+void DenseReductionShapes(ShapeContext& op) {
+  const PartialShape input = op.input(2).AsShape();
+  const std::optional<Dims> axes = op.Ints(3);
+  const bool keeps_dims = op.attr<bool>("keep_dims");
+  if (!input.has_rank || !axes) {
+    if (keeps_dims) op.Return(OfRank(RankOf(input)));
+    return;
+  }
+  const Dims is_reduced = ReducedAxes(*axes, std::ssize(input.sizes));
+  Dims sizes;
+  for (size_t axis = 0; axis < is_reduced.size(); ++axis) {
+    if (is_reduced[axis] == 0 || keeps_dims)
+      sizes.push_back(is_reduced[axis] == 0 ? input.sizes[axis] : 1);
+  }
+  op.Return({true, sizes});
+}
+
 constexpr DTypeSet kSummedTypes = kNumberTypes | ops::kQuantizedTypes;
 
 OpDefBuilder WithTwoTensors(OpDefBuilder op, DTypeSet dtypes) {
@@ -272,7 +295,7 @@ void DefineReductions(OpRegistry& registry, const std::string& name, DTypeSet dt
         .Input("input_shape: i64 [r]")
         .Input("reduction_axes: i32");
   };
-  define(name).Output("output: T").Compose(Composed(to_dense));
+  define(name).Output("output: T").Shapes(DenseReductionShapes).Compose(Composed(to_dense));
   define(name + "Sparse")
       .Output("output_indices: i64 [?, ?]")
       .Output("output_values: T [?]")

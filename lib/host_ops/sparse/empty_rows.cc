@@ -24,24 +24,27 @@ void FillEmptyRows(HostCall& call, const Coordinates& indices, int64_t rows) {
   const int64_t count = indices.count() + std::count(next, next + rows, 0);
   Dims shape = call.inputs[0]->type.shape;
   shape[0] = count;
-  const Coordinates filled(count, indices.rank());
-  const HostTensor filled_values = Allocate(values.type.dtype, {count});
   const HostTensor is_empty = Allocate(DType::kBool, {rows});
   for (int64_t row = 0, place = 0; row < rows; ++row) {
     const int64_t length = std::exchange(next[row], place);
     is_empty.data<bool>()[row] = length == 0;
-    if (length == 0) {
-      std::fill_n(filled.row(place), filled.rank(), 0);
-      *filled.row(place) = row;
-      SetElement(filled_values, place, ElementAt(filler, 0));
-    }
     place += std::max<int64_t>(length, 1);
   }
+  const Coordinates filled(count, indices.rank());
   const HostTensor places = Allocate(DType::kI64, {indices.count()});
+  auto* const place_of = places.data<int64_t>();
+  Dims sources(count, -1);
   for (int64_t i = 0; i < indices.count(); ++i) {
-    const int64_t place = places.data<int64_t>()[i] = next[indices[i][0]]++;
-    filled.Set(place, indices[i]);
-    SetElement(filled_values, place, ElementAt(values, i));
+    place_of[i] = next[indices[i][0]]++;
+    sources[place_of[i]] = i;
+    filled.Set(place_of[i], indices[i]);
+  }
+  const HostTensor filled_values = TakeElements(values, sources);
+  for (int64_t row = 0; row < rows; ++row) {
+    if (!is_empty.data<bool>()[row]) continue;
+    std::fill_n(filled.row(next[row]), filled.rank(), 0);
+    *filled.row(next[row]) = row;
+    SetElement(filled_values, next[row], ElementAt(filler, 0));
   }
   call.Return(HostTensor{{DType::kI64, shape}, filled.matrix().buffer});
   for (const HostTensor& result : {filled_values, is_empty, places}) call.Return(result);

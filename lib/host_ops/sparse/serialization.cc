@@ -1,8 +1,11 @@
 // A sparse tensor as three strings or variants: its indices, values and shape. A string is a
 // TensorProto.
+#include <string>
 #include <vector>
 
-#include "lib/formats/serialization/tensor_string.h"
+#include "lib/formats/serialization/tensor_proto.h"
+#include "lib/formats/serialization/varint.h"
+#include "lib/formats/serialization/wire.h"
 #include "lib/host_ops/lists/variant_array.h"
 #include "lib/host_ops/sparse/families.h"
 #include "lib/host_ops/sparse/sparse_tensor.h"
@@ -12,6 +15,18 @@ namespace keen::host_ops {
 namespace {
 
 constexpr int64_t kParts = 3;
+
+// As in TensorFlow's ops, strings too are in `tensor_content`, after all their lengths.
+std::string Serialized(const HostTensor& tensor) {
+  proto::TensorProto message = Unwrap(ToProto(tensor));
+  if (!message.string_val().empty()) {
+    std::string& content = *message.mutable_tensor_content();
+    for (const std::string& text : message.string_val()) AppendVarint(content, text.size());
+    for (const std::string& text : message.string_val()) content += text;
+    message.clear_string_val();
+  }
+  return Unwrap(Serialize(message));
+}
 
 // `part` gives each element from its row-major index, in memory that nothing else has.
 void ReturnEncoded(HostCall& call, const Dims& shape, absl::FunctionRef<HostTensor(int64_t)> part) {
@@ -24,7 +39,7 @@ void ReturnEncoded(HostCall& call, const Dims& shape, absl::FunctionRef<HostTens
     return;
   }
   const HostTensor strings = Allocate(DType::kString, shape);
-  for (int64_t i = 0; i < count; ++i) SetString(strings, i, Unwrap(SerializeTensor(part(i))));
+  for (int64_t i = 0; i < count; ++i) SetString(strings, i, Serialized(part(i)));
   call.Return(strings);
 }
 

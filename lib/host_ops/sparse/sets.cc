@@ -32,7 +32,15 @@ struct Sets {
       members.push_back(
           {set_of(i), is_text ? 0 : values.At<int64_t>(i), {bytes.data(), bytes.size()}});
     }
-    std::ranges::sort(members);
+    // Many short sorts are quicker than one long one.
+    const bool is_grouped = std::ranges::is_sorted(members, {}, &Member::set);
+    for (auto begin = members.begin(); begin != members.end();) {
+      const auto end = std::find_if(begin, members.end(), [&](const Member& member) {
+        return is_grouped && member.set != begin->set;
+      });
+      std::sort(begin, end);
+      begin = end;
+    }
     members.erase(std::ranges::unique(members).begin(), members.end());
   }
 

@@ -7,13 +7,19 @@ namespace keen::host_ops {
 HostTensor Settled(const Tensor& input) { return Unwrap(Unwrap(input.Snapshot()).Evaluate()); }
 
 Dims IntegerList(absl::string_view name, const Tensor& input) {
-  ops::RequireRank(name, input.type.shape, 1, 1);
+  Require(input.type.rank() == 1 && kIndexTypes.Contains(input.type.dtype), name, " is ",
+          input.type, "; expected a vector of integers");
   return IntegersOf(Unwrap(input.Evaluate()));
 }
 
-Coordinates::Coordinates(const Tensor& input) : matrix_(Settled(input)) {
-  Require(input.type.dtype == DType::kI64 && input.type.rank() == 2, "indices are ", input.type,
-          "; expected a matrix of i64");
+Coordinates::Coordinates(const Tensor& input) : Coordinates(Settled(input)) {}
+
+Coordinates::Coordinates(HostTensor matrix) : matrix_(std::move(matrix)) {
+  Require(matrix_.type.dtype == DType::kI64 && matrix_.type.rank() == 2, "indices are ",
+          matrix_.type, "; expected a matrix of i64");
+  data_ = matrix_.data<int64_t>();
+  count_ = matrix_.type.shape[0];
+  rank_ = matrix_.type.shape[1];
 }
 
 Dims Coordinates::OrderBy(DimSpan axes) const {
@@ -37,8 +43,21 @@ Coordinates Coordinates::Take(DimSpan positions) const {
 
 HostTensor TakeElements(const HostTensor& values, DimSpan positions) {
   HostTensor taken = Allocate(values.type.dtype, {std::ssize(positions)});
-  for (int64_t i = 0; i < std::ssize(positions); ++i)
-    SetElement(taken, i, ElementAt(values, positions[i]));
+  const auto take_words = [&]<typename Word>(Word* to) {
+    const Word* from = values.data<Word>();
+    for (size_t i = 0; i < positions.size(); ++i) {
+      if (positions[i] >= 0) to[i] = from[positions[i]];
+    }
+  };
+  if (const size_t width = ByteWidth(values.type.dtype); width == sizeof(uint32_t)) {
+    take_words(taken.data<uint32_t>());
+  } else if (width == sizeof(uint64_t)) {
+    take_words(taken.data<uint64_t>());
+  } else {
+    for (int64_t i = 0; i < std::ssize(positions); ++i) {
+      if (positions[i] >= 0) SetElement(taken, i, ElementAt(values, positions[i]));
+    }
+  }
   return taken;
 }
 

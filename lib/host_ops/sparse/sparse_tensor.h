@@ -24,16 +24,19 @@ class Coordinates {
  public:
   explicit Coordinates(const Tensor& input);
   // Uninitialised.
-  Coordinates(int64_t count, int64_t rank) : matrix_(Allocate(DType::kI64, {count, rank})) {}
+  Coordinates(int64_t count, int64_t rank) : Coordinates(Allocate(DType::kI64, {count, rank})) {}
 
-  int64_t count() const { return matrix_.type.shape[0]; }
-  int64_t rank() const { return matrix_.type.shape[1]; }
+  int64_t count() const { return count_; }
+  int64_t rank() const { return rank_; }
   const HostTensor& matrix() const { return matrix_; }
   DimSpan operator[](int64_t i) const { return {row(i), static_cast<size_t>(rank())}; }
 
   // For results.
-  int64_t* row(int64_t i) const { return matrix_.data<int64_t>() + i * rank(); }
-  void Set(int64_t i, DimSpan coordinates) const { std::ranges::copy(coordinates, row(i)); }
+  int64_t* row(int64_t i) const { return data_ + i * rank_; }
+  void Set(int64_t i, DimSpan coordinates) const {
+    int64_t* next = row(i);
+    for (const int64_t coordinate : coordinates) *next++ = coordinate;
+  }
 
   // The positions of the elements, sorted by their coordinates along `axes`. Ties keep their order.
   Dims OrderBy(DimSpan axes) const;
@@ -41,10 +44,15 @@ class Coordinates {
   Coordinates Take(DimSpan positions) const;
 
  private:
+  explicit Coordinates(HostTensor matrix);
+
   HostTensor matrix_;
+  int64_t* data_;
+  int64_t count_;
+  int64_t rank_;
 };
 
-// The elements of a vector at some positions.
+// The elements of a vector at some positions. Where one is negative, the result is left unset.
 HostTensor TakeElements(const HostTensor& values, DimSpan positions);
 
 // The three parts agree in the number of elements and the rank, and no size is negative. As in
