@@ -95,6 +95,25 @@ TEST(HostOpGradient, Fourier) {
   }
 }
 
+TEST(HostOpGradient, RaggedRowsThroughVariants) {
+  const Tensor splits({4}, std::vector<int64_t>{0, 2, 2, 3});
+  for (const bool is_batched : {false, true}) {
+    const auto round_trip = [&](const Tensor& values) {
+      const Tensor variants = Op("RaggedTensorToVariant")
+                                  .InputList({splits})
+                                  .Input(values)
+                                  .Bool("batched_input", is_batched)
+                                  .Result();
+      return Op("RaggedTensorFromVariant", {variants})
+          .Int("input_ragged_rank", -1)
+          .Int("output_ragged_rank", 1)
+          .Type("Tvalues", TF_DOUBLE)
+          .Results(2)[1];
+    };
+    ExpectGradientHolds(round_trip, Noise({3, 2}, TF_DOUBLE, 4));
+  }
+}
+
 class MatrixGradient : public testing::TestWithParam<TF_DataType> {
  protected:
   const Tensor identity = Cast(Reshape(Floats({1, 0, 0, 0, 1, 0, 0, 0, 1}), {3, 3}), GetParam());
