@@ -149,7 +149,7 @@ def record_line(line: str) -> tuple[str, Json]:
     if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):
         raise SystemExit(f"expected a call of an op: {line}")
     op, recorder = call.func.id, Recorder()
-    names = {"floats": recorder.floats, "longs": longs}
+    names: dict[str, Any] = {"floats": recorder.floats, "longs": longs}
     names |= {"edges": EDGES, "inf": math.inf, "nan": math.nan}
     eval(line, names | {op: lambda *args, **keywords: recorder.record(op, *args, **keywords)})
     return op, recorder.case

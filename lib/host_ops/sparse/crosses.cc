@@ -66,6 +66,7 @@ std::vector<Column> SparseAndDenseColumns(const HostCall& call, int first_argume
   Require(values.size() == indices.size(), "there are ", values.size(), " lists of values for ",
           indices.size(), " sparse columns");
   std::vector<Column> columns;
+  columns.reserve(call.inputs.size());
   for (size_t i = 0; i < indices.size(); ++i) {
     columns.push_back(
         SparseColumn(*indices[i], *values[i], *ListInput(call, first_argument + 2)[i]));
@@ -175,8 +176,10 @@ class Crosses {
       for (size_t i = 0; i < picks.size(); ++i) picks[i] = columns_[i].splits[row];
       for (int64_t place = splits_[row]; place < splits_[row + 1]; ++place) {
         visit(place, picks);
-        for (size_t i = picks.size(); i-- > 0 && ++picks[i] == columns_[i].splits[row + 1];)
+        for (size_t i = picks.size(); i-- > 0;) {
+          if (++picks[i] < columns_[i].splits[row + 1]) break;
           picks[i] = columns_[i].splits[row];
+        }
       }
     }
   }
