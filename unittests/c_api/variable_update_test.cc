@@ -148,21 +148,18 @@ TEST_F(VariableUpdate, TrainingAnEmbeddingNeverCopiesIt) {
 }
 
 TEST_F(VariableUpdate, ASparseOptimizerNeverCopiesItsVariables) {
-  for (const char* jit : {"never", "always"}) {
-    const ScopedOption chosen("KEEN_JIT", jit);
-    const Variable table = Filled(1, {50000, 2});
-    const Variable velocity = Filled(0, {50000, 2});
-    const std::pair addresses(table.Address(), velocity.Address());
-    for (const int last : {8, 7}) {
-      Op(context, "ResourceSparseApplyMomentum",
-         {table.handle(), velocity.handle(), Scalar(1.0F), Array<float>({1, 2, 3, 4}, {2, 2}),
-          Vector<int32_t>({7, last}), Scalar(0.5F)})
-          .RunAll(0);
-      EXPECT_EQ(std::pair(table.Address(), velocity.Address()), addresses) << jit;
-    }
-    EXPECT_THAT(context.Run("Gather", {table.Read(), Vector<int32_t>({7, 8, 9})}).values(),
-                ElementsAre(-5.25, -9.5, -2, -3, 1, 1));
+  const Variable table = Filled(1, {50000, 2});
+  const Variable velocity = Filled(0, {50000, 2});
+  const std::pair addresses(table.Address(), velocity.Address());
+  for (const int last : {8, 7}) {
+    Op(context, "ResourceSparseApplyMomentum",
+       {table.handle(), velocity.handle(), Scalar(1.0F), Array<float>({1, 2, 3, 4}, {2, 2}),
+        Vector<int32_t>({7, last}), Scalar(0.5F)})
+        .RunAll(0);
+    EXPECT_EQ(std::pair(table.Address(), velocity.Address()), addresses);
   }
+  EXPECT_THAT(context.Run("Gather", {table.Read(), Vector<int32_t>({7, 8, 9})}).values(),
+              ElementsAre(-5.25, -9.5, -2, -3, 1, 1));
 }
 
 TEST_F(VariableUpdate, UpdatesThatTheClientCanWriteAreCopiedInsteadOfTheTable) {

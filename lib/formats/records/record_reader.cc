@@ -23,7 +23,7 @@ absl::Status CheckSize(uint64_t size) {
 RecordReader::RecordReader(Source source, std::optional<Compression> compression)
     : source_(std::move(source)) {
   if (!compression) return;
-  inflater_.emplace(*compression);
+  inflater_ = std::make_unique<Inflater>(*compression);
   compressed_.resize(kChunkBytes);
 }
 

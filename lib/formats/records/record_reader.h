@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -46,8 +47,8 @@ class RecordReader {
   absl::StatusOr<absl::string_view> TakeChecked(size_t size);
 
   Source source_;
-  uint64_t offset_ = 0;  // in the source
-  std::optional<Inflater> inflater_;
+  uint64_t offset_ = 0;                 // in the source
+  std::unique_ptr<Inflater> inflater_;  // null for a plain file
   std::string compressed_;
   absl::string_view uninflated_;  // the end of compressed_
   std::string buffer_;

@@ -14,7 +14,8 @@ Dataset OneForEach(const DatasetCall& call, Step step) {
   const DatasetRef input = call.Input();
   const bool is_whole = call.attr<bool>("preserve_cardinality");
   return {is_whole ? input->cardinality : kUnknown,
-          [=, elements = Iterator(input)](const CallSite& site) mutable -> MaybeElement {
+          [is_whole, step = std::move(step),
+           elements = Iterator(input)](const CallSite& site) mutable -> MaybeElement {
             MaybeElement element = elements.Next(site);
             if (!element) return std::nullopt;
             try {

@@ -10,10 +10,10 @@ namespace {
 Dataset Empty() { return {0, nullptr}; }
 
 Dataset FromTensors(const DatasetCall& call) {
-  const Element element = call.Values("components");
+  Element element = call.Values("components");
   RequireElement(element, call.attr<std::vector<DType>>("Toutput_types"),
                  call.attr<std::vector<PartialShape>>("output_shapes"));
-  return Counted(1, [element](int64_t) { return element; });
+  return Counted(1, [element = std::move(element)](int64_t) { return element; });
 }
 
 Dataset FromSlices(const DatasetCall& call) {
