@@ -20,8 +20,14 @@ struct CropAxis {
     const Value places = Convert(boxes.builder().Iota({DType::kI32, shape}, axis), DType::kF32);
     const auto steps = static_cast<double>(count - 1);
     share = count == 1 ? FullLike(places, 0.5) : places / steps;
-    position = count == 1 ? 0.5 * (start + end) * last
-                          : start * last + places * ((end - start) * last / steps);
+    if (count == 1) {
+      position = 0.5 * (start + end) * last;
+      return;
+    }
+    // libtensorflow does not round the first product, and a sharp image shows the last bit.
+    const Value offset = places * ((end - start) * last / steps);
+    position =
+        Convert(Convert(start, DType::kF64) * last + Convert(offset, DType::kF64), DType::kF32);
   }
 
   Value IsInside() const { return (position >= 0) & (position <= last); }
