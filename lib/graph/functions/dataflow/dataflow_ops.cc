@@ -67,7 +67,7 @@ void DefineRoutingOps(OpRegistry& registry, absl::string_view prefix) {
       .Attr("parallel_iterations", int64_t{10})
       .Input("data: T")
       .Output("output: T")
-      .Shapes(Enters)
+      .Shapes(prefix.empty() ? Enters : LikeEachInput)
       .RunOnHost(OnlyInGraphs{FlowRole::kEnter});
   define("Exit")
       .Input("data: T")

@@ -20,7 +20,7 @@ using Task = GuardedGraph::Task;
 using Loop = GuardedGraph::Loop;
 
 // A loop's header is written twice, so loops in the conditions of loops would grow without bound.
-constexpr size_t kMaxCopiesOfTasks = 16;
+constexpr size_t kMaxCopiesOfLoop = 16;
 
 // A body that is being written. Its nodes run in the order in which they are added.
 class Scope {
@@ -161,7 +161,7 @@ class Structurer {
                      {task.operands[task.guard.tests.back().holds == scope.holds ? 0 : 1]});
         break;
       case Task::Kind::kLoop:
-        if (++copies_[index] > kMaxCopiesOfTasks) {
+        if (++copies_[index] > kMaxCopiesOfLoop) {
           return Error(absl::StatusCode::kResourceExhausted,
                        "loops are nested too deep in the conditions of loops");
         }
