@@ -20,7 +20,9 @@ constexpr size_t kBlockBytes = size_t{256} << 10;
 // A reader may search from any restart, where a key is written whole.
 constexpr int kEntriesBetweenRestarts = 16;
 
-enum Compression : uint8_t { kNone, kSnappy };
+// The kinds of compression.
+constexpr char kNone = 0;
+constexpr char kSnappy = 1;
 
 template <typename... Parts>
 absl::Status Damaged(const Parts&... parts) {

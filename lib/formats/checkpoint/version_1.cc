@@ -94,8 +94,9 @@ absl::Status EncodeElements(const HostTensor& tensor, proto::TensorProto& messag
     return absl::OkStatus();
   }
   return VisitList(tensor.type.dtype, message, [&]<typename Stored>(auto& list, Stored) {
-    const Stored* values = tensor.data<Stored>();
-    list.Add(values, values + tensor.type.byte_size() / sizeof(Stored));
+    const absl::Span<const Stored> values(tensor.data<Stored>(),
+                                          tensor.type.byte_size() / sizeof(Stored));
+    list.Add(values.begin(), values.end());
     return absl::OkStatus();
   });
 }
