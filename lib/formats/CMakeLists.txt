@@ -1,7 +1,7 @@
 add_subdirectory(codecs)
 add_subdirectory(protos)
-add_subdirectory(records)
 add_subdirectory(serialization)
+add_subdirectory(records)
 add_subdirectory(checkpoint)
 add_subdirectory(text)
 add_subdirectory(api_defs)
