@@ -263,6 +263,11 @@ TEST(HostOp, SingularVectorsOfALowRankAreOrthonormal) {
   }
 }
 
+TEST(HostOp, BetaincOfHugeArgumentsEnds) {
+  const Tensor x = Floats({1e-36, 1e-9, 0.5, 0.96});
+  EXPECT_THAT(Op("Betainc", {Tensor(1e9F), Tensor(3e38F), x}).Result().shape(), ElementsAre(4));
+}
+
 TEST(HostOp, LogarithmOfAMatrixThatHasNoneIsNan) {
   for (const std::vector<float>& elements : {std::vector<float>{0, 1, 0, 0, 0, 1, 0, 0, 1},
                                              {1, 0, 0, 0, NAN, 0, 0, 0, 1},

@@ -7,10 +7,25 @@
 
 namespace keen::host_ops {
 
-double LowerGamma(double a, double x) { return Eigen::numext::igamma(a, x); }
-double UpperGamma(double a, double x) { return Eigen::numext::igammac(a, x); }
-double LowerGammaSlope(double a, double x) { return Eigen::numext::igamma_der_a(a, x); }
-double GammaSampleSlope(double a, double x) { return Eigen::numext::gamma_sample_der_alpha(a, x); }
-double IncompleteBeta(double a, double b, double x) { return Eigen::numext::betainc(a, b, x); }
+template <typename T>
+T Integrate(Integral integral, const std::array<T, 3>& arguments) {
+  const T a = arguments[0];
+  switch (integral) {
+    case Integral::kLowerGamma:
+      return Eigen::numext::igamma(a, arguments[1]);
+    case Integral::kUpperGamma:
+      return Eigen::numext::igammac(a, arguments[1]);
+    case Integral::kLowerGammaSlope:
+      return Eigen::numext::igamma_der_a(a, arguments[1]);
+    case Integral::kGammaSampleSlope:
+      return Eigen::numext::gamma_sample_der_alpha(a, arguments[1]);
+    default:
+      // Eigen's series for float never ends once a term overflows.
+      return static_cast<T>(Eigen::numext::betainc<double>(a, arguments[1], arguments[2]));
+  }
+}
+
+template float Integrate(Integral, const std::array<float, 3>&);
+template double Integrate(Integral, const std::array<double, 3>&);
 
 }  // namespace keen::host_ops

@@ -3,15 +3,23 @@
 #ifndef KEEN_LIB_HOST_OPS_SPECIAL_INCOMPLETE_INTEGRALS_H_
 #define KEEN_LIB_HOST_OPS_SPECIAL_INCOMPLETE_INTEGRALS_H_
 
+#include <array>
+#include <cstdint>
+
 namespace keen::host_ops {
 
-double LowerGamma(double a, double x);
-double UpperGamma(double a, double x);
-// The derivative of LowerGamma by `a`.
-double LowerGammaSlope(double a, double x);
-// The derivative by `a` of the `x` at which LowerGamma keeps its value.
-double GammaSampleSlope(double a, double x);
-double IncompleteBeta(double a, double b, double x);
+// The arguments are (a, x), or (a, b, x) for kBeta.
+enum class Integral : uint8_t {
+  kLowerGamma,
+  kUpperGamma,
+  kLowerGammaSlope,   // the derivative by `a`
+  kGammaSampleSlope,  // that of the `x` at which the lower function keeps its value
+  kBeta,
+};
+
+// For float and double.
+template <typename T>
+T Integrate(Integral integral, const std::array<T, 3>& arguments);
 
 }  // namespace keen::host_ops
 

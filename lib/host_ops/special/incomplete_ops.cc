@@ -1,4 +1,4 @@
-// The ops of the incomplete gamma and beta functions. They compute in f64.
+// The ops of the incomplete gamma and beta functions.
 #include <array>
 
 #include "lib/host_ops/checked_call.h"
@@ -13,10 +13,8 @@ namespace {
 
 using namespace host_ops;
 
-using Arguments = std::array<double, 3>;
-
-// Applies `function` to the elements of the inputs, which broadcast.
-void MapElements(HostCall& call, absl::FunctionRef<double(const Arguments&)> function) {
+// The inputs broadcast.
+void MapElements(HostCall& call, Integral integral) {
   constexpr double kCost = 256;
   Dims shape;
   for (const Tensor* input : call.inputs) shape = ops::BroadcastShapes(shape, input->type.shape);
@@ -36,11 +34,11 @@ void MapElements(HostCall& call, absl::FunctionRef<double(const Arguments&)> fun
   const auto run = [&]<typename T>(T* results) {
     ParallelFor(count, GrainFor(kCost), ThreadsFor(call, kCost * count),
                 [&](int64_t begin, int64_t end, int) {
-                  Arguments arguments{};
+                  std::array<T, 3> arguments{};
                   for (int64_t i = begin; i < end; ++i) {
                     for (size_t k = 0; k < inputs.size(); ++k)
                       arguments[k] = inputs[k].data<T>()[i * strides[k]];
-                    results[i] = static_cast<T>(function(arguments));
+                    results[i] = Integrate(integral, arguments);
                   }
                 });
   };
@@ -59,7 +57,7 @@ void Betainc(HostCall& call) {
     Require(input->type.rank() == 0 || input->type.shape == shape, "the inputs have shapes ", shape,
             " and ", input->type.shape, "; expected the same, or scalars");
   }
-  MapElements(call, [](const Arguments& in) { return IncompleteBeta(in[0], in[1], in[2]); });
+  MapElements(call, Integral::kBeta);
 }
 
 void BetaincShapes(ShapeContext& op) {
@@ -107,9 +105,9 @@ void BetaGradient(BackwardCall& call) {
 
 void DefineIncompleteIntegralOps(OpRegistry& registry) {
   constexpr DTypeSet kWideTypes = kFloatTypes - kHalfTypes;
-  const auto finish = [](OpDefBuilder op, double (*function)(double, double)) {
-    op.Shapes(BroadcastInputs).RunOnHost(Checked([function](HostCall& call) {
-      MapElements(call, [function](const Arguments& in) { return function(in[0], in[1]); });
+  const auto finish = [](OpDefBuilder op, Integral integral) {
+    op.Shapes(BroadcastInputs).RunOnHost(Checked([integral](HostCall& call) {
+      MapElements(call, integral);
     }));
   };
   const auto gamma = [&](absl::string_view name, DTypeSet lacking) {
@@ -123,18 +121,18 @@ void DefineIncompleteIntegralOps(OpRegistry& registry) {
   finish(gamma("Igamma", kHalfTypes).HostGradient(CheckedGradient([](BackwardCall& call) {
     GammaGradient(call, call.output_gradients[0]);
   })),
-         LowerGamma);
+         Integral::kLowerGamma);
   finish(gamma("Igammac", kHalfTypes).HostGradient(CheckedGradient([](BackwardCall& call) {
     GammaGradient(call, GradientOps(call)("Neg", {call.output_gradients[0]}));
   })),
-         UpperGamma);
-  finish(gamma("IgammaGradA", {}), LowerGammaSlope);
+         Integral::kUpperGamma);
+  finish(gamma("IgammaGradA", {}), Integral::kLowerGammaSlope);
   finish(registry.Define("RandomGammaGrad")
              .Type("T", kWideTypes)
              .Input("alpha: T")
              .Input("sample: T")
              .Output("output: T"),
-         GammaSampleSlope);
+         Integral::kGammaSampleSlope);
   registry.Define("Betainc")
       .Type("T", kWideTypes)
       .Input("a: T")
