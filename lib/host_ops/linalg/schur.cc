@@ -1,5 +1,7 @@
 #include "lib/host_ops/linalg/schur.h"
 
+#include <cfloat>
+
 #define Eigen KeenEigenBaseline
 #include "lib/host_ops/linalg/eigen_core.h"
 // Its settings come before the rest of Eigen.
@@ -60,11 +62,11 @@ MatrixXcd TriangularLogarithm(const MatrixXcd& t) {
   const Eigen::Index size = t.rows();
   MatrixXcd root = t;
   const bool is_singular = (t.diagonal().array() == 0.0).any();
-  for (double power = 1; !is_singular && std::isfinite(power) && root.allFinite(); power *= 2) {
+  for (int roots = 0; !is_singular && roots < DBL_MAX_EXP && root.allFinite(); ++roots) {
     if ((root - MatrixXcd::Identity(size, size)).cwiseAbs().colwise().sum().maxCoeff() < kReach) {
       MatrixXcd logarithm;
       Eigen::internal::matrix_log_compute_pade(logarithm, root, kDegree);
-      logarithm *= power;
+      logarithm *= std::ldexp(1.0, roots);
       for (Eigen::Index i = 0; i < size; ++i) logarithm(i, i) = std::log(t(i, i));
       return logarithm;
     }
