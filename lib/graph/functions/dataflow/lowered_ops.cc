@@ -67,7 +67,8 @@ absl::StatusOr<OpRef> MakeWhile(BodyGraph turn) {
   const auto repeated = std::make_shared<RepeatedBody>(body, /*is_loop=*/true);
   const auto run = [repeated](CompositeCall& call) {
     call.outputs.assign(call.inputs.begin(), call.inputs.end());
-    return RunTurns(call.site, call.outputs, ReadPredicate, [&] { return repeated; });
+    return RunTurns(call.site, call.outputs, ReadPredicate,
+                    [&] { return std::shared_ptr(repeated); });
   };
   return WithBodies(MakeOp("While", inputs, absl::MakeSpan(inputs).first(inputs.size() - 1),
                            {run, MayWriteVariables(body->list())}));
