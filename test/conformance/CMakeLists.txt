@@ -41,7 +41,7 @@ foreach(cpu avx2 sse2)
 endforeach()
 
 if(TARGET keen_cluster_plugin)
-  keen_add_conformance_test(remote ARGS --remote)
+  keen_add_conformance_test(remote ARGS --remote ENVIRONMENT KEEN_WORKER_FILES=1)
 endif()
 
 # The whole corpus would take the emulator too long.

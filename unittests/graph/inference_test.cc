@@ -201,6 +201,7 @@ TEST_F(Inference, KnowsAVariablesShapeThroughItsHandle) {
       Op("Identity",
          {Op("VarHandleOp", {}, {{"dtype", kF32}, {"shape", PartialShape{true, {-1, 2}}}})});
   EXPECT_EQ(Shape("ReadVariableOp", {handle}, {{"dtype", kF32}}), "[?,2]");
+  EXPECT_EQ(Shape("Fill", {Op("VariableShape", {handle}), Int(0)}), "[?,2]");
   EXPECT_FALSE(Try("ReadVariableOp", {handle}, {{"dtype", kI32}}).ok());
   EXPECT_FALSE(Try("AssignVariableOp", {handle, Input({2, 3})}).ok());
 }

@@ -90,6 +90,9 @@ absl::StatusOr<const graph::Node*> FinishLoop(const Loop& loop, const TF_WhilePa
   graph::NodeSpec spec{.inputs = loop.initial_values};
   spec.def.set_op("While");
   spec.def.set_name(params.name);
+  // The body may change the shapes.
+  auto& shapes = *(*spec.def.mutable_attr())["output_shapes"].mutable_list();
+  for (size_t i = 0; i < dtypes.size(); ++i) shapes.add_shape()->set_unknown_rank(true);
   KEEN_ASSIGN_OR_RETURN(*(*spec.def.mutable_attr())["cond"].mutable_func()->mutable_name(),
                         AddPart(*loop.value, "cond", loop.cond_inputs, {params.cond_output},
                                 {DType::kBool}, functions));

@@ -168,8 +168,9 @@ AttrDef TypeList(const char* name, int64_t minimum = 0) {
 
 AttrDef FunctionAttr(const char* name) { return {.name = name, .kind = AttrKind::kFunction}; }
 
-// A loop's resources pass through it.
+// A loop that declares no shapes keeps those of its inputs. Its resources pass through it.
 void LoopShapes(ShapeContext& op) {
+  if (op.attr<std::vector<PartialShape>>("output_shapes").empty()) return LikeEachInput(op);
   DeclaredShapes(op);
   for (size_t i = 0; i < op.outputs().size(); ++i) {
     if (op.inputs()[i].dtype == DType::kResource)

@@ -34,7 +34,7 @@ absl::StatusOr<Ref<Handle>> ElementOrZeros(const CompositeCall& call, const Tens
   KEEN_ASSIGN_OR_RETURN(PartialShape shape,
                         ReadShape(call, static_cast<int>(call.inputs.size()) - 1));
   KEEN_RETURN_IF_ERROR(MergeShape(shape, list.element_shape()));
-  if (asks_other_elements && !IsFullyKnown(shape)) {
+  if (asks_other_elements && !IsStatic(shape)) {
     for (int64_t i = 0; i < list.size(); ++i) {
       KEEN_ASSIGN_OR_RETURN(const PartialShape other, list.ShapeAt(i));
       KEEN_RETURN_IF_ERROR(MergeShape(shape, other));

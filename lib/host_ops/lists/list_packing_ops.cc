@@ -226,7 +226,7 @@ absl::Status ReturnConcatenated(CompositeCall& call, const TensorList& list, Par
   KEEN_RETURN_IF_ERROR(MergeRowShape(row, std::move(shape)));
   KEEN_RETURN_IF_ERROR(MergeRowShape(row, list.element_shape()));
   int64_t usual_length = list.element_shape().has_rank ? list.element_shape().sizes[0] : -1;
-  bool may_infer = usual_length == -1 && !IsFullyKnown(row);
+  bool may_infer = usual_length == -1 && !IsStatic(row);
   Dims lengths(list.size(), -1);
   for (int64_t i = 0; i < list.size(); ++i) {
     KEEN_ASSIGN_OR_RETURN(const PartialShape actual, list.ShapeAt(i));

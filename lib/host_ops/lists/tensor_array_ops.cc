@@ -87,7 +87,7 @@ absl::Status Read(CompositeCall& call, TensorArray& array) {
 }
 
 absl::Status CheckShapeOfNothing(const PartialShape& shape) {
-  if (IsFullyKnown(shape)) return absl::OkStatus();
+  if (IsStatic(shape)) return absl::OkStatus();
   return Error(absl::StatusCode::kUnimplemented,
                "there are no elements, and their shape is not fully known");
 }

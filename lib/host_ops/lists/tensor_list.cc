@@ -7,10 +7,6 @@
 namespace keen {
 namespace {
 
-std::string Describe(const PartialShape& shape) {
-  return shape.has_rank ? ToString(shape.sizes) : "of unknown rank";
-}
-
 // A row of more than this is better left to a slice that fuses with its reader.
 constexpr size_t kMaxCopiedRowBytes = size_t{64} << 10;
 
@@ -218,20 +214,10 @@ absl::StatusOr<Dims> ShapeOf(const Handle& value) {
 }
 
 absl::Status MergeShape(PartialShape& shape, const PartialShape& other) {
-  if (!shape.has_rank) shape = other;
-  if (!other.has_rank) return absl::OkStatus();
-  const auto agree = [](int64_t a, int64_t b) { return a == b || a < 0 || b < 0; };
-  if (!std::ranges::equal(shape.sizes, other.sizes, agree)) {
-    return InvalidArgument("the element shapes ", Describe(shape), " and ", Describe(other),
-                           " are not compatible");
-  }
-  for (size_t axis = 0; axis < shape.sizes.size(); ++axis)
-    shape.sizes[axis] = std::max(shape.sizes[axis], other.sizes[axis]);
+  absl::StatusOr<PartialShape> merged = Merge(shape, other);
+  if (!merged.ok()) return InvalidArgument("the element ", merged.status().message());
+  shape = *std::move(merged);
   return absl::OkStatus();
-}
-
-bool IsFullyKnown(const PartialShape& shape) {
-  return shape.has_rank && std::ranges::count(shape.sizes, -1) == 0;
 }
 
 absl::StatusOr<Ref<Handle>> IntTensor(DType dtype, Dims shape, DimSpan values) {
@@ -241,9 +227,9 @@ absl::StatusOr<Ref<Handle>> IntTensor(DType dtype, Dims shape, DimSpan values) {
 }
 
 absl::StatusOr<Ref<Handle>> Zeros(const CallSite& site, DType dtype, const PartialShape& shape) {
-  if (!IsFullyKnown(shape)) {
+  if (!IsStatic(shape)) {
     return InvalidArgument("no element is set to give the shape, which is only known to be ",
-                           Describe(shape));
+                           ToString(shape));
   }
   if (dtype == DType::kVariant || (dtype == DType::kResource && shape.sizes.empty())) {
     KEEN_RETURN_IF_ERROR(CheckShape(shape.sizes));

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "lib/host_ops/lists/persistent_vector.h"
+#include "lib/ops/shapes/partial_shape.h"
 #include "lib/runtime/eager/call.h"
 
 namespace keen {
@@ -87,7 +88,6 @@ absl::StatusOr<Dims> ShapeOf(const Handle& value);
 
 // Adds to `shape` what `other` knows. INVALID_ARGUMENT if they disagree.
 absl::Status MergeShape(PartialShape& shape, const PartialShape& other);
-bool IsFullyKnown(const PartialShape& shape);
 
 absl::StatusOr<Ref<Handle>> IntTensor(DType dtype, Dims shape, DimSpan values);
 // What stands for an unset element. INVALID_ARGUMENT unless the shape is fully known.

@@ -295,7 +295,11 @@ void DefineReductions(OpRegistry& registry, const std::string& name, DTypeSet dt
         .Input("input_shape: i64 [r]")
         .Input("reduction_axes: i32");
   };
-  define(name).Output("output: T").Shapes(DenseReductionShapes).Compose(Composed(to_dense));
+  define(name)
+      .Output("output: T")
+      .Shapes([](ShapeContext& op) { ReturnReduced(op, op.input(2).AsShape(), 3); })
+      .Shapes(DenseReductionShapes)
+      .Compose(Composed(to_dense));
   define(name + "Sparse")
       .Output("output_indices: i64 [?, ?]")
       .Output("output_values: T [?]")

@@ -180,15 +180,6 @@ PartialShape HeldShape(const ShapeContext& op) {
 
 void CheckUpdateShape(ShapeContext& op) { ops::Unwrap(Merge(HeldShape(op), op.shape(1))); }
 
-void HeldSizes(ShapeContext& op) {
-  const PartialShape held = op.held_shape(0);
-  ValueInfo& output = op.Return(OfSizes({RankOf(held)}));
-  if (!held.has_rank) return;
-  std::vector<Size> sizes(held.sizes.size());
-  for (int axis = 0; axis < sizes.size(); ++axis) sizes[axis] = SizeAt(held, axis);
-  output = ValueInfo::Of(output.dtype, output.shape.sizes, sizes);
-}
-
 }  // namespace
 
 void DefineVariableOps(OpRegistry& registry) {
@@ -261,7 +252,7 @@ void DefineVariableOps(OpRegistry& registry) {
       .Type("out_type", kIndexTypes, DType::kI32)
       .Input("input: resource")
       .Output("output: out_type")
-      .Shapes(HeldSizes)
+      .Shapes([](ShapeContext& op) { ReturnSizesOf(op, op.held_shape(0)); })
       .Stateful()
       .WithoutEffects()
       .NoGradient()

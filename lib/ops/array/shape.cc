@@ -83,13 +83,7 @@ void BroadcastGradientArgs(OpContext& op) {
 }
 
 void ShapeValues(ShapeContext& op) {
-  for (const ValueInfo& input : op.inputs()) {
-    ValueInfo& output = op.Return(OfSizes({RankOf(input.shape)}));
-    if (!input.shape.has_rank) continue;
-    std::vector<Size> sizes(input.shape.sizes.size());
-    for (int axis = 0; axis < sizes.size(); ++axis) sizes[axis] = SizeAt(input.shape, axis);
-    output = ValueInfo::Of(output.dtype, output.shape.sizes, sizes);
-  }
+  for (const ValueInfo& input : op.inputs()) ReturnSizesOf(op, input.shape);
 }
 
 std::function<void(ShapeContext&)> ScalarValue(Size (*measure)(const PartialShape&)) {

@@ -55,6 +55,14 @@ absl::StatusOr<std::vector<ValueInfo>> InferShapes(const Signature& signature,
   return outputs;
 }
 
+void ReturnSizesOf(ShapeContext& op, const PartialShape& shape) {
+  ValueInfo& output = op.Return(OfSizes({RankOf(shape)}));
+  if (!shape.has_rank) return;
+  std::vector<Size> sizes(shape.sizes.size());
+  for (int axis = 0; axis < sizes.size(); ++axis) sizes[axis] = SizeAt(shape, axis);
+  output = ValueInfo::Of(output.dtype, output.shape.sizes, sizes);
+}
+
 void LikeFirstInput(ShapeContext& op) { op.ReturnAll(op.inputs()[0].shape); }
 
 void BroadcastInputs(ShapeContext& op) {
@@ -71,8 +79,9 @@ void LikeEachInput(ShapeContext& op) {
 
 void FirstInputAsShape(ShapeContext& op) { op.ReturnAll(op.input(0).AsShape()); }
 
-void ReduceFirstInput(ShapeContext& op) {
-  const PartialShape& shape = op.shape(0);
+void ReduceFirstInput(ShapeContext& op) { ReturnReduced(op, op.shape(0), 1); }
+
+void ReturnReduced(ShapeContext& op, const PartialShape& shape, int axes_argument) {
   if (!shape.has_rank) return;
   const int rank = static_cast<int>(shape.sizes.size());
   const bool keeps = op.has_attr("keep_dims") && op.attr<bool>("keep_dims");
@@ -86,8 +95,8 @@ void ReduceFirstInput(ShapeContext& op) {
     }
     return result;
   };
-  const Size count = ElementCountOf(op.shape(1));
-  if (const std::optional<Dims> axes = op.Ints(1)) {
+  const Size count = ElementCountOf(op.shape(axes_argument));
+  if (const std::optional<Dims> axes = op.Ints(axes_argument)) {
     op.Return(reduced(*axes));
   } else if (rank == 0 || count.Is(0)) {
     op.Return(shape);

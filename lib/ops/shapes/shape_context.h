@@ -61,6 +61,9 @@ class ShapeContext {
 absl::StatusOr<std::vector<ValueInfo>> InferShapes(const Signature& signature,
                                                    absl::Span<const ValueInfo> inputs);
 
+// Gives as the next output the vector of the sizes of `shape`, with those that are known.
+void ReturnSizesOf(ShapeContext& op, const PartialShape& shape);
+
 // Rules that many ops share. Every output has the shape of the first input...
 void LikeFirstInput(ShapeContext& op);
 // ... or that to which all inputs broadcast ...
@@ -71,6 +74,8 @@ void LikeEachInput(ShapeContext& op);
 void FirstInputAsShape(ShapeContext& op);
 // The first input without the axes that the second names, unless the attribute keep_dims is set.
 void ReduceFirstInput(ShapeContext& op);
+// The same, of any shape and with the axes in any input.
+void ReturnReduced(ShapeContext& op, const PartialShape& shape, int axes_argument);
 // The shapes that the attribute output_shapes lists, if it has one for each output.
 void DeclaredShapes(ShapeContext& op);
 
