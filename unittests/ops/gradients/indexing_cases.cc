@@ -8,6 +8,11 @@ GradientCases Cases() {
   const HostTensor pairs = Ints({3, 2}, {2, 1, 0, 0, 2, 1});
   const HostTensor ids = Ints({2, 0, -1, 2});
   const HostTensor band = Ints({-1, 1});
+  const auto longs = [](Dims shape, const std::vector<double>& numbers) {
+    return MakeTensor({DType::kI64, std::move(shape)}, numbers);
+  };
+  const HostTensor places = longs({3, 2}, {0, 1, 2, 0, 2, 1});
+  const HostTensor extent = longs({2}, {3, 2});
   const std::string reflect = "REFLECT";
   const std::string symmetric = "SYMMETRIC";
   return {
@@ -48,6 +53,14 @@ GradientCases Cases() {
       {"SpaceToBatch", {Floats({1, 1, 3, 1}), margins}, {{"block_size", 2}}},
       {"SpaceToBatchND", {Floats({1, 3, 2}), Ints({2}), Ints({1, 2}, {1, 0})}},
       {"SpaceToDepth", {Floats({1, 2, 4, 2})}, {{"block_size", 2}}},
+      {"RaggedFillEmptyRowsGrad", {longs({2}, {2, 0}), Floats({4})}},
+      {"SparseDenseCwiseAdd", {places, Floats({3}), extent, Floats({2})}},
+      {"SparseDenseCwiseDiv", {places, Floats({3}), extent, Positive({3, 1})}},
+      {"SparseDenseCwiseMul", {places, Floats({3}), extent, Floats({3, 2})}},
+      {"SparseFillEmptyRowsGrad", {longs({2}, {1, 3}), Floats({4})}},
+      {"SparseMatMul", {Floats({2, 3}), Floats({3, 2})}},
+      {"SparseTensorDenseAdd", {places, Floats({3}), extent, Floats({3, 2})}},
+      {"SparseTensorDenseMatMul", {places, Floats({3}), extent, Floats({2, 4})}},
       {"SparseToDense", {Ints({1, 3}), Ints({5}), Floats({2}), Floats({})}},
       {"SplitV", {Floats({2, 5}), Ints({1, -1, 0}), Int(1)}, {{"num_split", 3}}},
       {"StridedSliceGrad", {Ints({5, 2}), Ints({4}), Ints({0}), Ints({-2}), Floats({2, 2})}},

@@ -38,8 +38,7 @@ void Chooses(ShapeContext& op) {
 
 // A loop is built on its first turn's values, but a variable's shape may change in later ones.
 void Enters(ShapeContext& op) {
-  const bool is_reference = op.signature().op->name.starts_with("Ref");
-  if (op.attr<bool>("is_constant") || is_reference) return Forwards(op);
+  if (op.attr<bool>("is_constant")) return Forwards(op);
   op.Return({}).contents = op.input(0).contents;
 }
 
