@@ -121,6 +121,7 @@ class Poisson {
         highest_(HighestCount(batches.result.type.dtype)),
         chance_of_zero_(rate_ < kLargeMean ? std::exp(-rate_) : 0) {
     if (rate_ < kLargeMean) return;
+    log_rate_ = std::log(rate_);
     const double b = 0.931 + 2.53 * std::sqrt(rate_);
     hat_ = {.a = -0.059 + 0.02483 * b,
             .b = b,
@@ -143,7 +144,7 @@ class Poisson {
       if (k > highest_) continue;
       if (hat_.IsSurelyUnder(point)) return k;
       if (k < 0 || (point.margin < 0.013 && point.height > point.margin)) continue;
-      if (hat_.LogHeight(point) <= -rate_ + k * std::log(rate_) - LogFactorial(k)) return k;
+      if (hat_.LogHeight(point) <= -rate_ + k * log_rate_ - LogFactorial(k)) return k;
     }
   }
 
@@ -151,6 +152,7 @@ class Poisson {
   const double rate_;
   const double highest_;
   const double chance_of_zero_;
+  double log_rate_ = 0;
   Hat hat_;
 };
 
@@ -160,7 +162,11 @@ class Binomial {
   Binomial(const Batches& batches, int64_t batch)
       : trials_(batches.Parameter(0, batch)),
         chance_(batches.Parameter(1, batch)),
-        p_(std::min(chance_, 1 - chance_)) {
+        p_(std::min(chance_, 1 - chance_)),
+        log_of_miss_(std::log1p(-p_)) {
+    if (trials_ * p_ < kLargeMean) return;
+    log_odds_ = std::log(p_) - log_of_miss_;
+    log_weight_of_mode_ = LogWeight(std::floor((trials_ + 1) * p_));
     const double deviation = std::sqrt(trials_ * p_ * (1 - p_));
     const double b = 1.15 + 2.53 * deviation;
     hat_ = {.a = -0.0873 + 0.0248 * b + 0.01 * p_,
@@ -184,10 +190,9 @@ class Binomial {
  private:
   // The gaps between outcomes are geometric.
   double ByWaiting(Draws draws) const {
-    const double log_of_miss = std::log1p(-p_);
     double used = 0;
     for (int count = 0;; ++count) {
-      used += std::ceil(std::log(draws.Uniform()) / log_of_miss);
+      used += std::ceil(std::log(draws.Uniform()) / log_of_miss_);
       if (used > trials_) return count;
     }
   }
@@ -198,19 +203,21 @@ class Binomial {
       const double k = point.count;
       if (hat_.IsSurelyUnder(point)) return k;
       if (k < 0 || k > trials_) continue;
-      if (hat_.LogHeight(point) <= LogWeight(k) - LogWeight(std::floor((trials_ + 1) * p_)))
-        return k;
+      if (hat_.LogHeight(point) <= LogWeight(k) - log_weight_of_mode_) return k;
     }
   }
 
   // The logarithm of a count's probability, but for a constant.
   double LogWeight(double k) const {
-    return k * std::log(p_ / (1 - p_)) - LogFactorial(k) - LogFactorial(trials_ - k);
+    return k * log_odds_ - LogFactorial(k) - LogFactorial(trials_ - k);
   }
 
   const double trials_;
   const double chance_;
   const double p_;
+  const double log_of_miss_;
+  double log_odds_ = 0;
+  double log_weight_of_mode_ = 0;
   Hat hat_;
 };
 

@@ -24,13 +24,16 @@ Float UniformOfWords(NextWord next_word) {
   return static_cast<Float>(bits % kSteps) / kSteps;
 }
 
+// Writes the sine, and after it the cosine.
+inline void SinCos(float angle, float* sides) { sincosf(angle, sides, sides + 1); }
+inline void SinCos(double angle, double* sides) { sincos(angle, sides, sides + 1); }
+
 class Reader {
  public:
   explicit Reader(const HostStream& stream) : stream_(stream) {}
 
   uint64_t Word() {
-    if (position_ % block_.size() == 0)
-      block_ = stream_.Skip(position_ / block_.size()).FirstBlock();
+    if (position_ % block_.size() == 0) DrawBlock();
     return block_[position_++ % block_.size()];
   }
 
@@ -55,10 +58,17 @@ class Reader {
   std::array<Float, 2> Normals() {
     const Float radius = std::sqrt(-2 * std::log(std::max<Float>(Uniform<Float>(), kLeastUniform)));
     const Float angle = 2 * std::numbers::pi * Uniform<Float>();
-    return {std::sin(angle) * radius, std::cos(angle) * radius};
+    std::array<Float, 2> sides;
+    SinCos(angle, sides.data());
+    return {sides[0] * radius, sides[1] * radius};
   }
 
  private:
+  // Out of line, so that the rest is small enough to be inlined.
+  [[gnu::noinline]] void DrawBlock() {
+    [[clang::always_inline]] block_ = stream_.Skip(position_ / block_.size()).FirstBlock();
+  }
+
   const HostStream stream_;
   Block<uint64_t> block_{};
   uint64_t position_ = 0;

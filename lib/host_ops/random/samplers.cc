@@ -61,13 +61,7 @@ class TruncatedNormals {
     });
     for (int64_t pair = 0; pair < open * kPairs; ++pair)
       radii_[pair] = std::sqrt(-2 * std::log(radii_[pair]));
-    for (int64_t pair = 0; pair < open * kPairs; ++pair) {
-      if constexpr (std::is_same_v<Float, float>) {
-        sincosf(angles_[pair], &sides_[2 * pair], &sides_[2 * pair + 1]);
-      } else {
-        sincos(angles_[pair], &sides_[2 * pair], &sides_[2 * pair + 1]);
-      }
-    }
+    for (int64_t pair = 0; pair < open * kPairs; ++pair) SinCos(angles_[pair], &sides_[2 * pair]);
   }
 
   // Returns how many groups are still open, having moved those to the front.
