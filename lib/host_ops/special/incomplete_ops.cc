@@ -5,7 +5,7 @@
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/special/incomplete_integrals.h"
 #include "lib/host_ops/unbroadcast.h"
-#include "lib/ops/shapes/shape_context.h"
+#include "lib/ops/shapes/scalar_or_same.h"
 #include "lib/support/thread_pool.h"
 
 namespace keen {
@@ -58,17 +58,6 @@ void Betainc(HostCall& call) {
             " and ", input->type.shape, "; expected the same, or scalars");
   }
   MapElements(call, Integral::kBeta);
-}
-
-void BetaincShapes(ShapeContext& op) {
-  PartialShape shape;
-  bool are_scalars = true;
-  for (const ValueInfo& input : op.inputs()) {
-    if (RankOf(input.shape).Is(0)) continue;
-    are_scalars = false;
-    shape = Unwrap(Merge(shape, input.shape));
-  }
-  op.Return(are_scalars ? OfRank(0) : shape);
 }
 
 // Of the lower function, if `gradient` is that of its result.
@@ -139,7 +128,7 @@ void DefineIncompleteIntegralOps(OpRegistry& registry) {
       .Input("b: T")
       .Input("x: T")
       .Output("z: T")
-      .Shapes(BetaincShapes)
+      .Shapes(ScalarOrSameInputs)
       .HostGradient(CheckedGradient(BetaGradient))
       .RunOnHost(Checked(Betainc));
 }

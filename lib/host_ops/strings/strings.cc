@@ -7,7 +7,7 @@
 #include "absl/strings/strip.h"
 #include "lib/host_ops/families.h"
 #include "lib/host_ops/string_call.h"
-#include "lib/ops/shapes/shape_context.h"
+#include "lib/ops/shapes/scalar_or_same.h"
 #include "re2/re2.h"
 #include "unicode/utf8.h"
 
@@ -131,18 +131,6 @@ std::string FromBase64(absl::string_view text) {
   return bytes;
 }
 
-// The inputs that are not scalars have one shape.
-void StringJoinShape(ShapeContext& op) {
-  PartialShape shape;
-  bool are_scalars = true;
-  for (const ValueInfo& input : op.inputs()) {
-    if (RankOf(input.shape).Is(0)) continue;
-    are_scalars = false;
-    shape = Unwrap(Merge(shape, input.shape));
-  }
-  op.Return(are_scalars ? OfRank(0) : shape);
-}
-
 }  // namespace
 }  // namespace keen::host_ops
 
@@ -163,7 +151,7 @@ void DefineStringOps(OpRegistry& registry) {
       .Input("inputs: N * string")
       .Output("output: string")
       .NoGradient()
-      .Shapes(StringJoinShape)
+      .Shapes(ScalarOrSameInputs)
       .RunOnHost(Checked(StringJoin));
   registry.Define("UnsortedSegmentJoin")
       .Attr("separator", std::string())
