@@ -246,7 +246,7 @@ class Machine:
             outcome.step = len(case["steps"])
             alive = [name for name in case.get("expect", {}) if name in self.handles]
             outcome.observed += [(name, self.resolve(name)) for name in alive]
-            if self.remote:
+            if self.settings.defers_errors:
                 self.lib.checked("TFE_ContextAsyncWait", self.context)
         except StatusError as error:
             outcome.error = error

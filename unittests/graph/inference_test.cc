@@ -75,7 +75,7 @@ TEST_F(Inference, ClaimsNoSizeThatCouldDiffer) {
 }
 
 TEST_F(Inference, EveryOpStatesItsShapes) {
-  // These give what a function, a file or a tensor attribute holds.
+  // A graph finds these shapes in a tensor attribute or in a function.
   const std::set<std::string> exempt = {"Const", "HostConst", "PartitionedCall",
                                         "StatefulPartitionedCall"};
   std::vector<std::string> silent;

@@ -251,7 +251,7 @@ void DefineBatchFunction(OpRegistry& registry) {
       .Attr("enable_large_batch_splitting", false)
       .Input("in_tensors: Tin")
       .Input("captured_tensors: Tcaptured")
-      .Output("out_tensors: Tout")
+      .Output("out_tensors: Tout [...]")
       .Compose(BatchFunction);
 }
 
@@ -292,7 +292,7 @@ void DefineControlFlowOps(OpRegistry& registry) {
       .Input("limit: i32")
       .Input("delta: i32")
       .Input("input: T")
-      .Output("output: T")
+      .Output("output: T [...]")
       .Compose(For);
   registry.Define("ToBool").Type("T").Input("input: T").Output("output: bool []").Compose(ToBool);
   registry.Define("DeviceIndex")

@@ -279,7 +279,7 @@ void DefineUsers(OpRegistry& registry, bool is_v2) {
   define("LookupTableExport")
       .Type("Tkeys")
       .Type("Tvalues")
-      .Output(is_v2 ? "keys: Tkeys" : "keys: Tkeys [?]")
+      .Output(is_v2 ? "keys: Tkeys [...]" : "keys: Tkeys [?]")
       .Output("values: Tvalues")
       .WithoutEffects()
       .RunOnHost(Checked(Export));

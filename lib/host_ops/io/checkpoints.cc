@@ -178,7 +178,7 @@ void DefineVersion1Ops(OpRegistry& registry) {
         .Input("file_pattern: string")
         .Input("tensor_name: string");
     if (has_slices) restore.Input("shape_and_slice: string").Shapes(RestoredShapes);
-    restore.Output("tensor: dt").Stateful().NoGradient().RunOnHost(Checked(RestoreVersion1));
+    restore.Output("tensor: dt [...]").Stateful().NoGradient().RunOnHost(Checked(RestoreVersion1));
   }
   registry.Define("ShardedFilespec")
       .Input("basename: string []")

@@ -61,7 +61,7 @@ void DefineCompositeTensorOps(OpRegistry& registry) {
       .Compose(FromComponents);
   define("CompositeTensorVariantToComponents")
       .Input("encoded: variant")
-      .Output("components: Tcomponents")
+      .Output("components: Tcomponents [...]")
       .Compose(ToComponents);
 }
 

@@ -91,7 +91,7 @@ void DefineVersion(OpRegistry& registry, absl::string_view suffix, const char* h
   define("StackPop")
       .Type("elem_type")
       .Input(handle)
-      .Output("elem: elem_type")
+      .Output("elem: elem_type [...]")
       .RunOnHost(WithStack(Pop));
   define("StackClose").Input(handle).RunOnHost(WithStack(Close));
 }

@@ -238,7 +238,7 @@ void DefineTensorArrayOps(OpRegistry& registry) {
       .Shapes(GradientShapes)
       .Output("flow_out: f32 []")
       .Compose(WithArray(Gradient));
-  define("_TensorArrayToList").Output("list: variant").Compose(WithArray(ToList));
+  define("_TensorArrayToList").Output("list: variant []").Compose(WithArray(ToList));
 }
 
 }  // namespace keen

@@ -226,7 +226,7 @@ void DefineDecodingOps(OpRegistry& registry) {
   define("ParseTensor")
       .Type("out_type")
       .Input("serialized: string")
-      .Output("output: out_type")
+      .Output("output: out_type [...]")
       .RunOnHost(Checked(ParseTensor));
   define("SerializeTensor")
       .Type("T")
