@@ -9,11 +9,11 @@ from ctypes import POINTER, c_int, c_int64
 from c_api import Ptr, StatusError, Violation, c_array
 from comparison import judge
 from machine import Machine
-from tensors import Json
+from tensors import ATTR_TYPES, Json
 
 Shape = list[int] | None  # None if the rank is unknown; a size of -1 is unknown
 TRIALS = 3
-HANDLE_TYPES = (20, 21)
+RESOURCE, VARIANT = ATTR_TYPES["resource"], ATTR_TYPES["variant"]
 
 
 class Item(ctypes.Structure):
@@ -44,7 +44,7 @@ def infer(machine: Machine, op: int, handles: Sequence[int], draw: random.Random
             lib.TF_ShapeAndTypeListSetDtype(inputs, i, dtype)
             rank = -1 if shape is None else len(shape)
             lib.TF_ShapeAndTypeListSetShape(inputs, i, c_array(c_int64, shape or []), rank)
-            is_given = dtype not in HANDLE_TYPES and draw.random() < (0.7 if i else 0.3)
+            is_given = dtype not in (RESOURCE, VARIANT) and draw.random() < (0.7 if i else 0.3)
             tensors.append(lib.checked("TFE_TensorHandleResolve", handle) if is_given else None)
         values = c_array(Ptr, tensors)
         lib.checked("TFE_InferShapes", op, inputs, values, None, None, ctypes.byref(result), None)
@@ -72,7 +72,10 @@ def judge_with_shapes(machine: Machine, case: Json) -> str | None:
         yield
         for answer in answers:
             for name, inferred in zip(step["out"], answer, strict=True):
-                if not admits(inferred, real := machine.shape(machine.handles[name])):
+                handle = machine.handles[name]
+                if machine.lib.TFE_TensorHandleDataType(handle) == RESOURCE and inferred == [2]:
+                    continue  # TensorFlow states this for the scalar handles of arrays and stacks.
+                if not admits(inferred, real := machine.shape(handle)):
                     raise Violation(f"{name} has shape {real}, but {inferred} was inferred")
 
     machine.around_op = check
