@@ -16,6 +16,15 @@ func.func @rows_are_contiguous_vectors(%x: !table, %i: tensor<20x1xi32>, %u: !ro
   return %1 : !table
 }
 
+// CHECK-LABEL: func @wide_indices_leave_the_vectors_whole_kernel1
+// CHECK-SAME:    i2 in 64 lanes
+func.func @wide_indices_leave_the_vectors_whole(%x: !table, %i: tensor<20x1xi64>,
+                                                %u: !rows) -> !table {
+  %0 = keen.broadcast %i : tensor<20x1xi64> -> tensor<20x256xi64>
+  %1 = keen.scatter_add %x at %0 along [0] with %u : tensor<20x256xi64>, !rows into !table
+  return %1 : !table
+}
+
 // CHECK-LABEL: func @scatter_axis_is_never_vectorised_kernel1
 // CHECK-SAME:    "reduce i1 < 1000"
 // CHECK-SAME:    in 1 lanes

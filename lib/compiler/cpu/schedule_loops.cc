@@ -33,12 +33,14 @@ bool IsScattered(const Kernel& kernel, const Index& index, int loop) {
   return std::abs(index.strides[loop]) > 1 || kernel.TermsVaryWith(index, loop);
 }
 
-// Indices have 64 bits whatever the data is, and mostly scalar, so they do not count.
+// Indices have 64 bits whatever the data is, and mostly scalar, so they do not count. Nor do
+// those that a scatter loads.
 int LanesFor(const Kernel& kernel, const CpuTarget& target) {
   size_t widest = 1;
   for (const Node& node : kernel.nodes) {
     const bool is_index = node.dtype == DType::kI64 || node.dtype == DType::kU64;
-    const bool is_data = !is_index || node.kind == Node::kLoad || node.is_reduction();
+    const bool is_data =
+        !is_index || (!kernel.IsScatter() && (node.kind == Node::kLoad || node.is_reduction()));
     widest = std::max(widest, is_data && node.loops != 0 ? ByteWidth(node.dtype) : 1);
   }
   for (const Store& store : kernel.stores)
