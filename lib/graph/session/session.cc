@@ -114,9 +114,9 @@ absl::Status Session::CheckVisible(const Node* node) const {
                "\" was added after the session was last extended");
 }
 
-void Session::Forbid(const Node& node, absl::Status reason) {
+void Session::Forbid(const Node& node, const absl::Status& reason) {
   const auto lock = graph_->Lock();
-  forbidden_.emplace(&node, std::move(reason));
+  forbidden_.emplace(&node, reason);
   runners_.Clear();
 }
 

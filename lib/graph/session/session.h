@@ -44,7 +44,7 @@ class Session {
                              proto::StepStats* stats = nullptr);
 
   // Runs that need `node` fail with `reason` from now on.
-  void Forbid(const Node& node, absl::Status reason);
+  void Forbid(const Node& node, const absl::Status& reason);
 
   // Runs, and gives what a RunFlattener makes of that.
   absl::StatusOr<Program> ToProgram(const RunSignature& run, const Values& feeds);

@@ -305,7 +305,7 @@ void StitchShapes(ShapeContext& op) {
       slice = Unwrap(Merge(slice, Subshape(op.shape(1, i), *rank)));
     const ValueInfo& indices = op.input(0, i);
     if (!indices.is_constant()) rows = Size();
-    for (int64_t k = 0; rows.is_known() && k < indices.value->type.element_count(); ++k)
+    for (int64_t k = 0; rows.is_known() && k < *ElementCountOf(indices.shape); ++k)
       rows = Greatest(rows, indices.Element(k) + 1);
   }
   ValueInfo& output = op.Return(Concatenated({OfSizes({rows}), slice}));

@@ -6,7 +6,7 @@ namespace {
 
 using testing::ElementsAre;
 
-const Attrs kFloats = {{"dtype", TF_FLOAT}};
+Attrs OfFloats() { return {{"dtype", TF_FLOAT}}; }
 
 Attr Text(const std::string& text) {
   Attr attr;
@@ -49,8 +49,8 @@ class Dataflow : public Sessions {
     return Def("")
         .Const("zero", TF_FLOAT, {0})
         .Const("one", TF_FLOAT, {1})
-        .Node("a", "Placeholder", {}, kFloats)
-        .Node("b", "Placeholder", {}, kFloats)
+        .Node("a", "Placeholder", {}, OfFloats())
+        .Node("b", "Placeholder", {}, OfFloats())
         .Node("p", "Greater", {"a", "zero"})
         .Node("q", "Greater", {"b", "zero"})
         .Node("on_p", "Switch", {"a", "p"})
@@ -101,7 +101,7 @@ TEST_P(Dataflow, AConstantPredicateDropsTheOtherBranch) {
              .Const("no", TF_BOOL, {0})
              .Node("routed", "Switch", {"a", "no"})
              .Node("pivot", "Identity", {"routed:1"})
-             .Node("unfed", "Placeholder", {"^pivot"}, kFloats)
+             .Node("unfed", "Placeholder", {"^pivot"}, OfFloats())
              .Node("either", "Merge", {"unfed", "routed"}));
   EXPECT_THAT(Run(Given(4), {"either"}), ElementsAre(4));
   EXPECT_THAT(Try(Given(4), {"pivot"}).status, Fails(TF_INVALID_ARGUMENT, "does not have value"));
@@ -229,13 +229,13 @@ TEST_P(Dataflow, ALoopMultipliesTheElementsOfATensorArray) {
       .Const("indices", TF_INT32, {0, 1, 2}, {3})
       .Const("rows", TF_FLOAT, {1, 2, 3, 4, 5, 6}, {3, 1, 2})
       .Const("weights", TF_FLOAT, {10, 1}, {2, 1})
-      .Node("array", "TensorArrayV3", {"size"}, kFloats)
+      .Node("array", "TensorArrayV3", {"size"}, OfFloats())
       .Node("filled", "TensorArrayScatterV3", {"array", "indices", "rows", "array:1"})
       .Node("handle", "Enter", {"array"}, Entering("i", true, TF_RESOURCE))
       .Node("flow", "Enter", {"filled"}, Entering("i", true))
       .Node("w", "Enter", {"weights"}, Entering("i", true))
       .Node("index", "Cast", {"i/switch:1"}, to_int)
-      .Node("row", "TensorArrayReadV3", {"handle", "index", "flow"}, kFloats)
+      .Node("row", "TensorArrayReadV3", {"handle", "index", "flow"}, OfFloats())
       .Node("product", "MatMul", {"row", "w"})
       .Node("more", "AddV2", {"total/switch:1", "product"});
   Import(def);

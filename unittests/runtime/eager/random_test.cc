@@ -132,7 +132,7 @@ TEST(TruncatedNormal, KeepsEachBatchInItsBoundsAcrossTasks) {
                 Vector<double>({0, -9}), Vector<double>({9, 0})})
           .values<double>();
   double sum = 0;
-  for (int i = 0; i < kSamples; ++i) {
+  for (size_t i = 0; i < kSamples; ++i) {
     ASSERT_TRUE(values[2 * i] >= 0 && values[2 * i + 1] <= 0) << i;
     sum += values[2 * i] - values[2 * i + 1];
   }
