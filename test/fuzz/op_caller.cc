@@ -18,8 +18,9 @@ namespace {
 const proto::OpDef& OpNear(uint16_t place) {
   static const auto& ops = *[] {
     // These use files, streams or other devices.
-    constexpr std::array kLeftOut = {"File",      "Summary",     "Print",     "SaveV2",
-                                     "RestoreV2", "Checkpoints", "Collective"};
+    constexpr std::array kLeftOut = {"File",     "Summary",     "Print",      "Save",
+                                     "Restore",  "Checkpoints", "Collective", "RecordDataset",
+                                     "TextLine", "Unigram"};
     const auto bytes = Own(TF_GetAllOpList(), TF_DeleteBuffer);
     proto::OpList list;
     Expect(list.ParseFromArray(bytes->data, static_cast<int>(bytes->length)), "the list of ops");
