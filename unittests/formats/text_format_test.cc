@@ -9,6 +9,11 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+TEST(TextFormat, SaysThatATextIsInUtf16) {
+  const auto graph = ParseText<proto::GraphDef>(absl::string_view("\xff\xfen\0", 4));
+  EXPECT_THAT(std::string(graph.status().message()), testing::HasSubstr("UTF-16"));
+}
+
 TEST(TextFormat, ReadsNamesOfTypesAndSkipsWhatKeenLacks) {
   const auto graph = ParseText<proto::GraphDef>(
       "\xef\xbb\xbf# A comment\r\nnode {\r\n"

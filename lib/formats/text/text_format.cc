@@ -85,6 +85,8 @@ absl::Status ParseTextInto(absl::string_view text, pb::MessageLite& message) {
   const std::string type = message.GetTypeName();
   const pb::Message* prototype = TextPrototype(type);
   if (prototype == nullptr) return Error(absl::StatusCode::kInternal, type, " has no text form");
+  if (absl::StartsWith(text, "\xff\xfe") || absl::StartsWith(text, "\xfe\xff"))
+    return InvalidArgument("the text is in UTF-16; expected UTF-8");
   const absl::StatusOr<std::string> bytes =
       ToBytes(absl::StripPrefix(text, kByteOrderMark), *prototype);
   KEEN_RETURN_IF_ERROR(WithContext(
