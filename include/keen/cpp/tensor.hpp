@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -129,6 +130,7 @@ class Tensor {
 };
 
 using Tensors = std::vector<Tensor>;
+using NamedTensors = std::map<std::string, Tensor>;
 
 // The handles, as the C API borrows them.
 inline std::vector<TFE_TensorHandle*> HandlesOf(const Tensors& tensors) {

@@ -1,45 +1,98 @@
-// Resource variables. Copies are names for the same one.
+// Resource variables.
 #ifndef KEEN_CPP_VARIABLE_HPP_
 #define KEEN_CPP_VARIABLE_HPP_
 
-#include "keen/cpp/op.hpp"
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "keen/cpp/ops.hpp"
 
 namespace keen {
 inline namespace v1 {
 
+// A tensor that can change. Copies are names for the same variable, and it converts to its current
+// value wherever a tensor is expected.
 class Variable {
  public:
-  explicit Variable(const Tensor& value)
-      : dtype_(value.dtype()),
-        resource_(Op("VarHandleOp")
-                      .Type("dtype", dtype_)
-                      .Dims("shape", value.shape())
-                      .String("shared_name", kAnonymous)
-                      .On(value.device())
-                      .Result()) {
+  explicit Variable(const Tensor& value) : Variable(value.shape(), value.dtype(), value.device()) {
     Assign(value);
   }
   // An existing variable, such as a parameter of a traced function.
-  Variable(Tensor resource, TF_DataType dtype) : dtype_(dtype), resource_(std::move(resource)) {}
+  Variable(Tensor resource, TF_DataType dtype)
+      : state_(std::make_shared<State>(State{std::move(resource), dtype})) {}
 
-  TF_DataType dtype() const { return dtype_; }
-  const Tensor& resource() const { return resource_; }
+  // A variable that takes no memory, and cannot be read, until it is assigned.
+  static Variable Uninitialized(const Shape& shape, TF_DataType dtype) {
+    return {shape, dtype, ""};
+  }
+
+  TF_DataType dtype() const { return state_->dtype; }
+  // These are those of the current value.
+  Shape shape() const { return Read().shape(); }
+  int rank() const { return Read().rank(); }
+  int64_t size(int axis) const { return Read().size(axis); }
+  int64_t numel() const { return Checked(TFE_TensorHandleNumElements, Read().handle()); }
+  // Whether it has a value.
+  bool is_initialized() const {
+    return Op("VarIsInitializedOp", {resource()}).Result().item<bool>();
+  }
+  // The handle that TensorFlow's ops on variables take.
+  const Tensor& resource() const { return state_->resource; }
 
   // The value now. Later updates do not change the result.
-  Tensor Read() const { return Op("ReadVariableOp", {resource_}).Type("dtype", dtype_).Result(); }
+  Tensor Read() const { return Op("ReadVariableOp", {resource()}).Type("dtype", dtype()).Result(); }
   operator Tensor() const { return Read(); }
 
-  void Assign(const Tensor& value) { Op("AssignVariableOp", {resource_, value}).Run(); }
-  void operator+=(const Tensor& value) { Op("AssignAddVariableOp", {resource_, value}).Run(); }
-  void operator-=(const Tensor& value) { Op("AssignSubVariableOp", {resource_, value}).Run(); }
+  void Assign(const Tensor& value) const { Op("AssignVariableOp", {resource(), value}).Run(); }
+  // Makes this variable and all its copies names for `other`, which may have another dtype.
+  void Replace(const Variable& other) const { *state_ = *other.state_; }
+  // Whether the two are copies of each other.
+  bool IsSame(const Variable& other) const { return state_ == other.state_; }
+
+  // The operand is a number, or a tensor that broadcasts to the variable's shape.
+  void operator+=(const Tensor& x) const { Op("AssignAddVariableOp", {resource(), Fit(x)}).Run(); }
+  void operator-=(const Tensor& x) const { Op("AssignSubVariableOp", {resource(), Fit(x)}).Run(); }
+  void operator*=(const Tensor& x) const { Assign(Read() * Fit(x)); }
+  void operator/=(const Tensor& x) const { Assign(Read() / Fit(x)); }
+  void operator+=(double x) const { *this += ExactScalar(x, dtype()); }
+  void operator-=(double x) const { *this -= ExactScalar(x, dtype()); }
+  void operator*=(double x) const { *this *= ExactScalar(x, dtype()); }
+  void operator/=(double x) const { *this /= ExactScalar(x, dtype()); }
 
  private:
+  struct State {
+    Tensor resource;
+    TF_DataType dtype;
+  };
+
   // The name that asks for a new variable which no name leads to.
   static constexpr const char* kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
-  TF_DataType dtype_;
-  Tensor resource_;
+  Variable(const Shape& shape, TF_DataType dtype, const std::string& device)
+      : Variable(Op("VarHandleOp")
+                     .Type("dtype", dtype)
+                     .Dims("shape", shape)
+                     .String("shared_name", kAnonymous)
+                     .On(device)
+                     .Result(),
+                 dtype) {}
+
+  // `x` in the variable's shape.
+  Tensor Fit(const Tensor& x) const {
+    const Tensor value = Read();
+    const Shape shape = value.shape();
+    const bool is_known = value.rank() >= 0 && std::count(shape.begin(), shape.end(), -1) == 0;
+    if (is_known && x.shape() == shape) return x;
+    return Op("BroadcastTo", {x, is_known ? IntList(shape) : Op("Shape", {value}).Result()})
+        .Result();
+  }
+
+  std::shared_ptr<State> state_;
 };
+
+using NamedVariables = std::map<std::string, Variable>;
 
 }  // namespace v1
 }  // namespace keen
