@@ -12,6 +12,7 @@
 #include "keen/cpp/function.hpp"
 #include "keen/cpp/op.hpp"
 #include "keen/cpp/ops.hpp"
+#include "keen/cpp/random.hpp"
 #include "keen/cpp/sharding.hpp"
 #include "keen/cpp/tape.hpp"
 #include "keen/cpp/tensor.hpp"

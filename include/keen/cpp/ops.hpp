@@ -183,18 +183,6 @@ inline Tensor Full(const Shape& shape, double value, TF_DataType dtype = TF_FLOA
   return Op("Fill", {IntList(shape), Scalar(value, dtype)}).Result();
 }
 
-// In [0, 1), and with mean 0 and variance 1. Calls with one seed other than 0 continue one stream,
-// which is the same in every run. In a traced function, each call has a stream of its own.
-inline Tensor RandomUniform(const Shape& shape, int64_t seed = 0, TF_DataType dtype = TF_FLOAT) {
-  return Op("RandomUniform", {IntList(shape)}).Int("seed", seed).Type("dtype", dtype).Result();
-}
-inline Tensor RandomNormal(const Shape& shape, int64_t seed = 0, TF_DataType dtype = TF_FLOAT) {
-  return Op("RandomStandardNormal", {IntList(shape)})
-      .Int("seed", seed)
-      .Type("dtype", dtype)
-      .Result();
-}
-
 // The loss of each row of `logits`, given its class.
 inline Tensor CrossEntropy(const Tensor& logits, const Tensor& labels) {
   return Op("SparseSoftmaxCrossEntropyWithLogits", {logits, labels}).Results(2)[0];

@@ -21,6 +21,20 @@ struct Source {
   Tensor handle;
 };
 
+// A gradient that may be sparse. That of a table which was only gathered from has one slice of
+// `values` for each entry of `rows`. A row can be listed several times, and its slices then add up.
+struct Gradient {
+  Tensor values;          // null for a source that has no gradient
+  Tensor rows;            // an int64 vector, or null if `values` is the whole gradient
+  int64_t row_count = 0;  // of the table, if there are `rows`
+
+  // The gradient in the shape of its source.
+  Tensor Dense() const {
+    if (rows.is_null()) return values;
+    return Op("UnsortedSegmentSum", {values, rows, Tensor(row_count)}).Result();
+  }
+};
+
 // Gradients that replace Keen's own. Copies share their entries.
 class GradientRegistry {
  public:
@@ -84,6 +98,12 @@ class Tape {
       : tape_(Checked(KEEN_NewTape, CurrentContext(), lifetime), KEEN_DeleteTape) {
     for (const Source& source : watched) Watch(source);
   }
+  // Watches a vector of variables or of tensors.
+  template <typename T>
+  explicit Tape(const std::vector<T>& watched, Lifetime lifetime = kAnswersOnce)
+      : Tape({}, lifetime) {
+    for (const T& source : watched) Watch(source);
+  }
 
   KEEN_Tape* get() const { return tape_.get(); }
 
@@ -98,17 +118,28 @@ class Tape {
   Tensor Gradient(const Tensor& target, const Source& source, const Tensor& output_gradient = {}) {
     return Gradients(target, {source}, output_gradient)[0];
   }
-  Tensors Gradients(const Tensor& target, const std::vector<Source>& sources,
+  // The same for several sources: a list in braces, or a vector of variables or of tensors.
+  template <typename T = Source>
+  Tensors Gradients(const Tensor& target, const std::vector<T>& sources,
                     const Tensor& output_gradient = {}) {
     std::vector<TFE_TensorHandle*> handles;
     handles.reserve(sources.size());
-    for (const Source& source : sources) handles.push_back(source.handle.handle());
+    for (const T& source : sources) handles.push_back(Source(source).handle.handle());
     TFE_TensorHandle* const of = target.handle();
     TFE_TensorHandle* const seed = output_gradient.handle();
     std::vector<TFE_TensorHandle*> gradients(sources.size());
     Checked(KEEN_TapeGradient, get(), &of, 1, &seed, handles.data(),
             static_cast<int>(handles.size()), gradients.data());
     return AdoptAll(gradients);
+  }
+  // Like Gradients, but the gradient of a table that was only gathered from stays sparse.
+  template <typename T = Source>
+  std::vector<v1::Gradient> SparseGradients(const Tensor& target, const std::vector<T>& sources,
+                                            const Tensor& output_gradient = {}) {
+    std::vector<v1::Gradient> gradients;
+    for (const Tensor& values : Gradients(target, sources, output_gradient))
+      gradients.push_back({values, {}, 0});
+    return gradients;
   }
 
  private:
