@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "keen/cpp/tensor.hpp"
@@ -15,6 +16,28 @@
 namespace keen {
 inline namespace v1 {
 
+// The value of an attribute that is a shape. A size of -1 is unknown, and `{}` is a scalar's shape.
+class PartialShape {
+ public:
+  PartialShape(std::initializer_list<int64_t> sizes) : sizes_(sizes) {}
+  PartialShape(Shape sizes) : sizes_(std::move(sizes)) {}
+  // A shape of which nothing is known.
+  static PartialShape UnknownRank() {
+    PartialShape shape(Shape{});
+    shape.has_rank_ = false;
+    return shape;
+  }
+
+  // -1 if unknown.
+  int rank() const { return has_rank_ ? static_cast<int>(sizes_.size()) : -1; }
+  const Shape& sizes() const { return sizes_; }
+
+ private:
+  Shape sizes_;
+  bool has_rank_ = true;
+};
+
+// One call of an op: give it inputs in order and attributes by name, and then run it.
 class Op {
  public:
   explicit Op(const char* name, std::initializer_list<Tensor> inputs = {})
@@ -47,9 +70,51 @@ class Op {
   Op& Types(const char* name, const std::vector<TF_DataType>& values) {
     return Set(TFE_OpSetAttrTypeList, name, values.data(), static_cast<int>(values.size()));
   }
-  Op& Dims(const char* name, const Shape& value) {
+  Op& Floats(const char* name, const std::vector<float>& values) {
+    return Set(TFE_OpSetAttrFloatList, name, values.data(), static_cast<int>(values.size()));
+  }
+  Op& Bools(const char* name, const std::vector<bool>& values) {
+    const std::vector<unsigned char> bytes(values.begin(), values.end());
+    return Set(TFE_OpSetAttrBoolList, name, bytes.data(), static_cast<int>(bytes.size()));
+  }
+  Op& Strings(const char* name, const std::vector<std::string>& values) {
+    std::vector<const void*> data;
+    std::vector<size_t> lengths;
+    for (const std::string& value : values) {
+      data.push_back(value.data());
+      lengths.push_back(value.size());
+    }
+    return Set(TFE_OpSetAttrStringList, name, data.data(), lengths.data(),
+               static_cast<int>(values.size()));
+  }
+  Op& Functions(const char* name, const std::vector<std::string>& values) {
+    std::vector<Op> owners;
+    std::vector<const TFE_Op*> functions;
+    functions.reserve(values.size());
+    for (const std::string& value : values)
+      functions.push_back(owners.emplace_back(value.c_str()).get());
+    return Set(TFE_OpSetAttrFunctionList, name, functions.data(), static_cast<int>(values.size()));
+  }
+  Op& Dims(const char* name, const PartialShape& value) {
     CheckAttr(name);
-    return Apply(TFE_OpSetAttrShape, name, value.data(), static_cast<int>(value.size()));
+    return Apply(TFE_OpSetAttrShape, name, value.sizes().data(), value.rank());
+  }
+  Op& DimsList(const char* name, const std::vector<PartialShape>& values) {
+    std::vector<const int64_t*> sizes;
+    std::vector<int> ranks;
+    for (const PartialShape& value : values) {
+      sizes.push_back(value.sizes().data());
+      ranks.push_back(value.rank());
+    }
+    CheckAttr(name);
+    return Apply(TFE_OpSetAttrShapeList, name, sizes.data(), ranks.data(),
+                 static_cast<int>(values.size()));
+  }
+  Op& Constant(const char* name, const Tensor& value) {
+    CheckAttr(name);
+    const std::unique_ptr<TF_Tensor, void (*)(TF_Tensor*)> host(
+        Checked(TFE_TensorHandleResolve, value.handle()), TF_DeleteTensor);
+    return Apply(TFE_OpSetAttrTensor, name, host.get());
   }
 
   // Each runs the op: one with a single result, one with at most `count`, and one with none.
