@@ -15,6 +15,9 @@ extern "C" {
 // inputs becomes a constant of the function; a resource has to be a parameter.
 TF_CAPI_EXPORT extern TFE_Context* KEEN_ExecutionContextGetContext(TF_ExecutionContext* context);
 
+// Whether the context's ops add nodes to a function. False for null.
+TF_CAPI_EXPORT extern unsigned char KEEN_ContextIsTracing(TFE_Context* context);
+
 // Borrowed, from either kind of tensor. TF_CreateAbstractTensorFromEagerTensor goes the other way,
 // for traced handles too.
 TF_CAPI_EXPORT extern TFE_TensorHandle* KEEN_AbstractTensorGetHandle(TF_AbstractTensor* tensor);

@@ -97,6 +97,10 @@ TFE_Context* KEEN_ExecutionContextGetContext(TF_ExecutionContext* context) {
   return context != nullptr ? Wrap(context->context.get()) : nullptr;
 }
 
+unsigned char KEEN_ContextIsTracing(TFE_Context* context) {
+  return context != nullptr && Unwrap(context)->tracer() != nullptr;
+}
+
 TFE_Context* TF_ExecutionContextGetTFEContext(TF_ExecutionContext* context, TF_Status* status) {
   return Guard<TFE_Context*>(status, nullptr, [&]() -> absl::StatusOr<TFE_Context*> {
     KEEN_REQUIRE_NON_NULL(context);
