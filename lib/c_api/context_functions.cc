@@ -1,6 +1,7 @@
 // A context's functions, and the record of their calls.
 #include "lib/c_api/graph/objects.h"
 #include "lib/formats/serialization/wire.h"
+#include "lib/graph/capture/traced_function.h"
 #include "lib/graph/functions/call_log.h"
 #include "lib/graph/functions/function.h"
 
@@ -53,7 +54,10 @@ void TFE_ContextAddFunction(TFE_Context* context, TF_Function* function, TF_Stat
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(context);
     KEEN_REQUIRE_NON_NULL(function);
-    return AddFunction(*Unwrap(context), function->def);
+    if (!function->traced) return AddFunction(*Unwrap(context), function->def);
+    KEEN_ASSIGN_OR_RETURN(const Functions functions,
+                          MakeFunctions(*function->traced, function->def));
+    return AddFunctions(*Unwrap(context), functions);
   });
 }
 

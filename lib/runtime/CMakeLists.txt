@@ -9,7 +9,7 @@ keen_library(keen_runtime PCH keen_base_pch
           context/context.cc context/custom_device.cc context/function_library.cc
           context/named_variables.cc context/op_table.cc context/placement.cc context/remote.cc
           eager/call.cc eager/call_depth.cc eager/call_observer.cc eager/cancellation.cc
-          eager/client_memory.cc
+          eager/client_memory.cc eager/closure.cc
           eager/dispatch.cc eager/executor.cc eager/handle.cc eager/inner_op.cc eager/operation.cc
           eager/quick_call.cc eager/summary.cc eager/transfer.cc eager/variable.cc
   DEPENDS keen_compiler keen_interpreter keen_ops LLVMSupport)

@@ -121,10 +121,7 @@ TEST_P(Traced, CallWithEffectsIsNotRunAgain) {
               Fails(TF_FAILED_PRECONDITION, "RandomUniform"));
 }
 
-TEST(Tracing, RefusesValuesFromOutside) {
-  const Variable v(Tensor(1.0F));
-  EXPECT_THAT([&] { Function("Captures", {}, [&](const Tensors&) { return Tensors{v}; }); },
-              Fails(TF_INVALID_ARGUMENT, "parameter"));
+TEST(Tracing, RefusesTensorsOfAnotherTrace) {
   Tensor escaped;
   const Function leaks("Leaks", {AnyFloats()},
                        [&](const Tensors& x) { return Tensors{escaped = -x[0]}; });

@@ -1,8 +1,9 @@
 // Tracing C++ code into a function of the current context, for If, While or a gradient of your own.
-// Plain eager code is fused just as well, so there is no need to trace for speed.
+// Plain eager code is fused just as well, so tracing saves only the host's time for each op.
 #ifndef KEEN_CPP_FUNCTION_HPP_
 #define KEEN_CPP_FUNCTION_HPP_
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -15,89 +16,103 @@
 namespace keen {
 inline namespace v1 {
 
+// What a function takes.
 struct Parameter {
   TF_DataType dtype;
   Shape shape;  // -1 for a size that is not known
 };
 
+namespace internal {
+
+struct Traced {
+  std::shared_ptr<TF_AbstractFunction> function;
+  int result_count = 0;
+};
+
+inline Traced Trace(const std::string& name, std::vector<Parameter> parameters,
+                    const std::function<Tensors(const Tensors&)>& body) {
+  using AbstractTensor = std::unique_ptr<TF_AbstractTensor, void (*)(TF_AbstractTensor*)>;
+  std::unique_ptr<TF_ExecutionContext, void (*)(TF_ExecutionContext*)> trace(
+      Checked(KEEN_CreateFunction, CurrentContext(), name.c_str()), TF_DeleteExecutionContext);
+  Tensors arguments;
+  for (Parameter& parameter : parameters) {
+    const TF_Shape shape{static_cast<int>(parameter.shape.size()), parameter.shape.data()};
+    const AbstractTensor argument(
+        Checked(TF_AddFunctionParameter, trace.get(), parameter.dtype, shape),
+        TF_DeleteAbstractTensor);
+    arguments.push_back(Tensor::Share(KEEN_AbstractTensorGetHandle(argument.get())));
+  }
+  Tensors results = [&] {
+    const ContextScope scope(KEEN_ExecutionContextGetContext(trace.get()));
+    return body(arguments);
+  }();
+
+  const std::unique_ptr<TF_OutputList, void (*)(TF_OutputList*)> list(TF_NewOutputList(),
+                                                                      TF_DeleteOutputList);
+  std::vector<AbstractTensor> outputs;
+  for (Tensor& result : results) {
+    if (result.is_null()) {
+      throw Error(TF_INVALID_ARGUMENT,
+                  name + ": result " + std::to_string(outputs.size()) + " is a null tensor");
+    }
+    outputs.emplace_back(Checked(TF_CreateAbstractTensorFromEagerTensor, result.release()),
+                         TF_DeleteAbstractTensor);
+    Checked(TF_OutputListPushBack, list.get(), outputs.back().get());
+  }
+  return {{Checked(TF_FinalizeFunction, trace.release(), list.get()), TF_DeleteAbstractFunction},
+          static_cast<int>(outputs.size())};
+}
+
+}  // namespace internal
+
+// A body that has been traced once, and can be called any number of times. It captures the
+// variables that the body uses by reference, and tensors of over 1,024 elements without copying
+// them. Copies share the function. If it has captures, its name is known until the last one is
+// gone.
 class Function {
  public:
-  // Calls `body` once, on traced tensors. Functions that `body` makes go wherever this one does.
-  Function(std::string name, std::vector<Parameter> parameters,
-           const std::function<Tensors(const Tensors&)>& body)
-      : name_(std::move(name)) {
-    Owner<TF_ExecutionContext> trace(Checked(TF_CreateFunction, name_.c_str()),
-                                     TF_DeleteExecutionContext);
-    Tensors arguments;
-    for (Parameter& parameter : parameters) {
-      const TF_Shape shape{static_cast<int>(parameter.shape.size()), parameter.shape.data()};
-      const Owner<TF_AbstractTensor> argument(
-          Checked(TF_AddFunctionParameter, trace.get(), parameter.dtype, shape),
-          TF_DeleteAbstractTensor);
-      arguments.push_back(Tensor::Share(KEEN_AbstractTensorGetHandle(argument.get())));
-    }
-    Tensors results = [&] {
-      const ContextScope scope(KEEN_ExecutionContextGetContext(trace.get()));
-      const Tracing tracing(this);
-      return body(arguments);
-    }();
+  using Body = std::function<Tensors(const Tensors&)>;
 
-    const Owner<TF_OutputList> list(TF_NewOutputList(), TF_DeleteOutputList);
-    std::vector<Owner<TF_AbstractTensor>> outputs;
-    for (Tensor& result : results) {
-      outputs.emplace_back(Checked(TF_CreateAbstractTensorFromEagerTensor, result.release()),
-                           TF_DeleteAbstractTensor);
-      Checked(TF_OutputListPushBack, list.get(), outputs.back().get());
-    }
-    result_count_ = static_cast<int>(outputs.size());
-    function_.reset(Checked(TF_FinalizeFunction, trace.release(), list.get()),
-                    TF_DeleteAbstractFunction);
+  // Calls `body` once, on traced tensors. Throws if a different function has the name.
+  Function(std::string name, std::vector<Parameter> parameters, const Body& body)
+      : name_(std::move(name)),
+        parameter_count_(parameters.size()),
+        traced_(internal::Trace(name_, std::move(parameters), body)) {
     AddTo(CurrentContext());
-    if (Function* outer = Tracing::Innermost()) outer->nested_.push_back(*this);
   }
+  // The same, with a name that is new.
+  Function(std::vector<Parameter> parameters, const Body& body)
+      : Function(NewName(), std::move(parameters), body) {}
 
   const std::string& name() const { return name_; }
   // See KEEN_AbstractFunctionGetIR.
-  std::string ir() const { return Checked(KEEN_AbstractFunctionGetIR, function_.get()); }
+  std::string ir() const { return Checked(KEEN_AbstractFunctionGetIR, traced_.function.get()); }
 
-  // Makes the name known to another context, such as that of a function that is being traced.
+  // Makes the name known to another context.
   void AddTo(TFE_Context* context) const {
-    for (const Function& nested : nested_) nested.AddTo(context);
-    Checked(TFE_ContextAddFunction, context, KEEN_AbstractFunctionGetFunction(function_.get()));
+    Checked(KEEN_AbstractFunctionAddTo, traced_.function.get(), context);
   }
 
+  // Calls it on the current context.
   Tensors operator()(const Tensors& arguments) const {
-    if (TFE_ContextHasFunction(CurrentContext(), name_.c_str()) == 0) AddTo(CurrentContext());
-    Op call(name_.c_str());
-    for (const Tensor& argument : arguments) call.Input(argument);
-    return call.Results(result_count_);
+    if (arguments.size() != parameter_count_) {
+      throw Error(TF_INVALID_ARGUMENT, name_ + ": got " + std::to_string(arguments.size()) +
+                                           " arguments; expected " +
+                                           std::to_string(parameter_count_));
+    }
+    AddTo(CurrentContext());
+    return Op(name_.c_str()).InputList(arguments).Results(traced_.result_count);
   }
 
  private:
-  template <typename T>
-  using Owner = std::unique_ptr<T, void (*)(T*)>;
-
-  // Marks the function whose body the calling thread is in, until the end of the scope.
-  class Tracing {
-   public:
-    explicit Tracing(Function* function) : outer_(std::exchange(Innermost(), function)) {}
-    Tracing(const Tracing&) = delete;
-    Tracing& operator=(const Tracing&) = delete;
-    ~Tracing() { Innermost() = outer_; }
-
-    static Function*& Innermost() {
-      thread_local Function* function = nullptr;
-      return function;
-    }
-
-   private:
-    Function* outer_;
-  };
+  static std::string NewName() {
+    static std::atomic<int64_t> count{0};
+    return "keen_function_" + std::to_string(++count);
+  }
 
   std::string name_;
-  int result_count_ = 0;
-  std::shared_ptr<TF_AbstractFunction> function_;
-  std::vector<Function> nested_;  // that its body made
+  size_t parameter_count_;
+  internal::Traced traced_;
 };
 
 }  // namespace v1

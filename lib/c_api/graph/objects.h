@@ -8,6 +8,10 @@
 #include "lib/c_api/boundary.h"
 #include "lib/graph/graph.h"
 
+namespace keen {
+struct TracedFunction;
+}  // namespace keen
+
 // A session shares the graph, and so keeps it alive.
 struct TF_Graph {
   std::shared_ptr<keen::graph::Graph> value;
@@ -15,6 +19,7 @@ struct TF_Graph {
 
 struct TF_Function {
   keen::proto::FunctionDef def;
+  std::shared_ptr<const keen::TracedFunction> traced;  // null unless a trace made it
 };
 
 namespace keen::c_api {

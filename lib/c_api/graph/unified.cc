@@ -12,7 +12,7 @@ using namespace keen::c_api;
 
 struct TF_ExecutionContext {
   Ref<Context> context;
-  std::optional<FunctionTrace> trace;
+  FunctionTrace* trace = nullptr;  // the context's tracer
 };
 
 struct TF_AbstractOp {
@@ -23,7 +23,7 @@ struct TF_AbstractOp {
 
 struct TF_AbstractFunction {
   TF_Function function;
-  absl::StatusOr<std::string> ir;
+  Registrations registrations;
 };
 
 struct TF_OutputList {
@@ -77,6 +77,14 @@ absl::Status AddInputs(Operation& operation, HandleSpan inputs) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<TF_ExecutionContext*> StartTrace(Context* enclosing, const char* name) {
+  KEEN_REQUIRE_NON_NULL(name);
+  KEEN_ASSIGN_OR_RETURN(
+      const Ref<Context> context,
+      FunctionTrace::Start(BuiltinOps(), Ref<Context>::Share(enclosing), name, engine));
+  return new TF_ExecutionContext{context, FunctionTrace::Of(*context)};
+}
+
 }  // namespace
 
 TF_ExecutionContext* TF_NewEagerExecutionContext(TFE_ContextOptions* options, TF_Status* status) {
@@ -89,7 +97,8 @@ TF_ExecutionContext* TF_NewEagerExecutionContext(TFE_ContextOptions* options, TF
 }
 
 void TF_DeleteExecutionContext(TF_ExecutionContext* context) {
-  if (context != nullptr && !context->trace) TFE_DeleteContext(Wrap(context->context.release()));
+  if (context != nullptr && context->trace == nullptr)
+    TFE_DeleteContext(Wrap(context->context.release()));
   delete context;
 }
 
@@ -104,7 +113,8 @@ unsigned char KEEN_ContextIsTracing(TFE_Context* context) {
 TFE_Context* TF_ExecutionContextGetTFEContext(TF_ExecutionContext* context, TF_Status* status) {
   return Guard<TFE_Context*>(status, nullptr, [&]() -> absl::StatusOr<TFE_Context*> {
     KEEN_REQUIRE_NON_NULL(context);
-    if (context->trace) return InvalidArgument("the context traces; expected an eager one");
+    if (context->trace != nullptr)
+      return InvalidArgument("the context traces; expected an eager one");
     return Wrap(context->context.get());
   });
 }
@@ -122,20 +132,24 @@ void TF_SetTracingImplementation(const char* name, TF_Status* status) {
 }
 
 TF_ExecutionContext* TF_CreateFunction(const char* name, TF_Status* status) {
-  return Guard<TF_ExecutionContext*>(
-      status, nullptr, [&]() -> absl::StatusOr<TF_ExecutionContext*> {
-        KEEN_REQUIRE_NON_NULL(name);
-        KEEN_ASSIGN_OR_RETURN(FunctionTrace trace,
-                              FunctionTrace::Start(BuiltinOps(), name, engine));
-        return new TF_ExecutionContext{trace.context(), std::move(trace)};
-      });
+  return Guard<TF_ExecutionContext*>(status, nullptr, [&] { return StartTrace(nullptr, name); });
+}
+
+TF_ExecutionContext* KEEN_CreateFunction(TFE_Context* context, const char* name,
+                                         TF_Status* status) {
+  return Guard<TF_ExecutionContext*>(status, nullptr,
+                                     [&]() -> absl::StatusOr<TF_ExecutionContext*> {
+                                       KEEN_REQUIRE_NON_NULL(context);
+                                       return StartTrace(Unwrap(context), name);
+                                     });
 }
 
 TF_AbstractTensor* TF_AddFunctionParameter(TF_ExecutionContext* context, TF_DataType dtype,
                                            TF_Shape shape, TF_Status* status) {
   return Guard<TF_AbstractTensor*>(status, nullptr, [&]() -> absl::StatusOr<TF_AbstractTensor*> {
     KEEN_REQUIRE_NON_NULL(context);
-    if (!context->trace) return InvalidArgument("the context is eager; expected one that traces");
+    if (context->trace == nullptr)
+      return InvalidArgument("the context is eager; expected one that traces");
     KEEN_ASSIGN_OR_RETURN(PartialShape sizes, ReadShape(shape.dim_sizes, shape.num_dims));
     KEEN_ASSIGN_OR_RETURN(Ref<Handle> parameter,
                           context->trace->AddParameter(ToDType(dtype), std::move(sizes)));
@@ -148,7 +162,7 @@ TF_AbstractFunction* TF_FinalizeFunction(TF_ExecutionContext* context, TF_Output
   return Guard<TF_AbstractFunction*>(
       status, nullptr, [&]() -> absl::StatusOr<TF_AbstractFunction*> {
         KEEN_REQUIRE_NON_NULL(context);
-        if (!context->trace)
+        if (context->trace == nullptr)
           return InvalidArgument("the context is eager; expected one that traces");
         const std::unique_ptr<TF_ExecutionContext> consumed(context);
         KEEN_REQUIRE_NON_NULL(outputs);
@@ -156,7 +170,8 @@ TF_AbstractFunction* TF_FinalizeFunction(TF_ExecutionContext* context, TF_Output
             const Handles results,
             ShareHandles("outputs", outputs->tensors.data(), TF_OutputListNumOutputs(outputs)));
         KEEN_ASSIGN_OR_RETURN(TracedFunction function, context->trace->Finish(results));
-        return new TF_AbstractFunction{{std::move(function.def)}, std::move(function.ir)};
+        const auto traced = std::make_shared<const TracedFunction>(std::move(function));
+        return new TF_AbstractFunction{{traced->def, traced}, Registrations(traced)};
       });
 }
 
@@ -169,8 +184,27 @@ TF_Function* KEEN_AbstractFunctionGetFunction(TF_AbstractFunction* function) {
 const char* KEEN_AbstractFunctionGetIR(TF_AbstractFunction* function, TF_Status* status) {
   return Guard<const char*>(status, nullptr, [&]() -> absl::StatusOr<const char*> {
     KEEN_REQUIRE_NON_NULL(function);
-    KEEN_RETURN_IF_ERROR(function->ir.status());
-    return function->ir->c_str();
+    const absl::StatusOr<std::string>& ir = function->function.traced->ir;
+    KEEN_RETURN_IF_ERROR(ir.status());
+    return ir->c_str();
+  });
+}
+
+int KEEN_AbstractFunctionNumCaptures(TF_AbstractFunction* function) {
+  return function != nullptr ? static_cast<int>(function->function.traced->captures.size()) : 0;
+}
+
+TFE_TensorHandle* KEEN_AbstractFunctionGetCapture(TF_AbstractFunction* function, int index) {
+  if (index < 0 || index >= KEEN_AbstractFunctionNumCaptures(function)) return nullptr;
+  return Wrap(function->function.traced->captures[index].value.get());
+}
+
+void KEEN_AbstractFunctionAddTo(TF_AbstractFunction* function, TFE_Context* context,
+                                TF_Status* status) {
+  Guard(status, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(function);
+    KEEN_REQUIRE_NON_NULL(context);
+    return function->registrations.AddTo(*Unwrap(context));
   });
 }
 

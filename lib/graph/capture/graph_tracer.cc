@@ -2,25 +2,17 @@
 
 #include "absl/strings/strip.h"
 #include "lib/formats/serialization/wire.h"
+#include "lib/graph/functions/hidden_state.h"
 #include "lib/ops/named_attrs.h"
+#include "lib/runtime/eager/closure.h"
 
 namespace keen {
-namespace {
-
-// A graph has to know the functions that its nodes call.
-absl::Status ShareFunction(Context& context, const std::string& name, graph::Graph& graph) {
-  const auto function = context.functions().Snapshot()->Find(name);
-  if (!function || graph.functions().Find(name)) return absl::OkStatus();
-  KEEN_ASSIGN_OR_RETURN(const auto def, Parse<proto::FunctionDef>(function->definition));
-  return graph.functions().Add(def);
-}
-
-}  // namespace
 
 absl::StatusOr<const Tensor*> TracedValue::Await() const {
   const auto lock = graph_->Lock();
   return InvalidArgument("\"", port_.node->name(), ":", port_.index,
-                         "\" is a traced tensor, which has no value outside its function");
+                         "\" is a traced tensor, which has no value; return it from the function, "
+                         "and use the result of a call");
 }
 
 absl::StatusOr<PartialShape> TracedValue::Shape() const {
@@ -45,7 +37,9 @@ Ref<Handle> GraphTracer::HandleOf(graph::Port port) const {
 absl::StatusOr<graph::Port> GraphTracer::PortOf(const Handle& value) {
   if (const auto* traced = value.As<TracedValue>()) {
     if (traced->port().node->graph == graph_.get()) return traced->port();
-    return InvalidArgument("a tensor was traced in another function; pass it as a parameter");
+    return InvalidArgument(
+        "a tensor was traced in another function, which is not around this one; "
+        "return it from there, or pass it as a parameter");
   }
   if (value.dtype() == DType::kResource || value.dtype() == DType::kVariant)
     return InvalidArgument("a ", Name(value.dtype()),
@@ -64,11 +58,30 @@ void GraphTracer::NameNext(std::string name) {
   next_name_ = std::move(name);
 }
 
+absl::Status GraphTracer::ShareFunctions(Context& context, std::vector<std::string> names) {
+  while (!names.empty()) {
+    const std::string name = std::move(names.back());
+    names.pop_back();
+    if (context.FindBuiltinOp(name) != nullptr) continue;
+    const auto function = FindFunction({&context}, name);
+    const auto known = callees_.find(name);
+    if (!function || (known != callees_.end() && known->second == function)) continue;
+    KEEN_ASSIGN_OR_RETURN(const auto def, Parse<proto::FunctionDef>(function->definition));
+    KEEN_RETURN_IF_ERROR(graph_->functions().Add(def));
+    callees_[name] = function;
+    std::ranges::move(CalledNames(def), std::back_inserter(names));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status GraphTracer::AddNode(const CallSite& site, const OpCall& call, absl::string_view name,
                                   Handles& outputs) {
   KEEN_RETURN_IF_ERROR(BindCall(call).status());
-  if (IsFunction(call.op))
-    KEEN_RETURN_IF_ERROR(ShareFunction(*site.context, call.op->name, *graph_));
+  std::vector<std::string> called = {call.op->name};
+  for (const AttrValue& value : call.attrs) {
+    for (const FunctionRef& function : FunctionsIn(value)) called.push_back(function->name);
+  }
+  KEEN_RETURN_IF_ERROR(ShareFunctions(*site.context, std::move(called)));
   std::vector<graph::Port> inputs;
   bool touches_state = call.op->is_stateful;
   for (const Ref<Handle>& input : call.inputs) {

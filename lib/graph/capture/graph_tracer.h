@@ -2,8 +2,10 @@
 #ifndef KEEN_LIB_GRAPH_CAPTURE_GRAPH_TRACER_H_
 #define KEEN_LIB_GRAPH_CAPTURE_GRAPH_TRACER_H_
 
+#include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "lib/graph/graph.h"
 #include "lib/runtime/context/context.h"
@@ -52,6 +54,11 @@ class GraphTracer : public Tracer {
 
   absl::Status Record(const CallSite& site, const OpCall& call, Handles& outputs) override;
 
+ protected:
+  // Gives the graph the functions among `names`, and those that they call in turn.
+  absl::Status ShareFunctions(Context& context, std::vector<std::string> names);
+  const std::map<std::string, std::shared_ptr<const Function>>& callees() const { return callees_; }
+
  private:
   absl::Status AddNode(const CallSite& site, const OpCall& call, absl::string_view name,
                        Handles& outputs);
@@ -61,6 +68,7 @@ class GraphTracer : public Tracer {
   // Under the graph's lock.
   std::string next_name_;
   const graph::Node* last_stateful_ = nullptr;
+  std::map<std::string, std::shared_ptr<const Function>> callees_;
 };
 
 }  // namespace keen

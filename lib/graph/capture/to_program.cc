@@ -22,10 +22,14 @@ class GraphExpander {
 
   absl::Status AddParameter(Port port) {
     const ValueInfo& info = InfoOf(port);
-    const TensorType type{info.dtype, info.shape.sizes};
-    if (!IsStatic(info.shape) || !(kMachineTypes | kComplexTypes).Contains(info.dtype)) {
-      return NotInDialect("parameter ", program_.inputs.size(), " is ", Name(info.dtype),
-                          ToString(info.shape), "; expected numbers of a static shape");
+    // A captured variable stands for its value.
+    const HeldType given = info.dtype == DType::kResource && !info.contents.empty()
+                               ? info.contents[0]
+                               : HeldType{info.dtype, info.shape};
+    const TensorType type{given.dtype, given.shape.sizes};
+    if (!IsStatic(given.shape) || !(kMachineTypes | kComplexTypes).Contains(given.dtype)) {
+      return NotInDialect("parameter ", program_.inputs.size(), " is ", Name(given.dtype),
+                          ToString(given.shape), "; expected numbers of a static shape");
     }
     KEEN_RETURN_IF_ERROR(CheckType(type));
     values_[port] = {type, program_.value_count()};
@@ -35,6 +39,11 @@ class GraphExpander {
 
   absl::Status AddNode(const Node& node) {
     if (values_.contains(Port{&node, 0})) return absl::OkStatus();
+    if (node.op->name == "ReadVariableOp") {
+      const Value held = values_.at(node.inputs[0]);
+      values_[{&node, 0}] = held;
+      return absl::OkStatus();
+    }
     return node.op->name == "Const" ? AddConstant(node) : AddExpansion(node);
   }
 

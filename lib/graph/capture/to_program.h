@@ -7,8 +7,9 @@
 
 namespace keen {
 
-// Every node of the graph must be one of `parameters`, which need static shapes, a constant, or an
-// op with an expansion; anything else is UNIMPLEMENTED. Ops' checks of values are left out.
+// Every node of the graph must be one of `parameters`, which need static shapes, a read of one that
+// is a variable, a constant, or an op with an expansion; anything else is UNIMPLEMENTED. Ops'
+// checks of values are left out.
 absl::StatusOr<Program> ToProgram(const graph::Graph& graph,
                                   absl::Span<const graph::Port> parameters,
                                   absl::Span<const graph::Port> results);

@@ -4,6 +4,7 @@
 #include "lib/formats/serialization/op_def_proto.h"
 #include "lib/formats/serialization/wire.h"
 #include "lib/graph/functions/call_log.h"
+#include "lib/graph/functions/control_flow_captures.h"
 #include "lib/graph/functions/instantiate.h"
 #include "lib/ops/named_attrs.h"
 #include "lib/runtime/context/context.h"
@@ -63,10 +64,18 @@ absl::Status DefinedFunction::Run(CompositeCall& call) const {
   return body->Run(site, Handles(call.inputs.begin(), call.inputs.end()), call.outputs);
 }
 
-absl::StatusOr<std::shared_ptr<const Function>> MakeFunction(const proto::FunctionDef& definition) {
+std::optional<absl::Status> DefinedFunction::CallControlFlow(const CallSite& site,
+                                                             const OpCall& call,
+                                                             Handles& outputs) const {
+  return PassCapturesAsInputs(site, call, outputs);
+}
+
+absl::StatusOr<std::shared_ptr<const Function>> MakeFunction(const proto::FunctionDef& definition,
+                                                             std::vector<Capture> captures) {
   auto function = std::make_shared<DefinedFunction>(IsNeverInlined(definition));
   KEEN_ASSIGN_OR_RETURN(function->op, FromProto(definition.signature()));
   KEEN_ASSIGN_OR_RETURN(function->definition, Serialize(definition));
+  function->captures = std::move(captures);
   function->op.may_block = true;
   function->op.composite_function = [self = function.get()](CompositeCall& call) {
     return self->Run(call);
@@ -74,12 +83,25 @@ absl::StatusOr<std::shared_ptr<const Function>> MakeFunction(const proto::Functi
   return function;
 }
 
-absl::Status AddFunction(Context& context, const proto::FunctionDef& definition) {
-  const std::string& name = definition.signature().name();
+bool IsSameFunction(const Function& a, const Function& b) {
+  return &a == &b || (a.definition == b.definition && CapturesOf(a) == CapturesOf(b));
+}
+
+absl::Status AddFunction(Context& context, std::shared_ptr<const Function> function) {
+  const std::string& name = function->op.name;
   if (FindBuiltinOp(context.ops(), name) != nullptr)
     return InvalidArgument("cannot add a function called \"", name, "\": that is an op's name");
-  KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const Function> function, MakeFunction(definition));
+  if (const auto known = context.functions().Snapshot()->Find(name);
+      known && known->definition == function->definition && !IsSameFunction(*known, *function)) {
+    return InvalidArgument("a function called \"", name,
+                           "\" is registered already, and has captured other values");
+  }
   return context.functions().Add(std::move(function));
+}
+
+absl::Status AddFunction(Context& context, const proto::FunctionDef& definition) {
+  KEEN_ASSIGN_OR_RETURN(std::shared_ptr<const Function> function, MakeFunction(definition));
+  return AddFunction(context, std::move(function));
 }
 
 }  // namespace keen

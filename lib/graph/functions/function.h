@@ -6,18 +6,16 @@
 
 #include "absl/status/statusor.h"
 #include "lib/formats/protos/graph.pb.h"
-#include "lib/runtime/context/function_library.h"
-#include "lib/runtime/eager/call.h"
+#include "lib/runtime/eager/closure.h"
 #include "lib/support/lru_cache.h"
 
 namespace keen {
 
 class Body;
-class Context;
 class RepeatedBody;
 
 // Any thread may use it.
-class DefinedFunction : public Function {
+class DefinedFunction : public Closure {
  public:
   // Null unless `op` is one of the site's functions.
   static std::shared_ptr<const DefinedFunction> Of(const CallSite& site, const OpDef& op);
@@ -28,6 +26,8 @@ class DefinedFunction : public Function {
   absl::StatusOr<std::shared_ptr<const Body>> FindBody(const CallSite& site,
                                                        const Signature& signature) const;
   absl::Status Run(CompositeCall& call) const;
+  std::optional<absl::Status> CallControlFlow(const CallSite& site, const OpCall& call,
+                                              Handles& outputs) const override;
 
   const uint64_t id;
   const bool is_never_inlined;  // so all its callers share its nodes
@@ -39,9 +39,15 @@ class DefinedFunction : public Function {
 };
 
 // Checks only the signature. The body is checked at the first call with each set of attributes.
-absl::StatusOr<std::shared_ptr<const Function>> MakeFunction(const proto::FunctionDef& definition);
+absl::StatusOr<std::shared_ptr<const Function>> MakeFunction(const proto::FunctionDef& definition,
+                                                             std::vector<Capture> captures = {});
 
-// FunctionLibrary::Add, and INVALID_ARGUMENT for a function that has the name of an op.
+// Whether they have equal definitions and the same captures.
+bool IsSameFunction(const Function& a, const Function& b);
+
+// FunctionLibrary::Add, and INVALID_ARGUMENT for a function that has the name of an op, or other
+// captures than the one of its name.
+absl::Status AddFunction(Context& context, std::shared_ptr<const Function> function);
 absl::Status AddFunction(Context& context, const proto::FunctionDef& definition);
 
 }  // namespace keen

@@ -30,15 +30,21 @@ absl::StatusOr<bool> ReachesState(const CallSite& site, std::vector<std::string>
     consulted.push_back(*op);
     KEEN_ASSIGN_OR_RETURN(const auto definition,
                           Parse<proto::FunctionDef>(site.functions->Find(name)->definition));
-    for (const proto::NodeDef& node : definition.node_def()) {
-      names.push_back(node.op());
-      AppendCallees(node.attr(), names);
-    }
+    std::ranges::move(CalledNames(definition), std::back_inserter(names));
   }
   return false;
 }
 
 }  // namespace
+
+std::vector<std::string> CalledNames(const proto::FunctionDef& definition) {
+  std::vector<std::string> names;
+  for (const proto::NodeDef& node : definition.node_def()) {
+    names.push_back(node.op());
+    AppendCallees(node.attr(), names);
+  }
+  return names;
+}
 
 absl::Status KeepCallsWithState(const CallSite& site, BodyGraph& graph) {
   KEEN_ASSIGN_OR_RETURN(const std::vector<int> needed, OrderNodes(graph));

@@ -9,6 +9,9 @@
 
 namespace keen {
 
+// The shared_name that asks for a new variable which no name leads to.
+inline constexpr absl::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
 absl::Status HasNoValue(absl::StatusCode code, const Variable& variable);
 // With the code that most ops give.
 absl::Status HasNoValue(const Variable& variable);

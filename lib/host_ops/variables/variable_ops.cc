@@ -16,9 +16,6 @@
 namespace keen {
 namespace {
 
-// The shared_name that asks for a new variable which no name leads to.
-constexpr absl::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
-
 using VariableFunction = std::function<absl::Status(HostCall&, Variable&)>;
 
 // A host function that runs `function` on the variable in input 0, holding its lock.

@@ -6,6 +6,7 @@
 #include "lib/runtime/eager/backward_call.h"
 #include "lib/runtime/eager/call_depth.h"
 #include "lib/runtime/eager/call_observer.h"
+#include "lib/runtime/eager/closure.h"
 #include "lib/runtime/eager/dispatch.h"
 #include "lib/runtime/eager/quick_call.h"
 #include "lib/runtime/eager/transfer.h"
@@ -145,6 +146,9 @@ absl::Status CopyOffCustomDevices(const CallSite& site, const OpCall& call, Hand
 }
 
 absl::Status RunAnywhere(const CallSite& site, const OpCall& call, Handles& outputs) {
+  if (call.op->composite_function) {
+    if (std::optional<absl::Status> status = CallWithCaptures(site, call, outputs)) return *status;
+  }
   Context& context = *site.context;
   Tracer* tracer = context.tracer();
   std::shared_ptr<CustomDevice> custom;
@@ -296,9 +300,8 @@ absl::Status Call(const CallSite& site, const OpCall& call, Handles& outputs) {
 
 absl::StatusOr<OpRef> FindOp(const CallSite& site, absl::string_view name) {
   if (const OpDef* op = site.context->FindBuiltinOp(name)) return BuiltinRef(*op);
-  const OpRegistry& ops = site.context->ops();
-  if (site.functions != nullptr) return FindOp(ops, site.functions, name);
-  return FindOp(ops, site.context->functions().Snapshot().get(), name);
+  if (const auto function = FindFunction(site, name)) return OpRef(function, &function->op);
+  return FindOp(site.context->ops(), nullptr, name);
 }
 
 absl::StatusOr<Handles> CallByName(const CallSite& site, absl::string_view name, HandleSpan inputs,

@@ -1,0 +1,1 @@
+keen_unittest(capture SOURCES capture_test.cc DEPENDS keen)
