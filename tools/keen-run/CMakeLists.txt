@@ -1,5 +1,5 @@
 keen_library(keen_tensor_formats PCH keen_base_pch
-  SOURCES literal.cc npy.cc print.cc
+  SOURCES literal.cc npy.cc
   DEPENDS keen_interpreter absl::str_format ICU::uc LLVMSupport)
 
 keen_library(keen_ir_loader PCH keen_mlir_pch

@@ -3,10 +3,10 @@
 #include <iostream>
 
 #include "absl/strings/match.h"
+#include "lib/support/format_tensor.h"
 #include "llvm/ADT/STLExtras.h"
 #include "tools/common/files.h"
 #include "tools/keen-run/npy.h"
-#include "tools/keen-run/print.h"
 
 namespace keen::tools {
 

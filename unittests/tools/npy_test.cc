@@ -1,6 +1,6 @@
 #include "tools/keen-run/npy.h"
 
-#include "tools/keen-run/print.h"
+#include "lib/support/format_tensor.h"
 #include "unittests/tools/testing.h"
 
 namespace keen::tools {

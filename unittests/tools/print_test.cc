@@ -1,7 +1,6 @@
-#include "tools/keen-run/print.h"
-
 #include <cmath>
 
+#include "lib/support/format_tensor.h"
 #include "tools/keen-run/literal.h"
 #include "unittests/tools/testing.h"
 

@@ -33,7 +33,7 @@ class Variable {
   Shape shape() const { return Read().shape(); }
   int rank() const { return Read().rank(); }
   int64_t size(int axis) const { return Read().size(axis); }
-  int64_t numel() const { return Checked(TFE_TensorHandleNumElements, Read().handle()); }
+  int64_t numel() const { return Read().numel(); }
   // Whether it has a value.
   bool is_initialized() const {
     return Op("VarIsInitializedOp", {resource()}).Result().item<bool>();
@@ -44,8 +44,14 @@ class Variable {
   // The value now. Later updates do not change the result.
   Tensor Read() const { return Op("ReadVariableOp", {resource()}).Type("dtype", dtype()).Result(); }
   operator Tensor() const { return Read(); }
+  // A part of the value now, as for a tensor.
+  Tensor operator[](const Subscript& subscript) const { return Read()[subscript]; }
 
   void Assign(const Tensor& value) const { Op("AssignVariableOp", {resource(), value}).Run(); }
+  // Changes only the elements that `subscript` selects.
+  void Assign(const Subscript& subscript, const Operand& value) const {
+    Assign(Read().With(subscript, value));
+  }
   // Makes this variable and all its copies names for `other`, which may have another dtype.
   void Replace(const Variable& other) const { *state_ = *other.state_; }
   // Whether the two are copies of each other.

@@ -1,15 +1,15 @@
-#include "tools/keen-run/print.h"
+#include "lib/support/format_tensor.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "absl/strings/escaping.h"
 #include "lib/support/string_elements.h"
-#include "tools/keen-run/literal.h"
 
-namespace keen::tools {
+namespace keen {
 namespace {
 
 constexpr int64_t kMaxUnsummarised = 1000;
@@ -30,10 +30,8 @@ std::string ShortestHalf(double value, DType dtype) {
     const double scaled = value / std::pow(10.0, exponent);
     const int64_t nearer = std::llrint(scaled);
     for (const int64_t digits : {nearer, nearer + (nearer < scaled ? 1 : -1)}) {
-      const std::string text = absl::StrCat(digits, "e", exponent);
-      const absl::StatusOr<uint64_t> bits = ParseElement(text, dtype);
-      if (bits.ok() && *bits == BitsOf(dtype, value))
-        return Shortest(std::strtod(text.c_str(), nullptr));
+      const double decimal = std::strtod(absl::StrCat(digits, "e", exponent).c_str(), nullptr);
+      if (BitsOf(dtype, decimal) == BitsOf(dtype, value)) return Shortest(decimal);
     }
   }
 }
@@ -114,4 +112,4 @@ std::string FormatTensor(const HostTensor& tensor, bool summarise) {
   return tensor.type.element_count() == 0 ? "[]" : TensorPrinter(tensor, summarise).Print();
 }
 
-}  // namespace keen::tools
+}  // namespace keen
