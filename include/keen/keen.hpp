@@ -16,6 +16,7 @@
 #include "keen/cpp/sharding.hpp"
 #include "keen/cpp/tape.hpp"
 #include "keen/cpp/tensor.hpp"
+#include "keen/cpp/tensor_files.hpp"
 #include "keen/cpp/variable.hpp"
 
 #endif  // KEEN_KEEN_HPP_

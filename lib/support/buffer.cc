@@ -96,7 +96,8 @@ void Buffer::Destroy() {
 
 void Buffer::AllowRelease() {
   constexpr size_t kMinBytes = size_t{128} << 10;
-  if (origin_ == Origin::kPool && size_ >= kMinBytes)
+  const bool is_mapped = is_borrowed() && !client_can_write();
+  if ((origin_ == Origin::kPool || is_mapped) && size_ >= kMinBytes)
     is_releasable_.store(true, std::memory_order_release);
 }
 

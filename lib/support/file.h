@@ -32,6 +32,7 @@ class File {
   ~File();
 
   const std::string& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
   // When it was opened, and with what has been appended since.
   uint64_t size() const { return size_; }
 

@@ -1,6 +1,7 @@
 #include "lib/support/rearranged_copies.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -12,10 +13,15 @@ namespace {
 
 constexpr size_t kMaxLayouts = 8;
 
+// A mapped file's pages are the system's to reclaim, and do not count.
+int64_t LiveBytes(const Buffer& buffer) {
+  return buffer.is_borrowed() ? 0 : static_cast<int64_t>(buffer.size());
+}
+
 }  // namespace
 
 RearrangedCopies::~RearrangedCopies() {
-  if (stand_in_) Count(KEEN_COUNTER_LIVE_BYTES, static_cast<int64_t>(original_.size()));
+  if (stand_in_) Count(KEEN_COUNTER_LIVE_BYTES, LiveBytes(original_));
 }
 
 Ref<Buffer> RearrangedCopies::Find(DimSpan layout, size_t bytes, int requests, Fill fill) {
@@ -50,15 +56,16 @@ void RearrangedCopies::ReleaseOriginal(const Ref<Buffer>& copy, Restore restore)
   stand_in_ = copy;
   restore_ = std::move(restore);
   // The addresses stay mapped, so restoring allocates nothing and cannot fail.
-  madvise(original_.data_, original_.capacity(), MADV_DONTNEED);
-  Count(KEEN_COUNTER_LIVE_BYTES, -static_cast<int64_t>(original_.size()));
+  const size_t lead = reinterpret_cast<uintptr_t>(original_.data_) % getpagesize();
+  madvise(static_cast<char*>(original_.data_) - lead, lead + original_.capacity(), MADV_DONTNEED);
+  Count(KEEN_COUNTER_LIVE_BYTES, -LiveBytes(original_));
 }
 
 bool RearrangedCopies::RestoreOriginal() {
   if (!stand_in_) return false;
   restore_(stand_in_->data(), original_.data_);
   stand_in_ = nullptr;
-  Count(KEEN_COUNTER_LIVE_BYTES, static_cast<int64_t>(original_.size()));
+  Count(KEEN_COUNTER_LIVE_BYTES, LiveBytes(original_));
   return true;
 }
 

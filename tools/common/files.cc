@@ -1,9 +1,5 @@
 #include "tools/common/files.h"
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-
 #include "lib/support/status.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -28,13 +24,6 @@ absl::StatusOr<FileContents> ReadIrFile(const std::string& path) {
     return file;
   }
   return llvm::MemoryBuffer::getMemBufferCopy(text, file->getBufferIdentifier());
-}
-
-absl::Status WriteFile(const std::string& path, llvm::StringRef bytes) {
-  std::ofstream file(path, std::ios::binary);
-  file.write(bytes.data(), bytes.size());
-  file.close();
-  return file ? absl::OkStatus() : InvalidArgument("cannot be written: ", std::strerror(errno));
 }
 
 }  // namespace keen::tools

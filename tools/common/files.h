@@ -18,8 +18,6 @@ absl::StatusOr<FileContents> ReadFile(const std::string& path);
 // As UTF-8 without a byte order mark, which MLIR's parser would refuse.
 absl::StatusOr<FileContents> ReadIrFile(const std::string& path);
 
-absl::Status WriteFile(const std::string& path, llvm::StringRef bytes);
-
 }  // namespace keen::tools
 
 #endif  // KEEN_TOOLS_COMMON_FILES_H_

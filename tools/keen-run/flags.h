@@ -18,12 +18,16 @@ struct Flags {
   cl::opt<std::string> file{cl::Positional, cl::Required,
                             cl::desc("FILE.mlir | SAVED_MODEL_FOLDER | FROZEN.pb[txt]"),
                             cl::cat(category)};
-  cl::list<std::string> inputs{"input",
-                               cl::desc("One for each argument: FILE.npy, a list such as "
-                                        "[[1,2],[3,4]], or a splat. For a model, NAME=VALUE"),
-                               cl::value_desc("value"), cl::cat(category)};
-  cl::list<std::string> outputs{"output", cl::desc("None, or one for each result"),
-                                cl::value_desc("FILE.npy"), cl::cat(category)};
+  cl::list<std::string> inputs{
+      "input",
+      cl::desc("One for each argument: FILE.npy, FILE.npz:NAME, "
+               "FILE.safetensors:NAME, a list such as [[1,2],[3,4]], or a splat. For a model, "
+               "NAME=VALUE. Or one FILE.npz or FILE.safetensors for all"),
+      cl::value_desc("value"), cl::cat(category)};
+  cl::list<std::string> outputs{
+      "output",
+      cl::desc("None, one FILE.npy for each result, or one FILE.npz or FILE.safetensors for all"),
+      cl::value_desc("file"), cl::cat(category)};
   cl::opt<Tier> tier{
       "tier", cl::desc("How to run; compiled by default, unless KEEN_JIT=never"),
       cl::values(clEnumValN(Tier::kCompiled, "compiled", "as fused kernels"),

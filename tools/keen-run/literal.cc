@@ -6,9 +6,9 @@
 
 #include "absl/strings/numbers.h"
 #include "lib/ir/interpreter/interpreter.h"
+#include "lib/support/scanner.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/Support/Error.h"
-#include "tools/keen-run/scanner.h"
 
 namespace keen::tools {
 namespace {

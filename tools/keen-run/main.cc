@@ -1,4 +1,4 @@
-// Runs a function of the keen dialect, or a model, on .npy files or literals. See docs/tools.md.
+// Runs a function of the keen dialect, or a model, on files or literals. See docs/tools.md.
 #include <iostream>
 #include <string>
 

@@ -2,11 +2,9 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "tools/common/files.h"
 #include "tools/keen-run/commands.h"
 #include "tools/keen-run/literal.h"
 #include "tools/keen-run/load.h"
-#include "tools/keen-run/npy.h"
 #include "tools/keen-run/runners.h"
 #include "tools/keen-run/timing.h"
 #include "tools/keen-run/values.h"
@@ -14,8 +12,12 @@
 namespace keen::tools {
 namespace {
 
+bool ReadsOneArchive(const Flags& flags, const std::vector<TensorType>& arguments) {
+  return flags.inputs.size() == 1 && arguments.size() > 1 && IsArchive(flags.inputs[0]);
+}
+
 absl::Status CheckInputCount(const Flags& flags, const std::vector<TensorType>& arguments) {
-  if (flags.inputs.size() != arguments.size()) {
+  if (flags.inputs.size() != arguments.size() && !ReadsOneArchive(flags, arguments)) {
     const auto append = [](std::string* out, const TensorType& type) { *out += ToString(type); };
     return InvalidArgument("got ", flags.inputs.size(), " --input; expected ", arguments.size(),
                            ", for the arguments (", absl::StrJoin(arguments, ", ", append), ")");
@@ -23,19 +25,22 @@ absl::Status CheckInputCount(const Flags& flags, const std::vector<TensorType>& 
   return absl::OkStatus();
 }
 
-absl::StatusOr<HostTensor> ReadNpy(const std::string& path, const TensorType& type) {
-  KEEN_ASSIGN_OR_RETURN(const FileContents file, ReadFile(path));
-  return ParseNpy({file->getBufferStart(), file->getBufferSize()}, type);
-}
-
 absl::StatusOr<HostTensors> ReadInputs(const Flags& flags,
                                        const std::vector<TensorType>& arguments) {
+  const bool is_shared = ReadsOneArchive(flags, arguments);
   HostTensors inputs;
-  for (const auto [index, text, type] : llvm::enumerate(flags.inputs, arguments)) {
+  for (const auto [index, type] : llvm::enumerate(arguments)) {
+    const std::string& text = flags.inputs[is_shared ? 0 : index];
     const bool is_path = IsPath(text);
-    absl::StatusOr<HostTensor> input = is_path ? ReadNpy(text, type) : ParseLiteral(text, type);
-    KEEN_RETURN_IF_ERROR(WithContext(
-        absl::StrCat("argument ", index, ", ", is_path ? text : ToString(type)), input.status()));
+    absl::StatusOr<HostTensor> input =
+        is_path ? ReadInput(text, PositionalKey(index), is_shared) : ParseLiteral(text, type);
+    if (input.ok() && input->type != type)
+      input =
+          InvalidArgument(text, ": holds ", ToString(input->type), "; expected ", ToString(type));
+    if (!input.ok()) {
+      return Error(input.status().code(), "argument ", index, ", ",
+                   is_path ? "" : ToString(type) + ": ", input.status().message());
+    }
     inputs.push_back(*std::move(input));
   }
   return inputs;
@@ -72,12 +77,10 @@ absl::Status RunFunction(const Flags& flags, Accelerator* gpu) {
   llvm::append_range(inputs, function->constants);
   KEEN_ASSIGN_OR_RETURN(const Runner run, ChooseRunner(*function, inputs, flags.tier, gpu));
 
-  std::vector<std::string> names(ResultCount(*function));
-  for (size_t i = 0; i < names.size(); ++i) names[i] = absl::StrCat("result ", i);
   absl::StatusOr<HostTensors> results;
   return RunAndTime(
       flags.time, [&] { return (results = run()).status(); },
-      [&] { return Report(flags, names, *results); });
+      [&] { return Report(flags, /*keys=*/{}, *results); });
 }
 
 }  // namespace keen::tools

@@ -4,11 +4,9 @@
 #include "absl/strings/escaping.h"
 #include "lib/compiler/compiler.h"
 #include "lib/support/string_elements.h"
-#include "tools/common/files.h"
 #include "tools/keen-run/commands.h"
 #include "tools/keen-run/literal.h"
 #include "tools/keen-run/model.h"
-#include "tools/keen-run/npy.h"
 #include "tools/keen-run/timing.h"
 #include "tools/keen-run/values.h"
 
@@ -61,12 +59,10 @@ absl::StatusOr<ModelSignature> ChooseSignature(const Flags& flags, const Model& 
 }
 
 // An unknown size is 1, unless the text has a list for it.
-absl::StatusOr<HostTensor> ReadValue(const std::string& text, const Endpoint& input) {
-  const bool is_file = input.dtype == DType::kString ? text.ends_with(".npy") : IsPath(text);
-  if (is_file) {
-    KEEN_ASSIGN_OR_RETURN(const FileContents file, ReadFile(text));
-    KEEN_ASSIGN_OR_RETURN(HostTensor value,
-                          ParseNpy({file->getBufferStart(), file->getBufferSize()}));
+absl::StatusOr<HostTensor> ReadValue(const std::string& text, const Endpoint& input,
+                                     bool is_one_of_many) {
+  if (input.dtype == DType::kString ? NamesTensorFile(text) : IsPath(text)) {
+    KEEN_ASSIGN_OR_RETURN(HostTensor value, ReadInput(text, input.key, is_one_of_many));
     if (value.type.dtype == input.dtype && Merge(input.shape, {true, value.type.shape}).ok())
       return value;
     return InvalidArgument(text, " holds ", ToString(value.type), "; expected ", TypeText(input));
@@ -90,8 +86,9 @@ absl::StatusOr<Values> ReadFeeds(const Flags& flags, const Model& model,
                                  std::vector<Endpoint>& inputs) {
   std::vector<Endpoint> fed;
   Values feeds;
-  const auto add = [&](const Endpoint& input, const std::string& text) {
-    absl::StatusOr<HostTensor> value = ReadValue(text, input);
+  const auto add = [&](const Endpoint& input, const std::string& text,
+                       bool is_one_of_many = false) {
+    absl::StatusOr<HostTensor> value = ReadValue(text, input, is_one_of_many);
     if (!value.ok()) return WithContext(absl::StrCat("input ", Shown(input.key)), value.status());
     fed.push_back(input);
     feeds.push_back(*std::move(value));
@@ -106,6 +103,9 @@ absl::StatusOr<Values> ReadFeeds(const Flags& flags, const Model& model,
       KEEN_RETURN_IF_ERROR(add(*tensor, text.substr(equals + 1)));
     } else if (inputs.size() == 1 && (name.empty() || IsPath(name))) {
       KEEN_RETURN_IF_ERROR(add(inputs[0], text));
+    } else if (flags.inputs.size() == 1 && IsArchive(text) && (name.empty() || IsPath(name))) {
+      for (const Endpoint& input : inputs)
+        KEEN_RETURN_IF_ERROR(add(input, text, /*is_one_of_many=*/true));
     } else {
       return InvalidArgument("--input is \"", text,
                              "\"; expected NAME=VALUE, for one of: ", KeysOf(inputs));
@@ -122,13 +122,13 @@ absl::StatusOr<Values> ReadFeeds(const Flags& flags, const Model& model,
 absl::Status RunAndReport(const Flags& flags, session::Session& session,
                           const ModelSignature& signature, const Values& feeds) {
   const session::RunSignature wanted = RunOf(signature);
-  std::vector<std::string> names;
-  names.reserve(signature.outputs.size());
-  for (const Endpoint& output : signature.outputs) names.push_back(Shown(output.key));
+  std::vector<std::string> keys;
+  keys.reserve(signature.outputs.size());
+  for (const Endpoint& output : signature.outputs) keys.push_back(output.key);
   absl::StatusOr<Values> results;
   return RunAndTime(
       flags.time, [&] { return (results = session.Run(wanted, feeds)).status(); },
-      [&] { return Report(flags, names, *results); });
+      [&] { return Report(flags, keys, *results); });
 }
 
 }  // namespace

@@ -1,3 +1,3 @@
 keen_unittest(tools
-  SOURCES literal_test.cc npy_test.cc print_test.cc
+  SOURCES literal_test.cc print_test.cc
   DEPENDS keen_tensor_formats)

@@ -3,12 +3,12 @@
 #ifndef KEEN_CPP_CHECKPOINT_HPP_
 #define KEEN_CPP_CHECKPOINT_HPP_
 
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "keen/cpp/op.hpp"
+#include "tensorflow/c/c_api_experimental.h"
 
 namespace keen {
 inline namespace v1 {
@@ -25,7 +25,8 @@ inline Tensor StringTensor(const Shape& shape, const std::vector<std::string>& t
   return Tensor::Adopt(Checked(TFE_NewTensorHandle, host.get()));
 }
 
-inline void Save(const std::string& prefix, const std::map<std::string, Tensor>& tensors) {
+// Writes the files PREFIX.index and PREFIX.data-*, and their folder if it is missing.
+inline void Save(const std::string& prefix, const NamedTensors& tensors) {
   std::vector<std::string> names;
   Tensors values;
   for (const auto& [name, value] : tensors) {
@@ -39,12 +40,27 @@ inline void Save(const std::string& prefix, const std::map<std::string, Tensor>&
       .Run();
 }
 
+// One tensor of a checkpoint, which must have been saved in `dtype`.
 inline Tensor Restore(const std::string& prefix, const std::string& name,
                       TF_DataType dtype = TF_FLOAT) {
   return Op("RestoreV2",
             {StringTensor({}, {prefix}), StringTensor({1}, {name}), StringTensor({1}, {""})})
       .Types("dtypes", {dtype})
       .Result();
+}
+
+// Every tensor of a checkpoint, each with the dtype that it was saved in.
+inline NamedTensors Restore(const std::string& prefix) {
+  const std::unique_ptr<TF_CheckpointReader, void (*)(TF_CheckpointReader*)> reader(
+      Checked(TF_NewCheckpointReader, prefix.c_str()), TF_DeleteCheckpointReader);
+  NamedTensors tensors;
+  for (int i = 0; i < TF_CheckpointReaderSize(reader.get()); ++i) {
+    const char* name = TF_CheckpointReaderGetVariable(reader.get(), i);
+    const std::unique_ptr<TF_Tensor, void (*)(TF_Tensor*)> host(
+        Checked(TF_CheckpointReaderGetTensor, reader.get(), name), TF_DeleteTensor);
+    tensors[name] = Tensor::Adopt(Checked(TFE_NewTensorHandle, host.get()));
+  }
+  return tensors;
 }
 
 }  // namespace v1

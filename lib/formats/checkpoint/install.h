@@ -7,22 +7,9 @@
 #include <vector>
 
 #include "lib/formats/checkpoint/index.h"
+#include "lib/support/draft.h"
 
 namespace keen::checkpoint {
-
-// A name in the checkpoint's folder. Whatever has it in the end is removed.
-class Draft {
- public:
-  explicit Draft(const std::string& prefix);
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft();
-
-  const std::string path;
-};
-
-absl::Status Rename(const std::string& from, const std::string& to);
-absl::Status MakeFolderOf(const std::string& prefix);
 
 // Moves the finished files `shards` into place, under `index`, and removes the old checkpoint's.
 absl::Status Install(const std::string& prefix, Index index,

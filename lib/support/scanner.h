@@ -1,11 +1,11 @@
 // Takes tokens from the front of a text, skipping the white space before each.
-#ifndef KEEN_TOOLS_KEEN_RUN_SCANNER_H_
-#define KEEN_TOOLS_KEEN_RUN_SCANNER_H_
+#ifndef KEEN_LIB_SUPPORT_SCANNER_H_
+#define KEEN_LIB_SUPPORT_SCANNER_H_
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
 
-namespace keen::tools {
+namespace keen {
 
 class Scanner {
  public:
@@ -29,6 +29,6 @@ class Scanner {
   absl::string_view rest_;
 };
 
-}  // namespace keen::tools
+}  // namespace keen
 
-#endif  // KEEN_TOOLS_KEEN_RUN_SCANNER_H_
+#endif  // KEEN_LIB_SUPPORT_SCANNER_H_
