@@ -18,5 +18,6 @@
 #include "keen/cpp/tensor.hpp"
 #include "keen/cpp/tensor_files.hpp"
 #include "keen/cpp/variable.hpp"
+#include "keen/nn.hpp"
 
 #endif  // KEEN_KEEN_HPP_

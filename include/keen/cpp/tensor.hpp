@@ -33,6 +33,10 @@ inline std::string ToString(const Shape& shape) {
 
 // Such as "f32", "i64" or "bool".
 inline std::string DTypeName(TF_DataType dtype) { return KEEN_DataTypeName(dtype); }
+// Whether it is f16, bf16, f32 or f64.
+inline bool IsFloat(TF_DataType dtype) {
+  return dtype == TF_FLOAT || dtype == TF_DOUBLE || dtype == TF_HALF || dtype == TF_BFLOAT16;
+}
 
 // The dtype whose elements are of the C++ type `T`.
 template <typename T>

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -34,6 +35,8 @@ class Variable {
   int rank() const { return Read().rank(); }
   int64_t size(int axis) const { return Read().size(axis); }
   int64_t numel() const { return Read().numel(); }
+  // The shape that it was made with, which it has even without a value.
+  Shape declared_shape() const { return state_->shape ? *state_->shape : shape(); }
   // Whether it has a value.
   bool is_initialized() const {
     return Op("VarIsInitializedOp", {resource()}).Result().item<bool>();
@@ -54,8 +57,6 @@ class Variable {
   }
   // Makes this variable and all its copies names for `other`, which may have another dtype.
   void Replace(const Variable& other) const { *state_ = *other.state_; }
-  // Whether the two are copies of each other.
-  bool IsSame(const Variable& other) const { return state_ == other.state_; }
 
   // The operand is a number, or a tensor that broadcasts to the variable's shape.
   void operator+=(const Tensor& x) const { Op("AssignAddVariableOp", {resource(), Fit(x)}).Run(); }
@@ -71,6 +72,7 @@ class Variable {
   struct State {
     Tensor resource;
     TF_DataType dtype;
+    std::optional<Shape> shape = std::nullopt;
   };
 
   // The name that asks for a new variable which no name leads to.
@@ -83,7 +85,9 @@ class Variable {
                      .String("shared_name", kAnonymous)
                      .On(device)
                      .Result(),
-                 dtype) {}
+                 dtype) {
+    state_->shape = shape;
+  }
 
   // `x` in the variable's shape.
   Tensor Fit(const Tensor& x) const {
