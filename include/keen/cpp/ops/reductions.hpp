@@ -20,7 +20,6 @@ inline Tensor BoolsAs(TF_DataType dtype, const Tensor& x) {
 }
 
 inline Tensor AlongAxis(const char* name, const Tensor& x, int axis) {
-  if (axis == -1) return Call(name, {x}).Result();
   AxisOf(name, x, axis);
   return SwapAxes(Op(name, {SwapAxes(x, axis, -1)}).Result(), axis, -1);
 }
@@ -106,10 +105,12 @@ inline Tensor Cumprod(const Tensor& x, int axis) {
   return Op("Cumprod", {detail::BoolsAs(TF_INT64, x), Tensor(axis)}).Result();
 }
 
-inline Tensor Softmax(const Tensor& x, int axis = -1) {
-  return detail::AlongAxis("Softmax", x, axis);
-}
-inline Tensor LogSoftmax(const Tensor& x, int axis = -1) {
+// Along the last axis, or along another.
+inline Tensor Softmax(const Tensor& x) { return detail::Call("Softmax", {x}).Result(); }
+inline Tensor Softmax(const Tensor& x, int axis) { return detail::AlongAxis("Softmax", x, axis); }
+// The logarithm of Softmax, without its underflow.
+inline Tensor LogSoftmax(const Tensor& x) { return detail::Call("LogSoftmax", {x}).Result(); }
+inline Tensor LogSoftmax(const Tensor& x, int axis) {
   return detail::AlongAxis("LogSoftmax", x, axis);
 }
 

@@ -2,9 +2,7 @@
 #ifndef KEEN_CPP_OPS_SORTING_HPP_
 #define KEEN_CPP_OPS_SORTING_HPP_
 
-#include <string>
-
-#include "keen/cpp/ops/pieces.hpp"
+#include "keen/cpp/ops/shapes.hpp"
 
 namespace keen {
 inline namespace v1 {
@@ -27,13 +25,15 @@ namespace detail {
 inline ValuesAndIndices Sorted(const char* function, const Tensor& x, int axis, bool descending) {
   const Tensor size = SizeOf(x, AxisOf(function, x, axis));
   if (descending) return TopK(x, size, axis);
-  // Negating would be wrong for unsigned integers, and one flip alone would reverse equal elements.
-  const ValuesAndIndices top = TopK(Flip(x, axis), size, axis);
-  return {Flip(top.values, axis), Cast(size, TF_INT64) - 1 - Flip(top.indices, axis)};
+  // Negating would be wrong for unsigned integers and for the lowest signed one.
+  const auto reversed = [](const Tensor& y) { return IsInteger(y.dtype()) ? ~y : -y; };
+  const ValuesAndIndices top = TopK(reversed(x), size, axis);
+  return {reversed(top.values), top.indices};
 }
 
 }  // namespace detail
 
+// NaN comes last in both directions.
 inline Tensor Sort(const Tensor& x, int axis = -1, bool descending = false) {
   return detail::Sorted("Sort", x, axis, descending).values;
 }
