@@ -19,5 +19,6 @@
 #include "keen/cpp/tensor_files.hpp"
 #include "keen/cpp/variable.hpp"
 #include "keen/nn.hpp"
+#include "keen/optim.hpp"
 
 #endif  // KEEN_KEEN_HPP_

@@ -55,6 +55,10 @@ class Mesh {
   }
 
  private:
+  friend class Shards;
+
+  Mesh() = default;
+
   static std::vector<const char*> Borrow(const std::vector<std::string>& texts) {
     std::vector<const char*> pointers;
     pointers.reserve(texts.size());
@@ -77,6 +81,12 @@ class Shards {
   }
   Tensor operator[](int64_t device) const {
     return Tensor::Adopt(Checked(KEEN_ShardsGet, shards_.get(), device));
+  }
+  // The mesh of a tensor that is sharded.
+  Mesh mesh() const {
+    Mesh mesh;
+    mesh.mesh_ = KEEN_ShardsMesh(shards_.get());
+    return mesh;
   }
   Splits splits() const {
     Splits all;
