@@ -25,6 +25,16 @@ absl::StatusOr<int> LengthOf(const Operation& operation, const std::vector<ArgDe
   return ArgumentLength(operation.op(), *found, operation.attrs());
 }
 
+// For the input that would come `offset` after those that the op has.
+absl::Status NullInput(const Operation& operation, size_t offset) {
+  const size_t position = operation.inputs().size() + offset;
+  const std::vector<ArgDef>& arguments = operation.op().inputs;
+  const bool has_name =
+      position < arguments.size() && std::ranges::none_of(arguments, &ArgDef::is_list);
+  return InvalidArgument(operation.op().name, ": input ", position,
+                         has_name ? " (" + arguments[position].name + ")" : "", " is null");
+}
+
 }  // namespace
 
 TFE_Op* TFE_NewOp(TFE_Context* context, const char* name, TF_Status* status) {
@@ -76,7 +86,7 @@ const char* TFE_OpGetDevice(const TFE_Op* op, TF_Status* status) {
 void TFE_OpAddInput(TFE_Op* op, TFE_TensorHandle* input, TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(op);
-    KEEN_REQUIRE_NON_NULL(input);
+    if (input == nullptr) return NullInput(*Unwrap(op), 0);
     return Unwrap(op)->AddInput(Ref<Handle>::Share(Unwrap(input)));
   });
 }
@@ -84,6 +94,9 @@ void TFE_OpAddInput(TFE_Op* op, TFE_TensorHandle* input, TF_Status* status) {
 void TFE_OpAddInputList(TFE_Op* op, TFE_TensorHandle** inputs, int num_inputs, TF_Status* status) {
   Guard(status, [&]() -> absl::Status {
     KEEN_REQUIRE_NON_NULL(op);
+    for (int i = 0; inputs != nullptr && num_inputs <= kMaxArgumentCount && i < num_inputs; ++i) {
+      if (inputs[i] == nullptr) return NullInput(*Unwrap(op), i);
+    }
     KEEN_ASSIGN_OR_RETURN(const Handles handles, ShareHandles("inputs", inputs, num_inputs));
     return Unwrap(op)->AddInputList(handles);
   });

@@ -38,11 +38,30 @@ absl::Status MissingAttr(const OpDef& op, const AttrValues& attrs, int attr) {
   const bool is_not_found =
       !CannotPickKernel(op, attrs) &&
       (std::ranges::any_of(op.inputs, depends) || std::ranges::any_of(op.outputs, depends));
+  const auto list = std::ranges::find(op.inputs, attr, &ArgDef::count_attr);
   return Error(is_not_found ? absl::StatusCode::kNotFound : absl::StatusCode::kInvalidArgument,
-               "attribute ", op.attrs[attr].name, " is not set and has no default");
+               "attribute ", op.attrs[attr].name, " is not set and has no default",
+               list == op.inputs.end() ? "" : "; add the input " + list->name + " as a list");
 }
 
-// The messages continue "attribute <name> ".
+std::string InputName(size_t position, const ArgDef& argument) {
+  return absl::StrCat("input ", position, " (", argument.name, ")");
+}
+
+// What a message calls the attribute. Callers seldom set a type attribute themselves, so it goes by
+// the name of the input that has its dtype.
+std::string Subject(const OpDef& op, int attr, const AttrValue& value,
+                    absl::Span<const DType> input_dtypes) {
+  const DType* dtype = std::get_if<DType>(&value);
+  for (size_t i = 0; dtype != nullptr && i < std::min(op.inputs.size(), input_dtypes.size()); ++i) {
+    if (op.inputs[i].type_attr == attr && input_dtypes[i] == *dtype)
+      return InputName(i, op.inputs[i]);
+    if (op.inputs[i].is_list()) break;
+  }
+  return "attribute " + op.attrs[attr].name;
+}
+
+// The messages continue the attribute's Subject.
 absl::Status CheckAttr(const AttrDef& def, const AttrValue& value) {
   if (const auto* malformed = std::get_if<MalformedAttr>(&value)) {
     return InvalidArgument("is malformed: ", malformed->reason);
@@ -53,7 +72,9 @@ absl::Status CheckAttr(const AttrDef& def, const AttrValue& value) {
   }
   for (DType dtype : ElementsOf<DType>(value)) {
     if (def.allowed_dtypes.Contains(dtype)) continue;
-    return InvalidArgument("is ", Name(dtype), "; expected one of ", def.allowed_dtypes.ToString());
+    if (def.allowed_dtypes == DTypeSet::All()) return InvalidArgument("is ", Name(dtype));
+    return InvalidArgument("is ", Name(dtype), "; expected one of ",
+                           (def.allowed_dtypes - def.lacking_dtypes).ToString());
   }
   const std::vector<std::string>& choices = def.allowed_strings;
   for (const std::string& text : ElementsOf<std::string>(value)) {
@@ -68,13 +89,14 @@ absl::Status CheckAttr(const AttrDef& def, const AttrValue& value) {
 }
 
 // The checked value of an attribute: the one given, or its default.
-absl::StatusOr<AttrValue> ResolveAttr(const OpDef& op, const AttrValues& attrs, int attr) {
+absl::StatusOr<AttrValue> ResolveAttr(const OpDef& op, const AttrValues& attrs, int attr,
+                                      absl::Span<const DType> input_dtypes = {}) {
   const AttrDef& def = op.attrs[attr];
   AttrValue value = GivenOrDefault(op, attrs, attr);
   if (!IsSet(value)) return MissingAttr(op, attrs, attr);
   if (def.is_list && ListLength(value) == 0) value = EmptyList(def.kind);
   if (const absl::Status status = CheckAttr(def, value); !status.ok()) {
-    return InvalidArgument("attribute ", def.name, " ", status.message());
+    return InvalidArgument(Subject(op, attr, value, input_dtypes), " ", status.message());
   }
   return value;
 }
@@ -109,6 +131,18 @@ absl::Status AppendDTypes(const Signature& signature, const ArgDef& argument,
   return absl::OkStatus();
 }
 
+// If an input before `position` must have the same dtype, this is the end of a message that says
+// so.
+std::string EarlierPeer(const Signature& signature, const ArgDef& argument, int position) {
+  const std::vector<ArgDef>& arguments = signature.op->inputs;
+  const std::vector<int>& starts = signature.input_starts;
+  for (size_t i = 0; argument.type_attr != kNoAttr && starts[i] < position; ++i) {
+    if (arguments[i].type_attr == argument.type_attr && starts[i] < starts[i + 1])
+      return absl::StrCat(" like ", InputName(starts[i], arguments[i]), ", so cast one of them");
+  }
+  return "";
+}
+
 absl::Status BindInputs(Signature& signature, absl::Span<const DType> actual) {
   const std::vector<ArgDef>& arguments = signature.op->inputs;
   std::vector<int>& starts = signature.input_starts;
@@ -124,8 +158,9 @@ absl::Status BindInputs(Signature& signature, absl::Span<const DType> actual) {
   for (size_t argument = 0; argument < arguments.size(); ++argument) {
     for (int i = starts[argument]; i < starts[argument + 1]; ++i) {
       if (actual[i] != expected[i]) {
-        return InvalidArgument("input ", i, " (", arguments[argument].name, ") is ",
-                               Name(actual[i]), "; expected ", Name(expected[i]));
+        return InvalidArgument(InputName(i, arguments[argument]), " is ", Name(actual[i]),
+                               "; expected ", Name(expected[i]),
+                               EarlierPeer(signature, arguments[argument], i));
       }
       if (arguments[argument].is_constant) signature.constant_inputs.push_back(i);
     }
@@ -133,11 +168,14 @@ absl::Status BindInputs(Signature& signature, absl::Span<const DType> actual) {
   return absl::OkStatus();
 }
 
-absl::Status CheckComputable(const AttrDef& def, const AttrValue& value) {
+absl::Status CheckComputable(const OpDef& op, int attr, const AttrValue& value,
+                             absl::Span<const DType> input_dtypes) {
+  const AttrDef& def = op.attrs[attr];
   for (DType dtype : ElementsOf<DType>(value)) {
     if (!def.lacking_dtypes.Contains(dtype)) continue;
-    return Error(absl::StatusCode::kNotFound, "no kernel for ", def.name, " = ", Name(dtype),
-                 "; there is one for ", (def.allowed_dtypes - def.lacking_dtypes).ToString());
+    return Error(absl::StatusCode::kNotFound, Subject(op, attr, value, input_dtypes), " is ",
+                 Name(dtype), ", for which there is no kernel; expected one of ",
+                 (def.allowed_dtypes - def.lacking_dtypes).ToString());
   }
   return absl::OkStatus();
 }
@@ -146,14 +184,15 @@ absl::Status Fill(Signature& signature, const AttrValues& attrs,
                   absl::Span<const DType> input_dtypes) {
   const OpDef& op = *signature.op;
   for (int attr = 0; attr < op.attrs.size(); ++attr) {
-    KEEN_ASSIGN_OR_RETURN(signature.attrs.emplace_back(), ResolveAttr(op, attrs, attr));
+    KEEN_ASSIGN_OR_RETURN(signature.attrs.emplace_back(),
+                          ResolveAttr(op, attrs, attr, input_dtypes));
   }
   KEEN_RETURN_IF_ERROR(BindInputs(signature, input_dtypes));
   for (const ArgDef& argument : op.outputs) {
     KEEN_RETURN_IF_ERROR(AppendDTypes(signature, argument, signature.output_dtypes));
   }
   for (int attr = 0; attr < op.attrs.size(); ++attr) {
-    KEEN_RETURN_IF_ERROR(CheckComputable(op.attrs[attr], signature.attrs[attr]));
+    KEEN_RETURN_IF_ERROR(CheckComputable(op, attr, signature.attrs[attr], input_dtypes));
   }
   return absl::OkStatus();
 }

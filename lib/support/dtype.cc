@@ -22,13 +22,24 @@ constexpr std::array<DTypeInfo, kDTypeCount> kDTypes = {{
     {"u4", 1},
 }};
 
+// TensorFlow 1's reference to a variable is numbered this much higher than the variable's dtype.
+constexpr int kReferenceOffset = 100;
+
 }  // namespace
 
 std::string DTypeSet::ToString() const {
+  using enum DType;
   std::string text;
-  for (int i = 0; i < kDTypeCount; ++i) {
-    if (Contains(DType{i})) absl::StrAppend(&text, text.empty() ? "" : ", ", kDTypes[i].name);
-  }
+  DTypeSet left = *this;
+  const auto take = [&](DType dtype) {
+    if (left.Contains(dtype)) absl::StrAppend(&text, text.empty() ? "" : ", ", Name(dtype));
+    left = left - dtype;
+  };
+  // The common dtypes come first, by family.
+  for (DType dtype :
+       {kF16, kBF16, kF32, kF64, kC64, kC128, kI8, kI16, kI32, kI64, kU8, kU16, kU32, kU64, kBool})
+    take(dtype);
+  for (int i = 1; i < kDTypeCount; ++i) take(DType{i});
   return text;
 }
 
@@ -38,7 +49,11 @@ size_t ByteWidth(DType dtype) {
 
 std::string Name(DType dtype) {
   const int number = static_cast<int>(dtype);
-  return IsValid(dtype) ? kDTypes[number].name : absl::StrCat("invalid dtype ", number);
+  if (IsValid(dtype)) return kDTypes[number].name;
+  if (number > kReferenceOffset && number < kReferenceOffset + kDTypeCount)
+    return absl::StrCat(kDTypes[number - kReferenceOffset].name, "_ref");
+  if (dtype == DType::kInvalid) return "no dtype (unset, or that of a null tensor)";
+  return absl::StrCat(number, " (not a dtype)");
 }
 
 std::optional<DType> ParseDType(absl::string_view name) {

@@ -25,7 +25,7 @@ absl::Status CheckShape(DimSpan shape) {
 }
 
 absl::Status CheckType(const TensorType& type) {
-  if (!IsValid(type.dtype)) return InvalidArgument(Name(type.dtype));
+  if (!IsValid(type.dtype)) return InvalidArgument("a tensor cannot be of ", Name(type.dtype));
   KEEN_RETURN_IF_ERROR(CheckShape(type.shape));
   int64_t bytes = 0;
   if (__builtin_mul_overflow(type.element_count(), ByteWidth(type.dtype), &bytes)) {

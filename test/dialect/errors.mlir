@@ -41,7 +41,7 @@ func.func @operand_with_too_many_bytes(%x: tensor<2305843009213693952xf32>) {
 // -----
 
 func.func @dtype_outside_the_primitive(%x: tensor<2xi32>) {
-  // expected-error @+1 {{is not defined for i32; expected one of f32, f64, bf16, f16}}
+  // expected-error @+1 {{is not defined for i32; expected one of f16, bf16, f32, f64}}
   %0 = keen.exp %x : tensor<2xi32>
   return
 }

@@ -113,7 +113,8 @@ TEST_F(BuilderTest, RejectionsGiveTheValues) {
   const Value x = Input({kF32, {2, 3}});
   EXPECT_THAT(Rejection([&] { return x > Input({kF32, {4}}); }),
               IsInvalid("shapes [2,3] and [4] do not broadcast"));
-  EXPECT_THAT(Rejection([&] { Sum(x, 2); }), IsInvalid("axis 2 is not in [-2, 2)"));
+  EXPECT_THAT(Rejection([&] { Sum(x, 2); }),
+              IsInvalid("axis 2 is out of range for rank 2; expected -2 to 1"));
   EXPECT_THAT(Rejection([&] { Sum(x, Dims{1, -1}); }), IsInvalid("axes [1,-1] name an axis twice"));
   EXPECT_THAT(Rejection([&] { Exp(Input({kI32, {}})); }),
               IsInvalid(HasSubstr("exp: is not defined for i32")));

@@ -41,7 +41,7 @@ TEST(BindTest, MissingAttributeHasTheCodeOfLibtensorflow) {
 
 TEST(BindTest, AllowedDTypeWithoutAKernelIsNotFound) {
   EXPECT_THAT(BindOp("RealDiv", {{"T", kI32}}, {kI32, kI32}),
-              FailsWith(kNotFound, HasSubstr("RealDiv: no kernel for T = i32")));
+              FailsWith(kNotFound, HasSubstr("input 0 (x) is i32, for which there is no kernel")));
 }
 
 TEST(BindTest, RejectsBadAttributes) {
@@ -49,8 +49,8 @@ TEST(BindTest, RejectsBadAttributes) {
     return BindOp("BiasAddGrad", {{"T", std::move(dtype)}, {"data_format", std::move(format)}},
                   {kF32});
   };
-  EXPECT_THAT(bias_grad(kBool, {}), IsInvalid(HasSubstr("T is bool; expected one of f32, f64")));
-  EXPECT_THAT(bias_grad(DType{-7}, {}), IsInvalid(HasSubstr("invalid dtype -7")));
+  EXPECT_THAT(bias_grad(kBool, {}), IsInvalid(HasSubstr("T is bool; expected one of f16, bf16")));
+  EXPECT_THAT(bias_grad(DType{-7}, {}), IsInvalid(HasSubstr("T is -7 (not a dtype)")));
   EXPECT_THAT(bias_grad(kF32, "CHW"), IsInvalid(HasSubstr("expected one of NHWC, NCHW")));
   EXPECT_THAT(bias_grad(kF32, Dims{1}), IsInvalid(HasSubstr("list(int); expected string")));
   EXPECT_THAT(bias_grad(kF32, MalformedAttr{"why"}), IsInvalid(HasSubstr("malformed: why")));
@@ -60,8 +60,9 @@ TEST(BindTest, RejectsBadAttributes) {
 TEST(BindTest, RejectsBadInputs) {
   EXPECT_THAT(BindOp("MatMul", {{"T", kF32}}, {kF32, kF32, kF32}),
               IsInvalid("MatMul: has 3 inputs; expected 2"));
-  EXPECT_THAT(BindOp("MatMul", {{"T", kF32}}, {kF32, kF64}),
-              IsInvalid("MatMul: input 1 (b) is f64; expected f32"));
+  EXPECT_THAT(
+      BindOp("MatMul", {{"T", kF32}}, {kF32, kF64}),
+      IsInvalid("MatMul: input 1 (b) is f64; expected f32 like input 0 (a), so cast one of them"));
 }
 
 TEST(BindTest, BoundsTheNumberOfOutputs) {

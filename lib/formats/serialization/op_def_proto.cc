@@ -89,7 +89,8 @@ class OpDefReader {
     }
     if (argument.type_attr != kNoAttr) return absl::OkStatus();
     argument.dtype = DType{message.type()};
-    return IsValid(argument.dtype) ? absl::OkStatus() : InvalidArgument(Name(argument.dtype));
+    if (IsValid(argument.dtype)) return absl::OkStatus();
+    return InvalidArgument("an argument cannot be of ", Name(argument.dtype));
   }
 
   absl::Status ReadArguments(const ArgMessages& messages, std::vector<ArgDef>& arguments) const {

@@ -100,8 +100,8 @@ absl::Status CheckDType(const Variable& variable, DType requested) {
   const DType actual =
       variable.value() ? variable.value()->type.dtype : variable.fixed_dtype.value_or(requested);
   if (requested == actual) return absl::OkStatus();
-  return InvalidArgument("dtype is ", Name(requested), ", but variable \"", variable.name,
-                         "\" holds ", Name(actual));
+  return InvalidArgument("variable \"", variable.name, "\" holds ", Name(actual),
+                         ", and was used with ", Name(requested));
 }
 
 absl::StatusOr<Tensor> Placed(const HostCall& call, const Variable& variable, Tensor value) {

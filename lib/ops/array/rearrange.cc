@@ -29,7 +29,7 @@ Value Tile(Value x, DimSpan multiples) {
 }
 
 Value Permuted(const OpContext& op) {
-  return Transpose(op.input(0), op.constant(1).OfShape({op.input(0).rank()}).Ints());
+  return Transpose(op.input(0), op.constant(1).OfRank(1).Ints());
 }
 
 // A shape with an axis for each number of input 1. `size` takes the axis and its number.

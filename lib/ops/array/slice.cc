@@ -9,8 +9,10 @@ namespace {
 
 void DenseSlice(OpContext& op) {
   const Value x = op.input(0);
-  const Dims begin = op.constant(1).OfShape({x.rank()}).Ints();
-  const Dims size = op.constant(2).OfShape({x.rank()}).Ints();
+  const Dims begin = op.constant(1).OfRank(1).Ints();
+  const Dims size = op.constant(2).OfRank(1).Ints();
+  Require(begin.size() == x.rank() && size.size() == x.rank(), "begin is ", begin, " and size is ",
+          size, "; expected each to have a number for every axis of ", x.shape());
   Dims shape = size;
   for (int axis = 0; axis < x.rank(); ++axis) {
     const int64_t available = begin[axis] >= 0 ? x.size(axis) - begin[axis] : -1;

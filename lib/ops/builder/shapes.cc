@@ -20,7 +20,9 @@ void RequireShape(absl::string_view name, DimSpan shape, DimSpan expected) {
 }
 
 int NormalizeAxis(int64_t axis, int rank) {
-  Require(axis >= -rank && axis < rank, "axis ", axis, " is not in [", -rank, ", ", rank, ")");
+  Require(rank != 0, "a scalar has no axis ", axis);
+  Require(axis >= -rank && axis < rank, "axis ", axis, " is out of range for rank ", rank,
+          "; expected ", -rank, " to ", rank - 1);
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 

@@ -26,10 +26,11 @@ class ConvolutionCall {
                           ? channels == filter_inputs
                           : filter_inputs > 0 && channels > 0 && channels % filter_inputs == 0 &&
                                 filter.back() % (channels / filter_inputs) == 0;
-    Require(fits, "an input of ", channels, " channels does not fit a filter of ", filter,
+    Require(fits, "the input's channel count is ", channels, ", but the filter ", filter, " takes ",
+            filter_inputs,
             kind.is_depthwise
-                ? "; expected as many input channels"
-                : "; expected groups of its input channels, which share its outputs equally");
+                ? ""
+                : "; expected that, or a multiple whose groups share the filter's outputs equally");
     c_.axes = geometry_.Axes(image, filter.first(kind.rank), geometry_.SpatialAttr("strides"),
                              geometry_.SpatialAttr("dilations"));
     c_.batch = image.front();
