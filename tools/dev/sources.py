@@ -1,4 +1,4 @@
-"""Finds the repository's source files and tells their language."""
+"""Finds the repository's source files, tells their language, and formats C++."""
 
 import subprocess
 from collections.abc import Sequence
@@ -42,3 +42,8 @@ def is_typed_python(file: Path) -> bool:
     if not is_python(file) or file.name.startswith("lit.") or file.stem.endswith("_test"):
         return False
     return not file.is_relative_to(ROOT / "test") or file.parent == ROOT / "test/conformance"
+
+
+def format_cpp(code: str) -> str:
+    return subprocess.run(["clang-format-22", "--assume-filename=code.hpp"], input=code, cwd=ROOT,
+                          check=True, stdout=subprocess.PIPE, text=True).stdout

@@ -1,16 +1,20 @@
 #!/usr/bin/env python3
-"""Assembles the reference pages in docs/ from what mlir-tblgen and keen-op-table print."""
+"""Writes the generated pages of docs/, and keen/ops.hpp."""
 
 import argparse
 import itertools
 import re
-import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from api_reference import reference_pages
+from op_defs import read_ops
+from ops_header import ops_header
+from ops_page import ops_page
+from sources import ROOT
+
 NOTICE = "<!-- Generated from the source by `cmake --build build --target update-docs`. -->"
 PASS_FOLDERS = {
     "On the dialect": "dialects/keen/transforms",
@@ -42,19 +46,6 @@ PIPELINES = {
     "compile-gpu": f"{PREPARE} split-dots narrow-dots fuse plan-buffers emit-gpu-kernels "
                    "lower-to-nvvm",
 }
-OPS_LEGEND = """\
-Keen has these {count} of TensorFlow's ops, with TensorFlow's names, arguments and attributes.
-[Compatibility](compatibility.md#ops) lists the differences.
-
-- **Dtypes** are those of the op's main type attribute. `floats` means f16, bf16, f32 and f64, and
-  `complex` means c64 and c128. `integers` means the `signed` and `unsigned` ones of 8 to 64 bits.
-  `values` means every dtype except resources and variants.
-- **Gradient** is `none` if no gradient flows through the op, as in TensorFlow. It is `error` if
-  asking for the gradient fails with NOT_FOUND.
-- **Runs as** says how the op is implemented. A *compiled* op fuses with its neighbours. A *host
-  op* is a C++ function, and the inputs that it reads are computed before it runs. The host ops
-  on variables, random state and segments only look at state or sizes, and leave the arithmetic to
-  compiled ops. A *composite* calls other ops."""
 
 
 @dataclass
@@ -131,27 +122,25 @@ def passes_page(build: Path) -> Iterator[str]:
             yield f"### `{flag}`\n\n" + text.replace("#### Options", "Options:")
 
 
-def ops_page(build: Path) -> Iterator[str]:
-    rows = subprocess.run([build / "bin/keen-op-table"], check=True, stdout=subprocess.PIPE,
-                          text=True).stdout.splitlines()
-    yield "# Ops"
-    yield OPS_LEGEND.format(count=len(rows))
-    yield "\n".join(["| Op | Dtypes | Gradient | Runs as |", "|---|---|---|---|", *rows])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
-    parser.add_argument("--check", action="store_true", help="fail if a page is out of date")
+    parser.add_argument("--check", action="store_true", help="fail if a file is out of date")
     arguments = parser.parse_args()
-    pages = {"dialect.md": dialect_page, "passes.md": passes_page, "ops.md": ops_page}
-    for name, page in pages.items():
-        path = ROOT / "docs" / name
-        text = "\n\n".join([NOTICE, *page(arguments.build)]) + "\n"
-        if not arguments.check:
-            path.write_text(text)
-        elif path.read_text() != text:
-            sys.exit(f"docs/{name} is out of date; build the target update-docs")
+    build = arguments.build
+    ops = read_ops(build)
+    pages = {"dialect.md": dialect_page(build), "passes.md": passes_page(build),
+             "ops.md": ops_page(ops),
+             **{f"reference/{name}": page for name, page in reference_pages().items()}}
+    files = {f"docs/{name}": "\n\n".join([NOTICE, *page]) + "\n" for name, page in pages.items()}
+    files["include/keen/ops.hpp"] = ops_header(ops)
+    for name, text in files.items():
+        path = ROOT / name
+        if path.exists() and path.read_text() == text:
+            continue
+        if arguments.check:
+            sys.exit(f"{name} is out of date; build the target update-docs")
+        path.write_text(text)
 
 
 if __name__ == "__main__":
