@@ -31,7 +31,7 @@ keen_library(keen_host_ops PCH keen_base_pch
           parsing/example_parser.cc
           random/batches.cc random/candidate_ops.cc random/distributions.cc random/parametric_ops.cc
           random/samplers.cc random/stateful_ops.cc random/stateless_ops.cc random/streams.cc
-          random/truncated_normal_ops.cc random/distorted_boxes.cc
+          random/truncated_normal_ops.cc random/distorted_boxes.cc random/generators.cc
           sequences/block_lstm.cc sequences/ctc_decoders.cc sequences/ctc_logits.cc
           sequences/ctc_loss.cc
           sharding/shard_op.cc

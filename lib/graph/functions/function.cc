@@ -60,7 +60,7 @@ absl::Status DefinedFunction::Run(CompositeCall& call) const {
                         FindBody(call.site, call.signature));
   CallLog::Note(*call.site.context, *this, *body);
   CallSite site = call.site;
-  site.node = IdentityInside(site.node, id, is_never_inlined);
+  site.node = IdentityInside(site.node, op.name, is_never_inlined);
   return body->Run(site, Handles(call.inputs.begin(), call.inputs.end()), call.outputs);
 }
 

@@ -1,8 +1,8 @@
 #include "lib/graph/functions/step_list.h"
 
-#include "absl/hash/hash.h"
 #include "lib/graph/functions/dataflow/lowered_ops.h"
 #include "lib/host_ops/function_ops.h"
+#include "lib/host_ops/strings/murmur.h"
 #include "lib/ops/named_attrs.h"
 #include "lib/runtime/context/function_library.h"
 
@@ -11,14 +11,20 @@ namespace {
 
 bool IsLibraryFunction(const OpRef& op) { return IsFunction(op) && !dataflow::IsLoweredOp(*op); }
 
+// A saved random state names nodes by their identities, so those are the same in every process.
+uint64_t Combine(uint64_t caller, uint64_t name_hash) {
+  const std::array words = {caller, name_hash};
+  return host_ops::MurmurHash({reinterpret_cast<const char*>(words.data()), sizeof words});
+}
+
 uint64_t IdentityOfNode(uint64_t caller, const StepList::Node& node) {
-  return node.name.empty() ? caller : absl::HashOf(caller, node.name_hash);
+  return node.name.empty() ? caller : Combine(caller, node.name_hash);
 }
 
 uint64_t IdentityInFrame(uint64_t caller, const StepList::Frame* frame) {
   if (frame == nullptr) return caller;
   return IdentityInside(IdentityOfNode(IdentityInFrame(caller, frame->outer.get()), *frame->call),
-                        frame->function_id, frame->is_never_inlined);
+                        frame->function_name, frame->is_never_inlined);
 }
 
 absl::Status AtNodeIfNamed(const StepList::Node& node, const absl::Status& status) {
@@ -86,8 +92,8 @@ void UseVariantForm(BodyGraph::Node& node) {
   node.op = BuiltinRef(*form);
 }
 
-uint64_t IdentityInside(uint64_t caller, uint64_t function_id, bool is_never_inlined) {
-  return absl::HashOf(is_never_inlined ? 0 : caller, function_id);
+uint64_t IdentityInside(uint64_t caller, absl::string_view function, bool is_never_inlined) {
+  return Combine(is_never_inlined ? 0 : caller, host_ops::MurmurHash(function));
 }
 
 bool ReadsOnlyShapes(const StepList::Node& node) {
@@ -127,7 +133,7 @@ absl::StatusOr<absl::Span<const int>> StepList::AddCall(std::string name, const 
                                                         absl::Span<const int> inputs,
                                                         absl::string_view device) {
   std::shared_ptr<Node> node = NewNode(op);
-  node->name_hash = absl::HashOf(name);
+  node->name_hash = host_ops::MurmurHash(name);
   node->name = std::move(name);
   std::vector<DType> dtypes;
   for (const int input : inputs) dtypes.push_back(values[input].dtype);

@@ -90,7 +90,7 @@ struct StepList {
 void UseVariantForm(BodyGraph::Node& node);
 
 // CallSite::node for the inside of a function that is called at `caller`.
-uint64_t IdentityInside(uint64_t caller, uint64_t function_id, bool is_never_inlined);
+uint64_t IdentityInside(uint64_t caller, absl::string_view function, bool is_never_inlined);
 
 // Whether the op reads only the shapes of its inputs.
 bool ReadsOnlyShapes(const StepList::Node& node);

@@ -2,7 +2,7 @@
 #include <deque>
 
 #include "lib/host_ops/datasets/definition.h"
-#include "lib/host_ops/random/streams.h"
+#include "lib/host_ops/random/generators.h"
 
 namespace keen::host_ops::datasets {
 namespace {
@@ -12,10 +12,11 @@ using random::HostStream;
 // Gives a stream to each pass over a dataset. Any thread may use it.
 class SeedGenerator : public HostObject {
  public:
-  // Two seeds of 0 ask for unpredictable ones.
-  SeedGenerator(uint64_t seed, uint64_t seed2, bool reshuffles)
-      : stream_(seed == 0 && seed2 == 0 ? random::UnpredictableStream()
-                                        : HostStream{seed, 0, seed2}),
+  // Two seeds of 0 ask for a stream of the context's.
+  SeedGenerator(const CallSite& site, uint64_t seed, uint64_t seed2, bool reshuffles)
+      : stream_(seed == 0 && seed2 == 0
+                    ? site.context->state<random::Generators>().NextStream(site, *site.outer_device)
+                    : HostStream{seed, 0, seed2}),
         reshuffles_(reshuffles) {}
 
   HostStream NextStream() {
@@ -37,8 +38,8 @@ std::shared_ptr<SeedGenerator> GeneratorOf(const DatasetCall& call) {
     if (auto given = std::dynamic_pointer_cast<SeedGenerator>(handle.buffer->object()))
       return given;
   }
-  if (!call.has_input("seed")) return std::make_shared<SeedGenerator>(0, 0, true);
-  return std::make_shared<SeedGenerator>(call.Int("seed"), call.Int("seed2"),
+  if (!call.has_input("seed")) return std::make_shared<SeedGenerator>(call.site(), 0, 0, true);
+  return std::make_shared<SeedGenerator>(call.site(), call.Int("seed"), call.Int("seed2"),
                                          call.attr<bool>("reshuffle_each_iteration"));
 }
 
@@ -84,8 +85,8 @@ void MakeDummy(const DatasetCall& call) {
 }
 
 void MakeGenerator(const DatasetCall& call) {
-  const auto generator =
-      std::make_shared<SeedGenerator>(call.Int("seed"), call.Int("seed2"), call.Flag("reshuffle"));
+  const auto generator = std::make_shared<SeedGenerator>(call.site(), call.Int("seed"),
+                                                         call.Int("seed2"), call.Flag("reshuffle"));
   call.Return({{DType::kResource, {}}, Buffer::Hold(generator)});
   call.Return(Deleter());
 }

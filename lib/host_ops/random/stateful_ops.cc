@@ -1,6 +1,7 @@
 // Random ops that give other values at each call. A call takes its part of a stream when it is
 // recorded, whether or not its result is ever computed.
 #include "lib/host_ops/random/distributions.h"
+#include "lib/host_ops/random/generators.h"
 #include "lib/host_ops/random/random_ops.h"
 #include "lib/host_ops/random/samplers.h"
 #include "lib/ops/families.h"

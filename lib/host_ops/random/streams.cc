@@ -1,16 +1,10 @@
 #include "lib/host_ops/random/streams.h"
 
-#include <random>
-
+#include "lib/host_ops/random/generators.h"
 #include "lib/host_ops/variables/access.h"
 
 namespace keen::random {
 namespace {
-
-struct Generator {
-  Mutex mutex;  // Taken before any trace's lock.
-  uint64_t position = 0;
-};
 
 // The attributes of random ops are scalars, strings and lists of floats.
 template <typename T>
@@ -51,8 +45,9 @@ HostFunction WithGenerator(Sampler sampler, Advance advance) {
   return [sampler = std::move(sampler), advance](HostCall& call) {
     const auto key = static_cast<uint64_t>(call.signature.attr<int64_t>("seed"));
     const auto high = static_cast<uint64_t>(call.signature.attr<int64_t>("seed2"));
-    if (key == 0 && high == 0) return sampler(call, UnpredictableStream());
-    const std::shared_ptr<Generator> generator = StateOfNode<Generator>(call);
+    auto& generators = call.context().state<Generators>();
+    if (key == 0 && high == 0) return sampler(call, generators.NextStream(call.site, call.device));
+    const std::shared_ptr<Generator> generator = generators.OfNode(NodeKey(call));
     const std::scoped_lock lock(generator->mutex);
     KEEN_RETURN_IF_ERROR(sampler(call, {key, generator->position, high}));
     generator->position += advance(call);
@@ -62,15 +57,6 @@ HostFunction WithGenerator(Sampler sampler, Advance advance) {
 
 OpDefBuilder TakingSeedAttrs(OpDefBuilder op) {
   return op.Attr("seed", int64_t{0}).Attr("seed2", int64_t{0});
-}
-
-HostStream UnpredictableStream() {
-  static const uint64_t key = [] {
-    std::random_device device;
-    return JoinWords<uint64_t>(device(), device());
-  }();
-  static std::atomic<uint64_t> calls = 0;
-  return {key, 0, calls++};
 }
 
 HostFunction Seeded(Sampler sampler) {
@@ -142,8 +128,8 @@ int InputNamed(const HostCall& call, absl::string_view name) {
 
 std::string NodeKey(const HostCall& call) {
   std::string key;
-  AppendBytes(key, reinterpret_cast<uintptr_t>(call.signature.op));
-  AppendBytes(key, reinterpret_cast<uintptr_t>(&call.device));
+  AppendBytes(key, call.signature.op->name);
+  AppendBytes(key, call.device.name);
   AppendBytes(key, call.site.node);
   for (const AttrValue& attr : call.signature.attrs)
     std::visit([&](const auto& value) { AppendBytes(key, value); }, attr);

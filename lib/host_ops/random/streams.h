@@ -26,10 +26,9 @@ inline constexpr uint64_t kBlocksPerValue = 256;
 uint64_t PerElement(const HostCall& call);
 
 // From the attributes `seed` and `seed2`, and further along it at each call. If both are 0, each
-// call has a stream that nobody can predict.
+// call has a new stream of the context's Generators.
 HostFunction WithGenerator(Sampler sampler, Advance advance);
 OpDefBuilder TakingSeedAttrs(OpDefBuilder op);
-HostStream UnpredictableStream();
 
 // From the input `seed`.
 HostFunction Seeded(Sampler sampler);
@@ -51,7 +50,7 @@ OpDefBuilder TakingStateVariable(OpDefBuilder op,
 int InputNamed(const HostCall& call, absl::string_view name);
 
 // Equal for the calls of one node of a graph or a function, and for eager calls that have the same
-// op, device and attributes.
+// op, device and attributes. It is the same in every process.
 std::string NodeKey(const HostCall& call);
 
 // The `State` that the calls with this one's NodeKey share.
