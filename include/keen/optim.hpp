@@ -9,6 +9,7 @@
 
 #include "keen/cpp/nn/gradients.hpp"
 #include "keen/cpp/optim/adam.hpp"
+#include "keen/cpp/optim/checkpoints.hpp"
 #include "keen/cpp/optim/clipping.hpp"
 #include "keen/cpp/optim/optimizer.hpp"
 #include "keen/cpp/optim/schedules.hpp"

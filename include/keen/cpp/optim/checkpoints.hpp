@@ -1,0 +1,75 @@
+// Saving all that a training run needs to go on, and going on from there.
+#ifndef KEEN_CPP_OPTIM_CHECKPOINTS_HPP_
+#define KEEN_CPP_OPTIM_CHECKPOINTS_HPP_
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "keen/cpp/checkpoint.hpp"
+#include "keen/cpp/optim/optimizer.hpp"
+#include "keen/cpp/random.hpp"
+
+namespace keen {
+inline namespace v1 {
+namespace optim {
+
+// Saves the model, the optimizer's state, the random state and `extras` as one checkpoint of
+// keen::Save. A save that fails or is killed leaves the prefix's previous checkpoint.
+inline void SaveCheckpoint(const std::string& prefix, const nn::Module& model,
+                           const Optimizer& optimizer, const NamedTensors& extras = {}) {
+  NamedTensors all = {{"random/state", RandomState()}};
+  const auto add = [&](const std::string& part, const NamedTensors& tensors) {
+    for (const auto& [name, tensor] : tensors) all[part + name] = tensor;
+  };
+  add("model/", model.State());
+  add(optimizer.name() + "/", optimizer.State());
+  add("extras/", extras);
+  Save(prefix, all);
+}
+
+// False only if there is none. One that cannot be read counts, so that it is not overwritten.
+inline bool CheckpointExists(const std::string& prefix) {
+  return access((prefix + ".index").c_str(), F_OK) == 0 || errno != ENOENT;
+}
+
+// Restores what SaveCheckpoint saved, and returns the extras. For the checkpoint of another model
+// or optimizer, it throws an error that names the difference, and changes nothing.
+inline NamedTensors LoadCheckpoint(const std::string& prefix, const nn::Module& model,
+                                   Optimizer& optimizer) {
+  const std::string file = "LoadCheckpoint: " + prefix;
+  std::map<std::string, NamedTensors> parts;
+  for (auto& [key, tensor] : Restore(prefix)) {
+    const size_t slash = key.find('/');
+    parts[key.substr(0, slash)][key.substr(slash + 1)] = std::move(tensor);
+  }
+  if (parts["random"].count("state") == 0)
+    throw Error(TF_INVALID_ARGUMENT, file + " was not written by SaveCheckpoint");
+  detail::CheckSameTypes(file + " is the checkpoint of another model", parts["model"],
+                         model.State());
+  for (const auto& [part, tensors] : parts) {
+    if (part == "random" || part == "model" || part == "extras" || part == optimizer.name())
+      continue;
+    throw Error(TF_INVALID_ARGUMENT, file + " is the checkpoint of another optimizer: it has " +
+                                         part + "; expected " + optimizer.name());
+  }
+  const Tensor random_state = RandomState();
+  SetRandomState(parts["random"]["state"]);
+  try {
+    optimizer.LoadState(parts[optimizer.name()]);
+  } catch (const Error&) {
+    SetRandomState(random_state);
+    throw;
+  }
+  model.LoadState(parts["model"]);
+  return parts["extras"];
+}
+
+}  // namespace optim
+}  // namespace v1
+}  // namespace keen
+
+#endif  // KEEN_CPP_OPTIM_CHECKPOINTS_HPP_
