@@ -23,13 +23,10 @@ inline Tensor Reduced(const Tensor& losses, Reduction reduction) {
 
 // Shapes that merely broadcast, such as [n, 1] and [n], are a common mistake.
 inline void CheckTargets(const char* loss, const Tensor& targets, const Shape& expected) {
-  const Shape shape = targets.shape();
-  bool fits = shape.size() == expected.size();
-  for (size_t i = 0; fits && i < shape.size(); ++i)
-    fits = shape[i] == expected[i] || shape[i] < 0 || expected[i] < 0;
-  if (fits) return;
-  throw Error(TF_INVALID_ARGUMENT, std::string(loss) + ": the targets are " + ToString(shape) +
-                                       "; expected " + ToString(expected));
+  if (MayHaveShape(targets, expected)) return;
+  throw Error(TF_INVALID_ARGUMENT, std::string(loss) + ": the targets are " +
+                                       ToString(targets.shape()) + "; expected " +
+                                       ToString(expected));
 }
 
 inline Tensor Residuals(const char* loss, const Tensor& predictions, const Tensor& targets) {
@@ -56,6 +53,11 @@ inline Tensor CrossEntropy(const Tensor& logits, const Tensor& targets,
                                          DTypeName(targets.dtype()) +
                                          " targets; expected [..., classes] and integers");
   }
+  const double share = options.label_smoothing;
+  if (!(share >= 0 && share <= 1)) {
+    throw Error(TF_INVALID_ARGUMENT,
+                "CrossEntropy: label_smoothing is " + std::to_string(share) + "; expected 0 to 1");
+  }
   batch.pop_back();
   detail::CheckTargets("CrossEntropy", targets, batch);
   const Tensor rows =
@@ -63,8 +65,7 @@ inline Tensor CrossEntropy(const Tensor& logits, const Tensor& targets,
   const Tensor classes = Cast(Reshape(targets, {-1}), TF_INT64);
   const Tensor counts = classes != options.ignore_index;
   Tensor losses = keen::CrossEntropy(rows, Where(counts, classes, 0));
-  if (const double share = options.label_smoothing; share != 0)
-    losses = losses * (1 - share) - Mean(LogSoftmax(rows), -1) * share;
+  if (share != 0) losses = losses * (1 - share) - Mean(LogSoftmax(rows), -1) * share;
   losses = Where(counts, losses, 0);
   if (options.reduction == Reduction::kMean) return Sum(losses) / Sum(Cast(counts, rows.dtype()));
   return detail::Reduced(Reshape(losses, ShapeOf(targets)), options.reduction);
@@ -94,6 +95,10 @@ inline Tensor L1Loss(const Tensor& predictions, const Tensor& targets,
 // Half the squared difference up to `delta`, and linear beyond it.
 inline Tensor HuberLoss(const Tensor& predictions, const Tensor& targets, double delta = 1,
                         Reduction reduction = Reduction::kMean) {
+  if (!(delta > 0)) {
+    throw Error(TF_INVALID_ARGUMENT,
+                "HuberLoss: delta is " + std::to_string(delta) + "; expected more than 0");
+  }
   const Tensor size = Abs(detail::Residuals("HuberLoss", predictions, targets));
   const Tensor bounded = Minimum(size, delta);
   return detail::Reduced(bounded * (size - bounded * 0.5), reduction);

@@ -35,6 +35,8 @@ class LSTM : public Module {
                   "LSTM: the input is " + ToString(x.shape()) +
                       "; expected [batch, length, inputs], with a known length of at least 1");
     }
+    if (!memory.hidden.is_null() || !memory.cell.is_null())
+      Check(memory, {x.size(0), hidden.weight.size(1)});
     Tensors outputs;
     for (const Tensor& gates : Unstack(input(SwapAxes(x, 0, 1)), 0)) {
       if (memory.hidden.is_null()) memory.cell = memory.hidden = ZerosLike(Split(gates, 4, 1)[0]);
@@ -47,6 +49,16 @@ class LSTM : public Module {
   }
 
   Linear input, hidden;
+
+ private:
+  static void Check(const Memory& memory, const Shape& expected) {
+    for (const Tensor& part : {memory.hidden, memory.cell}) {
+      if (!part.is_null() && detail::MayHaveShape(part, expected)) continue;
+      throw Error(TF_INVALID_ARGUMENT, "LSTM: the memory has a part that is " +
+                                           (part.is_null() ? "null" : ToString(part.shape())) +
+                                           "; expected " + ToString(expected));
+    }
+  }
 };
 
 }  // namespace nn
