@@ -10,6 +10,7 @@
 #include "keen/cpp/nn/lstm.hpp"
 #include "keen/cpp/nn/module.hpp"
 #include "keen/cpp/nn/normalization.hpp"
+#include "keen/cpp/nn/recompute.hpp"
 #include "keen/cpp/nn/sequential.hpp"
 
 #endif  // KEEN_NN_HPP_

@@ -4,6 +4,7 @@
 #define KEEN_TAPE_H_
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "tensorflow/c/c_api_macros.h"
 #include "tensorflow/c/eager/c_api.h"
@@ -44,6 +45,36 @@ TF_CAPI_EXPORT extern void KEEN_TapeGradient(KEEN_Tape* tape, TFE_TensorHandle* 
                                              TFE_TensorHandle* const* output_gradients,
                                              TFE_TensorHandle* const* sources, int num_sources,
                                              TFE_TensorHandle** gradients, TF_Status* status);
+
+// A gradient that may be sparse. The caller deletes its handles.
+typedef struct KEEN_SparseGradient {
+  TFE_TensorHandle* values;  // null for a source that no target depends on
+  // Null if `values` is the whole gradient. Otherwise an int64 vector that says to which row of the
+  // source each row of `values` is added. The rows are in the order of their use, and may repeat.
+  TFE_TensorHandle* rows;
+  int64_t row_count;  // of the source, if there are `rows`
+} KEEN_SparseGradient;
+
+// Like KEEN_TapeGradient, but the gradient of a source that was only gathered from, along its first
+// axis, is sparse: it costs as much as the rows that were gathered.
+TF_CAPI_EXPORT extern void KEEN_TapeSparseGradient(
+    KEEN_Tape* tape, TFE_TensorHandle* const* targets, int num_targets,
+    TFE_TensorHandle* const* output_gradients, TFE_TensorHandle* const* sources, int num_sources,
+    KEEN_SparseGradient* gradients, TF_Status* status);
+
+// ---- Recomputation ----
+
+// Runs ops, and reports failure through `status`.
+typedef void (*KEEN_RecomputeBody)(void* user_data, TF_Status* status);
+
+// Calls `body` once, before it returns. The thread's tapes record its ops on `context` as usual,
+// but do not keep the results whose handles it has deleted. A backward pass computes those again,
+// with the same random numbers and without repeating any effect. Calls nest.
+//
+// If a tape has recorded any of the ops, the pending ops run at the end of this call, and again
+// when the backward pass comes to them. On a context that traces, it only calls `body`.
+TF_CAPI_EXPORT extern void KEEN_Recompute(TFE_Context* context, KEEN_RecomputeBody body,
+                                          void* user_data, TF_Status* status);
 
 // ---- Gradients of your own ----
 

@@ -19,8 +19,7 @@ void Mark(absl::Span<const ValueNumber> values, std::vector<bool>& marks) {
 
 }  // namespace
 
-CallSite Beside(const CallSite& site, const Handle& value) {
-  const Device& device = value.device();
+CallSite Beside(const CallSite& site, const Device& device) {
   if (&device != &Device::Host() || site.depth != 0)
     return site.On(device.name.empty() ? nullptr : &device.spec);
   // The context's first CPU may have another name, and is its default unless a GPU is.
@@ -63,30 +62,35 @@ absl::Status BackwardPass::Check() const {
   return absl::OkStatus();
 }
 
-absl::Status BackwardPass::Accumulate(const CallSite& site, ValueNumber value,
-                                      Ref<Handle> gradient) {
-  Ref<Handle>& sum = gradients_[value];
-  if (sum) {
-    KEEN_ASSIGN_OR_RETURN(gradient, Compute(Beside(site, *sum), "AddV2", {sum, gradient}));
-  }
-  sum = std::move(gradient);
-  return absl::OkStatus();
-}
-
-absl::Status BackwardPass::Step(const CallSite& site, const RecordedCall& call) {
+absl::StatusOr<Handles> BackwardPass::OutputGradients(const CallSite& site,
+                                                      const RecordedCall& call) {
   Handles output_gradients;
   for (ValueNumber value : call.output_numbers) {
-    output_gradients.push_back(value != kUnwatched ? gradients_[value] : nullptr);
-    if (value != kUnwatched && !is_source_[value]) gradients_[value] = nullptr;
+    GradientSum sum;
+    if (value != kUnwatched)
+      sum = is_source_[value] ? gradients_[value] : std::exchange(gradients_[value], {});
+    if (sum.has_rows() && PassesRowsOn(call)) gradients_[call.input_numbers[0]].TakeRowsOf(sum);
+    KEEN_ASSIGN_OR_RETURN(output_gradients.emplace_back(), sum.Dense(site));
   }
-  if (std::ranges::count(output_gradients, Ref<Handle>()) == output_gradients.size())
+  return output_gradients;
+}
+
+absl::Status BackwardPass::Step(const CallSite& site, const RecordedCall& call,
+                                HandleSpan output_gradients) {
+  CallSite call_site = Beside(site, *call.outputs[0]);
+  call_site.is_backward = true;
+  KEEN_ASSIGN_OR_RETURN(std::optional<GatheredRows> rows,
+                        GatheredRows::Of(call_site, call, output_gradients[0]));
+  if (rows) {
+    rows->position = gather_count_++;
+    gradients_[call.input_numbers[0]].Add(*std::move(rows));
     return absl::OkStatus();
+  }
+
   absl::InlinedVector<bool, 8> wanted;
   for (ValueNumber value : call.input_numbers) wanted.push_back(DependsOnSource(value));
 
   Handles input_gradients(call.inputs.size());
-  CallSite call_site = Beside(site, *call.outputs[0]);
-  call_site.is_backward = true;
   BackwardCall backward{call_site,    call.op,          call.attrs, call.inputs,
                         call.outputs, output_gradients, wanted,     input_gradients};
   KEEN_RETURN_IF_ERROR(Differentiate(call.own_gradient.get(), backward));
@@ -94,13 +98,25 @@ absl::Status BackwardPass::Step(const CallSite& site, const RecordedCall& call) 
     if (!wanted[i] || !input_gradients[i]) continue;
     KEEN_ASSIGN_OR_RETURN(Ref<Handle> gradient,
                           GradientBeside(site, std::move(input_gradients[i]), *call.inputs[i]));
-    KEEN_RETURN_IF_ERROR(Accumulate(site, call.input_numbers[i], std::move(gradient)));
+    KEEN_RETURN_IF_ERROR(gradients_[call.input_numbers[i]].Add(site, std::move(gradient)));
   }
   return absl::OkStatus();
 }
 
 absl::Status BackwardPass::Run(const CallSite& site) {
-  for (auto& call : calls_) KEEN_RETURN_IF_ERROR(Step(site, *std::exchange(call, nullptr)));
+  for (auto& next : calls_) {
+    const std::shared_ptr<RecordedCall> call = std::move(next);
+    KEEN_ASSIGN_OR_RETURN(const Handles gradients, OutputGradients(site, *call));
+    if (std::ranges::count(gradients, Ref<Handle>()) == gradients.size()) continue;
+    if (call->logged) {
+      KEEN_ASSIGN_OR_RETURN(const RecordedCall whole, replay_.Restore(site, *call, gradients));
+      KEEN_RETURN_IF_ERROR(Step(site, whole, gradients));
+    } else {
+      replay_.Clear();
+      KEEN_RETURN_IF_ERROR(Step(site, *call, gradients));
+    }
+  }
+  replay_.Clear();
   return absl::OkStatus();
 }
 

@@ -2,32 +2,13 @@
 #ifndef KEEN_LIB_AUTODIFF_BACKWARD_PASS_H_
 #define KEEN_LIB_AUTODIFF_BACKWARD_PASS_H_
 
-#include <memory>
 #include <vector>
 
-#include "lib/autodiff/gradient_registry.h"
-#include "lib/runtime/eager/call.h"
+#include "lib/autodiff/gradient_sum.h"
+#include "lib/autodiff/recorded_call.h"
+#include "lib/autodiff/replay.h"
 
 namespace keen {
-
-// A tape numbers the values that it follows.
-using ValueNumber = int;
-inline constexpr ValueNumber kUnwatched = -1;
-using ValueNumbers = absl::InlinedVector<ValueNumber, 4>;
-
-struct RecordedCall {
-  OpRef op;
-  AttrValues attrs;
-  Handles inputs;
-  Handles outputs;
-  ValueNumbers input_numbers;
-  ValueNumbers output_numbers;
-  std::shared_ptr<const GradientFunction> own_gradient;
-  // It would have to be run again, but a variable that it takes has been written since.
-  bool is_stale = false;
-};
-
-using RecordedCalls = std::vector<std::shared_ptr<RecordedCall>>;
 
 class BackwardPass {
  public:
@@ -42,22 +23,22 @@ class BackwardPass {
     return value != kUnwatched && depends_on_source_[value];
   }
 
-  absl::Status Accumulate(const CallSite& site, ValueNumber value, Ref<Handle> gradient);
   // Lets go of each call, and of each gradient but the sources', as soon as it is done with it.
   absl::Status Run(const CallSite& site);
-  const Ref<Handle>& gradient(ValueNumber source) const { return gradients_[source]; }
+  GradientSum& gradient(ValueNumber value) { return gradients_[value]; }
 
  private:
-  absl::Status Step(const CallSite& site, const RecordedCall& call);
+  // Takes the gradients of the call's outputs. Rows that pass through it go to its input at once.
+  absl::StatusOr<Handles> OutputGradients(const CallSite& site, const RecordedCall& call);
+  absl::Status Step(const CallSite& site, const RecordedCall& call, HandleSpan output_gradients);
 
   RecordedCalls calls_;  // last first
   std::vector<bool> is_source_;
   std::vector<bool> depends_on_source_;
-  std::vector<Ref<Handle>> gradients_;
+  std::vector<GradientSum> gradients_;
+  size_t gather_count_ = 0;
+  Replay replay_;
 };
-
-// A site for ops that belong beside `value`.
-CallSite Beside(const CallSite& site, const Handle& value);
 
 }  // namespace keen
 

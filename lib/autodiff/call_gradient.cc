@@ -11,8 +11,9 @@ namespace keen {
 namespace {
 
 bool HasVariant(HandleSpan handles) {
-  return std::ranges::any_of(
-      handles, [](const Ref<Handle>& handle) { return handle->dtype() == DType::kVariant; });
+  return std::ranges::any_of(handles, [](const Ref<Handle>& handle) {
+    return handle && handle->dtype() == DType::kVariant;
+  });
 }
 
 // Takes back the results that are zero only because nothing leads to them. That shows in the

@@ -13,6 +13,7 @@ inline constexpr DTypeSet kGradientTypes = kFloatTypes | kComplexTypes;
 inline constexpr DTypeSet kTrainableTypes = kGradientTypes | DType::kResource | DType::kVariant;
 
 // Fails, naming the op, unless Differentiate has a way. `own` is a client's gradient, or null.
+// `inputs` and `outputs` have nulls for the values that Recompute has taken over.
 absl::Status CheckDifferentiable(const OpDef& op, const GradientFunction* own, HandleSpan inputs,
                                  HandleSpan outputs);
 

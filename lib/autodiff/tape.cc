@@ -122,8 +122,32 @@ void Tape::Observe(const OpCall& call, HandleSpan outputs) {
   }
 }
 
-absl::StatusOr<Handles> Tape::Gradient(const CallSite& site, HandleSpan targets, HandleSpan seeds,
-                                       HandleSpan sources) {
+size_t Tape::call_count() {
+  const std::scoped_lock lock(mutex_);
+  return contents_.calls.size();
+}
+
+void Tape::EditCalls(size_t& next, absl::FunctionRef<void(RecordedCall&)> edit) {
+  const std::scoped_lock lock(mutex_);
+  while (backward_passes_ == 0 && next < contents_.calls.size()) edit(*contents_.calls[next++]);
+}
+
+ValueNumber Tape::Forget(const Handle& value) {
+  const std::scoped_lock lock(mutex_);
+  const auto entry = contents_.numbers.extract(&value);
+  return entry ? entry.mapped() : kUnwatched;
+}
+
+void Tape::Alias(const Ref<Handle>& value, ValueNumber number) {
+  const std::scoped_lock lock(mutex_);
+  if (is_recording() && backward_passes_ == 0 &&
+      contents_.numbers.try_emplace(value.get(), number).second)
+    contents_.watched.push_back(value);
+}
+
+absl::Status Tape::RunBackward(const CallSite& site, HandleSpan targets, HandleSpan seeds,
+                               HandleSpan sources,
+                               absl::FunctionRef<absl::Status(GradientSum&)> take) {
   KEEN_RETURN_IF_ERROR(CheckTargets(targets, seeds));
   std::unique_lock lock(mutex_);
   if (is_finished_) {
@@ -154,12 +178,36 @@ absl::StatusOr<Handles> Tape::Gradient(const CallSite& site, HandleSpan targets,
       KEEN_ASSIGN_OR_RETURN(seed, Compute(Beside(site, *targets[i]), "OnesLike", {targets[i]}));
     }
     KEEN_ASSIGN_OR_RETURN(seed, GradientBeside(site, std::move(seed), *targets[i]));
-    KEEN_RETURN_IF_ERROR(pass.Accumulate(site, target_numbers[i], std::move(seed)));
+    KEEN_RETURN_IF_ERROR(pass.gradient(target_numbers[i]).Add(site, std::move(seed)));
   }
   KEEN_RETURN_IF_ERROR(pass.Run(site));
-  Handles gradients;
+  GradientSum none;
   for (ValueNumber source : source_numbers)
-    gradients.push_back(source != kUnwatched ? pass.gradient(source) : nullptr);
+    KEEN_RETURN_IF_ERROR(take(source != kUnwatched ? pass.gradient(source) : none));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Handles> Tape::Gradient(const CallSite& site, HandleSpan targets, HandleSpan seeds,
+                                       HandleSpan sources) {
+  Handles gradients;
+  const auto take = [&](GradientSum& sum) -> absl::Status {
+    KEEN_ASSIGN_OR_RETURN(gradients.emplace_back(), sum.Dense(site));
+    return absl::OkStatus();
+  };
+  KEEN_RETURN_IF_ERROR(RunBackward(site, targets, seeds, sources, take));
+  return gradients;
+}
+
+absl::StatusOr<std::vector<SparseGradient>> Tape::SparseGradients(const CallSite& site,
+                                                                  HandleSpan targets,
+                                                                  HandleSpan seeds,
+                                                                  HandleSpan sources) {
+  std::vector<SparseGradient> gradients;
+  const auto take = [&](GradientSum& sum) -> absl::Status {
+    KEEN_ASSIGN_OR_RETURN(gradients.emplace_back(), sum.Sparse(site));
+    return absl::OkStatus();
+  };
+  KEEN_RETURN_IF_ERROR(RunBackward(site, targets, seeds, sources, take));
   return gradients;
 }
 

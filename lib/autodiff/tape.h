@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "lib/autodiff/backward_pass.h"
 #include "lib/runtime/context/context.h"
 #include "lib/runtime/eager/call_observer.h"
@@ -29,8 +30,21 @@ class Tape : public CallObserver {
   // target. The ops are called at `site`, and this tape does not record them.
   absl::StatusOr<Handles> Gradient(const CallSite& site, HandleSpan targets, HandleSpan seeds,
                                    HandleSpan sources);
+  // The same, but the gradient of a source that was only gathered from stays a list of rows.
+  absl::StatusOr<std::vector<SparseGradient>> SparseGradients(const CallSite& site,
+                                                              HandleSpan targets, HandleSpan seeds,
+                                                              HandleSpan sources);
   // Lets go of everything that it has recorded, and records no more.
   void Finish();
+
+  // For Recompute, which takes values from the recorded calls and later makes them again.
+  size_t call_count();
+  // Edits the calls from `next` on, and moves `next` past them, unless a backward pass is running.
+  void EditCalls(size_t& next, absl::FunctionRef<void(RecordedCall&)> edit);
+  // Comes before `value` is destroyed. Returns the number that it had.
+  ValueNumber Forget(const Handle& value);
+  // Gives `value` that number, if the tape may record calls on it.
+  void Alias(const Ref<Handle>& value, ValueNumber number);
 
   Interest InterestIn(const CallSite& site, const OpCall& call) override;
   void Observe(const OpCall& call, HandleSpan outputs) override;
@@ -47,6 +61,10 @@ class Tape : public CallObserver {
     // For each variable, the calls on it whose gradients run them again.
     absl::flat_hash_map<const void*, std::vector<RecordedCall*>> readers;
   };
+
+  // Runs a backward pass, and gives `take` the gradient of each source in turn.
+  absl::Status RunBackward(const CallSite& site, HandleSpan targets, HandleSpan seeds,
+                           HandleSpan sources, absl::FunctionRef<absl::Status(GradientSum&)> take);
 
   // These need the lock.
   ValueNumber NumberOf(const Handle& value) const;

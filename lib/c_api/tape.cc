@@ -1,5 +1,6 @@
 #include "keen/tape.h"
 
+#include "lib/autodiff/recompute.h"
 #include "lib/autodiff/tape.h"
 #include "lib/c_api/boundary.h"
 
@@ -43,6 +44,38 @@ void Register(KEEN_GradientRegistry* registry, const char* op_name, GradientFunc
   });
 }
 
+TFE_TensorHandle* HandOver(Ref<Handle>& gradient) { return Wrap(gradient.release()); }
+KEEN_SparseGradient HandOver(SparseGradient& gradient) {
+  return {HandOver(gradient.values), HandOver(gradient.rows), gradient.row_count};
+}
+
+// `method` is Tape::Gradient or Tape::SparseGradients.
+template <typename Method, typename Result>
+void TakeGradients(Method method, KEEN_Tape* tape, TFE_TensorHandle* const* targets,
+                   int num_targets, TFE_TensorHandle* const* output_gradients,
+                   TFE_TensorHandle* const* sources, int num_sources, Result* gradients,
+                   TF_Status* status) {
+  Guard(status, [&]() -> absl::Status {
+    // `gradients` may be the same array as another.
+    const absl::StatusOr<Handles> of = ShareHandles("targets", targets, num_targets);
+    const absl::StatusOr<Handles> by = ShareHandles("sources", sources, num_sources);
+    Handles seeds;
+    for (int i = 0; of.ok() && output_gradients != nullptr && i < num_targets; ++i)
+      seeds.push_back(Ref<Handle>::Share(Unwrap(output_gradients[i])));
+    if (num_sources > 0) KEEN_REQUIRE_NON_NULL(gradients);
+    if (num_sources <= kMaxArgumentCount) std::fill_n(gradients, num_sources, Result{});
+    KEEN_REQUIRE_NON_NULL(tape);
+    KEEN_RETURN_IF_ERROR(of.status());
+    KEEN_RETURN_IF_ERROR(by.status());
+
+    // A client's gradient function may delete `tape`.
+    const std::shared_ptr<Tape> self = tape->tape;
+    KEEN_ASSIGN_OR_RETURN(auto results, ((*self).*method)({&self->context()}, *of, seeds, *by));
+    for (int i = 0; i < num_sources; ++i) gradients[i] = HandOver(results[i]);
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace
 
 KEEN_Tape* KEEN_NewTape(TFE_Context* context, bool persistent, TF_Status* status) {
@@ -79,24 +112,28 @@ bool KEEN_TapeIsRecording(const KEEN_Tape* tape) {
 void KEEN_TapeGradient(KEEN_Tape* tape, TFE_TensorHandle* const* targets, int num_targets,
                        TFE_TensorHandle* const* output_gradients, TFE_TensorHandle* const* sources,
                        int num_sources, TFE_TensorHandle** gradients, TF_Status* status) {
-  Guard(status, [&]() -> absl::Status {
-    // `gradients` may be the same array as another.
-    const absl::StatusOr<Handles> of = ShareHandles("targets", targets, num_targets);
-    const absl::StatusOr<Handles> by = ShareHandles("sources", sources, num_sources);
-    Handles seeds;
-    for (int i = 0; of.ok() && output_gradients != nullptr && i < num_targets; ++i)
-      seeds.push_back(Ref<Handle>::Share(Unwrap(output_gradients[i])));
-    if (num_sources > 0) KEEN_REQUIRE_NON_NULL(gradients);
-    if (num_sources <= kMaxArgumentCount) std::fill_n(gradients, num_sources, nullptr);
-    KEEN_REQUIRE_NON_NULL(tape);
-    KEEN_RETURN_IF_ERROR(of.status());
-    KEEN_RETURN_IF_ERROR(by.status());
+  TakeGradients(&Tape::Gradient, tape, targets, num_targets, output_gradients, sources, num_sources,
+                gradients, status);
+}
 
-    // A client's gradient function may delete `tape`.
-    const std::shared_ptr<Tape> self = tape->tape;
-    KEEN_ASSIGN_OR_RETURN(Handles results, self->Gradient({&self->context()}, *of, seeds, *by));
-    for (int i = 0; i < num_sources; ++i) gradients[i] = Wrap(results[i].release());
-    return absl::OkStatus();
+void KEEN_TapeSparseGradient(KEEN_Tape* tape, TFE_TensorHandle* const* targets, int num_targets,
+                             TFE_TensorHandle* const* output_gradients,
+                             TFE_TensorHandle* const* sources, int num_sources,
+                             KEEN_SparseGradient* gradients, TF_Status* status) {
+  TakeGradients(&Tape::SparseGradients, tape, targets, num_targets, output_gradients, sources,
+                num_sources, gradients, status);
+}
+
+void KEEN_Recompute(TFE_Context* context, KEEN_RecomputeBody body, void* user_data,
+                    TF_Status* status) {
+  Guard(status, [&]() -> absl::Status {
+    KEEN_REQUIRE_NON_NULL(context);
+    KEEN_REQUIRE_NON_NULL(body);
+    return Recompute(*Unwrap(context), [&] {
+      TF_Status outcome;
+      body(user_data, &outcome);
+      return ToStatus(outcome);
+    });
   });
 }
 

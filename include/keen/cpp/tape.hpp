@@ -122,27 +122,34 @@ class Tape {
   template <typename T = Source>
   Tensors Gradients(const Tensor& target, const std::vector<T>& sources,
                     const Tensor& output_gradient = {}) {
-    std::vector<TFE_TensorHandle*> handles;
-    handles.reserve(sources.size());
-    for (const T& source : sources) handles.push_back(Source(source).handle.handle());
-    TFE_TensorHandle* const of = target.handle();
-    TFE_TensorHandle* const seed = output_gradient.handle();
-    std::vector<TFE_TensorHandle*> gradients(sources.size());
-    Checked(KEEN_TapeGradient, get(), &of, 1, &seed, handles.data(),
-            static_cast<int>(handles.size()), gradients.data());
-    return AdoptAll(gradients);
+    return AdoptAll(Answer<TFE_TensorHandle*>(KEEN_TapeGradient, target, sources, output_gradient));
   }
   // Like Gradients, but the gradient of a table that was only gathered from stays sparse.
   template <typename T = Source>
   std::vector<v1::Gradient> SparseGradients(const Tensor& target, const std::vector<T>& sources,
                                             const Tensor& output_gradient = {}) {
     std::vector<v1::Gradient> gradients;
-    for (const Tensor& values : Gradients(target, sources, output_gradient))
-      gradients.push_back({values, {}, 0});
+    for (const auto& [values, rows, row_count] :
+         Answer<KEEN_SparseGradient>(KEEN_TapeSparseGradient, target, sources, output_gradient))
+      gradients.push_back({Tensor::Adopt(values), Tensor::Adopt(rows), row_count});
     return gradients;
   }
 
  private:
+  template <typename Result, typename Call, typename T>
+  std::vector<Result> Answer(Call call, const Tensor& target, const std::vector<T>& sources,
+                             const Tensor& output_gradient) {
+    std::vector<TFE_TensorHandle*> handles;
+    handles.reserve(sources.size());
+    for (const T& source : sources) handles.push_back(Source(source).handle.handle());
+    TFE_TensorHandle* const of = target.handle();
+    TFE_TensorHandle* const seed = output_gradient.handle();
+    std::vector<Result> gradients(sources.size());
+    Checked(call, get(), &of, 1, &seed, handles.data(), static_cast<int>(handles.size()),
+            gradients.data());
+    return gradients;
+  }
+
   std::vector<GradientRegistry> registries_;  // own the rules that recorded ops refer to
   std::unique_ptr<KEEN_Tape, void (*)(KEEN_Tape*)> tape_;
 };

@@ -1,5 +1,6 @@
 // Random ops that give other values at each call. A call takes its part of a stream when it is
 // recorded, whether or not its result is ever computed.
+#include "lib/autodiff/recompute.h"
 #include "lib/host_ops/random/distributions.h"
 #include "lib/host_ops/random/generators.h"
 #include "lib/host_ops/random/random_ops.h"
@@ -37,7 +38,10 @@ Sampler ByOp(const char* name) {
     absl::InlinedVector<const Tensor*, 6> inputs = {given[0]};
     for (const Tensor& argument : arguments) inputs.push_back(&argument);
     inputs.insert(inputs.end(), given.begin() + 1, given.end());
-    return call.Return(call.Apply(name, inputs, {{"dtype", call.signature.output_dtypes[0]}}));
+    KEEN_RETURN_IF_ERROR(
+        call.Return(call.Apply(name, inputs, {{"dtype", call.signature.output_dtypes[0]}})));
+    NoteDraw(call, name, inputs);
+    return absl::OkStatus();
   };
 }
 
