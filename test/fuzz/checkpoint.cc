@@ -1,15 +1,11 @@
 // A table, as the index of a checkpoint and as a checkpoint of version 1. Its checksums are made
 // right, or no mutation would get past them.
-#include <unistd.h>
-
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 
 #include "lib/formats/checkpoint/reader.h"
 #include "lib/formats/serialization/varint.h"
 #include "lib/support/crc32c.h"
-#include "test/fuzz/fuzzer.h"
+#include "test/fuzz/scratch.h"
 
 namespace keen::fuzz {
 namespace {
@@ -36,17 +32,6 @@ void MendChecksums(std::string& file) {
   }
 }
 
-// A folder that goes with the process, and has a shard of zeros.
-struct Scratch {
-  Scratch() {
-    Expect(mkdtemp(folder.data()) != nullptr, "a scratch folder");
-    std::ofstream(checkpoint::ShardPath(folder + "/c", 0, 1)) << std::string(1024, '\0');
-  }
-  ~Scratch() { std::filesystem::remove_all(folder); }
-
-  std::string folder = std::filesystem::temp_directory_path() / "keen-fuzz-XXXXXX";
-};
-
 void ReadAll(const checkpoint::Reader& reader) {
   for (const std::string& name : reader.Names()) {
     const absl::StatusOr<HostTensor> value = reader.Read(name);
@@ -69,10 +54,7 @@ void ReadAsIndex(const std::string& file, const std::string& prefix) {
   ReadAll({prefix, *std::move(index)});
 }
 
-void ReadAsVersion1(const std::string& file, const std::string& path) {
-  // Truncating a file that is there would make the file system flush it.
-  unlink(path.c_str());
-  std::ofstream(path) << file;
+void ReadAsVersion1(const std::string& path) {
   if (const auto reader = checkpoint::Reader::OpenVersion1(path); reader.ok()) ReadAll(*reader);
 }
 
@@ -81,10 +63,11 @@ void ReadAsVersion1(const std::string& file, const std::string& path) {
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace keen::fuzz;
-  static const Scratch scratch;
+  static const std::string kShard =
+      WriteScratch(keen::checkpoint::ShardPath("c", 0, 1), std::string(1024, '\0'));
   std::string file(reinterpret_cast<const char*>(data), size);
   MendChecksums(file);
-  ReadAsIndex(file, scratch.folder + "/c");
-  ReadAsVersion1(file, scratch.folder + "/version_1");
+  ReadAsIndex(file, ScratchPath("c"));
+  ReadAsVersion1(WriteScratch("version_1", file));
   return 0;
 }

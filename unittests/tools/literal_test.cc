@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "unittests/tools/testing.h"
+#include "unittests/common/host_tensors.h"
 
 namespace keen::tools {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "lib/support/format_tensor.h"
 #include "tools/keen-run/literal.h"
-#include "unittests/tools/testing.h"
+#include "unittests/common/host_tensors.h"
 
 namespace keen::tools {
 namespace {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "absl/numeric/int128.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "lib/formats/tensor_files/foreign_file.h"
 #include "lib/formats/tensor_files/npy_header.h"
@@ -157,6 +158,9 @@ absl::StatusOr<EncodedNpy> EncodeNpy(const HostTensor& tensor) {
 }
 
 absl::Status SaveNpy(const std::string& path, const HostTensor& tensor) {
+  if (absl::EndsWithIgnoreCase(path, ".npz") || absl::EndsWithIgnoreCase(path, ".safetensors"))
+    return InvalidArgument(path,
+                           ": such a file has named tensors; use SaveTensors, or a .npy file");
   const absl::StatusOr<EncodedNpy> encoded = EncodeNpy(tensor);
   KEEN_RETURN_IF_ERROR(WithContext(path, encoded.status()));
   return ReplaceFile(path, [&](File& file) {

@@ -43,12 +43,26 @@ absl::Status CheckNoNul(const std::string& path, absl::string_view text) {
   return InvalidArgument(path, ": has a NUL character in ", Quoted(text));
 }
 
+std::string FirstNames(const TensorFile& file) {
+  constexpr int kMaxShown = 5;
+  std::string text;
+  int count = 0;
+  for (const auto& [name, reader] : file.tensors) {
+    if (count == kMaxShown)
+      return absl::StrCat(text, " and ", file.tensors.size() - count, " more");
+    absl::StrAppend(&text, count++ == 0 ? "" : ", ", Quoted(name));
+  }
+  return text.empty() ? "none" : text;
+}
+
 }  // namespace
 
 absl::StatusOr<HostTensor> TensorFile::Read(const std::string& name, Access access) const {
   const auto found = tensors.find(name);
-  if (found == tensors.end())
-    return Error(absl::StatusCode::kNotFound, path, ": has no tensor ", Quoted(name));
+  if (found == tensors.end()) {
+    return Error(absl::StatusCode::kNotFound, path, ": has no tensor ", Quoted(name), "; it has ",
+                 FirstNames(*this));
+  }
   absl::StatusOr<HostTensor> tensor = found->second(access);
   KEEN_RETURN_IF_ERROR(WithContext(absl::StrCat(path, ": ", Quoted(name)), tensor.status()));
   tensor->buffer->AllowRelease();
@@ -70,6 +84,8 @@ absl::Status Save(const std::string& path, const NamedValues& tensors, const Met
                   int64_t max_shard_bytes) {
   if (max_shard_bytes < 0)
     return InvalidArgument("max_shard_bytes is ", max_shard_bytes, "; expected 0 or more");
+  if (std::error_code error; fs::is_directory(path, error))
+    return InvalidArgument(path, " is a folder; name a file in it, such as model.safetensors");
   if (IsIndex(path)) {
     return SaveShards(path, tensors, metadata,
                       max_shard_bytes != 0 ? max_shard_bytes : kDefaultShardBytes);

@@ -1,9 +1,9 @@
-#include "tools/keen-run/npy.h"
+#include "lib/formats/tensor_files/npy.h"
 
 #include "lib/support/format_tensor.h"
-#include "unittests/tools/testing.h"
+#include "unittests/common/host_tensors.h"
 
-namespace keen::tools {
+namespace keen::tensor_files {
 namespace {
 
 using namespace std::string_literals;
@@ -19,28 +19,39 @@ std::string File(const std::string& header, const std::string& data, char versio
   return "\x93NUMPY"s + version + '\0' + length + header + data;
 }
 
+absl::StatusOr<HostTensor> ParseAs(const std::string& file, const TensorType& type) {
+  absl::StatusOr<HostTensor> tensor = ParseNpy(file);
+  if (tensor.ok()) EXPECT_EQ(tensor->type, type);
+  return tensor;
+}
+
+std::string Written(const HostTensor& tensor) {
+  const EncodedNpy encoded = *EncodeNpy(tensor);
+  return absl::StrCat(encoded.header, encoded.data());
+}
+
 TEST(Npy, ReadsEachVersion) {
   for (const char version : {1, 2, 3}) {
-    EXPECT_THAT(NumbersOf(ParseNpy(File(Header("'|i1'", "(2,)"), "\1\xff", version), {kI8, {2}})),
+    EXPECT_THAT(NumbersOf(ParseAs(File(Header("'|i1'", "(2,)"), "\1\xff", version), {kI8, {2}})),
                 ElementsAre(1, -1));
   }
 }
 
 TEST(Npy, ReadsBigEndianInFortranOrder) {
   const std::string file = File(Header("'>u2'", "(2, 3)", true), "\0\1\0\4\0\2\0\5\0\3\1\0"s);
-  EXPECT_THAT(NumbersOf(ParseNpy(file, {kU16, {2, 3}})), ElementsAre(1, 2, 3, 4, 5, 256));
+  EXPECT_THAT(NumbersOf(ParseAs(file, {kU16, {2, 3}})), ElementsAre(1, 2, 3, 4, 5, 256));
 }
 
 TEST(Npy, ReadsScalarsAndEmptyArrays) {
-  EXPECT_THAT(NumbersOf(ParseNpy(File(Header("'<f2'", "()"), "\0\x3c"s), {kF16, {}})),
+  EXPECT_THAT(NumbersOf(ParseAs(File(Header("'<f2'", "()"), "\0\x3c"s), {kF16, {}})),
               ElementsAre(1));
-  EXPECT_THAT(NumbersOf(ParseNpy(File(Header("'<f8'", "(0, 3)", true), ""), {kF64, {0, 3}})),
+  EXPECT_THAT(NumbersOf(ParseAs(File(Header("'<f8'", "(0, 3)", true), ""), {kF64, {0, 3}})),
               IsEmpty());
 }
 
 TEST(Npy, ReadsTheHeadersOfOtherWriters) {
   const std::string header = R"({"shape":(1L,1L),"fortran_order":False,"descr":"<u1"})";
-  EXPECT_THAT(NumbersOf(ParseNpy(File(header, "\7"), {kU8, {1, 1}})), ElementsAre(7));
+  EXPECT_THAT(NumbersOf(ParseAs(File(header, "\7"), {kU8, {1, 1}})), ElementsAre(7));
 }
 
 TEST(Npy, ReadsBytesAndStrAsStrings) {
@@ -49,7 +60,7 @@ TEST(Npy, ReadsBytesAndStrAsStrings) {
   EXPECT_EQ(text(File(Header("'>U2'", "()"), "\0\0\0\xe9\0\0\0\0"s)), "\"\xc3\xa9\"");
   EXPECT_EQ(text(File(Header("'|S1'", "(2, 2)", true), "abcd")),
             "[[\"a\", \"c\"],\n [\"b\", \"d\"]]");
-  EXPECT_EQ(text(EncodeNpy(*ParseNpy(File(Header("'<U1'", "(1,)"), "x\0\0\0"s)))), R"(["x"])");
+  EXPECT_EQ(text(Written(*ParseNpy(File(Header("'<U1'", "(1,)"), "x\0\0\0"s)))), R"(["x"])");
   EXPECT_EQ(ErrorOf(ParseNpy(File(Header("'<U1'", "()"), "\xff\xff\xff\xff"))),
             "has a string that is not Unicode");
 }
@@ -60,16 +71,23 @@ TEST(Npy, SwapsEachPartOfAComplexNumber) {
   EXPECT_EQ(FormatTensor(*ParseNpy(file), false), "[[1-2j, 0+0j]]");
 }
 
+TEST(Npy, EveryTrueBecomesOne) {
+  EXPECT_EQ(ParseNpy(File(Header("'|b1'", "()"), "\xfe"))->data()[0], 1);
+}
+
 TEST(Npy, AHugeShapeIsRefusedBeforeAnyAllocation) {
   EXPECT_THAT(ErrorOf(ParseNpy(File(Header("'<U999999'", "(1000000000000000,)"), ""))),
               testing::HasSubstr("has 0 bytes of data"));
 }
 
 TEST(Npy, ErrorsSayWhatWasExpected) {
-  const auto error = [](const std::string& file) { return ErrorOf(ParseNpy(file, {kF32, {1}})); };
-  EXPECT_EQ(error(File(Header("'<f8'", "(1,)"), "")), "holds f64[1]; expected f32[1]");
-  EXPECT_EQ(error(File(Header("'<f4'", "(1, 1)"), "")), "holds f32[1,1]; expected f32[1]");
-  EXPECT_EQ(error(File(Header("'<m8'", "(1,)"), "")), "holds NumPy's 'm8' [1]; expected f32[1]");
+  const auto error = [](const std::string& file) { return ErrorOf(ParseNpy(file)); };
+  EXPECT_EQ(error(File(Header("'<m8'", "(1,)"), "")),
+            R"(holds timedeltas ("m8"); expected numbers, bytes or str)");
+  EXPECT_EQ(error(File(Header("'<f4'", "(1,)"), "123")),
+            "is cut short: it has 3 bytes of data; expected 4");
+  EXPECT_EQ(error("\x93NUMPY\2\0\xff\xff\xff\xff"s),
+            "has a header of 4294967295 bytes; the limit is 1048576");
   EXPECT_EQ(error(File(Header("'<f4'", "(1,)"), "12345")), "has 5 bytes of data; expected 4");
   EXPECT_EQ(error(File(Header("[('a', '<f4')]", "(1,)"), "")),
             "holds a structured array; expected plain numbers");
@@ -82,21 +100,21 @@ TEST(Npy, EveryTruncationAndEveryDamagedHeaderByteIsAnError) {
   const std::string header = Header("'<i2'", "(2,)");
   const std::string file = File(header, "1234");
   for (size_t size = 0; size < file.size(); ++size)
-    EXPECT_FALSE(ParseNpy(file.substr(0, size), {kI16, {2}}).ok()) << size;
+    EXPECT_FALSE(ParseNpy(file.substr(0, size)).ok()) << size;
   for (size_t at = 0; at < header.size(); ++at) {
     const std::string damaged = std::string(header).replace(at, 1, "\xff");
-    EXPECT_FALSE(ParseNpy(File(damaged, "1234"), {kI16, {2}}).ok()) << damaged;
+    EXPECT_FALSE(ParseNpy(File(damaged, "1234")).ok()) << damaged;
   }
 }
 
 TEST(Npy, WhatIsWrittenIsAlignedAndReadsBack) {
   for (const DType dtype : {kBool, kI8, kU32, kI64, kF16, kBF16, kF64}) {
     const TensorType type{dtype, {3}};
-    const std::string file = EncodeNpy(*HostTensor::FromValues<int>(type, {1, 0, 1}));
+    const std::string file = Written(*HostTensor::FromValues<int>(type, {1, 0, 1}));
     EXPECT_EQ((file.size() - type.byte_size()) % 64, 0);
-    EXPECT_THAT(NumbersOf(ParseNpy(file, type)), ElementsAre(1, 0, 1));
+    EXPECT_THAT(NumbersOf(ParseAs(file, type)), ElementsAre(1, 0, 1));
   }
 }
 
 }  // namespace
-}  // namespace keen::tools
+}  // namespace keen::tensor_files

@@ -1,6 +1,6 @@
-// What the tests of the tools share.
-#ifndef KEEN_UNITTESTS_TOOLS_TESTING_H_
-#define KEEN_UNITTESTS_TOOLS_TESTING_H_
+// The values and the errors of functions that give a HostTensor.
+#ifndef KEEN_UNITTESTS_COMMON_HOST_TENSORS_H_
+#define KEEN_UNITTESTS_COMMON_HOST_TENSORS_H_
 
 #include <string>
 #include <vector>
@@ -8,7 +8,7 @@
 #include "gmock/gmock.h"
 #include "lib/support/host_tensor.h"
 
-namespace keen::tools {
+namespace keen {
 
 using enum DType;
 using testing::ElementsAre;
@@ -26,6 +26,6 @@ std::string ErrorOf(const absl::StatusOr<T>& result) {
   return std::string(result.status().message());
 }
 
-}  // namespace keen::tools
+}  // namespace keen
 
-#endif  // KEEN_UNITTESTS_TOOLS_TESTING_H_
+#endif  // KEEN_UNITTESTS_COMMON_HOST_TENSORS_H_
