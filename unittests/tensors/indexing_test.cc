@@ -1,4 +1,5 @@
 // Random subscripts against a model of NumPy's rules that visits one element at a time.
+#include <cstring>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -203,6 +204,26 @@ TEST(Indexing, ANewOffsetMakesNoPlan) {
   EXPECT_EQ(KEEN_GetCounter(KEEN_COUNTER_PLANS), plans);
 }
 
+TEST(Indexing, TheCallsCheckTheirArguments) {
+  TFE_Context* const context = CurrentContext();
+  const Tensor tensor = Counting({2});
+  TFE_TensorHandle* const x = tensor.handle();
+  KEEN_Index index{KEEN_INDEX_AT, {true, -1}};
+  EXPECT_EQ(Tensor::Adopt(KEEN_Select(context, x, &index, 1, nullptr)).item(), 1);
+  const auto fails = [](const char* text, auto function, auto... arguments) {
+    EXPECT_THAT([&] { return Checked(function, arguments...); }, Fails(TF_INVALID_ARGUMENT, text));
+  };
+  fails("context is null", KEEN_Select, nullptr, x, &index, 1);
+  fails("tensor is null", KEEN_Select, context, nullptr, &index, 1);
+  fails("indices is null", KEEN_Select, context, x, nullptr, 1);
+  fails("got -1 indices", KEEN_Select, context, x, &index, -1);
+  fails("value is null", KEEN_UpdateSelection, context, x, &index, 1, nullptr);
+  index.start.is_given = false;
+  fails("has no start", KEEN_Select, context, x, &index, 1);
+  std::memset(&index.kind, 0xff, sizeof index.kind);
+  fails("-1 is not a KEEN_IndexKind", KEEN_Select, context, x, &index, 1);
+}
+
 TEST(Indexing, MistakesAreNamed) {
   const Tensor x = Counting({2, 3});
   const auto fails = [&](const Subscript& subscript, const std::string& text) {
@@ -213,13 +234,13 @@ TEST(Indexing, MistakesAreNamed) {
   fails({0, INT64_MAX}, "out of range for axis 1");
   fails(Tensor({1}, {-3}), "-3");
   fails({0, 0, 0}, "indices for 3 axes, but the shape is [2,3]");
-  fails({kEllipsis, kEllipsis}, "kEllipsis appears twice");
+  fails({kEllipsis, kEllipsis}, "the ellipsis appears twice");
   fails(Range(0, 1, 0), "step of a Range is 0");
   fails(Ones({3}, TF_BOOL), "a mask of shape [3] does not match [2,3] from axis 0");
   fails(Ones({1, 3}, TF_BOOL), "a mask of shape [1,3] does not match");
   fails(Ones({2, 3, 1}, TF_BOOL), "[2,3]");
   fails({Tensor({2}, {0, 1}), Tensor({3}, {0, 1, 2})}, "[3]");
-  fails(std::vector<Index>(70, kNewAxis), "more than 30 indices");
+  fails(std::vector<Index>(70, kNewAxis), "got 70 indices; expected 0 to 30");
   EXPECT_THAT([&] { return x[x]; }, Fails(TF_INVALID_ARGUMENT, "got f32[2,3]; expected integers"));
   EXPECT_THAT([&] { return x[Range(Tensor(0.5F), {})]; }, Fails(TF_INVALID_ARGUMENT, "f32[]"));
   EXPECT_THAT([&] { return x.With(0, Tensor(1)); },

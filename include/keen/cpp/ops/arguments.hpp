@@ -139,7 +139,10 @@ class DynamicInt {
   }
 
   bool is_number() const { return scalar_.is_null(); }
+  // 0 unless it is a number.
   int64_t number() const { return number_; }
+  // Null if it is a number.
+  const Tensor& scalar() const { return scalar_; }
   bool Is(int64_t number) const { return is_number() && number_ == number; }
   // As a scalar of i32 or i64.
   Tensor ToTensor(TF_DataType dtype = TF_INT64) const {

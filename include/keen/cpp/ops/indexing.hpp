@@ -2,31 +2,34 @@
 #ifndef KEEN_CPP_OPS_INDEXING_HPP_
 #define KEEN_CPP_OPS_INDEXING_HPP_
 
-#include "keen/cpp/ops/selection.hpp"
+#include "keen/cpp/ops/pieces.hpp"
+#include "keen/cpp/ops/subscript.hpp"
 
 namespace keen {
 inline namespace v1 {
 
 inline Tensor Tensor::operator[](const Subscript& subscript) const {
-  return detail::Selection(*this, subscript).Read();
+  return Adopt(Checked(KEEN_Select, CurrentContext(), CheckedHandle("Index"),
+                       subscript.ToC().data(), subscript.size()));
 }
 
 inline Tensor Tensor::With(const Subscript& subscript, const Operand& value) const {
-  const Tensor tensor = value.Beside(dtype());
-  if (tensor.dtype() != dtype()) {
-    detail::Refuse(
-        "With", "the value is " + DTypeName(tensor.dtype()) + "; expected " + DTypeName(dtype()));
-  }
-  // One value under one mask needs no list of the places, so it fuses with the ops around it.
-  if (subscript.size() == 1 && subscript[0].kind == Index::Kind::kMask && tensor.rank() == 0 &&
-      subscript[0].array.rank() <= rank()) {
-    Tensor mask = subscript[0].array;
-    detail::CheckMask(mask, *this, 0);
-    while (mask.rank() < rank()) mask = ExpandDims(mask, -1);
-    return Where(mask, tensor, *this);
-  }
-  return detail::Selection(*this, subscript).Write(tensor);
+  return Adopt(Checked(KEEN_UpdateSelection, CurrentContext(), CheckedHandle("With"),
+                       subscript.ToC().data(), subscript.size(),
+                       value.Beside(dtype()).CheckedHandle("With")));
 }
+
+namespace detail {
+
+// Adds `size` to negative indices. Those that are out of range stay as they are, for the error.
+inline Tensor FromStart(const Tensor& indices, const DynamicInt& size) {
+  Tensor wide = Cast(indices, TF_INT64);
+  if (!IsSigned(indices.dtype())) return wide;
+  const Tensor moved = wide + size.ToTensor();
+  return Where((wide < 0) & (moved >= 0), moved, wide);
+}
+
+}  // namespace detail
 
 // Picks along one axis by `indices`, such as those of ArgSort or TopK, which have the rank of `x`.
 // The other axes broadcast, and negative indices count from the end.

@@ -1,23 +1,20 @@
-// How a subscript becomes ops.
-#ifndef KEEN_CPP_OPS_SELECTION_HPP_
-#define KEEN_CPP_OPS_SELECTION_HPP_
+#include "lib/c_api/selection.h"
 
 #include <algorithm>
 #include <string>
 #include <utility>
-#include <vector>
 
-#include "keen/cpp/ops/pieces.hpp"
-#include "keen/cpp/ops/subscript.hpp"
+#include "keen/cpp/ops/indexing.hpp"
 
-namespace keen {
-inline namespace v1 {
+namespace keen::c_api {
+namespace {
 
-namespace detail {
+using namespace detail;
+using Kind = SubscriptEntry::Kind;
 
 // Runs StridedSlice, or TensorStridedSliceUpdate if there is a `value`. Arrays take whole axes.
-inline Tensor StridedSlice(const Tensor& x, const std::vector<Index>& indices,
-                           const Tensor* value = nullptr) {
+Tensor StridedSlice(const Tensor& x, const std::vector<SubscriptEntry>& indices,
+                    const Tensor* value = nullptr) {
   DynamicShape begin;
   DynamicShape end;
   Shape strides;
@@ -26,19 +23,19 @@ inline Tensor StridedSlice(const Tensor& x, const std::vector<Index>& indices,
   int64_t ellipsis = 0;
   int64_t new_axes = 0;
   int64_t positions = 0;
-  for (const Index& index : indices) {
+  for (const SubscriptEntry& index : indices) {
     const int64_t bit = int64_t{1} << strides.size();
-    if (index.kind == Index::Kind::kPosition) positions |= bit;
-    if (index.kind == Index::Kind::kNewAxis) new_axes |= bit;
-    if (index.kind == Index::Kind::kEllipsis) ellipsis |= bit;
+    if (index.kind == Kind::kPosition) positions |= bit;
+    if (index.kind == Kind::kNewAxis) new_axes |= bit;
+    if (index.kind == Kind::kEllipsis) ellipsis |= bit;
     if (!index.range.start) no_begin |= bit;
-    if (!index.range.stop && index.kind != Index::Kind::kPosition) no_end |= bit;
+    if (!index.range.stop && index.kind != Kind::kPosition) no_end |= bit;
     begin.push_back(index.range.start.value_or(0));
     end.push_back(index.range.stop.value_or(0));
     strides.push_back(index.range.step);
   }
-  Op op = Call(value != nullptr ? "TensorStridedSliceUpdate" : "StridedSlice",
-               {x, begin.ToTensor(), end.ToTensor(), IntList(strides)});
+  Op op(value != nullptr ? "TensorStridedSliceUpdate" : "StridedSlice",
+        {x, begin.ToTensor(), end.ToTensor(), IntList(strides)});
   if (value != nullptr) op.Input(*value);
   return op.Int("begin_mask", no_begin)
       .Int("end_mask", no_end)
@@ -48,15 +45,7 @@ inline Tensor StridedSlice(const Tensor& x, const std::vector<Index>& indices,
       .Result();
 }
 
-// Adds `size` to negative indices. Those that are out of range stay as they are, for the error.
-inline Tensor FromStart(const Tensor& indices, const DynamicInt& size) {
-  const Tensor wide = Cast(indices, TF_INT64);
-  if (!IsSigned(indices.dtype())) return wide;
-  const Tensor moved = wide + size.ToTensor();
-  return Where((wide < 0) & (moved >= 0), moved, wide);
-}
-
-inline void CheckMask(const Tensor& mask, const Tensor& x, int first_axis) {
+void CheckMask(const Tensor& mask, const Tensor& x, int first_axis) {
   for (int axis = 0; axis < mask.rank(); ++axis) {
     const int64_t size = x.size(first_axis + axis);
     if (size == mask.size(axis) || size < 0 || mask.size(axis) < 0) continue;
@@ -68,13 +57,13 @@ inline void CheckMask(const Tensor& mask, const Tensor& x, int first_axis) {
 // A subscript as two steps: a strided slice, and then picking from that by the arrays of indices.
 class Selection {
  public:
-  Selection(const Tensor& x, const Subscript& subscript) : x_(x) {
+  Selection(const Tensor& x, const std::vector<SubscriptEntry>& subscript) : x_(x) {
     const int named_axes = CountAxes(subscript);
     int axis = 0;
     int sliced_axis = 0;
     int runs = 0;  // of neighbouring arrays and positions
     bool is_in_run = false;
-    for (const Index& index : subscript) {
+    for (const SubscriptEntry& index : subscript) {
       const bool is_array = index.kind == Kind::kArray || index.kind == Kind::kMask;
       const bool was_in_run = std::exchange(is_in_run, is_array || index.kind == Kind::kPosition);
       if (is_in_run && !was_in_run) ++runs;
@@ -115,28 +104,25 @@ class Selection {
   }
 
  private:
-  using Kind = Index::Kind;
-
-  static int AxesOf(const Index& index) {
+  static int AxesOf(const SubscriptEntry& index) {
     if (index.kind == Kind::kNewAxis || index.kind == Kind::kEllipsis) return 0;
     return index.kind == Kind::kMask ? index.array.rank() : 1;
   }
 
   // Checks the subscript, and gives the number of axes that it names.
-  int CountAxes(const Subscript& subscript) const {
-    constexpr int kMaxIndices = 30;  // the op has a bit for each, and adds an ellipsis
-    x_.CheckedHandle("Index");
+  int CountAxes(const std::vector<SubscriptEntry>& subscript) const {
     int axes = 0;
     int entries = 0;
     int ellipses = 0;
-    for (const Index& index : subscript) {
+    for (const SubscriptEntry& index : subscript) {
       if (index.range.step == 0) Refuse("Index", "the step of a Range is 0");
       axes += AxesOf(index);
       entries += std::max(AxesOf(index), 1);
       if (index.kind == Kind::kEllipsis && ++ellipses > 1)
-        Refuse("Index", "kEllipsis appears twice");
+        Refuse("Index", "the ellipsis appears twice");
       if (entries > kMaxIndices)
-        Refuse("Index", "got more than " + std::to_string(kMaxIndices) + " indices");
+        Refuse("Index", "with one for each axis of a mask, there are more than " +
+                            std::to_string(kMaxIndices) + " indices");
     }
     if (x_.rank() >= 0 && axes > x_.rank()) {
       Refuse("Index", "got indices for " + std::to_string(axes) + " axes, but the shape is " +
@@ -146,7 +132,7 @@ class Selection {
   }
 
   // A mask stands for one array for each of its axes.
-  void AddArrays(const Index& index, int axis, int sliced_axis) {
+  void AddArrays(const SubscriptEntry& index, int axis, int sliced_axis) {
     KnownRank("Index", x_);
     if (index.kind == Kind::kMask) {
       CheckMask(index.array, x_, axis);
@@ -157,12 +143,12 @@ class Selection {
     }
     for (int i = 0; i < AxesOf(index); ++i) {
       axes_.push_back(sliced_axis + i);
-      slice_.emplace_back(kAll);
+      slice_.push_back({Kind::kRange});
     }
   }
 
   bool is_whole() const {
-    return std::all_of(slice_.begin(), slice_.end(), [](const Index& index) {
+    return std::all_of(slice_.begin(), slice_.end(), [](const SubscriptEntry& index) {
       return index.kind != Kind::kNewAxis && !index.range.start && !index.range.stop &&
              index.range.step == 1;
     });
@@ -210,15 +196,32 @@ class Selection {
   }
 
   const Tensor& x_;
-  std::vector<Index> slice_;
+  std::vector<SubscriptEntry> slice_;
   Tensors arrays_;
   std::vector<int64_t> axes_;  // of the slice, one for each array
   int place_ = 0;  // of the arrays' axes in the result; the front, if other indices part them
 };
 
-}  // namespace detail
+}  // namespace
 
-}  // namespace v1
-}  // namespace keen
+Tensor Select(const Tensor& x, const std::vector<SubscriptEntry>& subscript) {
+  return Selection(x, subscript).Read();
+}
 
-#endif  // KEEN_CPP_OPS_SELECTION_HPP_
+Tensor UpdateSelection(const Tensor& x, const std::vector<SubscriptEntry>& subscript,
+                       const Tensor& value) {
+  if (value.dtype() != x.dtype())
+    Refuse("Index",
+           "the value is " + DTypeName(value.dtype()) + "; expected " + DTypeName(x.dtype()));
+  // One value under one mask needs no list of the places, so it fuses with the ops around it.
+  if (subscript.size() == 1 && subscript[0].kind == Kind::kMask && value.rank() == 0 &&
+      subscript[0].array.rank() <= x.rank()) {
+    Tensor mask = subscript[0].array;
+    CheckMask(mask, x, 0);
+    while (mask.rank() < x.rank()) mask = ExpandDims(mask, -1);
+    return Where(mask, value, x);
+  }
+  return Selection(x, subscript).Write(value);
+}
+
+}  // namespace keen::c_api
