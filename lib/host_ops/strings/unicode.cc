@@ -192,14 +192,14 @@ void DefineUnicodeOps(OpRegistry& registry) {
         .RunOnHost(Checked(ChangeCase));
   }
   const auto define = [&](absl::string_view name, AttrDef encoding) {
-    return WithSplitsType(registry.Define(name))
+    return registry.Define(name)
         .Attr(std::move(encoding))
         .Choice("errors", {"replace", "strict", "ignore"})
         .Attr("replacement_char", int64_t{0xfffd});
   };
   const auto decoder = [&](absl::string_view name) {
-    return define(name, {.name = "input_encoding", .kind = AttrKind::kString})
-        .Attr("replace_control_characters", false)
+    const AttrDef encoding{.name = "input_encoding", .kind = AttrKind::kString};
+    return WithSplitsType(define(name, encoding).Attr("replace_control_characters", false))
         .Input("input: string")
         .Output("row_splits: Tsplits")
         .Shapes([](ShapeContext& op) { op.Return(OfSizes({ElementCountOf(op.shape(0)) + 1})); })
@@ -212,7 +212,7 @@ void DefineUnicodeOps(OpRegistry& registry) {
   const AttrDef output_encoding{.name = "output_encoding",
                                 .kind = AttrKind::kString,
                                 .allowed_strings = {"UTF-8", "UTF-16-BE", "UTF-32-BE"}};
-  define("UnicodeEncode", output_encoding)
+  WithSplitsType(define("UnicodeEncode", output_encoding))
       .Input("input_values: i32")
       .Input("input_splits: Tsplits [n]")
       .Output("output: string [n - 1]")

@@ -21,12 +21,14 @@ struct OnlyInSessions {
 // on.
 void Derive(OpRegistry& registry, const OpDef& form, absl::string_view name) {
   OpDefBuilder op = registry.Define(name);
+  const bool locks_by_default = absl::EndsWith(name, "Update");
   for (AttrDef attr : form.attrs) {
     if (attr.name == "dtype") attr.name = "T";
+    if (attr.name == "use_locking") attr.default_value = locks_by_default;
     op.Attr(std::move(attr));
   }
   if (form.FindAttr("use_locking") == kNoAttr && form.FindAttr("Index") == kNoAttr)
-    op.Attr("use_locking", false);
+    op.Attr("use_locking", locks_by_default);
   for (const ArgDef& input : form.inputs) {
     const std::string type =
         input.type_attr != kNoAttr ? form.attrs[input.type_attr].name : Name(input.dtype);
