@@ -6913,7 +6913,7 @@ inline Tensor ScatterNd(const Input& indices, const Input& updates, const Input&
 }
 
 struct ScatterNdAddOptions {
-  bool use_locking = true;
+  bool use_locking = false;
   std::string bad_indices_policy = "";
 };
 inline Tensor ScatterNdAdd(const Input& ref, const Input& indices, const Input& updates,
@@ -6925,7 +6925,7 @@ inline Tensor ScatterNdAdd(const Input& ref, const Input& indices, const Input& 
 }
 
 struct ScatterNdMaxOptions {
-  bool use_locking = true;
+  bool use_locking = false;
   std::string bad_indices_policy = "";
 };
 inline Tensor ScatterNdMax(const Input& ref, const Input& indices, const Input& updates,
@@ -6937,7 +6937,7 @@ inline Tensor ScatterNdMax(const Input& ref, const Input& indices, const Input& 
 }
 
 struct ScatterNdMinOptions {
-  bool use_locking = true;
+  bool use_locking = false;
   std::string bad_indices_policy = "";
 };
 inline Tensor ScatterNdMin(const Input& ref, const Input& indices, const Input& updates,
@@ -6961,7 +6961,7 @@ inline Tensor ScatterNdNonAliasingAdd(const Input& input, const Input& indices,
 }
 
 struct ScatterNdSubOptions {
-  bool use_locking = true;
+  bool use_locking = false;
   std::string bad_indices_policy = "";
 };
 inline Tensor ScatterNdSub(const Input& ref, const Input& indices, const Input& updates,
@@ -6995,7 +6995,7 @@ inline Tensor ScatterSub(const Input& ref, const Input& indices, const Input& up
 }
 
 struct ScatterUpdateOptions {
-  bool use_locking = false;
+  bool use_locking = true;
 };
 inline Tensor ScatterUpdate(const Input& ref, const Input& indices, const Input& updates,
                             const ScatterUpdateOptions& options = {}) {
@@ -9623,10 +9623,10 @@ inline Tensor UnbatchDataset(const Input& input_dataset,
 }
 
 struct UnicodeDecodeOptions {
-  TF_DataType Tsplits = TF_INT64;
   std::string errors = "replace";
   int64_t replacement_char = 65533;
   bool replace_control_characters = false;
+  TF_DataType Tsplits = TF_INT64;
 };
 struct UnicodeDecodeOutputs {
   Tensor row_splits;
@@ -9635,20 +9635,20 @@ struct UnicodeDecodeOutputs {
 inline UnicodeDecodeOutputs UnicodeDecode(const Input& input, const std::string& input_encoding,
                                           const UnicodeDecodeOptions& options = {}) {
   const auto results = detail::OpCall("UnicodeDecode", {{input, TF_STRING}})
-                           .Set("Tsplits", options.Tsplits)
                            .Set("input_encoding", input_encoding)
                            .Set("errors", options.errors)
                            .Set("replacement_char", options.replacement_char)
                            .Set("replace_control_characters", options.replace_control_characters)
+                           .Set("Tsplits", options.Tsplits)
                            .Run({"row_splits", "char_values"});
   return {results[0][0], results[1][0]};
 }
 
 struct UnicodeDecodeWithOffsetsOptions {
-  TF_DataType Tsplits = TF_INT64;
   std::string errors = "replace";
   int64_t replacement_char = 65533;
   bool replace_control_characters = false;
+  TF_DataType Tsplits = TF_INT64;
 };
 struct UnicodeDecodeWithOffsetsOutputs {
   Tensor row_splits;
@@ -9659,11 +9659,11 @@ inline UnicodeDecodeWithOffsetsOutputs UnicodeDecodeWithOffsets(
     const Input& input, const std::string& input_encoding,
     const UnicodeDecodeWithOffsetsOptions& options = {}) {
   const auto results = detail::OpCall("UnicodeDecodeWithOffsets", {{input, TF_STRING}})
-                           .Set("Tsplits", options.Tsplits)
                            .Set("input_encoding", input_encoding)
                            .Set("errors", options.errors)
                            .Set("replacement_char", options.replacement_char)
                            .Set("replace_control_characters", options.replace_control_characters)
+                           .Set("Tsplits", options.Tsplits)
                            .Run({"row_splits", "char_values", "char_to_byte_starts"});
   return {results[0][0], results[1][0], results[2][0]};
 }

@@ -32,7 +32,8 @@ PAGES = [
          "for [ownership and errors](../c-api.md#ownership).", ["keen/**/*.h"]),
     Page("cpp.md", "The C++ wrapper",
          "Tensors, variables, gradients, functions and files, in the namespace `keen`. Include "
-         "`keen/keen.hpp` for these, and `keen/ops.hpp` for [a function for each op](../ops.md).",
+         "`keen/keen.hpp` for these, and `keen/ops.hpp` for "
+         "[a function for each op](../typed-ops.md).",
          ["keen/keen.hpp", "keen/cpp/**/*.hpp"]),
     Page("nn.md", "Layers and losses", "The namespace `keen::nn`. Include `keen/nn.hpp`.",
          ["keen/nn.hpp", "keen/cpp/nn/**/*.hpp"]),
@@ -49,11 +50,11 @@ class Code:
 Block = Code | str  # the latter is Markdown
 
 
-def escape(text: str) -> str:
-    """Keeps Markdown from reading meaning into a comment, outside its `code`."""
+def markdown(text: str) -> str:
+    """Escapes a comment outside its `code`, and links the pages that it names."""
     parts = text.split("`")
     parts[::2] = [re.sub(r"[<*]|(?<!\w)_|_(?!\w)", r"\\\g<0>", part) for part in parts[::2]]
-    return "`".join(parts)
+    return re.sub(r"docs/([\w-]+\.md)", r"[\g<0>](../\1)", "`".join(parts))
 
 
 def prose(comment: list[str]) -> Iterator[str]:
@@ -61,13 +62,13 @@ def prose(comment: list[str]) -> Iterator[str]:
     text = "\n".join(line.removeprefix("//").removeprefix(" ") for line in comment)
     for paragraph in text.strip("\n").split("\n\n"):
         if paragraph.startswith("--"):
-            yield "### " + escape(paragraph.strip("- "))
+            yield "### " + markdown(paragraph.strip("- "))
             continue
         is_list = "\n- " in "\n" + paragraph
         for is_example, lines in itertools.groupby(
                 paragraph.split("\n"), lambda line: line.startswith("  ") and not is_list):
             part = "\n".join(lines)
-            yield f"```\n{textwrap.dedent(part)}\n```" if is_example else escape(part)
+            yield f"```\n{textwrap.dedent(part)}\n```" if is_example else markdown(part)
 
 
 def heading(declarations: list[Declaration]) -> str:
@@ -93,20 +94,20 @@ def blocks(lines: list[Line]) -> Iterator[Block]:
 
 
 def page_text(page: Page, headers: dict[Path, list[Line]], language: str) -> Iterator[str]:
-    """A header that only includes others gives its comment, if it is the one to include."""
+    """Of the headers without declarations, only the one to include gives its comment."""
     yield f"# {page.title}"
     yield page.introduction
     rows, body = [], list[Block]()
     for path, lines in headers.items():
         name = path.relative_to(INCLUDE).as_posix()
         content = list(blocks(lines))
-        if f"`{name}`" in page.introduction and not any(isinstance(x, Code) for x in content):
-            yield from (str(block) for block in content)
-        elif any(isinstance(block, Code) for block in content):
+        if any(isinstance(block, Code) for block in content):
             summary = " ".join(str(content[0]).split()).split(". ")[0].rstrip(".:")
             anchor = name.replace("/", "").replace(".", "")
             rows.append(f"| [{name}](#{anchor}) | {summary.replace('|', '&#124;')} |")
             body += [f"## `{name}`", *content]
+        elif f"`{name}`" in page.introduction:
+            yield from map(str, content)
     yield "\n".join(["| Header | What it has |", "|---|---|", *rows])
     # One run of clang-format serves the whole page.
     code = SEPARATOR.join(block.text for block in body if isinstance(block, Code))

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <exception>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -131,10 +132,13 @@ json::Object DescribeOp(const OpDef& op) {
 }  // namespace
 }  // namespace keen
 
-int main() {
+int main() try {
   llvm::json::Array ops;
   for (const keen::OpDef& op : keen::BuiltinOps().ops()) {
     if (!op.name.starts_with('_')) ops.push_back(keen::DescribeOp(op));
   }
   llvm::outs() << llvm::json::Value(std::move(ops)) << "\n";
+} catch (const std::exception& error) {
+  llvm::errs() << error.what() << "\n";
+  return 1;
 }

@@ -26,7 +26,9 @@ Keen has these {count} of TensorFlow's ops, with TensorFlow's names, arguments a
   op* is a C++ function, and the inputs that it reads are computed before it runs. The host ops
   on variables, random state and segments only look at state or sizes, and leave the arithmetic to
   compiled ops. A *composite* calls other ops."""
-COLUMNS = ("Op", "Inputs", "Attributes", "Outputs", "Dtypes", "Gradient", "Runs as")
+COLUMNS = """\
+| Op | Inputs | Attributes | Outputs | Dtypes | Gradient | Runs as |
+|---|---|---|---|---|---|---|"""
 
 
 def describe_argument(argument: Argument) -> str:
@@ -63,4 +65,4 @@ def row(op: OpDef) -> str:
 def ops_page(ops: list[OpDef]) -> Iterator[str]:
     yield "# Ops"
     yield LEGEND.format(count=len(ops))
-    yield "\n".join(["| " + " | ".join(COLUMNS) + " |", "|---" * len(COLUMNS) + "|", *map(row, ops)])
+    yield "\n".join([COLUMNS, *map(row, ops)])

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,9 @@ TEMPLATE_PARAMETERS = ("TemplateTypeParmDecl", "NonTypeTemplateParmDecl")
 class Declaration:
     code: str  # without bodies or private members
     name: str = ""  # with its namespaces, but for `keen`
+
+    def __str__(self) -> str:
+        return self.code
 
 
 # A line of a header is a declaration, a comment with its slashes, or empty.
@@ -165,7 +169,7 @@ class Header:
         brace = self.source.index(b"{", begin(declared)) + 1
         members = self._sequence(children(declared, "Decl"), brace, end(declared), indent + "  ",
                                  is_public=declared["tagUsed"] != "class")
-        body = "".join((line if isinstance(line, str) else line.code) + "\n" for line in members)
+        body = "".join(f"{line}\n" for line in members)
         return f"{head}{self._text(begin(declared), brace)}\n{body}}};"
 
     def _template_head(self, node: Node) -> str:
@@ -189,7 +193,7 @@ class Header:
             code = code.removeprefix(prefix)
         rest = self._text(end(node), self.source.index(b"\n", end(node)))
         before, slashes, comment = rest.partition("  //")
-        is_its_own = before.endswith((";", "}")) and "NOLINT" not in comment
+        is_its_own = not before.endswith("{") and "NOLINT" not in comment
         return code + ";" + (slashes + comment if is_its_own else "")
 
 
@@ -212,3 +216,8 @@ def read_headers(paths: list[Path]) -> dict[Path, list[Line]]:
     """`paths` are all of C or all of C++."""
     nodes = list(flatten(parse(paths)))
     return {path: Header(path).lines(nodes) for path in paths}
+
+
+if __name__ == "__main__":
+    for header_lines in read_headers([Path(name).resolve() for name in sys.argv[1:]]).values():
+        print(*header_lines, sep="\n")

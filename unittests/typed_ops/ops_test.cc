@@ -171,5 +171,20 @@ TEST(TypedOps, TakeFunctions) {
   EXPECT_EQ(outer({Tensor(1)})[0].item(), 15);
 }
 
+TEST(TypedOps, TakeFunctionsThatCaptureVariables) {
+  const Variable w(Tensor(2.f));
+  const Function times_w({{TF_FLOAT, {}}}, [&](const Tensors& x) { return Tensors{x[0] * w}; });
+  const Function is_small({{TF_FLOAT, {}}}, [](const Tensors& x) { return Tensors{x[0] < 100}; });
+  const Function same = Scale("same", 1);
+  w.Assign(Tensor(5.f));
+  EXPECT_EQ(ops::If(true, {3.0}, {TF_FLOAT}, times_w, same)[0].item(), 15);
+  EXPECT_EQ(ops::Case(1, {3.0}, {TF_FLOAT}, {same, times_w})[0].item(), 15);
+  EXPECT_EQ(ops::While({1.0}, is_small, times_w)[0].item(), 125);
+  EXPECT_EQ(ops::StatefulPartitionedCall({2.0}, {TF_FLOAT}, times_w)[0].item(), 10);
+  const Tensor mapped =
+      ops::MapDataset(ops::TensorSliceDataset({{4.0}}, {{}}), {}, times_w, {TF_FLOAT}, {{}});
+  EXPECT_EQ(ops::DatasetToSingleElement(mapped, {TF_FLOAT}, {{}})[0].item(), 20);
+}
+
 }  // namespace
 }  // namespace keen

@@ -59,7 +59,11 @@ class OpCall {
                       name + (": input " + std::to_string(position) + ": " + error.what()));
         }
       }
-      argument.is_list ? op_.InputList(tensors) : op_.Input(tensors[0]);
+      if (argument.is_list) {
+        op_.InputList(tensors);
+      } else {
+        op_.Input(tensors[0]);
+      }
     }
   }
 
@@ -109,6 +113,7 @@ class OpCall {
       count += length;
     }
     Tensors results = op_.Results(count);
+    results.resize(count);  // A custom device may give fewer.
     auto next = results.begin();
     for (Tensors& group : groups) {
       for (Tensor& tensor : group) tensor = std::move(*next++);
