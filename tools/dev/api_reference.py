@@ -71,8 +71,7 @@ def prose(comment: list[str]) -> Iterator[str]:
             yield f"```\n{textwrap.dedent(part)}\n```" if is_example else markdown(part)
 
 
-def heading(declarations: list[Declaration]) -> str:
-    names = list(dict.fromkeys(f"`{each.name}`" for each in declarations))
+def heading(names: list[str]) -> str:
     if len(names) > 4:
         return f"#### {', '.join(names[:3])} and {len(names) - 3} more"
     return "#### " + ", ".join(names)
@@ -81,16 +80,22 @@ def heading(declarations: list[Declaration]) -> str:
 def blocks(lines: list[Line]) -> Iterator[Block]:
     """Declarations with no line between them share a heading, a comment and a block of code."""
     comment: list[str] = []
+    is_in_list = False  # no empty line since the last declaration
     for kind, run in itertools.groupby(lines, lambda line: type(line) if line else None):
-        group = list(run)
-        declarations = [line for line in group if isinstance(line, Declaration)]
-        if declarations:
-            yield heading(declarations)
-        if comment:
+        if kind is str:
+            comment = list(map(str, run))
+            continue
+        declarations = [line for line in run if isinstance(line, Declaration)]
+        names = list(dict.fromkeys(f"`{each.name}`" for each in declarations))
+        if names:
+            yield heading(names)
+        # A comment in the middle of a list may be about only the next name, so it stays there.
+        stays = is_in_list and len(names) > 1
+        if comment and not stays:
             yield from prose(comment)
-        if declarations:
-            yield Code("\n".join(each.code for each in declarations))
-        comment = [str(line) for line in group] if kind is str else []
+        if names:
+            yield Code("\n".join([*(comment if stays else []), *map(str, declarations)]))
+        comment, is_in_list = [], bool(names)
 
 
 def page_text(page: Page, headers: dict[Path, list[Line]], language: str) -> Iterator[str]:

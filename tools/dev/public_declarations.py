@@ -79,6 +79,12 @@ def subject(node: Node) -> Node:
     return subject(inner[0]) if inner else node
 
 
+def name_of(node: Node) -> str:
+    """An enum without a name goes by that of its first value."""
+    named = [subject(node), *children(node, "EnumConstantDecl")]
+    return str(next((each["name"] for each in named if "name" in each), ""))
+
+
 def flatten(nodes: list[Node], scope: str = "") -> Iterator[Node]:
     """What is inside namespaces and `extern "C"`. Each node learns its scope."""
     for node in nodes:
@@ -125,8 +131,7 @@ class Header:
                     yield Declaration(node["access"] + ":")
             elif is_public and self._is_shown(node):
                 yield from gap
-                name = node.get("scope", "") + subject(node).get("name", "")
-                yield Declaration(self._code(node, indent), name)
+                yield Declaration(self._code(node, indent), node.get("scope", "") + name_of(node))
             elif is_public:
                 yield from without_last_comment(gap)
         if is_public:
