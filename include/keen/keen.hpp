@@ -9,6 +9,7 @@
 
 #include "keen/cpp/checkpoint.hpp"
 #include "keen/cpp/context.hpp"
+#include "keen/cpp/export.hpp"
 #include "keen/cpp/function.hpp"
 #include "keen/cpp/op.hpp"
 #include "keen/cpp/ops.hpp"

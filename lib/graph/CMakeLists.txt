@@ -6,3 +6,4 @@ keen_library(keen_graph PCH keen_protos_pch
 add_subdirectory(functions)
 add_subdirectory(session)
 add_subdirectory(capture)
+add_subdirectory(export)

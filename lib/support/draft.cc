@@ -16,15 +16,14 @@ namespace fs = std::filesystem;
 
 std::string FolderOf(const std::string& path) { return fs::path(path).remove_filename() / "."; }
 
-// So that renames reach the disk in their order.
+}  // namespace
+
 void SyncFolder(const std::string& path) {
   const int folder = open(FolderOf(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
   fsync(folder);
   close(folder);
 }
-
-}  // namespace
 
 Draft::Draft(const std::string& target) : path(absl::StrCat(target, ".tmp.", UniqueSuffix())) {}
 

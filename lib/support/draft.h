@@ -24,6 +24,8 @@ class Draft {
 
 absl::Status Rename(const std::string& from, const std::string& to);
 absl::Status MakeFolderOf(const std::string& path);
+// Of the folder that holds `path`, so that renames reach the disk in their order.
+void SyncFolder(const std::string& path);
 // Makes a hard link, or a copy where the file system has none.
 absl::Status Duplicate(const std::string& from, const std::string& to);
 

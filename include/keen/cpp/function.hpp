@@ -22,7 +22,7 @@ struct Parameter {
   Shape shape;  // -1 for a size that is not known
 };
 
-namespace internal {
+namespace detail {
 
 struct Traced {
   std::shared_ptr<TF_AbstractFunction> function;
@@ -63,7 +63,7 @@ inline Traced Trace(const std::string& name, std::vector<Parameter> parameters,
           static_cast<int>(outputs.size())};
 }
 
-}  // namespace internal
+}  // namespace detail
 
 // A body that has been traced once, and can be called any number of times. It captures the
 // variables that the body uses by reference, and tensors of over 1,024 elements without copying
@@ -77,7 +77,7 @@ class Function {
   Function(std::string name, std::vector<Parameter> parameters, const Body& body)
       : name_(std::move(name)),
         parameter_count_(parameters.size()),
-        traced_(internal::Trace(name_, std::move(parameters), body)) {
+        traced_(detail::Trace(name_, std::move(parameters), body)) {
     AddTo(CurrentContext());
   }
   // The same, with a name that is new.
@@ -112,7 +112,7 @@ class Function {
 
   std::string name_;
   size_t parameter_count_;
-  internal::Traced traced_;
+  detail::Traced traced_;
 };
 
 }  // namespace v1

@@ -3,7 +3,7 @@
 # and files with maps, whose keys cannot be, are proto2. Lite messages register nothing at start-up.
 set(sources "")
 foreach(name api_def attr_value bundle cluster composite config event graph histogram kernel_def
-             op_def run_metadata saved_model saved_slices tensor)
+             object_graph op_def run_metadata saved_model saved_slices tensor)
   add_custom_command(OUTPUT ${name}.pb.cc ${name}.pb.h DEPENDS ${name}.proto VERBATIM
     COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR} --cpp_out=${PROJECT_BINARY_DIR}
             ${CMAKE_CURRENT_SOURCE_DIR}/${name}.proto)

@@ -18,8 +18,6 @@ bool MakesVariable(const OpCall& call) {
   return name != nullptr && *name == kAnonymous;
 }
 
-bool IsTraced(const Capture& capture) { return capture.value->As<TracedValue>() != nullptr; }
-
 bool IsSmall(const PartialShape& shape) {
   return TensorType{DType::kBool, shape.sizes}.element_count() <= kMaxConstantElements;
 }
@@ -136,10 +134,14 @@ absl::Status FunctionTrace::Record(const CallSite& site, const OpCall& call, Han
 absl::StatusOr<Functions> FunctionTrace::FindCallees(const proto::FunctionDef& def) {
   // An attribute may name a function that was added after its node.
   KEEN_RETURN_IF_ERROR(ShareFunctions(*context_, CalledNames(def)));
+  const auto is_own = [&](const Capture& capture) {
+    const auto* traced = capture.value->As<TracedValue>();
+    return traced != nullptr && traced->port().node->graph == &graph();
+  };
   Functions found;
   for (const auto& [name, callee] : callees()) {
     found.push_back(callee);
-    if (std::ranges::none_of(CapturesOf(*callee), IsTraced)) continue;
+    if (std::ranges::none_of(CapturesOf(*callee), is_own)) continue;
     // Its callers pass those values, which mean nothing outside this trace.
     KEEN_ASSIGN_OR_RETURN(found.back(), MakeFunction(graph().functions().Find(name)->def));
   }

@@ -1,5 +1,6 @@
 #include "lib/graph/capture/graph_tracer.h"
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
 #include "lib/formats/serialization/wire.h"
 #include "lib/graph/functions/hidden_state.h"
@@ -7,6 +8,18 @@
 #include "lib/runtime/eager/closure.h"
 
 namespace keen {
+namespace {
+
+// A node's name cannot start with the underscore that marks Keen's own ops, nor have every
+// character that the name of a function can.
+std::string NodeNameFor(const OpDef& op) {
+  const absl::string_view name = absl::StripPrefix(op.name, "_");
+  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
+  const bool fits = !name.empty() && name[0] != '_' && std::ranges::all_of(name, is_plain);
+  return fits ? std::string(name) : "call";
+}
+
+}  // namespace
 
 absl::StatusOr<const Tensor*> TracedValue::Await() const {
   const auto lock = graph_->Lock();
@@ -108,8 +121,7 @@ absl::Status GraphTracer::AddNode(const CallSite& site, const OpCall& call, absl
 absl::Status GraphTracer::Record(const CallSite& site, const OpCall& call, Handles& outputs) {
   const auto lock = graph_->Lock();
   std::string name = std::exchange(next_name_, "");
-  // A node's name cannot start with the underscore that marks Keen's own ops.
-  if (name.empty()) name = std::string(absl::StripPrefix(call.op->name, "_"));
+  if (name.empty()) name = NodeNameFor(*call.op);
   const int node_count = graph_->node_count();
   const absl::Status status = CatchExceptions([&] { return AddNode(site, call, name, outputs); });
   if (!status.ok()) graph_->Truncate(node_count);

@@ -41,17 +41,20 @@ const void* Capture::identity() const {
   return variable != nullptr ? static_cast<const void*>(variable) : value.get();
 }
 
+absl::Status Capture::CheckUnchanged() const {
+  if (!held) return absl::OkStatus();
+  const std::scoped_lock lock(variable->mutex);
+  const std::optional<Tensor>& now = variable->value();
+  if (!now || now->type == *held) return absl::OkStatus();
+  return Error(absl::StatusCode::kFailedPrecondition, "captured a variable of ", ToString(*held),
+               ", which now holds ", ToString(now->type), "; trace the function again");
+}
+
 absl::Status Closure::AppendCaptures(Handles& inputs) const {
   inputs.reserve(inputs.size() + captures.size());
   for (const Capture& capture : captures) {
+    KEEN_RETURN_IF_ERROR(WithContext(op.name, capture.CheckUnchanged()));
     inputs.push_back(capture.value);
-    if (!capture.held) continue;
-    const std::scoped_lock lock(capture.variable->mutex);
-    const std::optional<Tensor>& now = capture.variable->value();
-    if (!now || now->type == *capture.held) continue;
-    return Error(absl::StatusCode::kFailedPrecondition, op.name, ": captured a variable of ",
-                 ToString(*capture.held), ", which now holds ", ToString(now->type),
-                 "; trace the function again");
   }
   return absl::OkStatus();
 }

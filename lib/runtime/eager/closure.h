@@ -16,6 +16,8 @@ struct Capture {
   // `value` may be a variable's handle, a tensor, or a value of a trace that is still open.
   static Capture Of(Ref<Handle> value);
 
+  // FAILED_PRECONDITION if it is a variable whose shape has changed.
+  absl::Status CheckUnchanged() const;
   // All handles of a variable are one value.
   const void* identity() const;
   friend bool operator==(const Capture& a, const Capture& b) {
@@ -28,7 +30,7 @@ struct Capture {
 };
 
 struct Closure : Function {
-  // FAILED_PRECONDITION if a variable's shape has changed since it was captured.
+  // Checks that each is unchanged.
   absl::Status AppendCaptures(Handles& inputs) const;
 
   // Makes a call of If, While or the like whose attributes name this function. Nothing, and no

@@ -1,0 +1,1 @@
+keen_unittest(export SOURCES export_test.cc DEPENDS keen keen_protos)
