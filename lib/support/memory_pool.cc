@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <set>
+#include <utility>
 
 #include "lib/support/mutex.h"
 #include "lib/support/statistics.h"
@@ -19,6 +20,7 @@ namespace {
 
 constexpr size_t kPage = 4096;
 constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kSharedBytes = 8 * kHugePage;
 constexpr size_t kMaxUnusedBlocks = 512;
 // The pool may exceed the most that was ever in use at once by a quarter, plus this.
 constexpr size_t kSlackBytes = size_t{16} << 20;
@@ -35,8 +37,7 @@ char* MapPages(size_t bytes, int protection) {
   return pages == MAP_FAILED ? nullptr : static_cast<char*>(pages);
 }
 
-void* MapBlock(size_t bytes) {
-  if (bytes < kHugePage) return MapPages(bytes, PROT_READ | PROT_WRITE);
+char* MapHugePages(size_t bytes) {
   char* pages = MapPages(bytes + kHugePage, PROT_READ | PROT_WRITE);
   if (pages == nullptr) return nullptr;
   const size_t lead = -reinterpret_cast<uintptr_t>(pages) % kHugePage;
@@ -97,6 +98,21 @@ class MemoryPool {
     size_t bytes;
   };
 
+  // Blocks that are smaller than a huge page share one, and are still unmapped one by one. Reading
+  // weights from small pages takes up to a quarter longer.
+  void* MapBlock(size_t bytes) {
+    if (bytes >= kHugePage) return MapHugePages(bytes);
+    if (bytes > fresh_bytes_) {
+      char* const pages = MapHugePages(kSharedBytes);
+      if (pages == nullptr) return nullptr;
+      if (fresh_bytes_ > 0) munmap(fresh_, fresh_bytes_);
+      fresh_ = pages;
+      fresh_bytes_ = kSharedBytes;
+    }
+    fresh_bytes_ -= bytes;
+    return std::exchange(fresh_, fresh_ + bytes);
+  }
+
   // The most recently freed block is the likeliest to be in cache. If sizes keep changing, one that
   // is up to twice too large is still better than fresh pages.
   void* TakeUnused(size_t& bytes) {
@@ -122,6 +138,8 @@ class MemoryPool {
   }
 
   Mutex mutex_;
+  char* fresh_ = nullptr;  // mapped, and not yet part of a block
+  size_t fresh_bytes_ = 0;
   std::deque<Block> unused_;  // oldest first
   size_t unused_bytes_ = 0;
   size_t used_bytes_ = 0;

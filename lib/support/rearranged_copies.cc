@@ -57,7 +57,9 @@ void RearrangedCopies::ReleaseOriginal(const Ref<Buffer>& copy, Restore restore)
   restore_ = std::move(restore);
   // The addresses stay mapped, so restoring allocates nothing and cannot fail.
   const size_t lead = reinterpret_cast<uintptr_t>(original_.data_) % getpagesize();
-  madvise(static_cast<char*>(original_.data_) - lead, lead + original_.capacity(), MADV_DONTNEED);
+  // The first keeps the system from filling the gap again, to make a huge page with its neighbours.
+  for (const int advice : {MADV_NOHUGEPAGE, MADV_DONTNEED})
+    madvise(static_cast<char*>(original_.data_) - lead, lead + original_.capacity(), advice);
   Count(KEEN_COUNTER_LIVE_BYTES, -LiveBytes(original_));
 }
 

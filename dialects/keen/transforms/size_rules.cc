@@ -51,8 +51,8 @@ bool IsNarrowDot(int64_t depth, int64_t columns) {
 }
 
 bool IsStreamedMatrix(int64_t depth, int64_t columns) {
-  constexpr int64_t kMinColumns = 256;
-  constexpr int64_t kMinElements = int64_t{1} << 18;
+  constexpr int64_t kMinColumns = 128;
+  constexpr int64_t kMinElements = int64_t{1} << 16;
   return columns >= kMinColumns && depth * columns >= kMinElements;
 }
 

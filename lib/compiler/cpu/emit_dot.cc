@@ -23,13 +23,12 @@ struct Block {
   Val real_columns;
 };
 
-// Where the tiles of a block read the right operand.
+// Where the tiles of a block read one panel of the right operand.
 struct PanelRows {
   Pointer first;
   Val stride;
-  // How far each step of each tile moves on through the panel that comes next.
-  Val prefetch_stride;
 };
+using Panels = std::vector<PanelRows>;
 
 struct DepthRange {
   Val begin;
@@ -57,7 +56,7 @@ class DotEmitter {
   void Emit() {
     Scope outer(simd_, kernel_);
     outer.HoistFor(epilogue_.results);
-    const int64_t width = schedule_.panel_width();
+    const int64_t width = schedule_.tile_width();
     Vals sizes;
     for (int loop = 0; loop < loops_.rows; ++loop)
       sizes.push_back(Size(kernel_.loops[loop].extent));
@@ -117,10 +116,9 @@ class DotEmitter {
     });
   }
 
-  PanelRows PreparePanel(const Scope& scope, const Block& block, DepthRange range) {
-    const Val packed_stride = Integer(RowStride(block));
+  Panels PreparePanels(const Scope& scope, const Block& block, DepthRange range) {
     const PanelRows own = schedule_.packs_panel
-                              ? PanelRows{Panel(), packed_stride}
+                              ? PanelRows{Panel(), Integer(RowStride(block))}
                               : PanelRows{scope.At(loops_.columns, block.first_column)
                                               .At(loops_.steps, range.begin)
                                               .AddressOf(rhs_.argument, rhs_.index),
@@ -130,23 +128,52 @@ class DotEmitter {
     };
     if (!schedule_.packed_operand) {
       pack();
-      return own;
+      return {own};
     }
     const Val is_given = simd_.HasPackedOperand();
     simd_.IfElse(is_given, [] {}, pack);
-    const Pointer given = simd_.PackedOperand(rhs_.dtype) +
-                          (block.first_column * depth_ + range.begin * packed_stride);
-    return {simd_.Choose(is_given, given, own.first), Select(is_given, packed_stride, own.stride)};
+    Panels panels;
+    const int64_t width = schedule_.panel_width();
+    for (int64_t column = 0; column < block.columns; column += width) {
+      const Val stride = Integer(std::min(width, RowStride(block) - column));
+      Val first_column = block.first_column + Integer(column);
+      // A panel past the end repeats the tile's first.
+      if (column > 0 && block.real_columns)
+        first_column =
+            Select(Integer(column) < block.real_columns, first_column, block.first_column);
+      const Pointer given =
+          simd_.PackedOperand(rhs_.dtype) + (first_column * depth_ + range.begin * stride);
+      panels.push_back({simd_.Choose(is_given, given, own.first + column),
+                        Select(is_given, stride, own.stride)});
+    }
+    return panels;
   }
 
-  // The block's tiles share the asking for the next panel, up to a cache line a step.
-  Val PrefetchStride(const Block& block) const {
-    const Val rows = block.end_row - block.first_row;
-    const Val share = (Integer(RowStride(block) * schedule_.tile_rows - 1) + rows) / rows;
-    const Val stride =
-        Lesser(share, Integer(kCacheLine / static_cast<int64_t>(ByteWidth(rhs_.dtype))));
+  // What the tile at `top` asks for at each step, of the panels that the next tiles will read.
+  Panels PanelsAhead(const Panels& panels, const Block& block, DepthRange range, Val top) const {
+    if (!schedule_.prefetches_next_panel) return {};
     // Nothing follows a panel in scratch memory.
-    return schedule_.packed_operand ? Select(simd_.HasPackedOperand(), stride, Integer(0)) : stride;
+    const auto if_given = [&](Val count) {
+      return schedule_.packed_operand ? Select(simd_.HasPackedOperand(), count, Integer(0)) : count;
+    };
+    // The block's tiles share the asking, up to a cache line a step.
+    const Val rows = block.end_row - block.first_row;
+    const int64_t width = std::min(RowStride(block), schedule_.panel_width());
+    const Val share = (Integer(width * schedule_.tile_rows - 1) + rows) / rows;
+    const Val stride =
+        if_given(Lesser(share, Integer(kCacheLine / static_cast<int64_t>(ByteWidth(rhs_.dtype)))));
+    const Val tiles_before =
+        (top - block.first_row + Integer(schedule_.tile_rows - 1)) / Integer(schedule_.tile_rows);
+    // From a panel's end, its stream goes on after the tile's other panels.
+    const Val skipped = Select(range.begin + range.length < depth_, Integer(0),
+                               depth_ * Integer(schedule_.tile_width() - schedule_.panel_width()));
+    Panels ahead;
+    for (const PanelRows& panel : panels) {
+      ahead.push_back({panel.first + (if_given(range.length * panel.stride + skipped) +
+                                      range.length * tiles_before * stride),
+                       stride});
+    }
+    return ahead;
   }
 
   // A last tile that moves up computes some rows again, which the epilogue skips.
@@ -156,15 +183,14 @@ class DotEmitter {
   }
 
   void EmitDepthRange(const Scope& scope, const Block& block, DepthRange range) {
-    PanelRows panel = PreparePanel(InOneRun(scope), block, range);
-    if (schedule_.prefetches_next_panel) panel.prefetch_stride = PrefetchStride(block);
+    const Panels panels = PreparePanels(InOneRun(scope), block, range);
     const bool is_whole_depth = !schedule_.splits_depth;
     simd_.For(block.first_row, block.end_row, schedule_.tile_rows, [&](Val row) {
       const Val top = TopOfTile(row);
       Pointer tile = simd_.Scratch(Integer(0), dtype_);
       if (!is_whole_depth) tile = tile + (row - block.first_row) * Integer(RowStride(block));
       if (schedule_.prefetches_for_epilogue) PrefetchForEpilogue(scope, block, top);
-      const Vals sums = MultiplyTile(scope, top, block, range, panel);
+      const Vals sums = MultiplyTile(scope, top, block, range, panels);
       if (schedule_.unrolls_epilogue) return EmitUnrolledEpilogue(scope, block, sums, top, row);
       for (const auto [i, sum] : llvm::enumerate(sums)) {
         const Pointer place = tile + static_cast<int64_t>(i) * schedule_.lanes;
@@ -222,28 +248,26 @@ class DotEmitter {
 
   // The sums of the tile whose first row is `top`, row by row.
   Vals MultiplyTile(const Scope& scope, Val top, const Block& block, DepthRange range,
-                    PanelRows panel) {
+                    const Panels& panels) {
     // LLVM takes the epilogue's loops for the hotter ones, and would spill sums to keep its
     // constants.
     if (!schedule_.unrolls_depth) simd_.FreeVectorRegisters();
     const std::vector<Pointer> rows = RowStarts(scope, top);
     const Val lhs_stride = Size(lhs_.index.strides[loops_.steps]);
-    Pointer ahead;
-    if (panel.prefetch_stride) {
-      const Val tiles_before =
-          (top - block.first_row + Integer(schedule_.tile_rows - 1)) / Integer(schedule_.tile_rows);
-      const Val to_next = Select(panel.prefetch_stride > Integer(0), panel.stride, Integer(0));
-      ahead = panel.first + range.length * (to_next + tiles_before * panel.prefetch_stride);
-    }
+    const Panels ahead = PanelsAhead(panels, block, range, top);
     const auto multiply_run = [&](Val lhs_offset, Val first_step, Val steps, const Vals& initial) {
-      const Pointer rhs_rows = panel.first + first_step * panel.stride;
+      std::vector<Pointer> starts;
+      for (const PanelRows& panel : panels)
+        starts.push_back(panel.first + first_step * panel.stride);
       return Repeat(loops_.steps, steps, initial, [&](Val step, const Vals& sums) {
-        if (panel.prefetch_stride)
-          simd_.Prefetch(ahead + (first_step + step) * panel.prefetch_stride, false);
+        for (const auto& [first, stride] : ahead)
+          simd_.Prefetch(first + (first_step + step) * stride, false);
         if (schedule_.prefetches_next_rows && kernel_.loops[loops_.runs].extent == 1)
           simd_.Prefetch(rows[0] + (lhs_offset + step * lhs_stride) + kRowsAhead, false);
-        return MultiplyStep(block, rows, lhs_offset + step * lhs_stride,
-                            rhs_rows + step * panel.stride, sums);
+        std::vector<Pointer> rhs_rows;
+        for (const auto [start, panel] : llvm::zip(starts, panels))
+          rhs_rows.push_back(start + step * panel.stride);
+        return MultiplyStep(block, rows, lhs_offset + step * lhs_stride, rhs_rows, sums);
       });
     };
     const Vals zeros(schedule_.tile_rows * VectorsIn(block),
@@ -268,21 +292,27 @@ class DotEmitter {
   }
 
   Vals MultiplyStep(const Block& block, const std::vector<Pointer>& rows, Val lhs_offset,
-                    Pointer rhs_row, Vals sums) {
+                    const std::vector<Pointer>& rhs_rows, Vals sums) {
     const int64_t vectors = VectorsIn(block);
+    const int64_t panel_vectors = schedule_.tile_vectors / schedule_.tile_panels;
     const bool has_words = kernel_.MultipliesWords(kernel_.nodes[dot_]);
     const auto factor = [&](Val value) { return has_words ? value : Widened(value); };
-    Vals right;
-    for (int64_t vector = 0; vector < vectors; ++vector) {
-      right.push_back(factor(simd_.Load(rhs_row + vector * schedule_.lanes,
-                                        schedule_.packs_panel ? Whole() : LanesOf(block, vector))));
-    }
-    for (const auto [row, start] : llvm::enumerate(rows)) {
-      const Val left = simd_.Splat(factor(simd_.Load(start + lhs_offset)), schedule_.lanes);
-      for (int64_t vector = 0; vector < vectors; ++vector) {
-        Val& sum = sums[row * vectors + vector];
-        sum = has_words ? simd_.MultiplyAddWords(left, right[vector], sum)
-                        : MultiplyAdd(left, right[vector], sum);
+    Vals left(rows.size());
+    for (int64_t first = 0; first < vectors; first += panel_vectors) {
+      Vals right;
+      for (int64_t vector = first; vector < std::min(first + panel_vectors, vectors); ++vector) {
+        right.push_back(
+            factor(simd_.Load(rhs_rows[first / panel_vectors] + (vector - first) * schedule_.lanes,
+                              schedule_.packs_panel ? Whole() : LanesOf(block, vector))));
+      }
+      for (const auto [row, start] : llvm::enumerate(rows)) {
+        if (first == 0)
+          left[row] = simd_.Splat(factor(simd_.Load(start + lhs_offset)), schedule_.lanes);
+        for (const auto [vector, value] : llvm::enumerate(right)) {
+          Val& sum = sums[row * vectors + first + vector];
+          sum = has_words ? simd_.MultiplyAddWords(left[row], value, sum)
+                          : MultiplyAdd(left[row], value, sum);
+        }
       }
     }
     return sums;

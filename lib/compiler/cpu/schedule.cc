@@ -33,10 +33,12 @@ int LongestChain(const Kernel& kernel) {
 std::string Schedule::ToString() const {
   if (const auto* dot = std::get_if<DotSchedule>(&tiling)) {
     return absl::StrCat(
-        "tile ", dot->tile_rows, "x", dot->panel_width(), ", block ", SizeToString(dot->block_rows),
-        "x", SizeToString(dot->block_depth), dot->packs_panel ? ", packed" : "",
-        dot->packs_by_squares ? " by squares" : "", dot->splits_depth ? ", split" : "",
-        dot->unrolls_depth ? ", unrolled" : "", dot->prefetches_for_epilogue ? ", prefetched" : "",
+        "tile ", dot->tile_rows, "x", dot->tile_width(),
+        dot->tile_panels > 1 ? absl::StrCat(" in ", dot->tile_panels, " panels") : "", ", block ",
+        SizeToString(dot->block_rows), "x", SizeToString(dot->block_depth),
+        dot->packs_panel ? ", packed" : "", dot->packs_by_squares ? " by squares" : "",
+        dot->splits_depth ? ", split" : "", dot->unrolls_depth ? ", unrolled" : "",
+        dot->prefetches_for_epilogue ? ", prefetched" : "",
         dot->packed_operand ? ", or prepacked" : "",
         dot->prefetches_next_panel ? ", read ahead" : "",
         dot->prefetches_next_rows ? ", rows ahead" : "", dot->clamps_rows ? ", clamped" : "",

@@ -50,11 +50,14 @@ struct LoopSchedule {
 // A task multiplies a block of rows by a panel of columns. It goes through the depth in blocks,
 // and through the rows in tiles whose sums stay in registers.
 struct DotSchedule {
-  int64_t panel_width() const { return int64_t{tile_vectors} * lanes; }
+  int64_t tile_width() const { return int64_t{tile_vectors} * lanes; }
+  int64_t panel_width() const { return tile_width() / tile_panels; }
 
   int lanes = 1;
   int tile_rows = 1;
   int tile_vectors = 1;
+  // How many prepacked panels a tile spans. A core reads memory faster in several places at once.
+  int tile_panels = 1;
   int64_t block_rows = 1;  // a multiple of tile_rows
   int64_t block_depth = 1;
   bool splits_depth = false;

@@ -143,6 +143,43 @@ DotSchedule ChooseGenericTile(const Matmul& matmul, const Matmul& generic, const
                     matmul.dot.dtype, target, demands);
 }
 
+// Whether the right operand is one matrix, and is worth a look-up of its panels.
+bool MayBePrepacked(const Matmul& matmul) {
+  constexpr int64_t kMinElements = 1024;
+  const LoopSet batch_and_row_loops = LoopBit(matmul.loops.columns) - 1;
+  return matmul.columns * matmul.depth() >= kMinElements && matmul.rhs.index.terms.empty() &&
+         (matmul.rhs.loops & batch_and_row_loops) == 0;
+}
+
+// For a few rows by large weights, which take as long as reading the weights does. The panels have
+// the usual width, so that the same packed weights serve many rows too.
+std::optional<DotSchedule> ChooseStreamingTile(const Matmul& matmul, const Matmul& generic,
+                                               const CpuTarget& target, int threads) {
+  constexpr int kMaxPanels = 4;
+  constexpr int64_t kMinBytes = 65536;
+  // What one stream loses against many, as a share of its time.
+  constexpr double kLossOfOneStream = 0.4;
+  const int lanes = target.LanesOf(matmul.dot.dtype);
+  const int panel_vectors = target.vector_registers / 8;
+  const int64_t panels = CeilDiv(matmul.columns, int64_t{panel_vectors} * lanes);
+  const int64_t most = std::min<int64_t>(
+      {kMaxPanels, panels / 2, target.vector_registers * 3 / 4 / panel_vectors / matmul.rows});
+  if (most < 2 || IsParameter(generic.rows) || matmul.rhs_bytes() < kMinBytes ||
+      !MayBePrepacked(matmul))
+    return std::nullopt;
+  const auto time = [&](int64_t count) {
+    return CeilDiv(CeilDiv(panels, count), threads) * (count + kLossOfOneStream);
+  };
+  int64_t best = most;
+  for (int64_t count = most - 1; count > 1 && !IsParameter(generic.columns); --count) {
+    if (time(count) < time(best)) best = count;
+  }
+  return DotSchedule{.lanes = lanes,
+                     .tile_rows = static_cast<int>(matmul.rows),
+                     .tile_vectors = static_cast<int>(best) * panel_vectors,
+                     .tile_panels = static_cast<int>(best)};
+}
+
 // The blocks order the sums, so they follow from the real sizes, and not from the tile.
 void ChooseDepthBlocks(const Matmul& matmul, const Matmul& generic, const CpuTarget& target,
                        DotSchedule& tiling) {
@@ -165,16 +202,12 @@ void ChooseDepthBlocks(const Matmul& matmul, const Matmul& generic, const CpuTar
       !tiling.splits_depth && !IsParameter(generic.runs) && !IsParameter(generic.steps);
 }
 
-// Of a right operand that is one matrix, is not in panels as it lies, and is worth a look-up.
+// Nothing for a right operand that is in panels as it lies.
 std::optional<PackedOperand> PackingOf(const Kernel& kernel, const Matmul& matmul,
                                        const Matmul& generic, const DotSchedule& tiling) {
-  constexpr int64_t kMinElements = 1024;
   const Node& rhs = matmul.rhs;
   const int64_t width = tiling.panel_width();
-  const LoopSet batch_and_row_loops = LoopBit(matmul.loops.columns) - 1;
-  if (matmul.IsOnePanel(width) || matmul.columns * matmul.depth() < kMinElements ||
-      !rhs.index.terms.empty() || (rhs.loops & batch_and_row_loops) != 0)
-    return std::nullopt;
+  if (matmul.IsOnePanel(width) || !MayBePrepacked(matmul)) return std::nullopt;
   return PackedOperand{
       .argument = rhs.argument,
       .is_only_use = std::ranges::count(kernel.nodes, rhs.argument, &Node::argument) == 1 &&
@@ -232,7 +265,7 @@ int64_t ChooseBlockRows(const Matmul& matmul, const DotSchedule& tiling, int64_t
 // then the panel. Returns its size in bytes.
 int64_t LayOutScratch(const Matmul& matmul, DotSchedule& tiling) {
   const auto bytes_of_rows = [&](int64_t rows) {
-    return RoundUp(rows * tiling.panel_width() * matmul.element_bytes(), kCacheLine);
+    return RoundUp(rows * tiling.tile_width() * matmul.element_bytes(), kCacheLine);
   };
   tiling.panel_offset_bytes =
       bytes_of_rows(tiling.splits_depth ? tiling.block_rows : tiling.tile_rows);
@@ -251,6 +284,8 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
   for (int loop = 0; loop < matmul.loops.rows; ++loop) batches *= kernel.loops[loop].extent;
 
   DotSchedule tiling = ChooseGenericTile(matmul, generic_matmul, target, slicing);
+  if (slicing.loop < 0 && slicing.limited_loop < 0)
+    tiling = ChooseStreamingTile(matmul, generic_matmul, target, threads).value_or(tiling);
   ChooseDepthBlocks(matmul, generic_matmul, target, tiling);
   ChoosePacking(kernel, generic_matmul, slicing, tiling);
   const bool slices_rows = slicing.loop == matmul.loops.rows;
@@ -264,6 +299,8 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
       !tiling.unrolls_depth && !slices_rows &&
       (rows > 2 * int64_t{tiling.tile_rows} || matmul.rhs_bytes() > 4 * target.cache_bytes) &&
       (is_generic || matmul.rhs_bytes() * batches > PanelBytes(target));
+  // The hardware keeps up with several streams, unless converting the values slows their loads.
+  if (tiling.tile_panels > 1) tiling.prefetches_next_panel = matmul.rhs.dtype != matmul.dot.dtype;
   tiling.prefetches_next_rows =
       (!is_generic && matmul.HasShortRuns()) ||
       (matmul.runs == 1 && matmul.lhs.index.strides[matmul.loops.rows] == 1 &&
@@ -284,7 +321,7 @@ Schedule ScheduleDot(const Kernel& kernel, GenericKernel& generic, const CpuTarg
   const double epilogue_cycles = 1.0 * BodyCost(kernel) * rows * vectors;
   schedule.nanoseconds = kNanosecondsPerCycle * batches *
                          (Cycles(rows, vectors, tiling) * matmul.depth() + epilogue_cycles);
-  const int64_t tasks_per_block = batches * CeilDiv(matmul.columns, tiling.panel_width());
+  const int64_t tasks_per_block = batches * CeilDiv(matmul.columns, tiling.tile_width());
   const int sharers = slicing.loop < 0 ? UsefulThreads(schedule.nanoseconds, threads) : 1;
   tiling.block_rows = slices_rows
                           ? slicing.step

@@ -57,7 +57,7 @@ Schedule TieredKernel::Prepare(GenericKernel generic, Compiled& tier) const {
   tier.call.limit_parameter = limit_parameter;
   if (const auto* dot = std::get_if<DotSchedule>(&schedule.tiling)) {
     tier.call.packed_operand = dot->packed_operand;
-    if (limited == kernel_->dot_loops().columns) tier.call.limit_per_task = dot->panel_width();
+    if (limited == kernel_->dot_loops().columns) tier.call.limit_per_task = dot->tile_width();
   }
   return schedule;
 }
