@@ -43,10 +43,10 @@ TF_CAPI_EXPORT extern const char* KEEN_TensorFileMetadataKey(const KEEN_TensorFi
 TF_CAPI_EXPORT extern const char* KEEN_TensorFileMetadataValue(const KEEN_TensorFile* file,
                                                                const char* key);
 
-// Computes the tensors and saves them, making the folder if it is missing. A `path` that ends in
-// .npz gives NumPy's format, one that ends in .json gives that index and shards beside it, and any
-// other gives one safetensors file. `max_shard_bytes` is for an index only; 0 stands for 5 GB. A
-// save that fails or is killed leaves the earlier file, or set of shards, whole.
+// Computes the tensors and saves them, making the folder if it is missing. NAME.npz gives NumPy's
+// format, NAME.safetensors.index.json gives that index and shards beside it, and any other `path`
+// gives one safetensors file. `max_shard_bytes` is for an index only; 0 stands for 5 GB. If a save
+// fails or is killed, `path` still has the earlier tensors, or else all the new ones.
 TF_CAPI_EXPORT extern void KEEN_SaveTensors(const char* path, const char* const* names,
                                             TFE_TensorHandle* const* tensors, int count,
                                             const char* const* metadata_keys,

@@ -4,7 +4,6 @@
 
 #include "absl/strings/match.h"
 #include "lib/formats/tensor_files/npy.h"
-#include "lib/formats/tensor_files/npy_header.h"
 #include "lib/formats/tensor_files/tensor_file.h"
 #include "lib/support/format_tensor.h"
 #include "llvm/ADT/STLExtras.h"
@@ -93,7 +92,7 @@ absl::Status Report(const Flags& flags, const std::vector<std::string>& keys,
     return keys.empty() ? absl::StrCat("result ", index) : absl::Utf8SafeCEscape(keys[index]);
   };
   for (const auto [index, result] : llvm::enumerate(results)) {
-    if (!tensor_files::kNpyTypes.Contains(result.type.dtype))
+    if (!kPrintableTypes.Contains(result.type.dtype))
       return InvalidArgument(label(index), " is ", ToString(result.type),
                              ", which has no printed form");
   }

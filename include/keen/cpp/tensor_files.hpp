@@ -76,8 +76,8 @@ inline NamedTensors LoadTensors(const std::string& path, Loading loading = Loadi
 // Reads no tensor. A .npz file has no metadata.
 inline Metadata LoadMetadata(const std::string& path) { return TensorFile(path).metadata(); }
 
-// A `path` that ends in .npz gives NumPy's format, one that ends in .json gives that index and
-// shards of up to `max_shard_bytes` (5 GB by default), and any other gives one safetensors file.
+// NAME.npz gives NumPy's format, NAME.safetensors.index.json gives that index and shards of up to
+// `max_shard_bytes` (5 GB by default), and any other `path` gives one safetensors file.
 inline void SaveTensors(const std::string& path, const NamedTensors& tensors,
                         const Metadata& metadata = {}, int64_t max_shard_bytes = 0) {
   std::vector<const char*> names;

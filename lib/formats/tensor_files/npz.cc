@@ -158,10 +158,10 @@ bool AddMember(zip_t* zip, const std::string& name, const EncodedNpy& array) {
   const int64_t index =
       zip_file_add(zip, absl::StrCat(name, kSuffix).c_str(), source, ZIP_FL_ENC_UTF_8);
   if (index < 0) zip_source_free(source);
-  // With a fixed date, the same tensors give the same file.
-  constexpr time_t kDate = 946'728'000;  // 2000-01-01 12:00 UTC
+  // With NumPy's fixed date, 1980-01-01, the same tensors give the same file.
+  constexpr uint16_t kDate = (1 << 5) | 1;
   return index >= 0 && zip_set_file_compression(zip, index, ZIP_CM_STORE, 0) == 0 &&
-         zip_file_set_mtime(zip, index, kDate, 0) == 0;
+         zip_file_set_dostime(zip, index, 0, kDate, 0) == 0;
 }
 
 absl::Status WriteArchive(const std::string& path, const NamedValues& tensors, File& file) {

@@ -21,6 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr absl::string_view kIndexSuffix = ".safetensors.index.json";
+
 std::string Beside(const std::string& index_path, const std::string& name) {
   return fs::path(index_path).remove_filename() / name;
 }
@@ -51,12 +53,6 @@ struct Shard {
   std::string name;
   std::string spare_name;
 };
-
-// "model", for model.safetensors.index.json.
-std::string StemOf(const std::string& index_path) {
-  const std::string name = fs::path(index_path).stem();
-  return std::string(absl::StripSuffix(absl::StripSuffix(name, ".index"), ".safetensors"));
-}
 
 std::vector<Shard> Divide(const NamedValues& tensors, int64_t max_bytes, const std::string& stem) {
   std::vector<Shard> shards;
@@ -123,7 +119,11 @@ absl::StatusOr<TensorFile> OpenShards(const std::string& index_path) {
 absl::Status SaveShards(const std::string& index_path, const NamedValues& tensors,
                         const Metadata& metadata, int64_t max_bytes) {
   if (tensors.empty()) return InvalidArgument(index_path, ": shards need at least one tensor");
-  const std::string stem = StemOf(index_path);
+  std::string stem = fs::path(index_path).filename();
+  // So no two indexes of a folder share the names of their shards.
+  if (!absl::EndsWith(stem, kIndexSuffix))
+    return InvalidArgument(index_path, ": expected an index to be named NAME", kIndexSuffix);
+  stem.resize(stem.size() - kIndexSuffix.size());
   const std::vector<Shard> shards = Divide(tensors, max_bytes, stem);
   const auto path_of = [&](const std::string& name) { return Beside(index_path, name); };
   const auto remove_spares = [&] {

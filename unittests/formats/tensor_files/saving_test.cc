@@ -62,6 +62,14 @@ TEST_F(TensorFiles, PendingValuesAndHalvesReadBack) {
   }
 }
 
+TEST_F(TensorFiles, AnAsynchronousResultIsAwaited) {
+  const test::Context context(1, test::kAsync);
+  const test::Handle result =
+      test::Op(context, "Unique", {test::Vector<float>({3, 3})}).RunAll(2)[0];
+  SaveTensors(Path("x"), {{"a", Tensor::Share(result)}});
+  EXPECT_THAT(LoadTensors(Path("x")).at("a").values(), ElementsAre(3));
+}
+
 TEST_F(TensorFiles, AFileMayHaveNoTensors) {
   for (const char* name : {"x.npz", "x.safetensors"}) {
     SaveTensors(Path(name), {});
@@ -160,6 +168,7 @@ TEST_F(TensorFiles, WhatAFormatCannotHoldIsRefused) {
   EXPECT_THAT(saves("x.npy", {}), IsRefused("SaveTensor"));
   EXPECT_THAT(saves("x", {}, {}, 10), IsRefused("shards need an index"));
   EXPECT_THAT(saves(kIndex, {}), IsRefused("at least one tensor"));
+  EXPECT_THAT(saves("config.json", {{"a", one}}), IsRefused("NAME.safetensors.index.json"));
   EXPECT_THAT(saves("", {}), IsRefused("is a folder"));
   EXPECT_THAT([&] { SaveTensor(Path("x.npz"), one); }, IsRefused("SaveTensors"));
   EXPECT_TRUE(fs::is_empty(folder.path));

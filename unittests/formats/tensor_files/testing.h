@@ -30,6 +30,7 @@ class TensorFiles : public testing::Test {
   const test::ScratchFolder folder;
 };
 
+// Already computed, unlike the result of an op.
 inline Tensor Filled(const Shape& shape, float value) {
   int64_t count = 1;
   for (const int64_t size : shape) count *= size;
