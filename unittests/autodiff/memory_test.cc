@@ -242,6 +242,29 @@ TEST_P(Recomputation, HandsExceptionsOnAndLosesNothing) {
               Fails(TF_INVALID_ARGUMENT, "body"));
 }
 
+TEST_P(Recomputation, WorksOnAMeshWithAnEmbedding) {
+  const Mesh mesh({{"data", 2}});
+  ExpectTheSame([&](const Caller& call) {
+    const Tensor ids = mesh.Shard(IntList({3, 0, 3, 1}), {"data"});
+    Tape tape({w});
+    const Tensor y = call(
+        [&](const Tensor& h) { return Sin(mesh.Shard(Exp(h), {"data"}) * w * RandomUniform({4})); },
+        Gather(w, ids));
+    return Tensors{tape.Gradient(y, w)};
+  });
+}
+
+// Otherwise the compiler would merge each replay with the first run, or could start all at once.
+TEST_P(Recomputation, GivesEachBlockATraceInEachDirection) {
+  const int64_t flushes = KEEN_GetCounter(KEEN_COUNTER_FLUSHES);
+  Tape tape({w});
+  Tensor y = x;
+  for (int i = 0; i < 3; ++i) y = Recomputing([&](const Tensor& h) { return Sin(h * w); }, y);
+  EXPECT_EQ(KEEN_GetCounter(KEEN_COUNTER_FLUSHES) - flushes, 3);
+  tape.Gradient(Square(y), w).values();
+  EXPECT_EQ(KEEN_GetCounter(KEEN_COUNTER_FLUSHES) - flushes, 3 + 3 + 1);
+}
+
 TEST_P(Recomputation, HoldsOneValueForEachBlock) {
   constexpr int64_t kSize = 1 << 14;
   constexpr int kBlocks = 8;

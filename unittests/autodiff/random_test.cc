@@ -147,12 +147,14 @@ TEST_P(Random, SampleLogitsKeepsTheMostLikelyTokens) {
   EXPECT_THAT(shares({1, 0, 1e-60}), AreAbout({0, 1, 0, 0, 0}));
 }
 
-TEST_P(Random, SamplesForAFreeBatchSize) {
-  const Function next("Next", {{TF_FLOAT, {-1, 3}}}, [](const Tensors& x) {
-    return Tensors{SampleLogits(x[0], {1, 1, 0.5}), Bernoulli(x[0])};
+TEST_P(Random, SamplesForFreeSizes) {
+  const Function next("Next", {{TF_FLOAT, {-1, -1}}}, [](const Tensors& x) {
+    return Tensors{SampleLogits(x[0], {1, 1, 0.5}), Bernoulli(x[0]),
+                   RandomNormal({SizeOf(x[0], 0), 5})};
   });
   const Tensors results = next({Reshape(Floats({0, 1, 0, 0, 0, 1}), {2, 3})});
   EXPECT_THAT(results[0].values<int64_t>(), ElementsAre(1, 2));
+  EXPECT_THAT(results[2].shape(), ElementsAre(2, 5));
   EXPECT_THAT(results[1].values<bool>(), ElementsAre(false, true, false, false, false, true));
 }
 
@@ -164,7 +166,7 @@ TEST_P(Random, BadArgumentsAreNamed) {
   EXPECT_THAT([] { Bernoulli({1}, NAN); }, says("probability"));
   EXPECT_THAT([] { RandomPermutation(-1); }, says("count is -1"));
   EXPECT_THAT([] { Categorical(Floats({})); }, says("no classes"));
-  EXPECT_THAT([] { SampleLogits(Tensor(1.0F)); }, says("rank"));
+  EXPECT_THAT([] { SampleLogits(Tensor(1.0F)); }, says("has no axis"));
   EXPECT_THAT([&] { SampleLogits(row, {-1}); }, says("temperature"));
   EXPECT_THAT([&] { SampleLogits(row, {1, -1}); }, says("top_k"));
   EXPECT_THAT([&] { SampleLogits(row, {1, 0, 0}); }, says("top_p"));

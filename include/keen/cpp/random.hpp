@@ -27,43 +27,50 @@ inline void SetRandomState(const Tensor& state) {
   Checked(KEEN_SetRandomState, CurrentContext(), state.handle());
 }
 
-namespace internal {
+namespace detail {
 
 inline Tensor Draw(const char* op, const Tensor& shape, int64_t seed, TF_DataType dtype) {
   return Op(op, {shape}).Int("seed", seed).Type("dtype", dtype).Result();
 }
 
-}  // namespace internal
+inline void CheckLogits(const char* function, const Tensor& logits) {
+  if (logits.size(AxisOf(function, logits, -1)) == 0)
+    Refuse(function, "the logits " + ToString(logits.shape()) + " have no classes");
+}
+
+}  // namespace detail
 
 // In [0, 1).
-inline Tensor RandomUniform(const Shape& shape, int64_t seed = 0, TF_DataType dtype = TF_FLOAT) {
-  return internal::Draw("RandomUniform", IntList(shape), seed, dtype);
+inline Tensor RandomUniform(const DynamicShape& shape, int64_t seed = 0,
+                            TF_DataType dtype = TF_FLOAT) {
+  return detail::Draw("RandomUniform", shape.ToTensor(), seed, dtype);
 }
 // In [0, 1), in the shape of `x`, which need not be known while tracing.
 inline Tensor RandomUniformLike(const Tensor& x, int64_t seed = 0, TF_DataType dtype = TF_FLOAT) {
-  return internal::Draw("RandomUniform", Op("Shape", {x}).Result(), seed, dtype);
+  return detail::Draw("RandomUniform", detail::Call("Shape", {x}).Result(), seed, dtype);
 }
 
 // With mean 0 and variance 1.
-inline Tensor RandomNormal(const Shape& shape, int64_t seed = 0, TF_DataType dtype = TF_FLOAT) {
-  return internal::Draw("RandomStandardNormal", IntList(shape), seed, dtype);
+inline Tensor RandomNormal(const DynamicShape& shape, int64_t seed = 0,
+                           TF_DataType dtype = TF_FLOAT) {
+  return detail::Draw("RandomStandardNormal", shape.ToTensor(), seed, dtype);
 }
 // Like RandomNormal, but values outside (-2, 2) are drawn again, so the deviation is about 0.88.
-inline Tensor TruncatedNormal(const Shape& shape, int64_t seed = 0, TF_DataType dtype = TF_FLOAT) {
-  return internal::Draw("TruncatedNormal", IntList(shape), seed, dtype);
+inline Tensor TruncatedNormal(const DynamicShape& shape, int64_t seed = 0,
+                              TF_DataType dtype = TF_FLOAT) {
+  return detail::Draw("TruncatedNormal", shape.ToTensor(), seed, dtype);
 }
 
 // In [low, high).
-inline Tensor RandomInteger(const Shape& shape, int64_t low, int64_t high, int64_t seed = 0,
+inline Tensor RandomInteger(const DynamicShape& shape, int64_t low, int64_t high, int64_t seed = 0,
                             TF_DataType dtype = TF_INT64) {
   if (low >= high) {
-    throw Error(TF_INVALID_ARGUMENT, "RandomInteger: low is " + std::to_string(low) +
-                                         " and high is " + std::to_string(high) +
-                                         "; expected low < high");
+    detail::Refuse("RandomInteger", "low is " + std::to_string(low) + " and high is " +
+                                        std::to_string(high) + "; expected low < high");
   }
   for (const int64_t end : {low, high - 1}) ExactScalar(end, dtype);  // throws unless it fits
   // With 32 bits, the low end of a wide range would come up more often than the high end.
-  Op draw("RandomUniformInt", {IntList(shape), Tensor(low), Tensor(high)});
+  Op draw("RandomUniformInt", {shape.ToTensor(), Tensor(low), Tensor(high)});
   return Cast(draw.Int("seed", seed).Result(), dtype);
 }
 
@@ -73,30 +80,24 @@ inline Tensor Bernoulli(const Tensor& probabilities, int64_t seed = 0) {
   return RandomUniformLike(probabilities, seed, dtype) < Cast(probabilities, dtype);
 }
 // Bools that are true with one probability.
-inline Tensor Bernoulli(const Shape& shape, double probability, int64_t seed = 0) {
+inline Tensor Bernoulli(const DynamicShape& shape, double probability, int64_t seed = 0) {
   if (probability >= 0 && probability <= 1) return RandomUniform(shape, seed) < probability;
-  throw Error(TF_INVALID_ARGUMENT,
-              "Bernoulli: the probability is " + std::to_string(probability) + "; expected 0 to 1");
+  detail::Refuse("Bernoulli",
+                 "the probability is " + std::to_string(probability) + "; expected 0 to 1");
 }
 
 // The int64 numbers from 0 to `count` - 1, in a random order.
 inline Tensor RandomPermutation(int64_t count, int64_t seed = 0) {
-  if (count < 0) {
-    throw Error(TF_INVALID_ARGUMENT,
-                "RandomPermutation: count is " + std::to_string(count) + "; expected at least 0");
-  }
-  const Tensor ordered =
-      Op("Range", {Tensor(int64_t{0}), Tensor(count), Tensor(int64_t{1})}).Result();
-  return Op("RandomShuffle", {ordered}).Int("seed", seed).Result();
+  if (count < 0)
+    detail::Refuse("RandomPermutation",
+                   "count is " + std::to_string(count) + "; expected at least 0");
+  return Op("RandomShuffle", {Arange(count, TF_INT64)}).Int("seed", seed).Result();
 }
 
 // For each row of `logits` [..., classes], an int64 class, drawn with the probabilities that the
 // row's softmax gives. A class whose logit is minus infinity is never drawn.
 inline Tensor Categorical(const Tensor& logits, int64_t seed = 0) {
-  if (logits.rank() == 0 || (logits.rank() > 0 && logits.size(-1) == 0)) {
-    throw Error(TF_INVALID_ARGUMENT,
-                "Categorical: the logits have no classes; expected the shape [..., classes]");
-  }
+  detail::CheckLogits("Categorical", logits);
   // The Gumbel-max trick. The noise must be finite, and is lost beside large logits.
   const Tensor x = Cast(StopGradient(logits), logits.dtype() == TF_DOUBLE ? TF_DOUBLE : TF_FLOAT);
   const Tensor uniform = Maximum(RandomUniformLike(x, seed, x.dtype()), 1e-30);
@@ -115,12 +116,12 @@ inline Tensor SampleLogits(const Tensor& logits, const SamplingOptions& options 
                            int64_t seed = 0) {
   const auto require = [](bool is_valid, const char* name, auto value, const char* expected) {
     if (is_valid) return;
-    throw Error(TF_INVALID_ARGUMENT, std::string("SampleLogits: ") + name + " is " +
-                                         std::to_string(value) + "; expected " + expected);
+    detail::Refuse("SampleLogits",
+                   name + (" is " + std::to_string(value)) + "; expected " + expected);
   };
   using Limits = std::numeric_limits<float>;
   const auto [temperature, top_k, top_p] = options;
-  require(logits.rank() != 0, "the rank of the logits", 0, "at least 1");
+  detail::CheckLogits("SampleLogits", logits);
   require(temperature >= 0 && temperature <= Limits::max(), "temperature", temperature,
           "a finite number of at least 0");
   require(top_k >= 0, "top_k", top_k, "at least 0");
@@ -133,25 +134,22 @@ inline Tensor SampleLogits(const Tensor& logits, const SamplingOptions& options 
   };
   if (top_k == 0 && top_p == 1) return Categorical(scale(x), seed);
 
-  const Tensor count = Op("StridedSlice", {Op("Shape", {x}).Type("out_type", TF_INT64).Result(),
-                                           IntList({-1}), IntList({0}), IntList({1})})
-                           .Int("shrink_axis_mask", 1)
-                           .Result();
-  // TopKV2 would run only the ops that lead to the logits. Such a run updates no variable in
+  // TopK would run only the ops that lead to the logits. Such a run updates no variable in
   // place, so it would copy a model's KV cache.
   Checked(TFE_ContextAsyncWait, CurrentContext());
-  const Tensors sorted = Op("TopKV2", {x, top_k > 0 ? Minimum(count, top_k) : count})
-                             .Type("index_type", TF_INT64)
-                             .Results(2);
-  Tensor scaled = scale(sorted[0]);
+  const int64_t classes = x.size(-1);
+  DynamicInt count = SizeOf(x, -1);
+  if (top_k > 0)
+    count = classes < 0 ? DynamicInt(Minimum(count.ToTensor(), top_k)) : std::min(classes, top_k);
+  const auto [values, tokens] = TopK(x, count);
+  Tensor scaled = scale(values);
   if (top_p < 1) {
     const Tensor before =
         Op("Cumsum", {Softmax(scaled), Tensor(-1)}).Bool("exclusive", true).Result();
     const double share = std::max<double>(top_p, Limits::min());
-    scaled = Where(before < share, scaled, Tensor(-Limits::infinity()));
+    scaled = Where(before < share, scaled, -Limits::infinity());
   }
-  const Tensor choice = Op("ExpandDims", {Categorical(scaled, seed), Tensor(-1)}).Result();
-  return Sum(Op("GatherV2", {sorted[1], choice, Tensor(-1)}).Int("batch_dims", -1).Result(), {-1});
+  return Squeeze(TakeAlongAxis(tokens, ExpandDims(Categorical(scaled, seed), -1)), -1);
 }
 
 }  // namespace v1
