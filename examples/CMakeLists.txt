@@ -1,6 +1,7 @@
 add_subdirectory(cluster_training)
 add_subdirectory(custom_pass)
 add_subdirectory(fashion_mnist)
+add_subdirectory(gpt)
 add_subdirectory(logging_device)
 add_subdirectory(line_fit)
 add_subdirectory(saved_model)

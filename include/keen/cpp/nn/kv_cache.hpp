@@ -42,6 +42,14 @@ class KvCache {
   // How many it has room for.
   int64_t capacity() const { return state_ ? state_->keys.size(2) : least_capacity_; }
 
+  // Forgets the positions. The batch size and the room stay, and traced functions go on working.
+  void Clear() {
+    if (!state_) return;
+    // A NaN that stayed would get through its mask.
+    for (const Variable* all : {&state_->keys, &state_->values}) all->Assign(ZerosLike(*all));
+    state_->next_rows.Assign(FirstRows(state_->keys));
+  }
+
   // Makes room for at least `count` positions in all. Attention reads the whole room.
   void Reserve(int64_t count) {
     constexpr int64_t kStep = 64;

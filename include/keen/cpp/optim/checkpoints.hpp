@@ -17,6 +17,21 @@ namespace keen {
 inline namespace v1 {
 namespace optim {
 
+namespace detail {
+
+inline std::map<std::string, NamedTensors> ReadParts(const std::string& prefix) {
+  std::map<std::string, NamedTensors> parts;
+  for (auto& [key, tensor] : Restore(prefix)) {
+    const size_t slash = key.find('/');
+    parts[key.substr(0, slash)][key.substr(slash + 1)] = std::move(tensor);
+  }
+  if (parts["random"].count("state") == 0)
+    throw Error(TF_INVALID_ARGUMENT, prefix + " was not written by SaveCheckpoint");
+  return parts;
+}
+
+}  // namespace detail
+
 // Saves the model, the optimizer's state, the random state and `extras` as one checkpoint of
 // keen::Save. A save that fails or is killed leaves the prefix's previous checkpoint.
 inline void SaveCheckpoint(const std::string& prefix, const nn::Module& model,
@@ -41,13 +56,7 @@ inline bool CheckpointExists(const std::string& prefix) {
 inline NamedTensors LoadCheckpoint(const std::string& prefix, const nn::Module& model,
                                    Optimizer& optimizer) {
   const std::string file = "LoadCheckpoint: " + prefix;
-  std::map<std::string, NamedTensors> parts;
-  for (auto& [key, tensor] : Restore(prefix)) {
-    const size_t slash = key.find('/');
-    parts[key.substr(0, slash)][key.substr(slash + 1)] = std::move(tensor);
-  }
-  if (parts["random"].count("state") == 0)
-    throw Error(TF_INVALID_ARGUMENT, file + " was not written by SaveCheckpoint");
+  std::map<std::string, NamedTensors> parts = detail::ReadParts(prefix);
   detail::CheckSameTypes(file + " is the checkpoint of another model", parts["model"],
                          model.State());
   for (const auto& [part, tensors] : parts) {
@@ -66,6 +75,11 @@ inline NamedTensors LoadCheckpoint(const std::string& prefix, const nn::Module& 
   }
   model.LoadState(parts["model"]);
   return parts["extras"];
+}
+
+// Restores only the model, as its LoadState does, for a program that does not train it.
+inline void LoadModel(const std::string& prefix, const nn::Module& model) {
+  model.LoadState(detail::ReadParts(prefix)["model"]);
 }
 
 }  // namespace optim
