@@ -28,3 +28,7 @@ target_link_libraries(keen-bench-sharding PRIVATE keen keen_protos keen_runtime)
 
 add_executable(keen-bench-memory memory.cc)
 target_link_libraries(keen-bench-memory PRIVATE keen)
+
+add_executable(keen-bench-gpt gpt_step.cc)
+target_include_directories(keen-bench-gpt PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(keen-bench-gpt PRIVATE keen)
