@@ -2,7 +2,7 @@
 // TF_CONFIG, it is one of them. Otherwise it starts two on this machine.
 #include <cstdio>
 
-#include "../fashion_mnist/mlp.h"
+#include "../fashion_mnist/models.h"
 #include "../fashion_mnist/steps.h"
 #include "keen/cluster.h"
 #include "local_tasks.h"
@@ -22,16 +22,17 @@ int RunTask() try {
   TF_DeleteBuffer(def);
 
   // Equal seeds give each task the same weights and data. It computes only its part of the batch.
-  fashion_mnist::Mlp model({64, 256, 8});
-  fashion_mnist::Adam adam(model.weights);
-  keen::Tensor pixels = Cast(256 * keen::RandomUniform({kBatch, 64}, /*seed=*/2), TF_UINT8);
+  keen::SetSeed(1);
+  const keen::nn::Sequential model = fashion_mnist::Mlp({64, 256, 8});
+  keen::optim::Adam adam(model, {.learning_rate = 0.01});
+  keen::Tensor pixels = Cast(256 * keen::RandomUniform({kBatch, 64}), TF_UINT8);
   keen::Tensor labels = ArgMax(Slice(pixels, {0, 0}, {-1, 8}), 1, TF_INT32);
   const keen::Mesh mesh({{"data", size}});
   const fashion_mnist::Batch batch{mesh.Shard(pixels, {"data"}), mesh.Shard(labels, {"data"})};
 
   for (int step = 1; step <= 30; ++step) {
     // A read runs the collectives, so every task reads.
-    const float loss = Train(model, adam, batch, 0.01).item() / kBatch;
+    const float loss = Train(model, adam, batch).item() / kBatch;
     if (rank == 0 && step % 10 == 0)
       std::printf("%d tasks, step %d: loss %.2f\n", size, step, loss);
   }

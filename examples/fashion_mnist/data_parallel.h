@@ -5,9 +5,7 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "adam.h"
 #include "fail.h"
 #include "keen/keen.hpp"
 #include "steps.h"
@@ -17,15 +15,12 @@ namespace fashion_mnist {
 class DataParallel {
  public:
   // With a `count` of 0, this changes nothing.
-  DataParallel(int count, const std::vector<keen::Variable>& weights, const Adam& adam) {
+  DataParallel(int count, const nn::Module& model) {
     if (count == 0) return;
     if (const int found = CountGpus(); count > found)
       Fail("--gpus is ", count, ", but there are ", found, " GPUs");
     mesh_ = keen::Mesh({{"data", count}});
-    for (size_t i = 0; i < weights.size(); ++i) {
-      mesh_->ShardVariable(weights[i]);
-      for (const keen::Variable& state : adam.state(i)) mesh_->ShardVariable(state);
-    }
+    model.Shard(*mesh_, {{"*", {}}});
   }
 
   // The labels follow the pixels. They stay on the host, where their range is checked.

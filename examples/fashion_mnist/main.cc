@@ -1,4 +1,4 @@
-// Trains a classifier on Fashion-MNIST, one TensorFlow op at a time.
+// Trains a classifier on Fashion-MNIST.
 #include <algorithm>
 #include <charconv>
 #include <chrono>
@@ -10,14 +10,13 @@
 #include <string_view>
 #include <vector>
 
-#include "checkpoint.h"
-#include "cnn.h"
 #include "data_parallel.h"
 #include "dataset.h"
 #include "fail.h"
 #include "keen/options.h"
 #include "keen/statistics.h"
-#include "mlp.h"
+#include "models.h"
+#include "resume.h"
 #include "steps.h"
 
 namespace fashion_mnist {
@@ -26,7 +25,7 @@ namespace {
 constexpr const char* kUsage =
     "usage: fashion_mnist [--cnn] [--epochs N] [--gpus N] [--checkpoint PREFIX] [DATA_FOLDER]";
 constexpr int64_t kBatchSize = 200;  // Divides both sets, so that all batches have one shape.
-constexpr float kFirstLearningRate = 2e-3f;
+constexpr double kFirstLearningRate = 2e-3;
 constexpr unsigned kSeed = 1;
 
 struct Options {
@@ -102,17 +101,18 @@ double SecondsSince(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-template <typename Model>
-void TrainAndReport(const Model& model, const Options& options) {
+void TrainAndReport(const Options& options) {
   Dataset training_set = ReadDataset(options.folder, "train");
   Dataset test_set = ReadDataset(options.folder, "t10k");
   std::mt19937 random(kSeed);  // NOLINT(bugprone-random-generator-seed): runs should repeat.
 
-  Adam adam(model.weights);
-  Checkpoint checkpoint(options.checkpoint, model.weights, adam);
-  const int first_epoch = checkpoint.Restore();
+  keen::SetSeed(kSeed);
+  const nn::Sequential model =
+      options.is_convolutional ? Cnn() : Mlp({kPixels, 256, 128, kClasses});
+  const DataParallel gpus(options.gpus, model);
+  keen::optim::Adam adam(model);
+  const int first_epoch = Resume(options.checkpoint, model, adam);
   if (first_epoch > 0) std::printf("resuming after epoch %d\n", first_epoch);
-  const DataParallel gpus(options.gpus, model.weights, adam);
   const auto test = [&] {
     return MeanOverBatches(test_set, random, [&](const Batch& batch) {
       return CountCorrect(model, gpus.Split(batch));
@@ -124,12 +124,14 @@ void TrainAndReport(const Model& model, const Options& options) {
   for (int epoch = first_epoch; epoch < options.epochs; ++epoch) {
     auto start = std::chrono::steady_clock::now();
     int64_t compiled_before = KEEN_GetCounter(KEEN_COUNTER_COMPILATIONS);
-    float rate = kFirstLearningRate * (options.epochs - epoch) / options.epochs;
+    adam.set_learning_rate(kFirstLearningRate * (options.epochs - epoch) / options.epochs);
     double loss = MeanOverBatches(training_set, random, [&](const Batch& batch) {
-      return Train(model, adam, gpus.Split(batch), rate);
+      return Train(model, adam, gpus.Split(batch));
     });
     accuracy = test();
-    checkpoint.Save(epoch + 1);
+    if (!options.checkpoint.empty())
+      keen::optim::SaveCheckpoint(options.checkpoint, model, adam,
+                                  {{"epochs", keen::Tensor(epoch + 1)}});
     double seconds = SecondsSince(start);
     total_seconds += seconds;
     std::printf("epoch %d/%d  loss %.3f  test accuracy %.1f%%  %.2f s  %" PRId64
@@ -156,13 +158,7 @@ void TrainAndReport(const Model& model, const Options& options) {
 }  // namespace fashion_mnist
 
 int main(int argc, char** argv) try {
-  using namespace fashion_mnist;
-  Options options = ParseOptions(argc, argv);
-  if (options.is_convolutional) {
-    TrainAndReport(Cnn(), options);
-  } else {
-    TrainAndReport(Mlp({kPixels, 256, 128, kClasses}), options);
-  }
+  fashion_mnist::TrainAndReport(fashion_mnist::ParseOptions(argc, argv));
 } catch (const std::exception& error) {
   fashion_mnist::Fail(error.what());
 }

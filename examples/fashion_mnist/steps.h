@@ -1,9 +1,9 @@
-// What is done with one batch, by any model that has `weights` and maps pixels to logits.
+// What is done with one batch.
 #ifndef KEEN_EXAMPLES_FASHION_MNIST_STEPS_H_
 #define KEEN_EXAMPLES_FASHION_MNIST_STEPS_H_
 
-#include "adam.h"
 #include "keen/keen.hpp"
+#include "models.h"
 
 namespace fashion_mnist {
 
@@ -18,17 +18,15 @@ inline keen::Tensor Brightness(const Batch& batch) {
 
 // Takes one step, and returns the sum of the batch's losses. Adam ignores a gradient's scale, so
 // the sum serves as well as the mean.
-template <typename Model>
-keen::Tensor Train(const Model& model, Adam& adam, const Batch& batch, double learning_rate) {
-  keen::Tape tape;
-  for (const keen::Variable& weight : model.weights) tape.Watch(weight);
-  keen::Tensor loss = Sum(CrossEntropy(model(Brightness(batch)), batch.labels));
-  adam.Step(tape.Gradients(loss, {model.weights.begin(), model.weights.end()}), learning_rate);
+inline keen::Tensor Train(const nn::Sequential& model, keen::optim::Adam& adam,
+                          const Batch& batch) {
+  const auto [loss, gradients] = nn::ValueAndGradients(
+      model, [&] { return Sum(keen::CrossEntropy(model(Brightness(batch)), batch.labels)); });
+  adam.Step(gradients);
   return loss;
 }
 
-template <typename Model>
-keen::Tensor CountCorrect(const Model& model, const Batch& batch) {
+inline keen::Tensor CountCorrect(const nn::Sequential& model, const Batch& batch) {
   keen::Tensor guesses = ArgMax(model(Brightness(batch)), 1, TF_INT32);
   return Sum(Cast(guesses == batch.labels, TF_FLOAT));
 }

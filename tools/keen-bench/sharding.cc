@@ -2,7 +2,7 @@
 // thread, and the partitioning of such a step for a small mesh and a large one.
 #include <cstdio>
 
-#include "examples/fashion_mnist/mlp.h"
+#include "examples/fashion_mnist/models.h"
 #include "examples/fashion_mnist/steps.h"
 #include "keen/statistics.h"
 #include "lib/formats/protos/config.pb.h"
@@ -16,10 +16,10 @@ using keen::bench::TimeInTurns;
 constexpr int64_t kBatchSize = 1024;
 
 struct Trainer {
-  void Step() { Train(model, adam, batch, 1e-6).item(); }
+  void Step() { Train(model, adam, batch).item(); }
 
-  fashion_mnist::Mlp model{{784, 512, 256, 10}};
-  fashion_mnist::Adam adam{model.weights};
+  keen::nn::Sequential model = fashion_mnist::Mlp({784, 512, 256, 10});
+  keen::optim::Adam adam{model, {.learning_rate = 1e-6}};
   fashion_mnist::Batch batch{Cast(256 * keen::RandomUniform({kBatchSize, 784}, 1), TF_UINT8),
                              Cast(10 * keen::RandomUniform({kBatchSize}, 1), TF_INT32)};
 };
@@ -38,11 +38,11 @@ void CompareTraining() {
 
 void MeasureBytes() {
   const int64_t before = KEEN_GetCounter(KEEN_COUNTER_LIVE_BYTES);
-  const fashion_mnist::Mlp model({784, 512, 256, 10});
+  const keen::nn::Sequential model = fashion_mnist::Mlp({784, 512, 256, 10});
   const keen::Mesh mesh({{"x", 4}});
-  for (const keen::Variable& weight : model.weights) mesh.ShardVariable(weight, {"x"});
+  model.Shard(mesh, {{"*", {"x"}}});
   int64_t whole = 0;
-  for (const keen::Variable& weight : model.weights)
+  for (const auto& [name, weight] : model.Parameters())
     whole += std::ssize(weight.Read().values()) * 4;
   const int64_t held = (KEEN_GetCounter(KEEN_COUNTER_LIVE_BYTES) - before) / 4;
   std::printf("weights: %ld bytes, of which each of four devices holds %ld\n", whole, held);

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "examples/cluster_training/local_tasks.h"
-#include "examples/fashion_mnist/mlp.h"
+#include "examples/fashion_mnist/models.h"
 #include "examples/fashion_mnist/steps.h"
 #include "keen/cluster.h"
 #include "keen/statistics.h"
@@ -34,15 +34,15 @@ int RunTask() {
   int size = 0;
   const TF_Buffer* def = Checked(KEEN_ServerDefFromEnvironment, &rank, &size);
   Checked(TFE_EnableCollectiveOps, keen::CurrentContext(), def->data, def->length);
-  fashion_mnist::Mlp model({784, 512, 256, 10});
-  fashion_mnist::Adam adam(model.weights);
+  keen::SetSeed(1);
+  const keen::nn::Sequential model = fashion_mnist::Mlp({784, 512, 256, 10});
+  keen::optim::Adam adam(model, {.learning_rate = 0.01});
   keen::Tensor pixels = Cast(256 * keen::RandomUniform({840, 784}, /*seed=*/2), TF_UINT8);
   keen::Tensor labels = ArgMax(Slice(pixels, {0, 0}, {-1, 10}), 1, TF_INT32);
   const keen::Mesh mesh({{"data", size}});
   const fashion_mnist::Batch batch{mesh.Shard(pixels, {"data"}), mesh.Shard(labels, {"data"})};
   const auto train = [&](int steps) {
-    for (int step = 0; step < steps; ++step)
-      static_cast<void>(Train(model, adam, batch, 0.01).item());
+    for (int step = 0; step < steps; ++step) static_cast<void>(Train(model, adam, batch).item());
   };
 
   train(3);
