@@ -23,6 +23,12 @@ bool IsListIndex(const proto::ObjectReference& child) {
          absl::StrCat(index) == child.local_name();
 }
 
+// Python takes a variable's name for that of a scope of nodes.
+std::string ToScopeName(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return !absl::ascii_isalnum(c) && c != '.'; }, '_');
+  return name[0] == '_' ? "v" + name : name;
+}
+
 void DescribeAll(absl::Span<const Model::Argument> arguments, proto::StructuredValue& dict) {
   auto& fields = *dict.mutable_dict_value()->mutable_fields();
   for (const Model::Argument& argument : arguments) {
@@ -93,7 +99,7 @@ class ObjectGraphWriter {
     variable.set_dtype(static_cast<int>(type.dtype));
     *variable.mutable_shape() = ToProto(PartialShape{true, type.shape});
     variable.set_trainable(weight.is_variable && IsFloat(type.dtype));
-    variable.set_name(ToIdentifier(weight.name));
+    variable.set_name(ToScopeName(weight.name));
     auto& value = *graphs_.trackable.mutable_nodes(id)->add_attributes();
     value.set_name("VARIABLE_VALUE");
     value.set_checkpoint_key(weight.checkpoint_key());

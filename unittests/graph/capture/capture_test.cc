@@ -145,6 +145,21 @@ TEST(Captures, LargeTensorIsNeitherCopiedNorKept) {
   EXPECT_LT(live_bytes() - before, 1 << 20);
 }
 
+TEST(Captures, GoWithTheFunctionOfTheCApi) {
+  const Variable w(Floats({1, 2}));
+  detail::Traced traced = detail::Trace("ByName", {}, [&](const Tensors&) { return Tensors{-w}; });
+  TF_AbstractFunction* function = traced.function.get();
+  EXPECT_EQ(KEEN_AbstractFunctionNumCaptures(function), 1);
+  EXPECT_EQ(KEEN_AbstractFunctionGetCapture(function, 0), w.resource().handle());
+  EXPECT_EQ(KEEN_AbstractFunctionGetCapture(function, 1), nullptr);
+  EXPECT_THAT([&] { Checked(KEEN_AbstractFunctionAddTo, function, nullptr); },
+              Fails(TF_INVALID_ARGUMENT, "context is null"));
+  Checked(TFE_ContextAddFunction, CurrentContext(), KEEN_AbstractFunctionGetFunction(function));
+  traced.function.reset();
+  EXPECT_THAT(Op("ByName").Result().values(), ElementsAre(-1, -2));
+  Checked(TFE_ContextRemoveFunction, CurrentContext(), "ByName");
+}
+
 TEST(Captures, FollowTheParametersInIr) {
   const Variable w(Floats({1, 2}));
   const Tensor large = Full({kLarge}, 1);

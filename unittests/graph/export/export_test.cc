@@ -270,5 +270,31 @@ TEST_F(Export, MistakesAreNamed) {
   EXPECT_THAT([&] { model({{"x", Tensor()}}); }, Fails(TF_INVALID_ARGUMENT, "null"));
 }
 
+TEST_F(Export, NullArgumentsGiveAStatus) {
+  const auto traced = detail::Trace("f", {{TF_FLOAT, {}}}, [](const Tensors& x) { return x; });
+  const char* const name = "x";
+  const char* const none = nullptr;
+  for (const KEEN_Signature& signature :
+       std::vector<KEEN_Signature>{{nullptr, traced.function.get(), &name, 1, &name, 1},
+                                   {"s", nullptr, &name, 1, &name, 1},
+                                   {"s", traced.function.get(), nullptr, 1, &name, 1},
+                                   {"s", traced.function.get(), &name, 1, &none, 1}}) {
+    const auto write = [&] {
+      Checked(KEEN_ExportSavedModel, CurrentContext(), folder.c_str(), &signature, 1, nullptr,
+              nullptr, 0);
+    };
+    EXPECT_THAT(write, Fails(TF_INVALID_ARGUMENT, "is null"));
+  }
+  EXPECT_THAT([] { Checked(KEEN_LoadSavedModel, nullptr); }, Fails(TF_INVALID_ARGUMENT, "is null"));
+  EXPECT_THAT([] { Checked(KEEN_SavedModelNumOutputs, nullptr, "s"); },
+              Fails(TF_INVALID_ARGUMENT, "is null"));
+}
+
+TEST_F(Export, LoaderRunsAModelFromTensorFlow) {
+  const SavedModel model(KEEN_TEST_MODELS "/recurrent");
+  const Tensor y = model({{"tokens", Tensor({1, 5}, {3, 1, 4, 1, 5})}}).at("output_0");
+  EXPECT_THAT(y.values(), Pointwise(FloatNear(1e-4), {0.4063, 0.4742}));
+}
+
 }  // namespace
 }  // namespace keen
