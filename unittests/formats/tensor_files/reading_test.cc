@@ -64,7 +64,7 @@ TEST_F(TensorFiles, SafetensorsWithoutPaddingOrOrder) {
   const std::string header = R"( {"a":)" + Entry("F32", "16384", "2,65538") +
                              R"(,"__metadata__":null,"b":)" + Entry("BOOL", "2", "0,2") + "}";
   const std::string data =
-      "\0\7"s + std::string(reinterpret_cast<const char*>(floats.data()), 4 * kCount);
+      "\0\7"s + std::string(reinterpret_cast<const char*>(floats.data()), sizeof(float) * kCount);
   for (size_t spaces = 0; spaces < 4; ++spaces) {
     const NamedTensors tensors =
         LoadTensors(Write("x", SafetensorsOf(header + std::string(spaces, ' '), data)));

@@ -37,7 +37,7 @@ def record_safetensors() -> None:
 def record_numpy() -> None:
     codes = "u1 i1 u2 i2 u4 i4 u8 i8 f2 f4 f8 c8 c16".split()
     arrays = {order + code + layout: np.array(VALUES, order + code, order=layout)
-              for code in codes for order, layout in ("<C", ">F")}
+              for code in codes for order, layout in (("<", "C"), (">", "F"))}
     np.savez_compressed(FOLDER / "dtypes.npz", **arrays)
 
     def save_forms(target: Any) -> None:
