@@ -34,6 +34,8 @@ Space SpaceOf(const Root& root) {
                        primitive.opcode == Opcode::kEmpty};
 }
 
+bool IsTotal(const Space& space) { return space.rows && space.rows->row_count() == 1; }
+
 // The space that can run both, if there is one.
 std::optional<Space> Join(const Space& a, const Space& b) {
   if (a.is_closed || b.is_closed) return std::nullopt;
@@ -56,6 +58,7 @@ class Grouper {
       groups_.push_back({{static_cast<int>(index)}, SpaceOf(root), root.computing_ops});
       JoinNeighbours(root);
     }
+    for (const auto [a, b] : pairs_of_totals_) TryMerge(GroupOfRoot(a), GroupOfRoot(b));
   }
 
   // Of the groups that are ready, the one that ends first in the program goes first.
@@ -92,6 +95,7 @@ class Grouper {
   };
 
   int GroupOf(mlir::Value value) const { return group_of_.lookup_or(value, kNoGroup); }
+  int GroupOfRoot(int root) const { return GroupOf(roots_[root].op->getResult(0)); }
 
   template <typename Visitor>
   void ForEachRead(int group, Visitor visit) const {
@@ -110,20 +114,28 @@ class Grouper {
   void JoinNeighbours(const Root& root) {
     const mlir::Value value = root.op->getResult(0);
     for (const Read& read : root.reads) {
-      if (read.kind != Read::kAnyIndex) TryMerge(GroupOf(read.source), GroupOf(value));
+      if (read.kind != Read::kAnyIndex) Offer(GroupOf(read.source), GroupOf(value));
     }
     for (const Read& read : root.reads) {
       if (read.kind != Read::kSameIndex || TypeOf(read.source).element_count() == 1) continue;
       const int sibling = GroupOf(std::exchange(last_reader_[read.source], value));
       if (sibling != kNoGroup && !groups_[sibling].space.has_dot &&
           !groups_[GroupOf(value)].space.has_dot) {
-        TryMerge(sibling, GroupOf(value));
+        Offer(sibling, GroupOf(value));
       }
     }
   }
 
+  // Two totals join last. If a count had to wait for the sum of the losses that it divides, the
+  // losses could not share a kernel with their gradient.
+  void Offer(int into, int from) {
+    if (into == kNoGroup) return;
+    if (!IsTotal(groups_[into].space) || !IsTotal(groups_[from].space)) return TryMerge(into, from);
+    pairs_of_totals_.emplace_back(groups_[into].roots[0], groups_[from].roots[0]);
+  }
+
   void TryMerge(int into, int from) {
-    if (into == kNoGroup || into == from) return;
+    if (into == from) return;
     const std::optional<Space> space = Join(groups_[into].space, groups_[from].space);
     const int computing_ops = groups_[into].computing_ops + groups_[from].computing_ops;
     if (!space || computing_ops > max_ops_ || CountLargeInputs(into, from) > kMaxLargeArrays)
@@ -178,6 +190,7 @@ class Grouper {
   std::vector<Group> groups_;  // by the index of the root that started each
   llvm::DenseMap<mlir::Value, int> group_of_;
   llvm::DenseMap<mlir::Value, mlir::Value> last_reader_;
+  std::vector<std::pair<int, int>> pairs_of_totals_;  // a root of each
   std::vector<int> visited_at_;
   int search_ = 0;
 };
