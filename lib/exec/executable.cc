@@ -64,6 +64,15 @@ size_t ScratchBytes(const Executable& executable, absl::Span<const KernelCall* c
   return bytes;
 }
 
+// The first from launch `i` on, if it is so near that what is prefetched for it stays in the cache.
+Stream NextStream(const Pipeline::Bindings& all, size_t i) {
+  constexpr size_t kMaxLaunchesBetween = 16;
+  for (const size_t end = std::min(i + kMaxLaunchesBetween, all.packed.size()); i < end; ++i) {
+    if (all.calls[i]->streamed_bytes > 0) return {all.calls[i], all.packed[i].get()};
+  }
+  return {};
+}
+
 void RunLaunches(const Executable& executable, const Pipeline::Bindings& all, int max_threads,
                  char* scratch) {
   Table table;
@@ -87,9 +96,13 @@ void RunLaunches(const Executable& executable, const Pipeline::Bindings& all, in
     for (const auto [buffer, byte_offset] : launch.arguments)
       table.push_back(all.addresses[buffer] + byte_offset);
     if (launch.kernel->is_copy && table[0] == table[1]) continue;
-    call.FinishTable(all.packed.empty() ? nullptr : all.packed[i].get(), table);
-    RunProfiled(launch.kernel->profile.get(), std::min(call.threads, max_threads),
-                [&] { call.RunAll(table, max_threads, scratch); });
+    const Buffer* const packed = all.packed.empty() ? nullptr : all.packed[i].get();
+    call.FinishTable(packed, table);
+    RunProfiled(launch.kernel->profile.get(), std::min(call.threads, max_threads), [&] {
+      if (packed == nullptr || call.streamed_bytes == 0)
+        return call.RunAll(table, max_threads, scratch);
+      call.RunStreaming(table, *packed, NextStream(all, i + 1), max_threads, scratch);
+    });
   }
 }
 

@@ -3,14 +3,12 @@
 //
 // A kernel receives a table of 64-bit words. For a kernel with N buffers and P parameters:
 //
-//   words 0 to N-1      The address of each buffer. Buffers are dense and row-major, and a bool is
-//   a
-//                       byte in which anything but 0 is true.
+//   words 0 to N-1      The address of each buffer. Buffers are dense and row-major, and a bool
+//                       is a byte in which anything but 0 is true.
 //   word N              The address of the right operand of the kernel's matmul, packed as
 //                       packed_operand.h describes, or null. Only a CPU kernel reads it.
 //   words N+1 to N+P    The sizes, strides and constants that a shape-generic kernel does not have
-//   in
-//                       its code, each an int64_t.
+//                       in its code, each an int64_t.
 //
 // A kernel cannot fail, allocates nothing, and touches only its buffers and its scratch memory.
 #ifndef KEEN_LIB_EXEC_KERNEL_ABI_H_
@@ -30,7 +28,9 @@
 
 // A CPU kernel runs the tasks [begin, end), and several threads may run different tasks at once.
 // Each buffer is aligned for its elements. `scratch` is aligned to 64 bytes and belongs to the
-// calling thread. The caller has set the processor to flush denormals to zero.
+// calling thread. The caller has set the processor to flush denormals to zero. A kernel that
+// streams packed weights finds in the first int64_t of `scratch` what the thread will read after
+// these tasks, as a distance in bytes from the packed operand. It only prefetches from there.
 // NOLINTNEXTLINE(modernize-use-using): C includes this too.
 typedef void (*KEEN_CpuKernel)(void* const* table, int64_t begin, int64_t end, void* scratch);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "lib/support/thread_pool.h"
 
@@ -28,6 +29,23 @@ void KernelCall::RunAll(const Table& table, int max_threads, char* scratch) cons
               [&](int64_t begin, int64_t end, int thread) {
                 Run(table, begin, end, scratch + scratch_bytes * thread);
               });
+}
+
+void KernelCall::RunStreaming(const Table& table, const Buffer& packed, Stream next,
+                              int max_threads, char* scratch) const {
+  const int sharers = std::min(threads, max_threads);
+  const auto address = [](const Buffer& buffer) { return std::bit_cast<int64_t>(buffer.data()); };
+  const int64_t to_next = next.packed != nullptr ? address(*next.packed) - address(packed) : 0;
+  ParallelFor(tasks, grain, sharers, [&](int64_t begin, int64_t end, int thread) {
+    // ParallelFor starts each thread on an equal share.
+    const bool goes_on = end > tasks * thread / sharers && end < tasks * (thread + 1) / sharers;
+    int64_t ahead = end * streamed_bytes;
+    if (!goes_on && next.packed != nullptr)
+      ahead = to_next + next.call->tasks * thread / sharers * next.call->streamed_bytes;
+    char* const own = scratch + scratch_bytes * thread;
+    std::memcpy(own, &ahead, sizeof ahead);
+    Run(table, begin, end, own);
+  });
 }
 
 }  // namespace keen

@@ -34,6 +34,14 @@ class HostKernel {
 
 using Table = absl::InlinedVector<void*, 32>;
 
+struct KernelCall;
+
+// A launch that streams packed weights. Without those, it is none.
+struct Stream {
+  const KernelCall* call = nullptr;
+  const Buffer* packed = nullptr;
+};
+
 // One way to run a kernel.
 struct KernelCall {
   // Appends what follows the buffers in the kernel's table.
@@ -41,11 +49,15 @@ struct KernelCall {
   void Run(const Table& table, int64_t begin, int64_t end, char* scratch) const;
   // All tasks. `scratch` is for all threads.
   void RunAll(const Table& table, int max_threads, char* scratch) const;
+  // The same for a call that streams `packed`. Each thread ends by asking for its start of `next`.
+  void RunStreaming(const Table& table, const Buffer& packed, Stream next, int max_threads,
+                    char* scratch) const;
 
   KEEN_CpuKernel function = nullptr;
   const HostKernel* host_kernel = nullptr;  // if there is no function
   std::vector<int64_t> parameters;
   std::optional<PackedOperand> packed_operand;  // It is given only if it is an input.
+  int64_t streamed_bytes = 0;                   // of that, for each task, if the kernel streams it
   int64_t tasks = 1;
   int64_t grain = 1;         // tasks that a thread takes at a time
   int threads = 1;           // the most that pay for themselves

@@ -15,6 +15,7 @@ constexpr int64_t kRowsAhead = 24;
 
 // A task's part of the result.
 struct Block {
+  Val is_last;  // of the call's tasks
   Val first_row;
   Val end_row;
   Val first_column;
@@ -71,12 +72,13 @@ class DotEmitter {
       const Val first_row = counters[loops_.rows] * Size(schedule_.block_rows);
       const Val end_row = Lesser(first_row + Size(schedule_.block_rows), Size(rows_));
       const Val first_column = counters[loops_.columns] * Integer(width);
+      const Val is_last = task + Integer(1) >= simd_.end_task();
       if (IsParameter(columns_)) {
-        return EmitBlock(scope, {first_row, end_row, first_column, width,
+        return EmitBlock(scope, {is_last, first_row, end_row, first_column, width,
                                  Lesser(Integer(width), Size(columns_) - first_column)});
       }
       const auto emit = [&](int64_t columns) {
-        EmitBlock(scope, {first_row, end_row, first_column, columns});
+        EmitBlock(scope, {is_last, first_row, end_row, first_column, columns});
       };
       const int64_t rest = columns_ % width;
       if (rest == 0 || columns_ < width) return emit(std::min(columns_, width));
@@ -149,6 +151,16 @@ class DotEmitter {
     return panels;
   }
 
+  // From the end of a panel, its stream goes on in the next task's, or where the caller says.
+  Val GapInStream(const Block& block, DepthRange range) const {
+    const Val given = simd_.Load(simd_.Scratch(Integer(0), DType::kI64)) /
+                      Integer(static_cast<int64_t>(ByteWidth(rhs_.dtype)));
+    const Val to_next_tile = Select(block.is_last, given - block.first_column * depth_,
+                                    depth_ * Integer(schedule_.tile_width()));
+    return Select(range.begin + range.length < depth_, Integer(0),
+                  to_next_tile - depth_ * Integer(schedule_.panel_width()));
+  }
+
   // What the tile at `top` asks for at each step, of the panels that the next tiles will read.
   Panels PanelsAhead(const Panels& panels, const Block& block, DepthRange range, Val top) const {
     if (!schedule_.prefetches_next_panel) return {};
@@ -164,9 +176,7 @@ class DotEmitter {
         if_given(Lesser(share, Integer(kCacheLine / static_cast<int64_t>(ByteWidth(rhs_.dtype)))));
     const Val tiles_before =
         (top - block.first_row + Integer(schedule_.tile_rows - 1)) / Integer(schedule_.tile_rows);
-    // From a panel's end, its stream goes on after the tile's other panels.
-    const Val skipped = Select(range.begin + range.length < depth_, Integer(0),
-                               depth_ * Integer(schedule_.tile_width() - schedule_.panel_width()));
+    const Val skipped = schedule_.streams() ? GapInStream(block, range) : Integer(0);
     Panels ahead;
     for (const PanelRows& panel : panels) {
       ahead.push_back({panel.first + (if_given(range.length * panel.stride + skipped) +
@@ -187,7 +197,7 @@ class DotEmitter {
     const bool is_whole_depth = !schedule_.splits_depth;
     simd_.For(block.first_row, block.end_row, schedule_.tile_rows, [&](Val row) {
       const Val top = TopOfTile(row);
-      Pointer tile = simd_.Scratch(Integer(0), dtype_);
+      Pointer tile = simd_.Scratch(Integer(schedule_.sums_offset_bytes()), dtype_);
       if (!is_whole_depth) tile = tile + (row - block.first_row) * Integer(RowStride(block));
       if (schedule_.prefetches_for_epilogue) PrefetchForEpilogue(scope, block, top);
       const Vals sums = MultiplyTile(scope, top, block, range, panels);

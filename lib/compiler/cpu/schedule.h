@@ -52,6 +52,9 @@ struct LoopSchedule {
 struct DotSchedule {
   int64_t tile_width() const { return int64_t{tile_vectors} * lanes; }
   int64_t panel_width() const { return tile_width() / tile_panels; }
+  // Whether the caller says, at the start of scratch memory, what to prefetch last.
+  bool streams() const { return tile_panels > 1 && prefetches_next_panel; }
+  int64_t sums_offset_bytes() const { return streams() ? kCacheLine : 0; }
 
   int lanes = 1;
   int tile_rows = 1;

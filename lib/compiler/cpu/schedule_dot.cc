@@ -268,6 +268,7 @@ int64_t LayOutScratch(const Matmul& matmul, DotSchedule& tiling) {
     return RoundUp(rows * tiling.tile_width() * matmul.element_bytes(), kCacheLine);
   };
   tiling.panel_offset_bytes =
+      tiling.sums_offset_bytes() +
       bytes_of_rows(tiling.splits_depth ? tiling.block_rows : tiling.tile_rows);
   return tiling.panel_offset_bytes + (tiling.packs_panel ? bytes_of_rows(tiling.block_depth) : 0);
 }

@@ -57,6 +57,8 @@ Schedule TieredKernel::Prepare(GenericKernel generic, Compiled& tier) const {
   tier.call.limit_parameter = limit_parameter;
   if (const auto* dot = std::get_if<DotSchedule>(&schedule.tiling)) {
     tier.call.packed_operand = dot->packed_operand;
+    if (const auto& packed = dot->packed_operand; packed && dot->streams())
+      tier.call.streamed_bytes = dot->tile_width() * packed->depth * packed->element_bytes;
     if (limited == kernel_->dot_loops().columns) tier.call.limit_per_task = dot->tile_width();
   }
   return schedule;

@@ -1,7 +1,9 @@
 #include "lib/graph/functions/body.h"
 
+#include "lib/runtime/eager/variable.h"
 #include "lib/support/options.h"
 #include "lib/support/profile.h"
+#include "lib/support/statistics.h"
 
 namespace keen {
 namespace {
@@ -57,6 +59,16 @@ bool IsPlainValue(const Ref<Handle>& handle) {
   return handle->direct() != nullptr && handle->dtype() != DType::kResource;
 }
 
+// What ReadVariableOp would give on `device`. Null if that takes more than a copy of the value.
+Ref<Handle> PlainRead(const Handle& resource, DType dtype, const Device& device) {
+  Variable* const variable =
+      resource.direct() != nullptr ? VariableOf(*resource.direct()) : nullptr;
+  if (variable == nullptr || variable->device != &device) return nullptr;
+  const std::scoped_lock lock(variable->mutex);
+  const std::optional<Tensor>& value = variable->value();
+  return value && value->type.dtype == dtype ? MakeRef<Handle>(*value) : nullptr;
+}
+
 class PoisonedValue : public IndirectValue {
  public:
   explicit PoisonedValue(absl::Status error) : error_(std::move(error)) {}
@@ -105,6 +117,17 @@ absl::Status Body::RunStep(const CallSite& site, const Device* unwatched, int in
   KEEN_RETURN_IF_ERROR(CheckCancellation(site));
   const Step& step = list_.steps[index];
   const StepList::Node& node = *step.node;
+  // A large model reads hundreds of variables in each call.
+  if (unwatched != nullptr && !node.device && node.Is("ReadVariableOp") && values[step.inputs[0]]) {
+    const int output = step.outputs[0];
+    if (Ref<Handle> value =
+            PlainRead(*values[step.inputs[0]], list_.values[output].dtype, *unwatched)) {
+      if (last_uses_[step.inputs[0]] == index) values[step.inputs[0]] = nullptr;
+      if (last_uses_[output] >= 0) values[output] = std::move(value);
+      Count(KEEN_COUNTER_OPS);
+      return absl::OkStatus();
+    }
+  }
   Handles inputs;
   for (const int input : step.inputs) {
     const Ref<Handle>& constant = list_.values[input].constant;

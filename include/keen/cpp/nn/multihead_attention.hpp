@@ -83,10 +83,14 @@ class MultiheadAttention : public Module {
     Tensor queries = Heads(q_proj(x));
     Tensor keys = Heads(k_proj(memory));
     const Tensor values = Heads(v_proj(memory));
-    if (rotary_) {
-      const Tensor past = cache != nullptr ? cache->position() : Tensor(0);
-      queries = (*rotary_)(queries, detail::Positions(x, 1, past));
-      keys = (*rotary_)(keys, detail::Positions(memory, 1, past));
+    if (rotary_ && &x == &memory) {
+      const Tensor past = cache != nullptr ? cache->position() : Tensor();
+      const Tensors turned = rotary_->Turn({queries, keys}, detail::Positions(x, 1, past));
+      queries = turned[0];
+      keys = turned[1];
+    } else if (rotary_) {
+      queries = (*rotary_)(queries, detail::Positions(x, 1));
+      keys = (*rotary_)(keys, detail::Positions(memory, 1));
     }
     const Tensor mixed =
         cache != nullptr

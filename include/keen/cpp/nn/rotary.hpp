@@ -41,14 +41,23 @@ class Rotary {
     return frequencies;
   }
 
-  // `x` is [..., length, head_size], and `positions` is [length] or broadcasts to [..., length].
-  Tensor operator()(const Tensor& x, const Tensor& positions) const {
-    detail::CheckInput("Rotary", x, frequencies_.numel());
+  // Turns each of `all`, which are [..., length, head_size]. `positions` is [length], or broadcasts
+  // to [..., length].
+  Tensors Turn(Tensors all, const Tensor& positions) const {
     const Tensor angles = ExpandDims(ExpandDims(Cast(positions, TF_FLOAT), -1), -1) * frequencies_;
-    const Tensor pairs = Unflatten(x, -1, frequencies_.shape());
-    return Flatten(
-        pairs * Cast(Cos(angles), x.dtype()) + Flip(pairs, -2) * Cast(Sin(angles), x.dtype()), -2,
-        -1);
+    const Tensor cosines = Cos(angles);
+    const Tensor sines = Sin(angles);
+    for (Tensor& x : all) {
+      detail::CheckInput("Rotary", x, frequencies_.numel());
+      const Tensor pairs = Unflatten(x, -1, frequencies_.shape());
+      x = Flatten(pairs * Cast(cosines, x.dtype()) + Flip(pairs, -2) * Cast(sines, x.dtype()), -2,
+                  -1);
+    }
+    return all;
+  }
+  // The same for one tensor.
+  Tensor operator()(const Tensor& x, const Tensor& positions) const {
+    return Turn({x}, positions)[0];
   }
 
  private:
