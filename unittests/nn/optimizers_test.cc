@@ -114,6 +114,19 @@ TEST(Gradients, LeaveOutUnusedParametersAndNeedAScalar) {
   EXPECT_THAT([&] { nn::ValueAndGradients(parameters, [] { return Tensor(); }); }, Refuses("null"));
 }
 
+TEST(Gradients, AreClippedInATracedFunctionWithAFreeBatchSize) {
+  const nn::Embedding table(3, 1);
+  const Function traced("gradients", {{TF_INT64, {-1}}}, [&](const Tensors& ids) {
+    auto [loss, gradients] = nn::ValueAndGradients(table, [&] { return Sum(table(ids[0])); });
+    optim::ClipGradientValue(gradients, 4);
+    const Tensor norm = optim::ClipGradientNorm(gradients, 1);
+    return Tensors{norm, gradients.at("weight").Dense()};
+  });
+  const Tensors results = traced({IntList({2, 0, 2, 0, 2, 0, 2, 2})});
+  ExpectNear(results[0], Tensor(5.F));
+  ExpectNear(results[1], Tensor({3, 1}, {0.6F, 0.F, 0.8F}));
+}
+
 TEST(Gradients, AddUpOverMicroBatches) {
   const Gradient rows{Tensor({2}, {1.F, 2.F}), IntList({2, 2}), 3};
   NamedGradients total;
