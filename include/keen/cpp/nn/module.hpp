@@ -139,6 +139,7 @@ class Module {
   template <typename Part, typename... Arguments>
   std::vector<Part> AddList(const std::string& name, int64_t count, const Arguments&... arguments) {
     std::vector<Part> parts;
+    parts.reserve(std::max<int64_t>(count, 0));
     for (int64_t i = 0; i < count; ++i)
       parts.push_back(Add(name + "." + std::to_string(i), Part(arguments...)));
     return parts;

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <map>
 #include <string>
@@ -59,11 +60,13 @@ inline NamedTensors LoadCheckpoint(const std::string& prefix, const nn::Module& 
   std::map<std::string, NamedTensors> parts = detail::ReadParts(prefix);
   detail::CheckSameTypes(file + " is the checkpoint of another model", parts["model"],
                          model.State());
-  for (const auto& [part, tensors] : parts) {
-    if (part == "random" || part == "model" || part == "extras" || part == optimizer.name())
-      continue;
+  const auto other = std::find_if(parts.begin(), parts.end(), [&](const auto& part) {
+    const std::string& name = part.first;
+    return name != "random" && name != "model" && name != "extras" && name != optimizer.name();
+  });
+  if (other != parts.end()) {
     throw Error(TF_INVALID_ARGUMENT, file + " is the checkpoint of another optimizer: it has " +
-                                         part + "; expected " + optimizer.name());
+                                         other->first + "; expected " + optimizer.name());
   }
   const Tensor random_state = RandomState();
   SetRandomState(parts["random"]["state"]);

@@ -35,9 +35,10 @@ inline void CheckSameTypes(const std::string& problem, const NamedTensors& tenso
   for (const auto& [name, tensor] : expected) {
     const auto found = tensors.find(name);
     if (found == tensors.end() || found->second.is_null()) fail(name, "missing");
-    const std::string given = TypeText(found->second.dtype(), found->second.shape());
-    const std::string wanted = TypeText(tensor.dtype(), tensor.shape());
-    if (given != wanted) fail(name, given + "; expected " + wanted);
+    const Tensor& given = found->second;
+    if (given.dtype() == tensor.dtype() && given.shape() == tensor.shape()) continue;
+    fail(name, TypeText(given.dtype(), given.shape()) + "; expected " +
+                   TypeText(tensor.dtype(), tensor.shape()));
   }
   for (const auto& [name, tensor] : tensors) {
     if (expected.count(name) == 0) fail(name, "not expected");
