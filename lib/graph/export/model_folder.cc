@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// `name` is relative to the model's folder. Assets are left out: they may be the only copy.
+// `name` is relative to the model's folder. The files in assets/ may be someone's only copy.
 bool BelongsToModel(const std::string& name) {
   for (const char* part :
        {"saved_model.pb", "saved_model.pbtxt", "fingerprint.pb", "variables", "assets"}) {

@@ -47,8 +47,8 @@ class Copier {
     Prune(def);
     for (proto::NodeDef& node : *def.mutable_node_def()) KEEN_RETURN_IF_ERROR(Rewrite(node, depth));
     // The name may be odd, or that of an op that only TensorFlow has.
-    const std::string name = absl::StrCat("__inference_", ToIdentifier(def.signature().name()), "_",
-                                          library_.function_size());
+    std::string name = absl::StrCat("__inference_", ToIdentifier(def.signature().name()), "_",
+                                    library_.function_size());
     def.mutable_signature()->set_name(name);
     *library_.add_function() = std::move(def);
     return name;
@@ -67,7 +67,7 @@ class Copier {
     std::vector<absl::string_view> unvisited;
     for (const proto::NodeDef& node : def.node_def()) {
       nodes[node.name()] = &node;
-      if (MayHaveEffects(node)) unvisited.push_back(node.name());
+      if (MayHaveEffects(node)) unvisited.emplace_back(node.name());
     }
     for (const auto* results : {&def.ret(), &def.control_ret()}) {
       for (const auto& [name, source] : *results) unvisited.push_back(SourceOf(source));

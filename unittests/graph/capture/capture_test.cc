@@ -100,6 +100,32 @@ TEST_P(Capture, LoopCapturesVariablesAndTensorsOfTheTraceAroundIt) {
   EXPECT_THAT(f({Floats({1, 2})})[0].values(), ElementsAre(2, 6));
 }
 
+TEST_P(Capture, CaseForAndPartitionedCallPassCaptures) {
+  const Variable w(Floats({2}));
+  const Function times = Times(w);
+  const Function same(OneVector(), [](const Tensors& x) { return x; });
+  const Function turn({{TF_INT32, {}}, {TF_FLOAT, {-1}}},
+                      [&](const Tensors& s) { return times({s[1]}); });
+  const auto body = [&](Tensors x) {
+    x = Op("Case", {Tensor(1)})
+            .InputList(x)
+            .Types("Tout", {TF_FLOAT})
+            .Functions("branches", {same.name(), times.name()})
+            .Results(1);
+    x = Op("For", {Tensor(0), Tensor(3), Tensor(1)})
+            .InputList(x)
+            .Function("body", turn.name())
+            .Results(1);
+    return Op("PartitionedCall")
+        .InputList(x)
+        .Types("Tout", {TF_FLOAT})
+        .Function("f", times.name())
+        .Results(1);
+  };
+  EXPECT_THAT(body({Floats({1})})[0].values(), ElementsAre(32));
+  EXPECT_THAT(Function(OneVector(), body)({Floats({1})})[0].values(), ElementsAre(32));
+}
+
 TEST_P(Capture, CallByNamePassesCaptures) {
   const Variable w(Floats({2}));
   const Function inner = Times(w);

@@ -237,7 +237,9 @@ TEST_F(Export, ReplacesOnlyAnEarlierExport) {
   EXPECT_THAT([&] { write(Negate); }, Fails(TF_FAILED_PRECONDITION, "no saved_model.pb"));
   fs::remove_all(path + "/variables");
   write(Negate);
-  write([](const Tensor& x) { return x * x; });
+  fs::create_directory_symlink(path, scratch.path + "/link");
+  ExportSavedModel(scratch.path + "/link/", Vector(), "y", [](const Tensor& x) { return x * x; });
+  fs::remove(scratch.path + "/link");
   EXPECT_EQ(run(), 9);
   test::WriteBytes(path + "/notes.txt", "mine");
   EXPECT_THAT([&] { write(Negate); }, Fails(TF_FAILED_PRECONDITION, "holds notes.txt"));
