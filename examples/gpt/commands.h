@@ -16,7 +16,8 @@ namespace gpt {
 struct Setting {
   const char* name;
   const char* help;
-  double usual, least, most;
+  double usual;
+  int64_t least, most;
   bool is_whole = true;
 };
 inline constexpr Setting kSettings[] = {
@@ -25,7 +26,7 @@ inline constexpr Setting kSettings[] = {
     {"heads", "Attention heads, which divide the width", 4, 1, 65536},
     {"layers", "Transformer blocks", 4, 1, 1024},
     {"dropout", "Rate of dropout", 0.1, 0, 1, false},
-    {"steps", "Steps of the whole training", 2000, 1, 1e9},
+    {"steps", "Steps of the whole training", 2000, 1, 1'000'000'000},
     {"batch", "Pieces of text in each step", 16, 1, 65536},
     {"learning-rate", "The highest learning rate", 3e-3, 0, 1, false}};
 

@@ -13,6 +13,8 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr char kTable[] = "model.embed_tokens.weight";
+
 void Require(bool condition, const std::string& message) {
   if (!condition) throw std::runtime_error(message);
 }
@@ -108,15 +110,16 @@ Llama Load(const std::filesystem::path& folder, std::optional<TF_DataType> dtype
   const Config config = ReadConfig(folder / "config.json");
   keen::NamedTensors weights = keen::LoadTensors(folder);
   // Some files also hold what follows from the configuration.
-  std::erase_if(weights, [&](const auto& entry) {
-    return entry.first.ends_with("rotary_emb.inv_freq") ||
-           (config.ties_embeddings && entry.first == "lm_head.weight");
-  });
+  std::erase_if(weights, [](const auto& entry) { return entry.first.ends_with(".inv_freq"); });
+  // A tied table is saved under either of its names, or under both.
+  if (config.ties_embeddings) {
+    if (const auto head = weights.extract("lm_head.weight")) weights.emplace(kTable, head.mapped());
+  }
   Require(config.layers < std::ssize(weights), folder.string() + " has too few weights for " +
                                                    std::to_string(config.layers) + " layers");
 
   auto model = nn::SkipInit<Llama>(config);
-  const auto table = weights.find("model.embed_tokens.weight");
+  const auto table = weights.find(kTable);
   const TF_DataType stored = table != weights.end() ? table->second.dtype() : TF_FLOAT;
   model.To(dtype && dtype != TF_INT8 ? *dtype : stored);
   model.LoadState(weights);

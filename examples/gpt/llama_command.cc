@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 #include <numeric>
+#include <stdexcept>
 
 #include "commands.h"
 #include "decoder.h"
@@ -12,6 +13,10 @@ namespace gpt {
 
 void RunLlama(const LlamaOptions& options, const SampleOptions& sampling) {
   const llama::Llama model = llama::Load(options.folder, options.dtype);
+  if (const int32_t id = std::ranges::max(options.ids); id >= model.config.vocabulary) {
+    throw std::runtime_error("--ids has " + std::to_string(id) + "; expected ids below " +
+                             std::to_string(model.config.vocabulary) + ", the vocabulary's size");
+  }
   Decoder decoder(model);
   std::vector<int32_t> ids = options.ids;
   keen::Tensors all_logits;
@@ -28,7 +33,7 @@ void RunLlama(const LlamaOptions& options, const SampleOptions& sampling) {
     if (std::ranges::count(model.config.end_tokens, ids[0]) > 0) break;
   }
   std::printf("\n");
-  if (times.empty()) return;
+  std::fflush(stdout);
   if (!all_logits.empty()) keen::SaveTensor(options.logits_file, Stack(all_logits));
   const double first = times[0];
   const double all = std::accumulate(times.begin(), times.end(), 0.0);

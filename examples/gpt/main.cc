@@ -9,6 +9,11 @@
 namespace gpt {
 namespace {
 
+template <typename Number = int64_t>
+CLI::Validator InRange(int64_t least, int64_t most = 1'000'000'000) {
+  return CLI::Range(static_cast<Number>(least), static_cast<Number>(most)).description("");
+}
+
 CLI::App* AddCommand(CLI::App& app, const char* name, const char* help) {
   CLI::App* command = app.add_subcommand(name, help);
   command->option_defaults()->always_capture_default();
@@ -26,19 +31,20 @@ void AddTraining(CLI::App* command, TrainOptions& options) {
   for (const Setting& setting : kSettings) {
     const auto set = [&](double value) { options.settings[setting.name] = value; };
     const std::string flag = std::string("--") + setting.name;
-    (setting.is_whole ? command->add_option_function<int64_t>(flag, set, setting.help)
-                      : command->add_option_function<double>(flag, set, setting.help))
-        ->check(CLI::Range(setting.least, setting.most).description(""))
+    command->add_option_function<double>(flag, set, setting.help)
+        ->check(setting.is_whole ? InRange(setting.least, setting.most)
+                                 : InRange<double>(setting.least, setting.most))
+        ->type_name(setting.is_whole ? "INT" : "FLOAT")
         ->default_str(CLI::detail::to_string(setting.usual));
   }
   command->add_option("--report-every", options.report_every, "Steps between reports and saves")
-      ->check(CLI::PositiveNumber);
-  command->add_option("--pause-at", options.pause_at, "Saves and stops after this step");
+      ->check(InRange(1));
+  command->add_option("--pause-at", options.pause_at, "Saves and stops after this step")
+      ->check(InRange(1));
 }
 
 void AddSampling(CLI::App* command, SampleOptions& options) {
-  command->add_option("--tokens", options.tokens, "How many to generate")
-      ->check(CLI::NonNegativeNumber);
+  command->add_option("--tokens", options.tokens, "How many to generate")->check(InRange(1));
   command->add_option("--temperature", options.temperature, "0 takes the likeliest token");
   command->add_option("--top-k", options.top_k, "Draws from this many tokens; 0 means all");
   command->add_option("--top-p", options.top_p, "Draws from this share of the probability");
@@ -50,7 +56,8 @@ void AddLlama(CLI::App* command, LlamaOptions& options) {
   command->add_option("folder", options.folder, "Holds config.json and safetensors")->required();
   command->add_option("--ids", options.ids, "The prompt's tokens, as 1,2,3")
       ->required()
-      ->delimiter(',');
+      ->delimiter(',')
+      ->check(InRange(0));
   command
       ->add_option_function<std::string>(
           "--dtype", [&](const std::string& name) { options.dtype = dtypes.at(name); },
