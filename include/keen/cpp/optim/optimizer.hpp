@@ -13,6 +13,7 @@
 #include "keen/cpp/optim/row_sums.hpp"
 #include "keen/cpp/optim/schedules.hpp"
 #include "keen/cpp/optim/state.hpp"
+#include "keen/options.h"
 #include "keen/tracing.h"
 
 namespace keen {
@@ -118,6 +119,8 @@ class Optimizer {
       if (TF_DataTypeSize(dtype) < sizeof(float)) entry.master = detail::NewSlot(parameter);
       entries_.emplace(key, std::move(entry));
     }
+    // Otherwise the first steps of a resumed run would be unfused, and differ in their last bits.
+    KEEN_FuseAtFirstRun();
   }
 
   // The rule, which must treat each element on its own.
