@@ -14,10 +14,6 @@ extern "C" {
 // changes nothing. Any thread may call it.
 TF_CAPI_EXPORT extern void KEEN_SetOption(const char* name, const char* value, TF_Status* status);
 
-// From now on, every trace of the process is fused before its first run, so the bits of a loop's
-// results do not depend on how often it has run. Compiling stays in the background.
-TF_CAPI_EXPORT extern void KEEN_FuseAtFirstRun(void);
-
 #ifdef __cplusplus
 }
 #endif

@@ -1,7 +1,7 @@
 add_library(keen SHARED
   buffer.cc checkpoint_reader.cc cluster.cc collectives.cc config.cc context.cc context_functions.cc
   conveniences.cc custom_device.cc device_list.cc dlpack.cc executor.cc keen.cc monitoring.cc
-  no_static_destructors.cc op.cc op_attrs.cc parallel_device.cc random.cc sharding.cc status.cc
+  no_static_destructors.cc op.cc op_attrs.cc parallel_device.cc random.cc repeatable.cc sharding.cc status.cc
   tape.cc tensor.cc tensor_files.cc tensor_handle.cc tstring.cc unsupported.cc printing.cc indexing.cc selection.cc)
 add_library(Keen::keen ALIAS keen)
 target_include_directories(keen PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -2,7 +2,6 @@
 #include "keen/options.h"
 #include "keen/statistics.h"
 #include "lib/c_api/boundary.h"
-#include "lib/runtime/plan/first_run.h"
 #include "lib/support/options.h"
 #include "lib/support/statistics.h"
 
@@ -13,8 +12,6 @@ int64_t KEEN_GetCounter(KEEN_Counter counter) {
   const int raw = keen::c_api::RawValue(counter);
   return raw >= 0 && raw < keen::kCounterCount ? keen::ReadCounter(counter) : -1;
 }
-
-void KEEN_FuseAtFirstRun() { keen::fuses_at_first_run = true; }
 
 void KEEN_SetOption(const char* name, const char* value, TF_Status* status) {
   keen::c_api::Guard(status, [&]() -> absl::Status {

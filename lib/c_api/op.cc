@@ -31,8 +31,10 @@ absl::Status NullInput(const Operation& operation, size_t offset) {
   const std::vector<ArgDef>& arguments = operation.op().inputs;
   const bool has_name =
       position < arguments.size() && std::ranges::none_of(arguments, &ArgDef::is_list);
-  return InvalidArgument(operation.op().name, ": input ", position,
-                         has_name ? " (" + arguments[position].name + ")" : "", " is null");
+  return InvalidArgument(
+      operation.op().name, ": input ", position,
+      has_name ? " (" + arguments[position].name + ")" : "",
+      " is null; a tape gives null for a source that the target does not depend on");
 }
 
 }  // namespace

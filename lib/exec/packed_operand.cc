@@ -4,6 +4,7 @@
 
 #include "lib/support/rearranged_copies.h"
 #include "lib/support/thread_pool.h"
+#include "lib/support/transpose.h"
 
 namespace keen {
 namespace {
@@ -12,30 +13,28 @@ namespace {
 constexpr int kRequestsBeforePacking = 3;
 constexpr int64_t kElementsPerThread = 32768;
 
-// Copies a panel from the matrix, or back. Taking a few steps of the depth at a time keeps a
-// transposed matrix's lines in the cache.
+// Copies a panel from the matrix, or back.
 template <typename Word, bool kPacks>
 void CopyPanel(const PackedOperand& layout, int64_t panel, const void* from, void* to) {
-  constexpr int64_t kSteps = 16;
   const int64_t first = panel * layout.panel_width;
   const int64_t count = std::min(layout.panel_width, layout.columns - first);
   const int64_t width = first + count == layout.columns ? layout.last_panel_width : count;
-  const auto copy = [&](int64_t step, int64_t column, int64_t length) {
-    const int64_t in_matrix = step * layout.depth_stride + (first + column) * layout.column_stride;
-    const int64_t in_panels = first * layout.depth + step * width + column;
-    std::copy_n(static_cast<const Word*>(from) + (kPacks ? in_matrix : in_panels), length,
-                static_cast<Word*>(to) + (kPacks ? in_panels : in_matrix));
-  };
-  if (kPacks && count < width)
-    std::fill_n(static_cast<Word*>(to) + first * layout.depth, layout.depth * width, 0);
-  if (layout.column_stride == 1) {
-    for (int64_t step = 0; step < layout.depth; ++step) copy(step, 0, count);
-    return;
+  const int64_t in_matrix = first * layout.column_stride;
+  const int64_t in_panels = first * layout.depth;
+  const Word* const source = static_cast<const Word*>(from) + (kPacks ? in_matrix : in_panels);
+  Word* const target = static_cast<Word*>(to) + (kPacks ? in_panels : in_matrix);
+  if (kPacks && count < width) std::fill_n(target, layout.depth * width, 0);
+  if (layout.depth_stride == 1) {
+    return kPacks
+               ? TransposeMatrix(count, layout.depth, source, layout.column_stride, target, width)
+               : TransposeMatrix(layout.depth, count, source, width, target, layout.column_stride);
   }
-  for (int64_t top = 0; top < layout.depth; top += kSteps) {
-    for (int64_t column = 0; column < count; ++column) {
-      for (int64_t step = top; step < std::min(top + kSteps, layout.depth); ++step)
-        copy(step, column, 1);
+  const int64_t run = layout.column_stride == 1 ? count : 1;
+  for (int64_t step = 0; step < layout.depth; ++step) {
+    for (int64_t column = 0; column < count; column += run) {
+      const int64_t apart = step * layout.depth_stride + column * layout.column_stride;
+      const int64_t packed = step * width + column;
+      std::copy_n(source + (kPacks ? apart : packed), run, target + (kPacks ? packed : apart));
     }
   }
 }

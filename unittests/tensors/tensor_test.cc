@@ -84,7 +84,7 @@ TEST(Tensor, TracingKeepsTheSizesThatAreKnown) {
 TEST(Tensor, ANullOneSaysSo) {
   const Tensor null;
   const Tensor x = Floats({1});
-  const auto says = Invalid("got a null tensor; a tape gives null for a source");
+  const auto says = Invalid("; a tape gives null for a source");
   EXPECT_THAT([&] { return 0.1 * null; }, says);
   EXPECT_THAT([&] { return x - null; }, says);
   EXPECT_THAT([&] { Variable(x) -= null; }, says);

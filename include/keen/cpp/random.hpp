@@ -47,7 +47,7 @@ inline Tensor RandomUniform(const DynamicShape& shape, int64_t seed = 0,
 }
 // In [0, 1), in the shape of `x`, which need not be known while tracing.
 inline Tensor RandomUniformLike(const Tensor& x, int64_t seed = 0, TF_DataType dtype = TF_FLOAT) {
-  return detail::Draw("RandomUniform", detail::Call("Shape", {x}).Result(), seed, dtype);
+  return detail::Draw("RandomUniform", Op("Shape", {x}).Result(), seed, dtype);
 }
 
 // With mean 0 and variance 1.

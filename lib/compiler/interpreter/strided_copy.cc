@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "lib/support/transpose.h"
+
 namespace keen::compiler {
 namespace {
 
@@ -67,6 +69,11 @@ void CopyWords(const BoxDims& size, const Strided<const char>& from, const Strid
   const Rows<3> rows(size, {&from.strides, &to.strides, &offsets.strides});
   const int64_t length = rows.length();
   const auto [from_step, to_step, offset_step] = rows.step();
+  if (offsets.data == nullptr && rows.size[0] * rows.size[1] == 1 && to_step == 1 &&
+      from_step > 1 && rows.steps[2][0] == 1) {
+    return TransposeMatrix(length, rows.size[2], reinterpret_cast<const Word*>(from.data),
+                           from_step, reinterpret_cast<Word*>(to.data), rows.steps[2][1]);
+  }
   rows.ForEach([&](const std::array<int64_t, 3>& at) {
     const Word* source = reinterpret_cast<const Word*>(from.data);
     Word* target = reinterpret_cast<Word*>(to.data);

@@ -70,6 +70,19 @@ Slicing SlicingOf(const Kernel& kernel, int64_t dot_rows, const CpuTarget& targe
   return {end - 1};
 }
 
+// Whether each slab would take one element from many cache lines. Alone, the kernel would transpose
+// whole squares.
+bool TransposesSlabs(const Kernel& kernel, const Slicing& slicing) {
+  constexpr int64_t kMinStride = 128;
+  return kernel.FindDot() < 0 && std::ranges::any_of(
+                                     kernel.nodes,
+                                     [&](const Node& node) {
+                                       return node.kind == Node::kLoad &&
+                                              node.index.strides[slicing.loop] == 1 &&
+                                              node.index.strides.back() >= kMinStride;
+                                     });
+}
+
 // What the producer must do so that the consumer can run these slabs.
 Pipeline::Step StepFor(const Link& consumer, const Slabs& reads, const Pipeline::Step& read,
                        const Kernel& producer, const Slabs& writes) {
@@ -179,7 +192,7 @@ std::optional<Tiling> Tile(absl::Span<const Link> links, const CpuTarget& target
     const Slicing slicing = SlicingOf(
         *link.kernel, shares_little && link.rhs_is_weights ? kRowsWithWeights : kRowsWithPacking,
         target);
-    if (slicing.loop < 0) return std::nullopt;
+    if (slicing.loop < 0 || TransposesSlabs(*link.kernel, slicing)) return std::nullopt;
     tiling.slicings.push_back(slicing);
     pipeline.stages.push_back({slabs.emplace_back(*link.kernel, slicing).count()});
   }

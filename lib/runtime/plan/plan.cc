@@ -7,7 +7,7 @@
 #include "lib/compiler/compiler.h"
 #include "lib/ir/interpreter/interpreter.h"
 #include "lib/runtime/device/residence.h"
-#include "lib/runtime/plan/first_run.h"
+#include "lib/runtime/plan/repeatable.h"
 #include "lib/support/float_mode.h"
 #include "lib/support/options.h"
 #include "lib/support/profile.h"
@@ -147,7 +147,7 @@ bool Plan::PrepareCold(Shape& shape, const PlanSource& source, Tiering tiering) 
     Install(shape, *std::move(planned), /*dump_id=*/-1);
     return true;
   }
-  if (mode == JitMode::kAuto && !fuses_at_first_run &&
+  if (mode == JitMode::kAuto && repeatable_scopes == 0 &&
       (tiering == Tiering::kEager || tiering == Tiering::kOpByOp)) {
     const PlanSource::Work work = source.Weigh();
     const double price = kPassCostPerPlan + kPassCostPerInstruction * work.instructions;

@@ -2,6 +2,7 @@
 #ifndef KEEN_CPP_NN_DROPOUT_HPP_
 #define KEEN_CPP_NN_DROPOUT_HPP_
 
+#include <algorithm>
 #include <string>
 
 #include "keen/cpp/nn/module.hpp"
@@ -24,12 +25,32 @@ class Dropout : public Module {
 
   Tensor operator()(const Tensor& x) const {
     if (rate_ == 0 || !is_training()) return x;
-    const Tensor noise =
-        Op("RandomUniform", {ShapeOf(x).ToTensor()}).Type("dtype", TF_FLOAT).Result();
-    return x * Cast(noise >= rate_, x.dtype()) * (rate_ < 1 ? 1 / (1 - rate_) : 0);
+    return x * Cast(Kept(x), x.dtype()) * (rate_ < 1 ? 1 / (1 - rate_) : 0);
   }
 
  private:
+  // Drawing costs more than all the rest, so one number decides for an element in each half of an
+  // axis. Each half drops an interval of length `rate`. The two overlap by its square, which makes
+  // them independent.
+  Tensor Kept(const Tensor& x) const {
+    const Shape shape = x.shape();
+    const auto even =
+        std::find_if(shape.begin(), shape.end(), [](int64_t size) { return size % 2 == 0; });
+    if (even == shape.end()) return RandomUniformLike(x) >= rate_;
+    DynamicShape half = ShapeOf(x);
+    const int axis = static_cast<int>(even - shape.begin());
+    half[axis] = *even / 2;
+    const Tensor noise = ExpandDims(RandomUniform(half), axis);
+    Shape halves(shape.size() + 1, 1);
+    halves[axis] = 2;
+    const auto by_half = [&](double first, double second) {
+      return Tensor(halves, {static_cast<float>(first), static_cast<float>(second)});
+    };
+    const double low = rate_ * (1 - rate_);
+    const Tensor kept = (noise < by_half(0, low)) | (noise >= by_half(rate_, low + rate_));
+    return Flatten(kept, axis, axis + 1);
+  }
+
   double rate_;
 };
 

@@ -11,6 +11,7 @@
 #include "keen/cpp/nn/inputs.hpp"
 #include "keen/cpp/nn/module.hpp"
 #include "keen/cpp/tape.hpp"
+#include "keen/repeatable.h"
 
 namespace keen {
 inline namespace v1 {
@@ -29,6 +30,7 @@ struct LossAndGradients {
 // gets no entry, so optimizers leave that parameter and its state alone.
 inline LossAndGradients ValueAndGradients(const NamedVariables& parameters,
                                           const std::function<Tensor()>& loss) {
+  Checked(KEEN_StartStep);
   std::vector<Source> sources;
   sources.reserve(parameters.size());
   for (const auto& [name, parameter] : parameters) sources.emplace_back(parameter);

@@ -30,12 +30,6 @@ using IfTensor = std::enable_if_t<std::is_convertible_v<const T&, Tensor>>;
   throw Error(TF_INVALID_ARGUMENT, function + (": " + reason));
 }
 
-// An op whose inputs are not null.
-inline Op Call(const char* name, std::initializer_list<Tensor> inputs) {
-  for (const Tensor& input : inputs) input.CheckedHandle(name);
-  return Op(name, inputs);
-}
-
 inline int KnownRank(const char* function, const Tensor& x) {
   x.CheckedHandle(function);
   if (x.rank() < 0) Refuse(function, "the traced tensor's rank is unknown; Reshape it first");

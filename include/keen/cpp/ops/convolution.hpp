@@ -59,7 +59,7 @@ inline void CheckRank(const char* function, const char* name, const Tensor& x, i
 inline Tensor Pool(const char* name, const Tensor& images, HeightWidth size, HeightWidth stride,
                    const Padding& padding) {
   return padding
-      .ApplyTo(Call(name, {images})
+      .ApplyTo(Op(name, {images})
                    .Ints("ksize", size.ToAttribute())
                    .Ints("strides", stride.ToAttribute()))
       .Result();
@@ -72,7 +72,7 @@ inline Tensor Pool(const char* name, const Tensor& images, HeightWidth size, Hei
 inline Tensor Conv2D(const Tensor& images, const Tensor& filter, HeightWidth stride = 1,
                      const Padding& padding = "SAME", HeightWidth dilation = 1) {
   return padding
-      .ApplyTo(detail::Call("Conv2D", {images, filter})
+      .ApplyTo(Op("Conv2D", {images, filter})
                    .Ints("strides", stride.ToAttribute())
                    .Ints("dilations", dilation.ToAttribute()))
       .Result();

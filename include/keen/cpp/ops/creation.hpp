@@ -59,8 +59,7 @@ inline Tensor Linspace(double start, double stop, const DynamicInt& count,
 // of range gives only zeros.
 inline Tensor OneHot(const Tensor& indices, const DynamicInt& classes,
                      TF_DataType dtype = TF_FLOAT) {
-  return detail::Call("OneHot",
-                      {indices, classes.ToTensor(TF_INT32), Scalar(1, dtype), Scalar(0, dtype)})
+  return Op("OneHot", {indices, classes.ToTensor(TF_INT32), Scalar(1, dtype), Scalar(0, dtype)})
       .Result();
 }
 

@@ -19,7 +19,7 @@ inline Tensor Widened(const Tensor& x) {
 // Beside a tensor, a number takes its dtype: `1 - x`.
 #define KEEN_BINARY_OP(function, op_name)                         \
   inline Tensor function(const Tensor& a, const Tensor& b) {      \
-    return detail::Call(op_name, {a, b}).Result();                \
+    return Op(op_name, {a, b}).Result();                          \
   }                                                               \
   template <typename Number, typename = detail::IfNumber<Number>> \
   Tensor function(const Tensor& a, Number b) {                    \
@@ -61,14 +61,14 @@ inline Tensor& operator*=(Tensor& x, const Operand& y) { return x = x * y.Beside
 inline Tensor& operator/=(Tensor& x, const Operand& y) { return x = x / y.Beside(x.dtype()); }
 inline Tensor& operator%=(Tensor& x, const Operand& y) { return x = x % y.Beside(x.dtype()); }
 
-inline Tensor operator-(const Tensor& x) { return detail::Call("Neg", {x}).Result(); }
+inline Tensor operator-(const Tensor& x) { return Op("Neg", {x}).Result(); }
 // Logical on bools, and bitwise on integers.
 inline Tensor operator~(const Tensor& x) {
   return Op(x.dtype() == TF_BOOL ? "LogicalNot" : "Invert", {x}).Result();
 }
 
 #define KEEN_UNARY_OP(name) \
-  inline Tensor name(const Tensor& x) { return detail::Call(#name, {x}).Result(); }
+  inline Tensor name(const Tensor& x) { return Op(#name, {x}).Result(); }
 KEEN_UNARY_OP(Acos)
 KEEN_UNARY_OP(Asin)
 KEEN_UNARY_OP(Atan)
@@ -136,7 +136,7 @@ inline Tensor Silu(const Tensor& x) {
 
 // `x` where it is positive, and `slope * x` elsewhere.
 inline Tensor LeakyRelu(const Tensor& x, float slope = 0.01F) {
-  return detail::Call("LeakyRelu", {x}).Float("alpha", slope).Result();
+  return Op("LeakyRelu", {x}).Float("alpha", slope).Result();
 }
 
 // Chooses each element by a bool. Two numbers give f32 if either is a float.
@@ -145,8 +145,7 @@ inline Tensor Where(const Tensor& condition, const Operand& if_true, const Opera
       !if_true.is_number() ||
       (if_false.is_number() && (if_true.dtype() == TF_FLOAT || if_false.dtype() == TF_BOOL));
   const TF_DataType dtype = (first_decides ? if_true : if_false).dtype();
-  return detail::Call("SelectV2", {condition, if_true.Beside(dtype), if_false.Beside(dtype)})
-      .Result();
+  return Op("SelectV2", {condition, if_true.Beside(dtype), if_false.Beside(dtype)}).Result();
 }
 
 // `x`, but at least `low` and at most `high`.

@@ -47,14 +47,12 @@ inline Tensor Stack(const Tensors& pieces, int axis = 0) {
 template <typename Integer, typename = detail::IfInteger<Integer>>
 Tensors Split(const Tensor& x, Integer count, int axis = 0) {
   const int pieces = detail::PieceCount("Split", static_cast<int64_t>(count));
-  return detail::Call("Split", {Tensor(axis), x}).Int("num_split", pieces).Results(pieces);
+  return Op("Split", {Tensor(axis), x}).Int("num_split", pieces).Results(pieces);
 }
 // Cuts an axis into pieces of these sizes, of which one may be -1 for the rest.
 inline Tensors Split(const Tensor& x, const DynamicShape& sizes, int axis = 0) {
   const int pieces = detail::PieceCount("Split", static_cast<int64_t>(sizes.size()));
-  return detail::Call("SplitV", {x, sizes.ToTensor(), Tensor(axis)})
-      .Int("num_split", pieces)
-      .Results(pieces);
+  return Op("SplitV", {x, sizes.ToTensor(), Tensor(axis)}).Int("num_split", pieces).Results(pieces);
 }
 
 // The inverse of Stack. In a traced function, the size of the axis must be known.
@@ -71,22 +69,22 @@ inline Tensors Unstack(const Tensor& x, int axis = 0) {
 
 // The box of `size` whose first corner is `begin`. A size of -1 reaches to the end.
 inline Tensor Slice(const Tensor& x, const DynamicShape& begin, const DynamicShape& size) {
-  return detail::Call("Slice", {x, begin.ToTensor(), size.ToTensor()}).Result();
+  return Op("Slice", {x, begin.ToTensor(), size.ToTensor()}).Result();
 }
 
 // Replaces an axis by the axes of `indices`, which are not negative.
 inline Tensor Gather(const Tensor& x, const Tensor& indices, int axis = 0) {
-  return detail::Call("GatherV2", {x, indices, Tensor(axis)}).Result();
+  return Op("GatherV2", {x, indices, Tensor(axis)}).Result();
 }
 
 // Reverses the order of the elements along these axes.
 inline Tensor Flip(const Tensor& x, const Axes& axes) {
-  return detail::Call("ReverseV2", {x, IntList(axes)}).Result();
+  return Op("ReverseV2", {x, IntList(axes)}).Result();
 }
 
 // Moves the elements `shift` places along an axis. Those that leave one end enter at the other.
 inline Tensor Roll(const Tensor& x, const DynamicInt& shift, int axis) {
-  return detail::Call("Roll", {x, shift.ToTensor(), Tensor(axis)}).Result();
+  return Op("Roll", {x, shift.ToTensor(), Tensor(axis)}).Result();
 }
 
 // Adds elements before and after each axis: `Pad(matrix, {{0, 0}, {1, 2}})`.
@@ -95,7 +93,7 @@ inline Tensor Pad(const Tensor& x, const std::vector<std::pair<DynamicInt, Dynam
   DynamicShape flat;
   for (const auto& [before, after] : widths) flat.insert(flat.end(), {before, after});
   const Tensor paddings = Reshape(flat.ToTensor(), {widths.size(), 2});
-  return detail::Call("PadV2", {x, paddings, value.Beside(x.dtype())}).Result();
+  return Op("PadV2", {x, paddings, value.Beside(x.dtype())}).Result();
 }
 
 // Repeats the whole of `x` along each axis. The counts line up with the last axes.

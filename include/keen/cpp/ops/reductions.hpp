@@ -85,13 +85,13 @@ inline Tensor LogSumExp(const Tensor& x) { return LogSumExp(Flatten(x), 0); }
 
 // The index of the first largest element along an axis.
 inline Tensor ArgMax(const Tensor& x, int axis, TF_DataType dtype = TF_INT64) {
-  return detail::Call("ArgMax", {x, Tensor(axis)}).Type("output_type", dtype).Result();
+  return Op("ArgMax", {x, Tensor(axis)}).Type("output_type", dtype).Result();
 }
 // The same among all elements, in row-major order.
 inline Tensor ArgMax(const Tensor& x) { return ArgMax(Flatten(x), 0); }
 // The index of the first smallest element along an axis.
 inline Tensor ArgMin(const Tensor& x, int axis, TF_DataType dtype = TF_INT64) {
-  return detail::Call("ArgMin", {x, Tensor(axis)}).Type("output_type", dtype).Result();
+  return Op("ArgMin", {x, Tensor(axis)}).Type("output_type", dtype).Result();
 }
 // The same among all elements, in row-major order.
 inline Tensor ArgMin(const Tensor& x) { return ArgMin(Flatten(x), 0); }
@@ -106,17 +106,17 @@ inline Tensor Cumprod(const Tensor& x, int axis) {
 }
 
 // Along the last axis, or along another.
-inline Tensor Softmax(const Tensor& x) { return detail::Call("Softmax", {x}).Result(); }
+inline Tensor Softmax(const Tensor& x) { return Op("Softmax", {x}).Result(); }
 inline Tensor Softmax(const Tensor& x, int axis) { return detail::AlongAxis("Softmax", x, axis); }
 // The logarithm of Softmax, without its underflow.
-inline Tensor LogSoftmax(const Tensor& x) { return detail::Call("LogSoftmax", {x}).Result(); }
+inline Tensor LogSoftmax(const Tensor& x) { return Op("LogSoftmax", {x}).Result(); }
 inline Tensor LogSoftmax(const Tensor& x, int axis) {
   return detail::AlongAxis("LogSoftmax", x, axis);
 }
 
 // The loss of each row of `logits`, given its class.
 inline Tensor CrossEntropy(const Tensor& logits, const Tensor& labels) {
-  return detail::Call("SparseSoftmaxCrossEntropyWithLogits", {logits, labels}).Results(2)[0];
+  return Op("SparseSoftmaxCrossEntropyWithLogits", {logits, labels}).Results(2)[0];
 }
 
 // Whether IsClose holds for all elements. This reads the values, so it cannot be traced.

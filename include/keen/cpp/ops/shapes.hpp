@@ -94,7 +94,7 @@ inline std::vector<int64_t> Iota(int count, int first = 0) {
 
 // One size may be -1, and is then worked out from the others.
 inline Tensor Reshape(const Tensor& x, const DynamicShape& shape) {
-  return detail::Call("Reshape", {x, shape.ToTensor()}).Result();
+  return Op("Reshape", {x, shape.ToTensor()}).Result();
 }
 
 // Repeats `x` along its axes of size 1, and along new ones at the front.
@@ -108,15 +108,15 @@ inline Tensor BroadcastTo(const Tensor& x, const DynamicShape& shape) {
 
 // Adds an axis of size 1, which is the result's `axis`.
 inline Tensor ExpandDims(const Tensor& x, int axis) {
-  return detail::Call("ExpandDims", {x, Tensor(axis)}).Result();
+  return Op("ExpandDims", {x, Tensor(axis)}).Result();
 }
 
 // Removes these axes, which have size 1.
 inline Tensor Squeeze(const Tensor& x, const Axes& axes) {
-  return axes.empty() ? x : detail::Call("Squeeze", {x}).Ints("squeeze_dims", axes).Result();
+  return axes.empty() ? x : Op("Squeeze", {x}).Ints("squeeze_dims", axes).Result();
 }
 // Removes all axes of size 1.
-inline Tensor Squeeze(const Tensor& x) { return detail::Call("Squeeze", {x}).Result(); }
+inline Tensor Squeeze(const Tensor& x) { return Op("Squeeze", {x}).Result(); }
 
 // Merges the axes from `first_axis` to `last_axis`, both included, into one.
 inline Tensor Flatten(const Tensor& x, int first_axis = 0, int last_axis = -1) {
@@ -150,7 +150,7 @@ inline Tensor Unflatten(const Tensor& x, int axis, DynamicShape sizes) {
 
 // Axis `i` of the result is axis `permutation[i]` of `x`.
 inline Tensor Transpose(const Tensor& x, const std::vector<int64_t>& permutation = {1, 0}) {
-  return detail::Call("Transpose", {x, IntList(permutation)}).Result();
+  return Op("Transpose", {x, IntList(permutation)}).Result();
 }
 
 inline Tensor SwapAxes(const Tensor& x, int a, int b) {

@@ -48,21 +48,26 @@ class Adam : public Optimizer {
     Tensor& weight = update.weight;
     Tensor& gradient = update.gradient;
     if (update.weight_decay != 0 && is_decoupled_) {
-      weight = weight * (1 - update.learning_rate * update.weight_decay);
+      weight = weight * update.Number(1 - update.learning_rate * update.weight_decay);
     } else if (update.weight_decay != 0) {
-      gradient = gradient + update.weight_decay * weight;
+      gradient = gradient + update.Number(update.weight_decay) * weight;
     }
     Tensor& mean = update.slots[0];
     Tensor& mean_square = update.slots[1];
-    mean = options_.beta1 * mean + (1 - options_.beta1) * gradient;
-    mean_square = options_.beta2 * mean_square + (1 - options_.beta2) * Square(gradient);
+    const auto follow = [&](Tensor& average, const Tensor& value, double beta) {
+      average *= update.Number(beta);
+      average += update.Number(1 - beta) * value;
+    };
+    follow(mean, gradient, options_.beta1);
+    follow(mean_square, Square(gradient), options_.beta2);
 
     // The corrections for starting from zeros go into the two scalars.
     const double root = std::sqrt(1 - std::pow(options_.beta2, update.step));
     const double size = update.learning_rate * root / (1 - std::pow(options_.beta1, update.step));
     // SparseAdam adds epsilon before it corrects, and Adam after.
     const double epsilon = options_.epsilon * (options_.sparse && update.is_sparse ? 1 : root);
-    weight = weight - size * mean / (Sqrt(mean_square) + epsilon);
+    const Tensor scaled = update.Number(size) * mean;
+    weight -= scaled / (Sqrt(mean_square) + update.Number(epsilon));
   }
 
   bool SkipsOtherRows(double /*weight_decay*/) const override { return options_.sparse; }

@@ -12,15 +12,18 @@ namespace optim {
 
 // The L2 norm of all the gradients together. It is f64 if any of them is, and otherwise f32.
 inline Tensor GradientNorm(const NamedGradients& gradients) {
-  Tensor total(0.0F);
+  Tensors halves;  // of the sums of squares
+  TF_DataType dtype = TF_FLOAT;
   for (const auto& [name, gradient] : gradients) {
     if (gradient.values.is_null()) continue;
-    const Tensor squares = Sum(Square(gradient.rows.is_null() ? nn::detail::Widened(gradient.values)
-                                                              : detail::RowSums(gradient).sums));
-    if (squares.dtype() == TF_DOUBLE) total = Cast(total, TF_DOUBLE);
-    total = total + Cast(squares, total.dtype());
+    const Tensor values = gradient.rows.is_null() ? nn::detail::Widened(gradient.values)
+                                                  : detail::RowSums(gradient).sums;
+    halves.push_back(Op("L2Loss", {values}).Result());
+    if (values.dtype() == TF_DOUBLE) dtype = TF_DOUBLE;
   }
-  return Sqrt(total);
+  if (halves.empty()) return Tensor(0.0F);
+  for (Tensor& half : halves) half = Cast(half, dtype);
+  return Sqrt(2 * Op("AddN").InputList(halves).Result());
 }
 
 // Scales all the gradients by one factor, so that GradientNorm is at most `bound`. Returns the norm

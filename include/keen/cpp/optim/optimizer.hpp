@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -13,7 +14,7 @@
 #include "keen/cpp/optim/row_sums.hpp"
 #include "keen/cpp/optim/schedules.hpp"
 #include "keen/cpp/optim/state.hpp"
-#include "keen/options.h"
+#include "keen/repeatable.h"
 #include "keen/tracing.h"
 
 namespace keen {
@@ -46,6 +47,7 @@ class Optimizer {
     for (const auto& [name, gradient] : gradients) {
       if (!gradient.values.is_null()) Apply(entries_.at(name), gradient, rate);
     }
+    numbers_.clear();
     ++steps_;
   }
 
@@ -89,8 +91,19 @@ class Optimizer {
   }
 
  protected:
+  // The scalars of one step, by their places in the rule. Two that happen to be equal stay apart,
+  // since merging them would make another trace.
+  using Numbers = std::map<std::tuple<int, double, TF_DataType>, Tensor>;
+
   // One step of one parameter, or of some of its rows. The tensors are all f32 or all f64.
   struct Update {
+    // A scalar of that dtype. The parameters share it, which makes it cheaper than a plain number.
+    Tensor Number(double value) {
+      Tensor& scalar = numbers[{place++, value, weight.dtype()}];
+      if (scalar.is_null()) scalar = Scalar(value, weight.dtype());
+      return scalar;
+    }
+
     Tensor weight;    // the rule replaces it
     Tensors slots;    // and these
     Tensor gradient;  // may be a scalar 0
@@ -98,6 +111,8 @@ class Optimizer {
     double weight_decay;
     int64_t step;  // of this parameter, from 1
     bool is_sparse;
+    Numbers& numbers;
+    int place = 0;
   };
 
   // Each parameter gets a slot of each name, which starts with zeros and is sharded like it.
@@ -119,8 +134,6 @@ class Optimizer {
       if (TF_DataTypeSize(dtype) < sizeof(float)) entry.master = detail::NewSlot(parameter);
       entries_.emplace(key, std::move(entry));
     }
-    // Otherwise the first steps of a resumed run would be unfused, and differ in their last bits.
-    KEEN_FuseAtFirstRun();
   }
 
   // The rule, which must treat each element on its own.
@@ -133,6 +146,14 @@ class Optimizer {
   }
 
  private:
+  // Otherwise the first steps of a resumed run would be unfused, and differ in their last bits.
+  struct Repeatable {
+    Repeatable() { KEEN_BeginRepeatable(); }
+    Repeatable(const Repeatable&) : Repeatable() {}
+    Repeatable& operator=(const Repeatable&) = default;
+    ~Repeatable() { KEEN_EndRepeatable(); }
+  };
+
   struct Entry {
     Variable parameter;
     TF_DataType dtype;
@@ -169,7 +190,7 @@ class Optimizer {
 
   // The rows of a sparse gradient are computed apart, and written over a table that took a step
   // with a gradient of 0. So no dense gradient is ever stored.
-  void Apply(Entry& entry, const Gradient& gradient, double rate) const {
+  void Apply(Entry& entry, const Gradient& gradient, double rate) {
     ++entry.steps;
     const Tensor& rows = gradient.rows;
     if (rows.is_null())
@@ -182,11 +203,10 @@ class Optimizer {
   }
 
   // Here and in Write, null `rows` stand for all.
-  Update Stepped(const Entry& entry, const Tensor& gradient, double rate,
-                 const Tensor& rows) const {
+  Update Stepped(const Entry& entry, const Tensor& gradient, double rate, const Tensor& rows) {
     const auto read = [&](const Tensor& all) { return rows.is_null() ? all : Gather(all, rows); };
-    Update update{read(entry.parameter), {},          gradient,       rate,
-                  entry.weight_decay,    entry.steps, !rows.is_null()};
+    Update update{read(entry.parameter), {},          gradient,        rate,
+                  entry.weight_decay,    entry.steps, !rows.is_null(), numbers_};
     for (const Variable& slot : entry.slots) update.slots.push_back(read(slot));
     if (entry.master) {
       // The master copy holds only where nobody else has assigned to the parameter.
@@ -208,11 +228,13 @@ class Optimizer {
     if (entry.master) write(*entry.master, update.weight);
   }
 
+  Repeatable repeatable_;
   std::string name_;
   std::vector<std::string> slot_names_;
   Schedule schedule_;
   std::map<std::string, Entry> entries_;
   int64_t steps_ = 0;
+  Numbers numbers_;
 };
 
 }  // namespace optim

@@ -37,13 +37,14 @@ class SGD : public Optimizer {
  private:
   void Compute(Update& update) const override {
     Tensor direction = update.gradient;
-    if (update.weight_decay != 0) direction = direction + update.weight_decay * update.weight;
+    if (update.weight_decay != 0) direction += update.Number(update.weight_decay) * update.weight;
     if (momentum_ != 0) {
       Tensor& velocity = update.slots[0];
-      velocity = momentum_ * velocity + direction;
-      direction = is_nesterov_ ? direction + momentum_ * velocity : velocity;
+      const Tensor momentum = update.Number(momentum_);
+      velocity = momentum * velocity + direction;
+      direction = is_nesterov_ ? direction + momentum * velocity : velocity;
     }
-    update.weight = update.weight - update.learning_rate * direction;
+    update.weight -= update.Number(update.learning_rate) * direction;
   }
 
   bool SkipsOtherRows(double weight_decay) const override {
