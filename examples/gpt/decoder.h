@@ -9,6 +9,7 @@
 
 #include "commands.h"
 #include "keen/keen.hpp"
+#include "keen/repeatable.h"
 
 namespace gpt {
 
@@ -46,9 +47,10 @@ class Decoder {
   }
 
   void Grow() {
-    for (keen::nn::KvCache& cache : caches_) cache.Reserve(length_ + 64);
+    for (keen::nn::KvCache& cache : caches_) cache.Reserve(length_);
     capacity_ = caches_.front().capacity();
-    step_.reset();
+    // Otherwise the copies would join the next step's trace, which would then need a new plan.
+    keen::Checked(KEEN_StartStep);
   }
 
   Model model_;

@@ -1,6 +1,10 @@
-// Measures what no kernel can exceed: multiply-adds from registers, and copying within memory.
+// Measures what no kernel can exceed: multiply-adds from registers, and copying and reading memory.
+#include <sys/mman.h>
+
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <thread>
 #include <vector>
 
@@ -31,6 +35,19 @@ template <int kLanes>
 
 [[gnu::target("avx512f")]] void WithAvx512() { MultiplyAndAdd<16>(); }
 [[gnu::target("avx2,fma")]] void WithAvx2() { MultiplyAndAdd<8>(); }
+
+// A core reads fastest in several places at once.
+[[gnu::target("avx2")]] void Read(const char* memory, size_t bytes) {
+  using Vector [[gnu::vector_size(32)]] = int;
+  constexpr size_t kStreams = 4;
+  const size_t length = bytes / kStreams / sizeof(Vector);
+  Vector sum = {};
+  for (size_t i = 0; i < length; ++i) {
+    for (size_t stream = 0; stream < kStreams; ++stream)
+      sum += reinterpret_cast<const Vector*>(memory)[stream * length + i];
+  }
+  [[maybe_unused]] const volatile Vector kept = sum;
+}
 
 // The least time in which `threads` threads each do the work, which takes their number.
 template <typename Work>
@@ -68,4 +85,14 @@ int main() {
     std::printf("copying %zu MB: %.0f GB/s read and written\n", megabytes,
                 2e-9 * share * threads * repeats / seconds);
   }
+  if (!__builtin_cpu_supports("avx2")) return 0;
+  constexpr size_t kHugePage = size_t{2} << 20;
+  const size_t share = 256 / threads * kHugePage + kHugePage;
+  const std::unique_ptr<char, decltype(&std::free)> memory(
+      static_cast<char*>(std::aligned_alloc(kHugePage, share * threads)), std::free);
+  madvise(memory.get(), share * threads, MADV_HUGEPAGE);
+  std::memset(memory.get(), 1, share * threads);
+  const double seconds =
+      BestSeconds(threads, [&](size_t i) { Read(memory.get() + i * share, share); });
+  std::printf("reading memory: %.1f GB/s\n", 1e-9 * share * threads / seconds);
 }

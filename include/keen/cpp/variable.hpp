@@ -17,7 +17,10 @@ inline namespace v1 {
 // value wherever a tensor is expected.
 class Variable {
  public:
-  explicit Variable(const Tensor& value) : Variable(value.shape(), value.dtype(), value.device()) {
+  explicit Variable(const Tensor& value) : Variable(value, value.shape()) {}
+  // A size of -1 in `shape` may change without making functions that capture the variable stale.
+  Variable(const Tensor& value, const Shape& shape)
+      : Variable(shape, value.dtype(), value.device()) {
     Assign(value);
   }
   // An existing variable, such as a parameter of a traced function.

@@ -45,6 +45,7 @@ std::shared_ptr<Variable> NewAnonymous(const HostCall& call, absl::string_view n
   variable->name = name.empty() ? "anonymous" : name;
   variable->device = &call.device;
   variable->fixed_dtype = call.signature.attr<DType>("dtype");
+  variable->declared_sizes = call.signature.attr<PartialShape>("shape").sizes;
   return variable;
 }
 

@@ -11,6 +11,17 @@ std::shared_ptr<const Closure> FindClosure(const CallSite& site, absl::string_vi
   return closure && !closure->captures.empty() ? closure : nullptr;
 }
 
+// That of its value, with -1 for each size that it was declared to leave free.
+std::optional<TensorType> FixedTypeOf(const Variable& variable) {
+  if (!variable.value()) return std::nullopt;
+  TensorType type = variable.value()->type;
+  if (variable.declared_sizes.size() != type.shape.size()) return type;
+  for (size_t axis = 0; axis < type.shape.size(); ++axis) {
+    if (variable.declared_sizes[axis] < 0) type.shape[axis] = -1;
+  }
+  return type;
+}
+
 absl::Status CallClosure(const Closure& closure, const CallSite& site, const OpCall& call,
                          Handles& outputs) {
   const size_t expected = call.op->inputs.size() - closure.captures.size();
@@ -33,7 +44,7 @@ Capture Capture::Of(Ref<Handle> value) {
   capture.variable = tensor.ok() ? VariableOf(**tensor) : nullptr;
   if (capture.variable == nullptr) return capture;
   const std::scoped_lock lock(capture.variable->mutex);
-  if (const std::optional<Tensor>& held = capture.variable->value()) capture.held = held->type;
+  capture.held = FixedTypeOf(*capture.variable);
   return capture;
 }
 
@@ -45,7 +56,7 @@ absl::Status Capture::CheckUnchanged() const {
   if (!held) return absl::OkStatus();
   const std::scoped_lock lock(variable->mutex);
   const std::optional<Tensor>& now = variable->value();
-  if (!now || now->type == *held) return absl::OkStatus();
+  if (!now || now->type == *held || FixedTypeOf(*variable) == held) return absl::OkStatus();
   return Error(absl::StatusCode::kFailedPrecondition, "captured a variable of ", ToString(*held),
                ", which now holds ", ToString(now->type), "; trace the function again");
 }

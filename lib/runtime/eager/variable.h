@@ -19,6 +19,8 @@ struct Variable : HostObject {
   const Device* device = nullptr;
   // An anonymous variable has its dtype from the start; a named one, from its first assignment.
   std::optional<DType> fixed_dtype;
+  // Those of an anonymous variable. A function that captures it does not rely on a size of -1.
+  Dims declared_sizes;
 
   const std::optional<Tensor>& value() const { return value_; }
   void set_value(std::optional<Tensor> value) {

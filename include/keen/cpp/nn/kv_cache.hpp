@@ -17,9 +17,9 @@ namespace nn {
 
 // The keys and values of the positions that one attention layer has seen. A copy is a snapshot.
 //
-// They lie in variables with room to spare, so that one step of decoding has the same shapes as the
-// next and can be traced as a Function. Such a function cannot make room: call Reserve before it,
-// and trace it again if capacity() has changed.
+// They lie in variables with room to spare, so that most steps of decoding have the same shapes as
+// the one before, and a step can be traced as a Function. Such a function cannot make room, so call
+// Reserve before it.
 class KvCache {
  public:
   KvCache() = default;
@@ -91,12 +91,12 @@ class KvCache {
         is_causal && queries.size(2) != 1
             ? detail::CausalMask(detail::Positions(queries, 2, end - SizeOf(queries, 2)), all_keys)
             : detail::Positions(all_keys, 2) < end;
-    Tensor mixed = detail::Attend(queries, all_keys, all_values, Padded(mask, all_keys.size(2)),
-                                  sees, dropout);
+    Tensor mixed =
+        detail::Attend(queries, all_keys, all_values, Padded(mask, all_keys), sees, dropout);
 
     state.keys.Assign(all_keys);
     state.values.Assign(all_values);
-    state.next_rows += length;
+    state.next_rows.Assign(state.next_rows + length);
     state_ = state;
     return mixed;
   }
@@ -106,7 +106,10 @@ class KvCache {
 
   struct State {
     static State Of(const Tensor& keys, const Tensor& values, const Tensor& next_rows) {
-      return {Variable(keys), Variable(values), Variable(next_rows)};
+      const auto growing = [](const Tensor& x) {
+        return Variable(x, {x.size(0), x.size(1), -1, x.size(3)});
+      };
+      return {growing(keys), growing(values), Variable(next_rows)};
     }
     Tensor position() const { return Reshape(Slice(next_rows, {0, 0, 0, 0}, {1, 1, 1, 1}), {}); }
 
@@ -140,13 +143,14 @@ class KvCache {
       Fail("got " + DTypeName(x.dtype()) + ToString(added) + ", but holds " +
            DTypeName(all.dtype()) + ToString(shape) + "; expected only the length to differ");
     }
-    return Reshape(Op("TensorScatterUpdate", {Flatten(all, 0, 2), rows, x}).Result(), shape);
+    return Reshape(Op("TensorScatterUpdate", {Reshape(all, {-1, shape[3]}), rows, x}).Result(),
+                   ShapeOf(all));
   }
 
-  static Tensor Padded(const Tensor& mask, int64_t room) {
+  static Tensor Padded(const Tensor& mask, const Tensor& keys) {
     if (mask.is_null() || mask.size(-1) == 1) return mask;
     std::vector<std::pair<DynamicInt, DynamicInt>> widths(mask.rank(), {0, 0});
-    widths.back().second = room - SizeOf(mask, -1);
+    widths.back().second = SizeOf(keys, 2) - SizeOf(mask, -1);
     return Pad(mask, widths);
   }
 
