@@ -7,7 +7,7 @@
 #include <string>
 
 #include "fail.h"
-#include "keen/keen.hpp"
+#include "keen/nn.hpp"
 #include "steps.h"
 
 namespace fashion_mnist {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "dataset.h"
-#include "keen/keen.hpp"
+#include "keen/nn.hpp"
 
 namespace fashion_mnist {
 

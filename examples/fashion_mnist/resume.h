@@ -5,7 +5,7 @@
 #include <string>
 
 #include "fail.h"
-#include "keen/keen.hpp"
+#include "keen/optim.hpp"
 
 namespace fashion_mnist {
 

@@ -2,7 +2,7 @@
 #ifndef KEEN_EXAMPLES_FASHION_MNIST_STEPS_H_
 #define KEEN_EXAMPLES_FASHION_MNIST_STEPS_H_
 
-#include "keen/keen.hpp"
+#include "keen/optim.hpp"
 #include "models.h"
 
 namespace fashion_mnist {

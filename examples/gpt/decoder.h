@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "commands.h"
-#include "keen/keen.hpp"
+#include "keen/nn.hpp"
 #include "keen/repeatable.h"
 
 namespace gpt {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "keen/keen.hpp"
+#include "keen/nn.hpp"
 
 namespace gpt {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "keen/keen.hpp"
+#include "keen/nn.hpp"
 
 namespace llama {
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "gpt.h"
+#include "keen/optim.hpp"
 
 namespace gpt {
 

@@ -1,6 +1,7 @@
 // Keen for C++17 and later: header-only, over the C API. Failures are thrown as keen::Error.
+// keen/nn.hpp adds layers, keen/optim.hpp optimizers, and keen/ops.hpp a function for every op.
 //
-//   keen::Variable w(keen::Tensor({2, 1}, std::vector<float>{1, 2}));
+//   keen::Variable w(keen::Tensor({2, 1}, {1.f, 2.f}));
 //   keen::Tape tape({w});
 //   keen::Tensor loss = keen::Mean(keen::Square(keen::MatMul(x, w) - y));
 //   w -= 0.1 * tape.Gradient(loss, w);
@@ -19,7 +20,5 @@
 #include "keen/cpp/tensor.hpp"
 #include "keen/cpp/tensor_files.hpp"
 #include "keen/cpp/variable.hpp"
-#include "keen/nn.hpp"
-#include "keen/optim.hpp"
 
 #endif  // KEEN_KEEN_HPP_

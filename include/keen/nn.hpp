@@ -5,6 +5,7 @@
 #include "keen/cpp/nn/attention.hpp"
 #include "keen/cpp/nn/convolution.hpp"
 #include "keen/cpp/nn/dropout.hpp"
+#include "keen/cpp/nn/gradients.hpp"
 #include "keen/cpp/nn/kv_cache.hpp"
 #include "keen/cpp/nn/linear.hpp"
 #include "keen/cpp/nn/losses.hpp"
@@ -14,5 +15,6 @@
 #include "keen/cpp/nn/normalization.hpp"
 #include "keen/cpp/nn/recompute.hpp"
 #include "keen/cpp/nn/sequential.hpp"
+#include "keen/keen.hpp"
 
 #endif  // KEEN_NN_HPP_

@@ -7,12 +7,12 @@
 #ifndef KEEN_OPTIM_HPP_
 #define KEEN_OPTIM_HPP_
 
-#include "keen/cpp/nn/gradients.hpp"
 #include "keen/cpp/optim/adam.hpp"
 #include "keen/cpp/optim/checkpoints.hpp"
 #include "keen/cpp/optim/clipping.hpp"
 #include "keen/cpp/optim/optimizer.hpp"
 #include "keen/cpp/optim/schedules.hpp"
 #include "keen/cpp/optim/sgd.hpp"
+#include "keen/nn.hpp"
 
 #endif  // KEEN_OPTIM_HPP_

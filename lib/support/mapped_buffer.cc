@@ -18,7 +18,7 @@ Ref<Buffer> MapBuffer(const File& file, uint64_t offset, size_t size) {
                      file.descriptor(), static_cast<off_t>(offset - lead));
   if (pages == MAP_FAILED) return nullptr;
   Ref<Buffer> buffer = Buffer::Borrow(static_cast<char*>(pages) + lead, size, Unmap, pages);
-  buffer->RemoveClientWriter();
+  buffer->RemoveClientWriter();  // Unlike other borrowed memory, no client has the address.
   return buffer;
 }
 

@@ -171,3 +171,23 @@ func.func @fusion_that_is_no_kernel_is_taken_apart(%x: !m) -> !m {
 
 // CHECK-LABEL: func private @declaration
 func.func private @declaration(i32)
+
+// If the count joined the sum of the losses first, the gradient would need a kernel of its own.
+// CHECK-LABEL: func @count_does_not_wait_for_the_losses
+// CHECK:         keen.fusion(%arg1)
+// CHECK:         keen.fusion
+// CHECK:           keen.exp
+// CHECK:           keen.div {{.*}} : tensor<8x8xf32>
+// CHECK:         keen.fusion
+// CHECK:           keen.div {{.*}} : tensor<f32>
+func.func @count_does_not_wait_for_the_losses(%x: !m, %counts: !v) -> (tensor<f32>, !m) {
+  %powers = keen.exp %x : !m
+  %losses = keen.reduce_sum %powers over [1] : !m -> !v
+  %counted = keen.mul %losses, %counts : !v
+  %total = keen.reduce_sum %counted over [0] : !v -> tensor<f32>
+  %count = keen.reduce_sum %counts over [0] : !v -> tensor<f32>
+  %mean = keen.div %total, %count : tensor<f32>
+  %wide = keen.broadcast %count : tensor<f32> -> !m
+  %gradient = keen.div %powers, %wide : !m
+  return %mean, %gradient : tensor<f32>, !m
+}

@@ -66,6 +66,43 @@ TEST_P(PackedWeights, FollowAnUpdateInPlace) {
   }
 }
 
+// A few rows take several panels at once. The sizes leave narrow tiles and panels, split the depth,
+// and come often enough to be given generic kernels.
+TEST_P(PackedWeights, AreStreamedForFewRows) {
+  const ScopedOption guards{"KEEN_GUARD_PAGES", "1"};
+  const auto number = [](int64_t i) { return static_cast<float>(i * 7 % 11 - 5); };
+  const auto filled = [&](int64_t rows, int64_t columns) {
+    std::vector<float> values(rows * columns);
+    for (int64_t i = 0; i < rows * columns; ++i) values[i] = number(i);
+    return Array(values, {rows, columns});
+  };
+  const auto cast = [&](const Handle& x, TF_DataType dtype) {
+    return Op(context, "Cast", {x}).Type("DstT", dtype).Run();
+  };
+  for (const auto [rows, dtype] : {std::pair{1, TF_FLOAT}, {1, TF_INT8}, {2, TF_BFLOAT16}}) {
+    for (const auto [depth, columns] : {std::pair{260, 515}, {1100, 300}, {301, 1001}}) {
+      const Handle x = filled(rows, depth);
+      const Handle weights =
+          cast(GetParam() ? filled(columns, depth) : filled(depth, columns), dtype);
+      TFE_ContextAsyncWait(context, ExpectOk());
+      std::vector<float> expected(int64_t{rows} * columns);
+      for (int64_t i = 0; i < std::ssize(expected); ++i) {
+        const int64_t column = i % columns;
+        for (int64_t k = 0; k < depth; ++k) {
+          expected[i] += number(i / columns * depth + k) *
+                         number(GetParam() ? column * depth + k : k * columns + column);
+        }
+      }
+      for (int round = 0; round < 4; ++round) {
+        const Handle product = Op(context, "MatMul", {x, cast(weights, TF_FLOAT)})
+                                   .Bool("transpose_b", GetParam())
+                                   .Run();
+        EXPECT_EQ(product.values(), expected) << rows << " x " << depth << " x " << columns;
+      }
+    }
+  }
+}
+
 TEST_P(PackedWeights, AreSharedByThreads) {
   const Handle weights = Array(Weights(0), {kSide, kSide});
   InThreads(4, [&](int) { ExpectMatmuls(weights, 0); });

@@ -94,6 +94,15 @@ TEST(Layers, DropoutKeepsTheMeanAndMasksTheGradientAlike) {
   EXPECT_EQ(Sum(nn::Dropout(1)(ones)).item(), 0);
 }
 
+TEST(Layers, DropoutDecidesIndependentlyForElementsThatShareANumber) {
+  SetSeed(1);
+  const nn::Dropout dropout(0.3);
+  const Tensor dropped = Cast(dropout(Ones({2, 40001})) == 0, TF_FLOAT);
+  ExpectNear(Mean(dropped, 1), Full({2}, 0.3), 0.01);
+  EXPECT_NEAR(Mean(dropped[0] * dropped[1]).item(), 0.09, 0.006);
+  EXPECT_NEAR(Mean(Cast(dropout(Ones({40001})) == 0, TF_FLOAT)).item(), 0.3, 0.01);
+}
+
 TEST(Layers, KeepTheirInputsDTypeAndTakeAFreeBatchSize) {
   const nn::MultiheadAttention attention(4, 2, {.is_causal = true, .rotary = nn::Rotary(2)});
   const nn::LSTM lstm(4, 4);

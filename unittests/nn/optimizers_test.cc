@@ -112,6 +112,9 @@ TEST(Gradients, LeaveOutUnusedParametersAndNeedAScalar) {
   EXPECT_THAT([&] { nn::ValueAndGradients(parameters, [&] { return Square(w); }); },
               Refuses("has the shape [2]; expected a scalar"));
   EXPECT_THAT([&] { nn::ValueAndGradients(parameters, [] { return Tensor(); }); }, Refuses("null"));
+  const Tensor outside = Sum(w);
+  EXPECT_THAT([&] { nn::ValueAndGradients(parameters, [&] { return Sqrt(outside); }); },
+              Refuses("depends on none of the 2 parameters"));
 }
 
 TEST(Gradients, AreClippedInATracedFunctionWithAFreeBatchSize) {

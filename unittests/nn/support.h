@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gmock/gmock.h"
-#include "keen/keen.hpp"
+#include "keen/optim.hpp"
 
 namespace keen::test {
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "keen/cpp/function.hpp"
+#include "keen/cpp/mode.hpp"
 #include "keen/cpp/variable.hpp"
 #include "keen/saved_model.h"
 
@@ -43,6 +44,7 @@ inline void ExportSavedModel(const std::string& folder, const std::vector<Signat
     std::vector<const char*> inputs;
     std::vector<const char*> outputs;
   };
+  const detail::Exporting exporting;
   std::vector<Part> parts(signatures.size());
   std::vector<KEEN_Signature> described;
   for (const Signature& signature : signatures) {

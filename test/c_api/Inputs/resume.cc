@@ -1,7 +1,7 @@
 // Trains up to step 70, from the checkpoint if there is one, and saves that at step 60.
 #include <cstdio>
 
-#include "keen/keen.hpp"
+#include "keen/optim.hpp"
 
 int main(int /*argc*/, char** argv) {
   using namespace keen;

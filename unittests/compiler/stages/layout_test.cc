@@ -20,6 +20,13 @@ TEST_P(LayoutTest, TransposesInSquares) {
   }
 }
 
+TEST_P(LayoutTest, ATransposedOperandIsCopiedWholeAndNotInAPipeline) {
+  const Value turned = TransposeMatrices(Normal({192, 4096}));
+  const Executable executable = ExpectClose({MatMul(turned, Normal({192, 256}))});
+  EXPECT_EQ(executable.launches.size(), 2);
+  EXPECT_TRUE(executable.pipelines.empty());
+}
+
 TEST_P(LayoutTest, PartsOfPairsAreWrittenInOnePass) {
   for (const DType dtype : {DType::kF32, DType::kF64, DType::kI8}) {
     const int64_t length = 70000 + Pick({1, 7, 19});

@@ -37,6 +37,16 @@ Tensor Power(const Tensor& x, const Tensor& factor, const Variable& turns) {
   return last.at(1);
 }
 
+TEST_P(Capture, VariableMayChangeOnlyTheSizesThatItLeftFree) {
+  const Variable rows(Ones({1, 2}), {-1, 2});
+  const Function count({}, [&](const Tensors&) { return Tensors{SizeOf(rows, 0)}; });
+  EXPECT_EQ(count({})[0].item<int32_t>(), 1);
+  rows.Assign(Ones({5, 2}));
+  EXPECT_EQ(count({})[0].item<int32_t>(), 5);
+  rows.Assign(Ones({5, 3}));
+  EXPECT_THROW(count({})[0].item<int32_t>(), Error);
+}
+
 TEST_P(Capture, VariableIsReadAndWrittenByReference) {
   const Variable total(Floats({1, 2}));
   const Function add(OneVector(), [&](const Tensors& x) {

@@ -111,6 +111,13 @@ TEST_F(Export, ConvolutionsAndLstm) {
       features.Variables());
 }
 
+TEST_F(Export, SeesModulesInEvaluationMode) {
+  const nn::Dropout dropout(1);
+  ExportSavedModel(folder, {"x", TF_FLOAT, {-1}}, "y", dropout);
+  EXPECT_THAT(SavedModel(folder)({{"x", Floats({1, 2})}}).at("y").values(), ElementsAre(1, 2));
+  EXPECT_TRUE(dropout.is_training());
+}
+
 TEST_F(Export, NarrowVariablesAndLargeTensors) {
   const Variable brain(Cast(Floats({1.5}), TF_BFLOAT16));
   const Variable half(Cast(Floats({2.5}), TF_HALF));

@@ -49,6 +49,12 @@ inline LossAndGradients ValueAndGradients(const NamedVariables& parameters,
     if (!gradient->values.is_null()) result.gradients.emplace(name, std::move(*gradient));
     ++gradient;
   }
+  if (result.gradients.empty()) {
+    throw Error(TF_INVALID_ARGUMENT,
+                "ValueAndGradients: the loss depends on none of the " +
+                    std::to_string(parameters.size()) +
+                    " parameters; compute it inside the function that you pass");
+  }
   return result;
 }
 // The same for a model's Parameters().

@@ -6,6 +6,7 @@
 #include <functional>
 #include <utility>
 
+#include "keen/cpp/mode.hpp"
 #include "keen/cpp/ops.hpp"
 #include "keen/cpp/random.hpp"
 
@@ -35,22 +36,10 @@ inline Initializer UniformByFanIn(int64_t inputs) {
   return Uniform(inputs > 0 ? 1 / std::sqrt(static_cast<double>(inputs)) : 0);
 }
 
-namespace detail {
-
-inline bool& SkipsInitializers() {
-  thread_local bool skips = false;
-  return skips;
-}
-
-}  // namespace detail
-
 // Makes a module whose parameters have no values and take no memory, for LoadState to fill.
 template <typename Model, typename... Arguments>
 Model SkipInit(Arguments&&... arguments) {
-  const struct Scope {
-    bool outer = std::exchange(detail::SkipsInitializers(), true);
-    ~Scope() { detail::SkipsInitializers() = outer; }
-  } scope;
+  const keen::detail::SkippingInitializers skipping;
   return Model(std::forward<Arguments>(arguments)...);
 }
 

@@ -17,6 +17,7 @@
 #include <utility>
 #include <vector>
 
+#include "keen/cpp/mode.hpp"
 #include "keen/cpp/nn/initializers.hpp"
 #include "keen/cpp/sharding.hpp"
 #include "keen/cpp/variable.hpp"
@@ -76,8 +77,9 @@ class Module {
     for (const auto& [identity, value] : values) value.first.Assign(value.second);
   }
 
-  // A module starts in training mode, which Dropout and BatchNorm look at.
-  bool is_training() const { return node_->is_training; }
+  // A module starts in training mode, which Dropout and BatchNorm look at. ExportSavedModel sees
+  // every module in evaluation mode.
+  bool is_training() const { return node_->is_training && !keen::detail::Exporting::is_on(); }
   void SetTraining(bool is_training) const {
     for (const auto& [prefix, node] : Nodes()) node->is_training = is_training;
   }
@@ -181,8 +183,8 @@ class Module {
       throw Error(TF_INVALID_ARGUMENT, "Module: \"" + name + "\" would have the shape " +
                                            ToString(shape) + "; expected no negative size");
     }
-    return detail::SkipsInitializers() ? Variable::Uninitialized(shape, TF_FLOAT)
-                                       : Variable(initial(shape));
+    return keen::detail::SkippingInitializers::is_on() ? Variable::Uninitialized(shape, TF_FLOAT)
+                                                       : Variable(initial(shape));
   }
 
   static Tensor Fitted(const std::string& name, const Tensor& tensor, const Variable& variable) {

@@ -63,7 +63,8 @@ class MultiheadAttention : public Module {
         (options.kv_heads != 0 && heads % options.kv_heads != 0)) {
       throw Error(TF_INVALID_ARGUMENT,
                   "MultiheadAttention: got a width of " + std::to_string(width) + ", " +
-                      std::to_string(heads) + " heads and " + std::to_string(options.kv_heads) +
+                      std::to_string(heads) + " heads and " +
+                      std::to_string(options.kv_heads != 0 ? options.kv_heads : heads) +
                       " kv_heads; expected each to be a positive multiple of the next");
     }
     return options.head_size != 0 ? options.head_size : width / heads;

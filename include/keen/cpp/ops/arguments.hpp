@@ -75,7 +75,7 @@ Tensor ExactScalar(Number value, TF_DataType dtype) {
     const int bits = static_cast<int>(8 * TF_DataTypeSize(dtype));
     const long double end = std::ldexp(1.0L, is_signed ? bits - 1 : bits);
     if (wide != std::trunc(wide) || wide >= end || wide < (is_signed ? -end : 0)) {
-      throw Error(TF_INVALID_ARGUMENT, std::to_string(value) + " is beside a tensor of " +
+      throw Error(TF_INVALID_ARGUMENT, ToString(Tensor(value)) + " is beside a tensor of " +
                                            (is_signed ? "int" : "uint") + std::to_string(bits) +
                                            ", which cannot hold it; cast the tensor first");
     }
