@@ -27,7 +27,8 @@ class Workspace {
 
 // `donor` is null unless the result may overwrite it.
 absl::StatusOr<Ref<Buffer>> MemoryFor(const Executable::Result& result, Buffer* donor) {
-  if (donor == nullptr) return Buffer::Allocate(result.bytes);
+  // Even the pages that have been written are lost if a mapped file is truncated.
+  if (donor == nullptr || donor->is_borrowed()) return Buffer::Allocate(result.bytes);
   if (result.appends ? donor->capacity() >= result.bytes : donor->size() == result.bytes)
     return Ref<Buffer>::Share(donor);
   // A value that grows by little is likely to grow again. With room for that, each of its bytes is

@@ -62,11 +62,11 @@ TEST(Wrapper, ReadsLikeNumPy) {
 }
 
 TEST(Wrapper, VariableCopiesShareAndReadingsStay) {
-  Variable v(Floats({1, 2}));
-  const Variable copy = v;
+  const Variable v(Floats({1, 2}));
+  const std::vector<Variable> copies = {v};
   const Tensor before = v;
   v += Floats({10, 10});
-  EXPECT_THAT((copy * 2).values(), ElementsAre(22, 24));
+  EXPECT_THAT((copies[0] * 2).values(), ElementsAre(22, 24));
   EXPECT_THAT(before.values(), ElementsAre(1, 2));
 }
 

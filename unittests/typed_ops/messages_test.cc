@@ -16,9 +16,11 @@ class MessagesTest : public testing::Test {
 };
 
 TEST_F(MessagesTest, NameTheInputThatIsNull) {
-  EXPECT_THAT([&] { Op("MatMul").Input(x).Input({}); }, Says("MatMul: input 1 (b) is null"));
-  EXPECT_THAT([&] { Op("Neg").Input(x).Input({}); }, Says("Neg: input 1 is null"));
-  EXPECT_THAT([&] { Op("AddN").InputList({x, x, {}}); }, Says("AddN: input 2 is null"));
+  const std::string is_null =
+      " is null; a tape gives null for a source that the target does not depend on";
+  EXPECT_THAT([&] { Op("MatMul").Input(x).Input({}); }, Says("MatMul: input 1 (b)" + is_null));
+  EXPECT_THAT([&] { Op("Neg").Input(x).Input({}); }, Says("Neg: input 1" + is_null));
+  EXPECT_THAT([&] { Op("AddN").InputList({x, x, {}}); }, Says("AddN: input 2" + is_null));
 }
 
 TEST_F(MessagesTest, NameBothInputsWhoseDTypesDiffer) {

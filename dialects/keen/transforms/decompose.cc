@@ -75,13 +75,14 @@ mlir::Value DecomposeNarrowDot(const TensorType& result, mlir::Value lhs, mlir::
 
 // Whether a dot multiplies one row by a large argument, which is likely to be weights.
 bool StreamsWeights(const TensorType& result, mlir::Value rhs) {
-  if (result.rank() != 2 || result.shape[0] != 1 ||
-      !IsStreamedMatrix(TypeOf(rhs).shape[0], result.shape[1]))
-    return false;
+  if (result.rank() != 2 || result.shape[0] != 1) return false;
+  const int64_t depth = TypeOf(rhs).shape[0];
   while (
       llvm::is_contained({Opcode::kConvert, Opcode::kReshape, Opcode::kTranspose}, OpcodeOf(rhs)))
     rhs = rhs.getDefiningOp()->getOperand(0);
-  return mlir::isa<mlir::BlockArgument>(rhs);
+  return mlir::isa<mlir::BlockArgument>(rhs) &&
+         IsStreamedMatrix(depth, result.shape[1],
+                          ByteWidth(TypeOf(rhs).dtype) < ByteWidth(result.dtype));
 }
 
 mlir::Value Decomposed(PrimitiveOp op, bool streams_weights, const Emitter& emit) {

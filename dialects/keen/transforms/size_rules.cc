@@ -50,10 +50,9 @@ bool IsNarrowDot(int64_t depth, int64_t columns) {
   return columns <= kMaxColumns && depth >= kMinDepthPerColumn * columns;
 }
 
-bool IsStreamedMatrix(int64_t depth, int64_t columns) {
-  constexpr int64_t kMinColumns = 128;
-  constexpr int64_t kMinElements = int64_t{1} << 16;
-  return columns >= kMinColumns && depth * columns >= kMinElements;
+bool IsStreamedMatrix(int64_t depth, int64_t columns, bool is_narrow) {
+  const int64_t min_side = is_narrow ? 256 : 512;
+  return columns >= min_side / 2 && depth * columns >= min_side * min_side;
 }
 
 bool IsHugeProduct(DimSpan result_shape, int64_t depth) {

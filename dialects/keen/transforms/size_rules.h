@@ -29,8 +29,8 @@ struct Chunking {
 bool IsNarrowDot(int64_t depth, int64_t columns);
 
 // Whether a matrix that one row is multiplied by is so large that it should be read in packed
-// panels.
-bool IsStreamedMatrix(int64_t depth, int64_t columns);
+// panels. One that is stored narrow seldom changes, so packing it pays at smaller sizes.
+bool IsStreamedMatrix(int64_t depth, int64_t columns, bool is_narrow);
 
 // Whether a dot's result is so large, and so cheap, that it is better computed again than kept.
 bool IsHugeProduct(DimSpan result_shape, int64_t depth);

@@ -12,6 +12,7 @@
 
 #include "keen/cpp/ops.hpp"
 #include "keen/random.h"
+#include "keen/repeatable.h"
 
 namespace keen {
 inline namespace v1 {
@@ -136,7 +137,7 @@ inline Tensor SampleLogits(const Tensor& logits, const SamplingOptions& options 
 
   // TopK would run only the ops that lead to the logits. Such a run updates no variable in
   // place, so it would copy a model's KV cache.
-  Checked(TFE_ContextAsyncWait, CurrentContext());
+  Checked(KEEN_StartStep);
   const int64_t classes = x.size(-1);
   DynamicInt count = SizeOf(x, -1);
   if (top_k > 0)

@@ -32,11 +32,13 @@ void AddDerivedSizesOfDot(const TensorType& result, int64_t depth, std::vector<i
   const int64_t columns = result.shape.back();
   const int64_t batches = ElementCount(DimSpan(result.shape).first(result.rank() - 2));
   const bool is_narrow = result.rank() == 2 && ir::IsNarrowDot(depth, columns);
+  const auto is_streamed = [&](bool is_stored_narrow) {
+    return rows == 1 && ir::IsStreamedMatrix(depth, columns, is_stored_narrow) ? 1 : 0;
+  };
   const int64_t chunks = ir::DepthChunks(result.shape, depth);
-  sizes.insert(sizes.end(),
-               {is_narrow ? 1 : 0, rows == 1 && ir::IsStreamedMatrix(depth, columns) ? 1 : 0,
-                ir::IsHugeProduct(result.shape, depth) ? 1 : 0, chunks,
-                chunks > 1 ? depth / chunks : 0, chunks > 1 ? batches : 0});
+  sizes.insert(sizes.end(), {is_narrow ? 1 : 0, is_streamed(false), is_streamed(true),
+                             ir::IsHugeProduct(result.shape, depth) ? 1 : 0, chunks,
+                             chunks > 1 ? depth / chunks : 0, chunks > 1 ? batches : 0});
   AddChunking({is_narrow || columns == 1 ? result.element_count() : 0, depth}, {1}, sizes);
   AddChunking({rows == 1 ? batches : 0, depth, columns}, {1}, sizes);
 }

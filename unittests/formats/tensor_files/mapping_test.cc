@@ -66,6 +66,13 @@ TEST_F(Mapping, UpdatesChangeNeitherTheFileNorAnotherReading) {
   EXPECT_TRUE(ReadBytes(path) == saved);
 }
 
+TEST_F(Mapping, AnUpdatedVariableNoLongerNeedsTheFile) {
+  const Variable variable(LoadTensors(path).at("a"));
+  variable += 1;
+  EXPECT_EQ(Max(variable).item(), 2);
+  EXPECT_EQ(MappedBytes("Size:"), 0);
+}
+
 TEST_F(Mapping, AResolvedTensorMayBeWritten) {
   const Tensor a = LoadTensors(path).at("a");
   const Tensor before = a + 1;
