@@ -31,7 +31,7 @@ const char* At(const Names& names, int index) {
 
 absl::StatusOr<TFE_TensorHandle*> NewHandle(absl::StatusOr<HostTensor> value) {
   KEEN_RETURN_IF_ERROR(value.status());
-  return Wrap(new Handle(Tensor::FromHost(*std::move(value), Device::Host())));
+  return Wrap(HandleFromHost(*std::move(value)).release());
 }
 
 // TFE_TensorHandleResolve would copy a value that a variable shares, so it serves only for handles
